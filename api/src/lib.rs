@@ -1,0 +1,1 @@
+//! A fast, deterministic 2D and 3D rigid-body physics engine.

@@ -1,0 +1,1 @@
+//! Scenes and benchmarks of the Rockslide physics engine.

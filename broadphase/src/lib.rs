@@ -1,0 +1,1 @@
+//! The broad phase of the Rockslide physics engine.

@@ -1,0 +1,1 @@
+//! Geometry, manifolds, distances and casts of the Rockslide physics engine.

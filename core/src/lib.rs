@@ -1,0 +1,1 @@
+//! SIMD lanes, deterministic maths and state stores of the Rockslide physics engine.

@@ -1,0 +1,1 @@
+//! The deterministic task graph and stage runner of the Rockslide physics engine.

@@ -1,0 +1,1 @@
+//! The lane-batched soft-step solver of the Rockslide physics engine.

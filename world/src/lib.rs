@@ -1,0 +1,1 @@
+//! The state and the step of the Rockslide physics engine.
