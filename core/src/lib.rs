@@ -1,1 +1,25 @@
 //! SIMD lanes, deterministic maths and state stores of the Rockslide physics engine.
+//!
+//! This is an inner crate with no stable API. Games depend on `rockslide`.
+
+pub mod error;
+mod hash;
+mod ids;
+mod lanes;
+mod manifold;
+mod math;
+mod paged;
+mod random;
+pub mod tuning;
+
+#[doc(hidden)]
+pub use bytemuck;
+
+pub use error::Error;
+pub use hash::{StateHash, StateHasher};
+pub use ids::{BodyId, Handle, JointId, ShapeId};
+pub use lanes::{Bits64, Field, Kernel, Lanes, MAX_WIDTH, Record, Simd, Wide, set_bits};
+pub use manifold::{Manifold, ManifoldPoint};
+pub use math::*;
+pub use paged::{PAGE_LEN, Paged};
+pub use random::Random;

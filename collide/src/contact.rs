@@ -1,0 +1,79 @@
+//! The narrow phase, as the world sees it.
+
+use rockslide_core::{Dim, Manifold, Pose, Simd, tuning};
+
+use crate::Geometry;
+
+/// The most pairs in one call of [`Collide::collide_convex`].
+pub const BATCH_LEN: usize = 128;
+
+/// The lengths that contacts are judged by, in the world's units.
+#[derive(Clone, Copy, Debug)]
+pub struct Margins {
+    /// Shapes closer than this count as touching.
+    pub slop: f32,
+    /// Shapes closer than this get a manifold.
+    pub speculative: f32,
+}
+
+impl Margins {
+    /// The margins of a world with this many units to the metre.
+    pub fn new(units_per_meter: f32) -> Self {
+        let slop = tuning::SLOP * units_per_meter;
+        Self { slop, speculative: slop * tuning::SPECULATIVE_SLOPS }
+    }
+}
+
+/// Two geometries of [`Class::Convex`](crate::Class) or a half-space, of any kinds in any order.
+#[derive(Clone, Copy, Debug)]
+pub struct ConvexPair<'a, D: Collide> {
+    /// The first geometry. It is usually the larger one, so ties for the reference face go to it.
+    pub a: &'a D::Geometry,
+    /// The second geometry.
+    pub b: &'a D::Geometry,
+    /// Where b lies in the frame of a.
+    pub pose: Pose<D>,
+    /// What the last call left for this pair, or zero. Any value is safe.
+    pub cache: u32,
+}
+
+/// What the narrow phase found for one [`ConvexPair`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ConvexOutcome<D: Dim> {
+    /// The contact, with no points if the shapes are beyond the speculative margin.
+    pub manifold: Manifold<D>,
+    /// With no points: a lower bound on the distance. The tighter it is, the longer the pair is left alone.
+    pub gap: f32,
+    /// A hint for the next call, such as the separating axis.
+    pub cache: u32,
+}
+
+/// A dimension's geometry and manifolds.
+pub trait Collide: Dim {
+    /// Every kind of geometry of the dimension.
+    type Geometry: Geometry<Self>;
+    /// Reusable buffers of one worker. They never influence a result.
+    type Scratch: Default + Send;
+
+    /// Finds the manifold of each pair: at most [`BATCH_LEN`], bucketed by kinds and run in lanes.
+    fn collide_convex(
+        simd: Simd,
+        margins: Margins,
+        pairs: &[ConvexPair<'_, Self>],
+        outcomes: &mut [ConvexOutcome<Self>],
+        scratch: &mut Self::Scratch,
+    );
+
+    /// Replaces `manifolds` with at most [`tuning::MAX_MANIFOLDS`] between a composite and a convex geometry
+    /// at `pose` in its frame. Parts for which `material_of` differs never share a manifold. Returns a lower
+    /// bound on the distance, which matters only when there is no manifold.
+    fn collide_composite(
+        margins: Margins,
+        composite: &Self::Geometry,
+        convex: &Self::Geometry,
+        pose: Pose<Self>,
+        material_of: &dyn Fn(u32) -> u32,
+        manifolds: &mut Vec<Manifold<Self>>,
+        scratch: &mut Self::Scratch,
+    ) -> f32;
+}

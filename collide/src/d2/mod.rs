@@ -1,0 +1,1 @@
+//! Geometry and manifolds in 2D.

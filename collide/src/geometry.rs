@@ -1,0 +1,114 @@
+//! What every geometry can say about itself, in its own frame.
+
+use std::fmt::Debug;
+
+use rockslide_core::{Aabb, Dim, Error, StateHash};
+
+use crate::Convex;
+
+/// How a geometry is collided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    /// Bounded and convex.
+    Convex,
+    /// Everything behind a plane through the origin. It collides only with convex geometry.
+    HalfSpace,
+    /// Many convex parts: a chain, mesh or height field. It collides only with convex geometry.
+    Composite,
+}
+
+/// The mass of a geometry at density 1.
+#[derive(Clone, Copy, Debug)]
+pub struct MassProperties<D: Dim> {
+    /// The volume, or the area in 2D; zero for lines, surfaces and half-spaces.
+    pub volume: f32,
+    /// The centroid.
+    pub center: D::Vector<f32>,
+    /// The inertia about the centroid per unit of mass, which cannot overflow.
+    pub unit_inertia: D::Inertia<f32>,
+}
+
+/// Cheap measures of a geometry's size.
+#[derive(Clone, Copy, Debug)]
+pub struct Extent<D: Dim> {
+    /// The bounds, less the rounding. Those of a half-space reach past the range of positions.
+    pub core: Aabb<D>,
+    /// The rounding around the core.
+    pub radius: f32,
+    /// The radius of a ball at the centre of `core` that holds everything.
+    pub outer_radius: f32,
+    /// The radius of a ball at the centroid that lies inside; zero for lines and surfaces.
+    pub inner_radius: f32,
+    /// Whether the surface is curved, so that contact points wander over it as it turns.
+    pub curved: bool,
+}
+
+/// One link or triangle of a composite.
+#[derive(Clone, Copy, Debug)]
+pub struct Part<'a, D: Dim> {
+    /// The link's or triangle's index, as the user numbered it.
+    pub index: u32,
+    /// Its shape.
+    pub convex: Convex<'a, D>,
+    /// The unit normal of its front. Casts pass through its back.
+    pub front: D::Vector<f32>,
+}
+
+/// Where a cast first meets a geometry.
+#[derive(Clone, Copy, Debug)]
+pub struct RayHit<D: Dim> {
+    /// The share of the translation before the hit.
+    pub fraction: f32,
+    /// The unit normal out of the geometry.
+    pub normal: D::Vector<f32>,
+    /// The link or triangle; zero for other geometry.
+    pub part: u32,
+}
+
+/// The geometries of one dimension. Cloning is cheap, and so is hashing: heavy data is shared and hashed once.
+pub trait Geometry<D: Dim>: Clone + Debug + Default + PartialEq + Send + Sync + StateHash + 'static {
+    /// Refuses sizes that are not numbers or out of range. The other methods assume that this passed.
+    fn validate(&self) -> Result<(), Error>;
+    /// How it is collided.
+    fn class(&self) -> Class;
+    /// Whether a dynamic body may have it.
+    fn can_be_dynamic(&self) -> bool;
+    /// Its mass at density 1.
+    fn mass_properties(&self) -> MassProperties<D>;
+    /// Its size.
+    fn extent(&self) -> Extent<D>;
+    /// Its tight bounds after a rotation; for a composite, those of its rotated bounds.
+    fn bounds(&self, rotation: D::Rotation<f32>) -> Aabb<D>;
+    /// A copy stretched along its axes by positive factors. Curved geometry needs equal ones.
+    fn scaled(&self, factors: D::Vector<f32>) -> Result<Self, Error>;
+    /// The address and size of the heavy data that clones share, if there is any.
+    fn shared_memory(&self) -> Option<(usize, usize)>;
+
+    /// The geometry itself, for [`Class::Convex`].
+    fn convex(&self) -> Option<Convex<'_, D>>;
+    /// The outward unit normal, for [`Class::HalfSpace`].
+    fn plane_normal(&self) -> Option<D::Vector<f32>>;
+    /// For [`Class::Composite`]: visits at least the parts that `start` meets as it moves by `translation`.
+    /// The visitor returns the share of the translation that still matters; a negative one stops the visit.
+    fn visit_parts(
+        &self,
+        start: Aabb<D>,
+        translation: D::Vector<f32>,
+        visit: &mut dyn FnMut(Part<'_, D>) -> f32,
+    );
+    /// Which of its shape's materials a part uses: a link's index, or the one given for a triangle.
+    fn material_index(&self, part: u32) -> u32;
+
+    /// The first point where a ray enters, up to `max_fraction` of the translation; ties go to the lower
+    /// part. A ray that starts inside misses. `max_fraction` only culls: it never changes a hit's bits.
+    fn ray(
+        &self,
+        origin: D::Vector<f32>,
+        translation: D::Vector<f32>,
+        max_fraction: f32,
+    ) -> Option<RayHit<D>>;
+    /// Visits the lines of a wireframe.
+    fn visit_lines(&self, visit: &mut dyn FnMut([D::Vector<f32>; 2]));
+    /// Visits triangles that cover the area, or the surface in 3D, counter-clockwise from outside.
+    fn visit_triangles(&self, visit: &mut dyn FnMut([D::Vector<f32>; 3]));
+}

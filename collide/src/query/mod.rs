@@ -1,0 +1,1 @@
+//! Distances, casts and times of impact, for any geometry of any dimension.

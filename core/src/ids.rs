@@ -1,0 +1,55 @@
+//! Generational ids.
+
+/// A slot, and which of its successive occupants is meant. Generations start at 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Handle {
+    /// The index into the object's table.
+    pub slot: u32,
+    /// Counts the slot's occupants.
+    pub generation: u32,
+}
+
+/// Declares an id type around a [`Handle`].
+#[macro_export]
+macro_rules! id_type {
+    ($(#[$meta:meta])* $name:ident) => {
+        $(#[$meta])*
+        ///
+        /// Ids sort by slot. One that has gone stale never reaches a newer object.
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(#[doc(hidden)] pub $crate::Handle);
+
+        impl $name {
+            /// The id as one number, to store or send.
+            #[inline]
+            pub const fn to_bits(self) -> u64 {
+                (self.0.slot as u64) << 32 | self.0.generation as u64
+            }
+
+            /// The id that gave this number. Any other number is merely a stale id.
+            #[inline]
+            pub const fn from_bits(bits: u64) -> Self {
+                Self($crate::Handle { slot: (bits >> 32) as u32, generation: bits as u32 })
+            }
+        }
+
+        impl std::fmt::Debug for $name {
+            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                write!(out, "{}({}v{})", stringify!($name), self.0.slot, self.0.generation)
+            }
+        }
+    };
+}
+
+id_type! {
+    /// Names a body.
+    BodyId
+}
+id_type! {
+    /// Names a shape.
+    ShapeId
+}
+id_type! {
+    /// Names a joint.
+    JointId
+}

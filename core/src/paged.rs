@@ -1,0 +1,129 @@
+//! A column of rarely changing state, in pages that clones share until one of them writes.
+
+use std::ops::{Index, IndexMut};
+use std::sync::{Arc, OnceLock};
+
+use crate::{StateHash, StateHasher};
+
+/// The number of items in a page.
+pub const PAGE_LEN: usize = 256;
+
+#[derive(Clone, Debug)]
+struct Page<T> {
+    items: [T; PAGE_LEN],
+    hash: OnceLock<u64>,
+}
+
+/// A growable column whose copy and hash cost one pointer per unchanged page.
+///
+/// Mutable indexing copies a shared page, so use it only to really write.
+#[derive(Debug)]
+pub struct Paged<T> {
+    pages: Vec<Arc<Page<T>>>,
+    len: usize,
+}
+
+impl<T> Paged<T> {
+    /// The number of items.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no items.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The item at an index, if there is one.
+    #[inline]
+    pub fn get(&self, index: u32) -> Option<&T> {
+        ((index as usize) < self.len).then(|| &self[index])
+    }
+
+    /// The items in order.
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.pages.iter().flat_map(|page| &page.items).take(self.len)
+    }
+
+    /// The bytes held, shared pages included.
+    pub fn memory_bytes(&self) -> usize {
+        self.pages.len() * size_of::<Page<T>>() + self.pages.capacity() * size_of::<usize>()
+    }
+}
+
+impl<T: Clone + Default> Paged<T> {
+    /// Appends an item and returns its index.
+    pub fn push(&mut self, item: T) -> u32 {
+        let index = self.len as u32;
+        self.grow_to(self.len + 1);
+        self[index] = item;
+        index
+    }
+
+    /// Appends defaults until there are at least `len` items.
+    pub fn grow_to(&mut self, len: usize) {
+        while self.pages.len() * PAGE_LEN < len {
+            let items = std::array::from_fn(|_| T::default());
+            self.pages.push(Arc::new(Page { items, hash: OnceLock::new() }));
+        }
+        self.len = self.len.max(len);
+    }
+}
+
+impl<T> Index<u32> for Paged<T> {
+    type Output = T;
+    #[inline(always)]
+    fn index(&self, index: u32) -> &T {
+        debug_assert!((index as usize) < self.len);
+        &self.pages[index as usize / PAGE_LEN].items[index as usize % PAGE_LEN]
+    }
+}
+
+impl<T: Clone> IndexMut<u32> for Paged<T> {
+    #[inline]
+    fn index_mut(&mut self, index: u32) -> &mut T {
+        debug_assert!((index as usize) < self.len);
+        let page = Arc::make_mut(&mut self.pages[index as usize / PAGE_LEN]);
+        page.hash.take();
+        &mut page.items[index as usize % PAGE_LEN]
+    }
+}
+
+impl<T> Default for Paged<T> {
+    fn default() -> Self {
+        Self { pages: Vec::new(), len: 0 }
+    }
+}
+
+impl<T> Clone for Paged<T> {
+    fn clone(&self) -> Self {
+        Self { pages: self.pages.clone(), len: self.len }
+    }
+
+    /// Touches no reference count of a page that both already share.
+    fn clone_from(&mut self, source: &Self) {
+        self.pages.truncate(source.pages.len());
+        for (own, other) in self.pages.iter_mut().zip(&source.pages) {
+            if !Arc::ptr_eq(own, other) {
+                *own = Arc::clone(other);
+            }
+        }
+        self.pages.extend_from_slice(&source.pages[self.pages.len()..]);
+        self.len = source.len;
+    }
+}
+
+impl<T: StateHash> StateHash for Paged<T> {
+    fn hash_state(&self, hasher: &mut StateHasher) {
+        for page in &self.pages {
+            hasher.number(*page.hash.get_or_init(|| {
+                let mut hasher = StateHasher::default();
+                page.items.iter().for_each(|item| item.hash_state(&mut hasher));
+                hasher.finish()
+            }));
+        }
+        hasher.number(self.len as u64);
+    }
+}
