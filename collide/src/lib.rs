@@ -8,7 +8,9 @@ pub mod d2;
 pub mod d3;
 mod geometry;
 pub mod query;
+mod tree;
 
 pub use contact::{BATCH_LEN, Collide, ConvexOutcome, ConvexPair, Margins};
 pub use convex::{Convex, Core};
 pub use geometry::{Class, Extent, Geometry, MassProperties, Part, RayHit};
+pub use tree::PartTree;
