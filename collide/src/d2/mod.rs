@@ -1,1 +1,14 @@
 //! Geometry and manifolds in 2D.
+
+mod chain;
+mod geometry;
+mod hull;
+mod measure;
+mod outline;
+mod polygon;
+mod precise;
+mod ray;
+
+pub use chain::Chain;
+pub use geometry::Geometry;
+pub use polygon::{MAX_VERTICES, Polygon};

@@ -1,0 +1,153 @@
+//! The core of any convex geometry as a ring of vertices, for work that is not per step.
+
+use std::f32::consts::TAU;
+
+use rockslide_core::{Aabb, D2, Lanes, Rot2, Rotation, Vec2, Vector, atan2};
+
+use super::geometry::coincide;
+use super::precise::{Precise, right_normal};
+use super::{Geometry, MAX_VERTICES};
+use crate::{Extent, MassProperties};
+
+/// The straight pieces that a full circle is drawn with.
+const CIRCLE_PIECES: f32 = 32.0;
+
+/// One to eight distinct vertices, counter-clockwise.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Outline {
+    slots: [Vec2; MAX_VERTICES],
+    len: u32,
+}
+
+impl Outline {
+    pub fn new(vertices: &[Vec2]) -> Self {
+        let mut slots = [Vec2::zero(); MAX_VERTICES];
+        slots[..vertices.len()].copy_from_slice(vertices);
+        Self { slots, len: vertices.len() as u32 }
+    }
+
+    /// The core of a geometry. That of a chain is the origin.
+    #[inline]
+    pub fn of(geometry: &Geometry) -> Self {
+        let line = |ends: [Vec2; 2]| Self::new(&ends[..if coincide(ends[0], ends[1]) { 1 } else { 2 }]);
+        match geometry {
+            Geometry::Circle { .. } | Geometry::Chain { .. } => Self::new(&[Vec2::zero()]),
+            &Geometry::Rectangle { half_extents: Vec2 { x, y }, .. } => {
+                Self::new(&[Vec2::new(-x, -y), Vec2::new(x, -y), Vec2::new(x, y), Vec2::new(-x, y)])
+            }
+            &Geometry::Capsule { half_length, .. } => line(capsule_ends(half_length)),
+            Geometry::Segment { ends, .. } => line(*ends),
+            Geometry::Polygon { polygon, .. } => polygon.outline,
+        }
+    }
+
+    #[inline]
+    pub fn vertices(&self) -> &[Vec2] {
+        &self.slots[..self.len as usize]
+    }
+
+    /// The ends of the side that starts at a vertex.
+    #[inline]
+    pub fn side(&self, index: usize) -> [Vec2; 2] {
+        [self.slots[index], self.slots[if index + 1 < self.len as usize { index + 1 } else { 0 }]]
+    }
+
+    /// The ends of every side. A point has none, and a line has two.
+    pub fn sides(&self) -> impl Iterator<Item = [Vec2; 2]> {
+        (0..if self.len > 1 { self.len as usize } else { 0 }).map(|index| self.side(index))
+    }
+
+    /// Each vertex, the normal of the side that ends there, and the angle on to the next side's normal.
+    fn corners(&self) -> impl Iterator<Item = (Vec2, Vec2, f32)> {
+        let len = self.len as usize;
+        (0..len).map(move |index| {
+            if len == 1 {
+                return (self.slots[0], Vec2::unit(0), TAU);
+            }
+            let [vertex, next] = self.side(index);
+            let before = right_normal(self.slots[(index + len - 1) % len], vertex).rounded();
+            let after = right_normal(vertex, next).rounded();
+            (vertex, before, atan2(before.cross(after).abs(), before.dot(after)))
+        })
+    }
+
+    /// The size of the unrounded outline.
+    pub fn extent(&self) -> Extent<D2> {
+        let core = bounds_of(self.vertices().iter().copied());
+        let reach = |most: f32, &vertex: &Vec2| most.at_least((vertex - core.center()).length());
+        let mut inner_radius = 0.0;
+        if self.len > 2 {
+            let centroid = self.mass_properties(0.0).center;
+            let depth = |[from, to]: [Vec2; 2]| right_normal(from, to).rounded().dot(from - centroid);
+            inner_radius = self.sides().map(depth).fold(f32::MAX, f32::at_most).at_least(0.0);
+        }
+        let outer_radius = self.vertices().iter().fold(0.0, reach);
+        Extent { core, radius: 0.0, outer_radius, inner_radius, curved: false }
+    }
+
+    /// Sums a fan of triangles, a strip along each side and a sector at each vertex.
+    pub fn mass_properties(&self, radius: f32) -> MassProperties<D2> {
+        // The area, and its first and polar moments about the first vertex.
+        let (mut area, mut first, mut polar) = (0.0, Precise::default(), 0.0);
+        let origin = Precise::new(self.slots[0]);
+        let r = f64::from(radius);
+        for [from, to] in self.sides() {
+            let (a, b) = (Precise::new(from) - origin, Precise::new(to) - origin);
+            let triangle = 0.5 * a.cross(b);
+            let length = (b - a).length();
+            let (strip, middle) = (length * r, (a + b + right_normal(from, to) * r) * 0.5);
+            area += triangle + strip;
+            first = first + (a + b) * (triangle / 3.0) + middle * strip;
+            polar += triangle * (a.dot(a) + a.dot(b) + b.dot(b)) / 6.0;
+            polar += strip * (middle.dot(middle) + (length * length + r * r) / 12.0);
+        }
+        for (vertex, normal, angle) in self.corners().take_while(|_| radius > 0.0) {
+            let apex = Precise::new(vertex) - origin;
+            let sector = 0.5 * f64::from(angle) * r * r;
+            let chord = Precise::new(Rot2::from_turn(angle).rotate(normal) - normal);
+            let about_apex = chord.right() * (r * r * r / 3.0);
+            area += sector;
+            first = first + apex * sector + about_apex;
+            polar += sector * (0.5 * r * r + apex.dot(apex)) + 2.0 * apex.dot(about_apex);
+        }
+        if area <= 0.0 {
+            let center = bounds_of(self.vertices().iter().copied()).center();
+            return MassProperties { volume: 0.0, center, unit_inertia: 0.0 };
+        }
+        let centroid = first * (1.0 / area);
+        let unit_inertia = (polar / area - centroid.dot(centroid)) as f32;
+        MassProperties { volume: area as f32, center: (origin + centroid).rounded(), unit_inertia }
+    }
+
+    /// Visits the lines around the rounded outline, counter-clockwise.
+    pub fn visit_boundary(&self, radius: f32, visit: &mut dyn FnMut([Vec2; 2])) {
+        if radius == 0.0 {
+            return self.sides().take(if self.len == 2 { 1 } else { MAX_VERTICES }).for_each(visit);
+        }
+        let mut ends: Option<[Vec2; 2]> = None;
+        for (vertex, normal, angle) in self.corners() {
+            let pieces = (angle * (CIRCLE_PIECES / TAU)).nearest_whole().at_least(1.0);
+            // A circle's last point would repeat its first.
+            for piece in 0..pieces as u32 + u32::from(self.len > 1) {
+                let point = vertex + Rot2::from_turn(angle * piece as f32 / pieces).rotate(normal) * radius;
+                if let Some([_, last]) = ends {
+                    visit([last, point]);
+                }
+                ends = Some([ends.map_or(point, |[first, _]| first), point]);
+            }
+        }
+        if let Some([first, last]) = ends {
+            visit([last, first]);
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn capsule_ends(half_length: f32) -> [Vec2; 2] {
+    [Vec2::new(0.0, -half_length), Vec2::new(0.0, half_length)]
+}
+
+#[inline]
+pub(super) fn bounds_of(points: impl IntoIterator<Item = Vec2>) -> Aabb<D2> {
+    points.into_iter().fold(Aabb::empty(), |bounds, point| bounds.union(Aabb::point(point)))
+}
