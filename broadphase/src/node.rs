@@ -1,0 +1,233 @@
+//! A tree's nodes, and the two ways of storing them.
+
+use std::array::from_fn;
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use rockslide_core::{Aabb, D2, D3, Dim};
+use rockslide_jobs::{Team, chunks, each};
+
+use crate::boxes::{Boxes, FAN};
+
+/// No node.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// One lane of one node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Place(pub u32);
+
+impl Place {
+    /// Where a root hangs.
+    pub const NOWHERE: Self = Self(NONE);
+
+    #[inline(always)]
+    pub fn new(node: u32, lane: usize) -> Self {
+        Self(node * FAN as u32 + lane as u32)
+    }
+
+    #[inline(always)]
+    pub fn node(self) -> u32 {
+        self.0 / FAN as u32
+    }
+
+    #[inline(always)]
+    pub fn lane(self) -> usize {
+        self.0 as usize % FAN
+    }
+}
+
+/// A reference to a node. It says whether that is a leaf, so a traversal can branch before the node loads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Link(pub u32);
+
+impl Link {
+    #[inline(always)]
+    pub fn new(node: u32, is_leaf: bool) -> Self {
+        Self(node << 1 | u32::from(is_leaf))
+    }
+
+    #[inline(always)]
+    pub fn node(self) -> u32 {
+        self.0 >> 1
+    }
+
+    #[inline(always)]
+    pub fn is_leaf(self) -> bool {
+        self.0 & 1 != 0
+    }
+}
+
+/// A shape or a [`Link`], with its bounds.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Child<D: Dim> {
+    pub bounds: Aabb<D>,
+    pub id: u32,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Node<D: Dim> {
+    /// The exact bounds of each child.
+    pub boxes: Boxes<D>,
+    /// Shapes in a leaf, otherwise [`Link`]s.
+    pub children: [u32; FAN],
+    /// Where this node hangs. A free node keeps the index of the next free one here.
+    pub parent: Place,
+    /// The mask of the used lanes.
+    pub used: u32,
+    /// The girth of a leaf when its members were last chosen.
+    pub fresh_girth: f32,
+    pub is_leaf: bool,
+}
+
+const _: () = assert!(size_of::<Node<D2>>() == 384 && size_of::<Node<D3>>() == 512);
+
+impl<D: Dim> Node<D> {
+    #[inline]
+    pub fn empty(is_leaf: bool) -> Self {
+        let (boxes, children) = (Boxes::empty(), [NONE; FAN]);
+        Self { boxes, children, parent: Place::NOWHERE, used: 0, fresh_girth: 0.0, is_leaf }
+    }
+
+    #[inline(always)]
+    pub fn child(&self, lane: usize) -> Child<D> {
+        Child { bounds: self.boxes.get(lane), id: self.children[lane % FAN] }
+    }
+
+    #[inline(always)]
+    pub fn link(&self, lane: usize) -> Link {
+        Link(self.children[lane % FAN])
+    }
+
+    #[inline(always)]
+    pub fn put(&mut self, lane: usize, child: Child<D>) {
+        self.boxes.set(lane, child.bounds);
+        self.children[lane % FAN] = child.id;
+        self.used |= 1 << lane;
+    }
+
+    pub fn vacate(&mut self, lane: usize) {
+        self.boxes.set(lane, Aabb::empty());
+        self.used &= !(1 << lane);
+    }
+}
+
+/// Nodes in a shared page, and in a block of parallel work. A page is small, since one edit copies a
+/// page for each level of the tree.
+const PAGE_NODES: usize = 32;
+
+/// The nodes of one tree.
+#[derive(Clone)]
+pub(crate) enum Nodes<D: Dim> {
+    /// One array, for a tree that every step rewrites.
+    Dense(Vec<Node<D>>),
+    /// Pages that clones share until one of them writes, and the number of nodes in them.
+    Shared(Vec<Arc<[Node<D>; PAGE_NODES]>>, usize),
+}
+
+impl<D: Dim> Nodes<D> {
+    #[inline]
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Dense(nodes) => nodes.len(),
+            Self::Shared(_, len) => *len,
+        }
+    }
+
+    /// Sets the number of nodes. The contents of new ones are unspecified.
+    pub fn resize(&mut self, count: usize) {
+        match self {
+            Self::Dense(nodes) => resize_with_room(nodes, count, Node::empty(false)),
+            Self::Shared(pages, len) => {
+                pages.resize_with(count.div_ceil(PAGE_NODES), || Arc::new(from_fn(|_| Node::empty(false))));
+                *len = count;
+            }
+        }
+    }
+
+    /// Calls `write` on each of the first `count` nodes, in parallel.
+    pub fn fill(&mut self, team: &Team, count: usize, write: impl Fn(usize, &mut Node<D>) + Sync) {
+        let write_page = |page: usize, nodes: &mut [Node<D>]| {
+            (page * PAGE_NODES..count).zip(nodes).for_each(|(index, node)| write(index, node));
+        };
+        match self {
+            Self::Dense(nodes) => {
+                team.for_each_part(chunks(&mut nodes[..count], PAGE_NODES), |i, nodes, _| {
+                    write_page(i, nodes)
+                });
+            }
+            Self::Shared(pages, _) => {
+                let pages = each(&mut pages[..count.div_ceil(PAGE_NODES)]);
+                team.for_each_part(pages, |i, page, _| write_page(i, Arc::<[_; PAGE_NODES]>::make_mut(page)));
+            }
+        }
+    }
+
+    /// Becomes a copy of `source`, touching no page that both already share.
+    pub fn copy_from(&mut self, source: &Self) {
+        match (self, source) {
+            (Self::Dense(nodes), Self::Dense(others)) => {
+                nodes.clear();
+                make_room(nodes, others.len());
+                nodes.extend_from_slice(others);
+            }
+            (Self::Shared(pages, len), Self::Shared(others, other_len)) => {
+                pages.truncate(others.len());
+                for (page, other) in pages.iter_mut().zip(others).filter(|(a, b)| !Arc::ptr_eq(a, b)) {
+                    *page = Arc::clone(other);
+                }
+                pages.extend_from_slice(&others[pages.len()..]);
+                *len = *other_len;
+            }
+            (this, _) => *this = source.clone(),
+        }
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        match self {
+            Self::Dense(nodes) => bytes_of(nodes),
+            Self::Shared(pages, _) => bytes_of(pages) + pages.len() * PAGE_NODES * size_of::<Node<D>>(),
+        }
+    }
+}
+
+impl<D: Dim> Index<u32> for Nodes<D> {
+    type Output = Node<D>;
+    #[inline(always)]
+    fn index(&self, index: u32) -> &Node<D> {
+        match self {
+            Self::Dense(nodes) => &nodes[index as usize],
+            Self::Shared(pages, _) => &pages[index as usize / PAGE_NODES][index as usize % PAGE_NODES],
+        }
+    }
+}
+
+impl<D: Dim> IndexMut<u32> for Nodes<D> {
+    #[inline(always)]
+    fn index_mut(&mut self, index: u32) -> &mut Node<D> {
+        let index = index as usize;
+        match self {
+            Self::Dense(nodes) => &mut nodes[index],
+            Self::Shared(pages, _) => &mut Arc::make_mut(&mut pages[index / PAGE_NODES])[index % PAGE_NODES],
+        }
+    }
+}
+
+/// Makes room for `count` items and some to spare. The number of nodes wanders from one rebuild to the
+/// next, and that must not allocate.
+pub(crate) fn make_room<T>(items: &mut Vec<T>, count: usize) {
+    if items.capacity() < count {
+        items.reserve_exact(count + count / 2 + 4 - items.len());
+    }
+}
+
+/// Resizes after [`make_room`].
+pub(crate) fn resize_with_room<T: Clone>(items: &mut Vec<T>, count: usize, filler: T) {
+    make_room(items, count);
+    items.resize(count, filler);
+}
+
+/// The heap memory that a vector holds.
+pub(crate) fn bytes_of<T>(items: &Vec<T>) -> usize {
+    items.capacity() * size_of::<T>()
+}

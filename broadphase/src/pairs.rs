@@ -1,0 +1,135 @@
+//! Listing the pairs that moves and edits bring about.
+
+use rockslide_core::{Aabb, Dim};
+use rockslide_jobs::{PerWorker, Team};
+
+use crate::boxes::finite;
+use crate::node::{bytes_of, make_room};
+use crate::phase::{BroadPhase, Scratch};
+use crate::search::{Found, Search, Wanted};
+use crate::sort::radix_sort;
+use crate::tier::{Tier, Tiers};
+
+/// Leaves in a block of parallel work: a few microseconds.
+const LEAF_BLOCK: usize = 24;
+/// Still seekers in a block of parallel work.
+const SEEKER_BLOCK: usize = 256;
+/// Wear, in rebuilds, at which a rebuild cannot wait for the next step: the shapes have scattered, and
+/// searching the old tree could take quadratic time.
+const SCATTERED: f64 = 4.0;
+
+/// New fat bounds for a shape in the moving tier.
+#[derive(Clone, Copy, Debug)]
+pub struct Move<D: Dim> {
+    /// The shape's slot.
+    pub shape: u32,
+    /// Its new bounds.
+    pub fat: Aabb<D>,
+}
+
+/// Pairs on their way from the workers to the caller.
+#[derive(Default)]
+pub(crate) struct Finds {
+    by_worker: PerWorker<Found>,
+    all: Vec<u64>,
+    spare: Vec<u64>,
+    /// The memory in `by_worker`, which cannot be inspected through a shared reference.
+    worker_bytes: usize,
+}
+
+impl Finds {
+    /// Replaces `out` with the sorted, distinct pairs.
+    fn deliver(&mut self, out: &mut Vec<[u32; 2]>) {
+        self.all.clear();
+        self.by_worker.iter_mut().for_each(|found| self.all.append(&mut found.pairs));
+        // Any worker may find all the pairs of the next step, and must not have to allocate for them.
+        self.by_worker.iter_mut().for_each(|found| make_room(&mut found.pairs, self.all.len().min(1 << 16)));
+        self.worker_bytes = self.by_worker.iter_mut().map(|found| bytes_of(&found.pairs)).sum();
+        radix_sort(&mut self.all, u64::MAX, &mut self.spare);
+        self.all.dedup();
+        out.clear();
+        out.extend(self.all.iter().map(|&pair| [(pair >> 32) as u32, pair as u32]));
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.worker_bytes + bytes_of(&self.all) + bytes_of(&self.spare)
+    }
+}
+
+impl<D: Dim> BroadPhase<D> {
+    /// Applies the moves, and replaces `out` with the pairs that overlap now and did not before.
+    ///
+    /// Each pair is `[lower, higher]` and appears once, in sorted order. Shapes of one body never pair.
+    /// A move of a shape that is not in the moving tier is ignored.
+    pub fn move_shapes(&mut self, team: &Team, moves: &[Vec<Move<D>>], out: &mut Vec<[u32; 2]>) {
+        if moves.iter().all(Vec::is_empty) {
+            return out.clear();
+        }
+        self.apply(moves);
+        if self.tree(Tier::Moving).has_lost(SCATTERED) {
+            self.scratch.marks.lift(&self.trees[Tier::Moving as usize]);
+            self.rebuild(team, Tier::Moving);
+            let place_of = |shape| self.directory.find_mover(shape);
+            self.scratch.marks.lower(&self.trees[Tier::Moving as usize], place_of);
+        }
+        self.scratch.marks.round_up(&self.trees[Tier::Moving as usize]);
+        self.search_marked(team, Wanted::New);
+        self.scratch.finds.deliver(out);
+    }
+
+    /// Replaces `out` with every overlap between one of `shapes` and any other shape, where at least one of
+    /// the two is in the moving tier. The order is that of [`Self::move_shapes`].
+    pub fn seek(&mut self, team: &Team, shapes: &[u32], out: &mut Vec<[u32; 2]>) {
+        let (tree, marks) = (&self.trees[Tier::Moving as usize], &mut self.scratch.marks);
+        if shapes.is_empty() || tree.len == 0 {
+            return out.clear();
+        }
+        marks.prepare(tree);
+        for place in shapes.iter().filter_map(|&shape| self.directory.find_mover(shape)) {
+            marks.mark(place, &tree.nodes[place.node()].boxes);
+        }
+        marks.leaves.sort_unstable();
+        self.search_marked(team, Wanted::All);
+        team.for_each(shapes.len().div_ceil(SEEKER_BLOCK), |block, worker| {
+            let mut found = self.scratch.finds.by_worker.get(worker);
+            for &shape in shapes[block * SEEKER_BLOCK..].iter().take(SEEKER_BLOCK) {
+                if let Some((bounds, Tier::Fixed | Tier::Resting)) = self.get(shape) {
+                    self.overlapping(bounds, Tiers::MOVING, |other| {
+                        found.add(&self.directory, shape, other);
+                        true
+                    });
+                }
+            }
+        });
+        self.scratch.finds.deliver(out);
+    }
+
+    /// Writes the new bounds, marks their places and refits the tree.
+    fn apply(&mut self, moves: &[Vec<Move<D>>]) {
+        let (tree, marks) = (&mut self.trees[Tier::Moving as usize], &mut self.scratch.marks);
+        marks.prepare(tree);
+        for list in moves {
+            for &Move { shape, fat } in list {
+                if let Some(place) = self.directory.find_mover(shape) {
+                    let boxes = &mut tree.nodes[place.node()].boxes;
+                    marks.mark(place, boxes);
+                    boxes.set(place.lane(), finite(fat));
+                }
+            }
+        }
+        marks.leaves.sort_unstable();
+        tree.refit_leaves(&marks.leaves, &mut marks.wave);
+    }
+
+    /// Finds the pairs of the marked shapes, and clears the marks.
+    fn search_marked(&mut self, team: &Team, wanted: Wanted) {
+        let Self { simd, trees, directory, scratch: Scratch { marks, finds, .. } } = self;
+        finds.by_worker.prepare(team);
+        team.for_each(marks.leaves.len().div_ceil(LEAF_BLOCK), |block, worker| {
+            let rest = &marks.leaves[block * LEAF_BLOCK..];
+            let (leaves, found) = (&rest[..rest.len().min(LEAF_BLOCK)], &mut *finds.by_worker.get(worker));
+            simd.run(Search { trees, directory, marks, wanted, leaves, found });
+        });
+        marks.clear();
+    }
+}

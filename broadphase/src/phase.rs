@@ -1,0 +1,146 @@
+//! The broad phase's state and its edits.
+
+use rockslide_core::{Aabb, Dim, Simd};
+use rockslide_jobs::Team;
+
+use crate::boxes::finite;
+use crate::build::Builder;
+use crate::directory::Directory;
+use crate::marks::Marks;
+use crate::node::{Child, Nodes};
+use crate::pairs::Finds;
+use crate::tier::Tier;
+use crate::tree::Tree;
+
+/// The most shapes in a still tier whose rebuild leaves its scratch space behind for the next.
+const MAX_KEPT_SCRATCH: usize = 1 << 14;
+
+/// The fat bounds of every shape.
+///
+/// Shapes are named by slot, and slots should be fairly dense from 0. A call that names an unused slot
+/// does nothing. A clone copies the moving tier, and shares the rest until one side changes it.
+pub struct BroadPhase<D: Dim> {
+    pub(crate) simd: Simd,
+    /// Indexed by tier.
+    pub(crate) trees: [Tree<D>; 3],
+    pub(crate) directory: Directory,
+    pub(crate) scratch: Scratch<D>,
+}
+
+/// Memory that is kept between calls only to avoid allocating.
+#[derive(Default)]
+pub(crate) struct Scratch<D: Dim> {
+    pub builder: Builder<D>,
+    pub marks: Marks<D>,
+    pub finds: Finds,
+}
+
+impl<D: Dim> BroadPhase<D> {
+    /// An empty broad phase.
+    pub fn new(simd: Simd) -> Self {
+        let trees = Tier::ALL.map(|tier| match tier {
+            Tier::Moving => Tree::new(Nodes::Dense(Vec::new())),
+            _ => Tree::new(Nodes::Shared(Vec::new(), 0)),
+        });
+        Self { simd, trees, directory: Directory::default(), scratch: Scratch::default() }
+    }
+
+    /// Chooses the lane width. It changes speed only.
+    pub fn set_simd(&mut self, simd: Simd) {
+        self.simd = simd;
+    }
+
+    /// Adds a shape, replacing any in the same slot. [`Self::seek`] finds its pairs.
+    pub fn insert(&mut self, shape: u32, body: u32, fat: Aabb<D>, tier: Tier) {
+        self.remove(shape);
+        self.directory.add(shape, body, tier);
+        self.place(shape, finite(fat), tier);
+    }
+
+    /// Removes a shape.
+    pub fn remove(&mut self, shape: u32) {
+        if let Some((tier, place)) = self.directory.find(shape) {
+            self.directory.remove(shape, |place| self.trees[Tier::Moving as usize].shape_at(place));
+            self.trees[tier as usize].remove(place);
+        }
+    }
+
+    /// Moves a shape to another tier.
+    pub fn set_tier(&mut self, shape: u32, tier: Tier) {
+        if let Some((old, place)) = self.directory.find(shape).filter(|&(old, _)| old != tier) {
+            self.insert(shape, self.directory.body(shape), self.tree(old).bounds_at(place), tier);
+        }
+    }
+
+    /// Changes the bounds of a shape in any tier, without looking for pairs.
+    pub fn set_bounds(&mut self, shape: u32, fat: Aabb<D>) {
+        let Some((tier, place)) = self.directory.find(shape) else { return };
+        let (tree, fat) = (&mut self.trees[tier as usize], finite(fat));
+        if tree.bounds_at(place) != fat && !tree.nudge(place, fat) {
+            tree.remove(place);
+            self.place(shape, fat, tier);
+        }
+    }
+
+    /// The bounds and tier of a shape.
+    pub fn get(&self, shape: u32) -> Option<(Aabb<D>, Tier)> {
+        self.directory.find(shape).map(|(tier, place)| (self.tree(tier).bounds_at(place), tier))
+    }
+
+    /// Rebuilds any tree that edits and moves have worn out. Call it once a step. It changes speed only.
+    pub fn maintain(&mut self, team: &Team) {
+        for tier in Tier::ALL {
+            if self.tree(tier).has_lost(1.0) {
+                self.rebuild(team, tier);
+            }
+        }
+    }
+
+    /// The heap memory in use, including pages shared with clones.
+    pub fn memory_bytes(&self) -> usize {
+        let Scratch { builder, marks, finds } = &self.scratch;
+        let trees: usize = self.trees.iter().map(|tree| tree.nodes.memory_bytes()).sum();
+        trees
+            + self.directory.memory_bytes()
+            + builder.memory_bytes()
+            + marks.memory_bytes()
+            + finds.memory_bytes()
+    }
+
+    #[inline(always)]
+    pub(crate) fn tree(&self, tier: Tier) -> &Tree<D> {
+        &self.trees[tier as usize]
+    }
+
+    pub(crate) fn rebuild(&mut self, team: &Team, tier: Tier) {
+        let tree = &mut self.trees[tier as usize];
+        let is_rare = tier != Tier::Moving && tree.len > MAX_KEPT_SCRATCH;
+        let builder = if is_rare { &mut Builder::default() } else { &mut self.scratch.builder };
+        builder.rebuild(team, tree, |shape, place| self.directory.relocate(shape, tier, place));
+    }
+
+    fn place(&mut self, shape: u32, bounds: Aabb<D>, tier: Tier) {
+        let relocate = &mut |shape, place| self.directory.relocate(shape, tier, place);
+        self.trees[tier as usize].insert(Child { bounds, id: shape }, relocate);
+    }
+}
+
+impl<D: Dim> Clone for BroadPhase<D> {
+    fn clone(&self) -> Self {
+        let mut copy = Self::new(self.simd);
+        copy.clone_from(self);
+        copy
+    }
+
+    /// Keeps this side's lane width and scratch space, and does not allocate once it is large enough.
+    fn clone_from(&mut self, source: &Self) {
+        self.trees.iter_mut().zip(&source.trees).for_each(|(tree, other)| tree.copy_from(other));
+        self.directory.copy_from(&source.directory);
+    }
+}
+
+impl<D: Dim> std::fmt::Debug for BroadPhase<D> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_map().entries(Tier::ALL.map(|tier| (tier, self.tree(tier).len))).finish()
+    }
+}
