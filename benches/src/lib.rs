@@ -1,1 +1,32 @@
-//! Scenes and benchmarks of the Rockslide physics engine.
+//! Builds the benchmark scenes in Rockslide, through its public API alone.
+// `world.rs` and `joints.rs` are written once and mounted under both dimensions.
+#![allow(clippy::duplicate_mod)]
+
+#[path = "adapter/d2.rs"]
+mod d2;
+#[path = "adapter/d3.rs"]
+mod d3;
+
+use anyhow::Result;
+use rockslide_scenes::{Dim, Engine, Scene};
+
+/// The widest SIMD that the engine may use.
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum Width {
+    /// The widest that this CPU has
+    Auto,
+    /// What every CPU of this architecture has
+    Portable,
+    /// Up to AVX2
+    Avx2,
+    /// Up to AVX-512
+    Avx512,
+}
+
+/// An empty world with the scene's settings and geometries.
+pub fn create(scene: &Scene, threads: usize, width: Width) -> Result<Box<dyn Engine>> {
+    Ok(match scene.dim {
+        Dim::Two => Box::new(d2::world::Rockslide::new(scene, threads, width)?),
+        Dim::Three => Box::new(d3::world::Rockslide::new(scene, threads, width)?),
+    })
+}

@@ -1,0 +1,47 @@
+//! Saving, restoring and replaying a settled pile.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+
+use super::milliseconds;
+use crate::{Engine, Operation, Snapshots};
+
+const ROUNDS: u32 = 10;
+const REPLAYED_STEPS: u32 = 8;
+/// The slot that every round returns to.
+const CONFIRMED: usize = 0;
+/// The slot that the replayed steps overwrite.
+const PREDICTED: usize = 1;
+
+pub(super) fn time(engine: &mut dyn Engine) -> Result<Vec<Operation>> {
+    snapshots(engine)?.save(CONFIRMED)?;
+    // The first round only warms the buffers.
+    round(engine)?;
+    let rounds = (0..ROUNDS).map(|_| round(engine)).collect::<Result<Vec<_>>>()?;
+    let count = snapshots(engine)?.bytes(CONFIRMED);
+    let operation = |(index, name): (usize, &str)| {
+        let ms = rounds.iter().map(|round| round[index]).sum::<f64>() / f64::from(ROUNDS);
+        Operation { name: name.into(), ms, count }
+    };
+    Ok(["save", "restore", "replay"].into_iter().enumerate().map(operation).collect())
+}
+
+/// Milliseconds of one save, of the restore, and of the whole round.
+fn round(engine: &mut dyn Engine) -> Result<[f64; 3]> {
+    let start = Instant::now();
+    snapshots(engine)?.restore(CONFIRMED)?;
+    let restore = milliseconds(start.elapsed());
+    let mut saves = 0.0;
+    for _ in 0..REPLAYED_STEPS {
+        engine.step()?;
+        let start = Instant::now();
+        snapshots(engine)?.save(PREDICTED)?;
+        saves += milliseconds(start.elapsed());
+    }
+    Ok([saves / f64::from(REPLAYED_STEPS), restore, milliseconds(start.elapsed())])
+}
+
+fn snapshots(engine: &mut dyn Engine) -> Result<&mut dyn Snapshots> {
+    engine.snapshots().context("the engine has no snapshots")
+}

@@ -1,0 +1,122 @@
+//! Running the same scenes in Rockslide and its peers.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use rockslide_scenes::{Entry, Group, Report, catalog};
+
+use crate::options::Compare;
+use crate::{OURS, child, print, progress_bar, read_reports, table};
+
+/// One scene at one thread count.
+struct Heat {
+    entry: Entry,
+    steps: u32,
+    threads: usize,
+    /// Each engine's best, so far.
+    reports: Vec<Report>,
+    /// The engines that have no saved result, and so must run.
+    runners: Vec<&'static str>,
+}
+
+impl Heat {
+    fn new(entry: Entry, steps: Option<u32>, threads: usize, saved: &[Report]) -> Self {
+        let steps = steps.unwrap_or(entry.steps);
+        let mut heat = Self { entry, steps, threads, reports: Vec::new(), runners: vec![OURS] };
+        let wanted = Report { scene: entry.name(), steps, threads, ..Report::default() };
+        let peers = match entry.group {
+            Group::Rollback => ["rapier", "rapier-serde"],
+            _ => [table::reference(entry.dim), "rapier"],
+        };
+        for peer in peers {
+            match saved.iter().find(|report| report.engine == peer && report.is_comparable(&wanted)) {
+                Some(report) => heat.reports.push(report.clone()),
+                None => heat.runners.push(peer),
+            }
+        }
+        heat
+    }
+
+    fn record(&mut self, report: Report) -> Result<()> {
+        let Some(best) = self.reports.iter_mut().find(|best| best.engine == report.engine) else {
+            self.reports.push(report);
+            return Ok(());
+        };
+        ensure!(best.hash() == report.hash(), "two runs ended with different hashes");
+        keep_best(best, report);
+        Ok(())
+    }
+}
+
+/// Keeps the lower of each time, since noise only ever adds.
+fn keep_best(best: &mut Report, mut other: Report) {
+    if other.step_ms < best.step_ms {
+        std::mem::swap(best, &mut other);
+    }
+    best.build_ms = best.build_ms.min(other.build_ms);
+    best.slowest_step_ms = best.slowest_step_ms.min(other.slowest_step_ms);
+    best.step_cpu_ms = best.step_cpu_ms.zip(other.step_cpu_ms).map(|(a, b)| a.min(b));
+    for (operation, other) in best.operations.iter_mut().zip(other.operations) {
+        operation.ms = operation.ms.min(other.ms);
+    }
+}
+
+/// Fails if any engine failed on any scene, but prints what the others gave.
+pub fn compare(options: &Compare) -> Result<ExitCode> {
+    let shared = &options.shared;
+    let entries =
+        if shared.scenes.is_empty() { catalog::select(&["all"]) } else { catalog::select(&shared.scenes) }?;
+    let mut saved = options.peers_from.as_deref().map(read_reports).transpose()?.unwrap_or_default();
+    let mut heats = Vec::new();
+    for &threads in &options.threads {
+        heats.extend(entries.iter().map(|&entry| Heat::new(entry, shared.steps, threads, &saved)));
+    }
+    let complete = race(&mut heats, options)?;
+    let reports: Vec<Report> = heats.into_iter().flat_map(|heat| heat.reports).collect();
+
+    if shared.json {
+        print(&serde_json::to_string_pretty(&reports)?)?;
+    } else {
+        for &threads in &options.threads {
+            print(&table::ratios(&entries, threads, &reports, options.cpu_time))?;
+        }
+    }
+    if let Some(path) = &options.save_peers {
+        saved.retain(|old| !reports.iter().any(|new| new.engine == old.engine && new.is_comparable(old)));
+        saved.extend(reports.into_iter().filter(|report| report.engine != OURS));
+        std::fs::write(path, serde_json::to_string_pretty(&saved)?)
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(if complete { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Alternates the engines on each scene, and says whether every run succeeded.
+fn race(heats: &mut [Heat], options: &Compare) -> Result<bool> {
+    let needs_peers = heats.iter().any(|heat| heat.runners != [OURS]);
+    let peers = if needs_peers { child::build_peers()? } else { PathBuf::new() };
+    let bar =
+        progress_bar(heats.iter().map(|heat| heat.runners.len() as u64 * u64::from(options.runs)).sum())?;
+    let mut complete = true;
+    for heat in heats {
+        let mut failed = Vec::new();
+        for engine in heat.runners.repeat(options.runs as usize) {
+            let name = format!("{} in {engine}", heat.entry.name());
+            bar.set_message(name.clone());
+            let mut command = match engine {
+                OURS => child::ours(&heat.entry, &options.shared, heat.threads)?,
+                peer => child::peer(&peers, peer, &heat.entry, heat.steps, heat.threads),
+            };
+            if !failed.contains(&engine)
+                && let Err(error) = child::report(&mut command).and_then(|report| heat.record(report))
+            {
+                bar.suspend(|| eprintln!("{name}: {error:#}"));
+                failed.push(engine);
+                complete = false;
+            }
+            bar.inc(1);
+        }
+    }
+    bar.finish_and_clear();
+    Ok(complete)
+}

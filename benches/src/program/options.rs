@@ -1,0 +1,100 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::builder::RangedU64ValueParser;
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use rockslide_benches::Width;
+use rockslide_scenes::MAX_STEPS;
+
+/// Times Rockslide on standard scenes.
+#[derive(Parser)]
+#[command(name = "rockslide-bench", version, args_conflicts_with_subcommands = true)]
+pub struct Options {
+    /// List the scenes and their groups
+    #[arg(long)]
+    pub list: bool,
+    #[command(flatten)]
+    pub run: Run,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run the same scenes in Rockslide, Box2D, Box3D and Rapier, and print the ratios
+    Compare(Compare),
+    /// Compare two files of `--json` results; exit with 1 on a slowdown or a changed hash
+    Track(Track),
+}
+
+#[derive(Args)]
+pub struct Shared {
+    /// A scene (3d/washer), a group (games, 2d/scale), or 2d, 3d or all for the suite; may be repeated
+    #[arg(long = "scene", value_name = "NAME", value_delimiter = ',')]
+    pub scenes: Vec<String>,
+    /// Steps per scene, instead of its own count; the first is not timed
+    #[arg(long, value_parser = value_parser!(u32).range(2..=i64::from(MAX_STEPS)))]
+    pub steps: Option<u32>,
+    /// The widest SIMD that Rockslide may use
+    #[arg(long, value_enum, default_value_t = Width::Auto)]
+    pub simd: Width,
+    /// Print the results as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Shared {
+    /// `--simd` as it is typed.
+    pub fn simd_word(&self) -> String {
+        self.simd.to_possible_value().map_or_else(String::new, |value| value.get_name().into())
+    }
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub shared: Shared,
+    /// Threads to step with [default: one per core]
+    #[arg(long, value_parser = thread_count())]
+    pub threads: Option<usize>,
+}
+
+#[derive(Args)]
+pub struct Compare {
+    #[command(flatten)]
+    pub shared: Shared,
+    /// Thread counts, each of which gets a table
+    #[arg(long, value_delimiter = ',', default_value = "1,2", value_parser = thread_count())]
+    pub threads: Vec<usize>,
+    /// Runs per engine and scene, of which the best counts
+    #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..=100))]
+    pub runs: u32,
+    /// Compare steps by time on a core rather than wall-clock: for one thread on a busy machine
+    #[arg(long)]
+    pub cpu_time: bool,
+    /// Write the peers' results to this file
+    #[arg(long, value_name = "FILE")]
+    pub save_peers: Option<PathBuf>,
+    /// Take the peers' results from this file, and run only those that it lacks
+    #[arg(long, value_name = "FILE")]
+    pub peers_from: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Track {
+    /// The earlier results
+    pub baseline: PathBuf,
+    /// The later results
+    pub current: PathBuf,
+    /// The slowdown that is put down to noise
+    #[arg(long, value_name = "PERCENT", default_value_t = 10, value_parser = value_parser!(u32).range(0..=1000))]
+    pub noise: u32,
+    /// Draw the changes to this SVG file
+    #[arg(long, value_name = "FILE")]
+    pub chart: Option<PathBuf>,
+}
+
+fn thread_count() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=256)
+}
