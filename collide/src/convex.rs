@@ -1,6 +1,8 @@
 //! Any convex geometry, as distance queries see it: a core, grown by a radius.
 
-use rockslide_core::Dim;
+use rockslide_core::{Aabb, Dim, Lanes, Vector};
+
+use crate::query::Fine;
 
 /// The sharp-edged inside of a [`Convex`].
 #[derive(Clone, Copy, Debug)]
@@ -31,4 +33,60 @@ pub struct Convex<'a, D: Dim> {
     pub core: Core<'a, D>,
     /// The rounding around it.
     pub radius: f32,
+}
+
+impl<D: Dim> Core<'_, D> {
+    /// A point that lies farthest along the direction, which may have any length.
+    #[inline]
+    pub fn support(&self, direction: D::Vector<f32>) -> D::Vector<f32> {
+        Fine::support(self, Fine::new(direction)).rounded()
+    }
+
+    /// The tight bounds.
+    #[inline]
+    pub fn bounds(&self) -> Aabb<D> {
+        let of_points = |points: &[D::Vector<f32>]| {
+            points.iter().fold(Aabb::empty(), |bounds: Aabb<D>, &point| bounds.union(Aabb::point(point)))
+        };
+        match *self {
+            Self::Point => Aabb::point(Vector::zero()),
+            Self::Segment(ends) => of_points(&ends),
+            Self::Triangle(corners) => of_points(&corners),
+            Self::Points(points) => of_points(points),
+            Self::Box(half_extents) => Aabb::around(Vector::zero(), half_extents),
+            Self::Cylinder { half_height, radius } => Aabb::around(
+                Vector::zero(),
+                Vector::from_axes(|axis| if axis == 1 { half_height } else { radius }),
+            ),
+        }
+    }
+
+    /// The mean of the vertices, which always lies inside.
+    #[inline]
+    pub fn middle(&self) -> D::Vector<f32> {
+        let mean = |points: &[D::Vector<f32>]| {
+            let sum = points.iter().fold(D::Vector::<f32>::zero(), |sum, &point| sum + point);
+            sum * (points.len() as f32).inverse_or_zero()
+        };
+        match self {
+            Self::Segment(ends) => mean(ends),
+            Self::Triangle(corners) => mean(corners),
+            Self::Points(points) => mean(points),
+            Self::Point | Self::Box(_) | Self::Cylinder { .. } => Vector::zero(),
+        }
+    }
+}
+
+impl<D: Dim> Convex<'_, D> {
+    /// A ball around the origin; a point if the radius is zero.
+    #[inline]
+    pub fn ball(radius: f32) -> Self {
+        Self { core: Core::Point, radius }
+    }
+
+    /// A point of the surface that lies farthest along the unit direction.
+    #[inline]
+    pub fn support(&self, direction: D::Vector<f32>) -> D::Vector<f32> {
+        self.core.support(direction) + direction * self.radius
+    }
 }

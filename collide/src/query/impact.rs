@@ -1,0 +1,238 @@
+//! When a fast shape must be stopped so that it does not pass through another.
+//!
+//! A touch alone is no impact: the motion must go on to sink the shapes into each other by a good share of
+//! their thickness. Depth is the shortest way out, so sliding, rolling and crossing a seam never get there.
+
+use rockslide_core::{Aabb, Dim, Vector};
+
+use super::fine::{Fine, Frame, greater, lesser};
+use super::gjk::Gap;
+use super::path::{Motion, Path};
+use super::solid::{Solid, point_gap};
+use crate::{Collide, Geometry, Margins};
+
+/// The most poses that one search looks at. Only a long, thin shape that spins very fast needs them all.
+const MAX_STEPS: usize = 128;
+/// An impact sinks the mover by this share of its inner radius, which is more than tumbling does.
+const SINK_SHARE: f64 = 0.2;
+/// It also sinks by this many slops, which is more than resting does.
+const SINK_SLOPS: f64 = 2.5;
+
+/// Where a moving shape is stopped by an obstacle.
+#[derive(Clone, Copy, Debug)]
+pub struct Impact<D: Dim> {
+    /// The share of the motions before the impact.
+    pub fraction: f32,
+    /// The point on the obstacle at that time, in the frame of the motions.
+    pub point: D::Vector<f32>,
+    /// The unit normal out of the obstacle, in the frame of the motions.
+    pub normal: D::Vector<f32>,
+    /// The link or triangle; zero for other geometry.
+    pub part: u32,
+}
+
+/// The time at which to stop a convex mover, if it would otherwise sink well into an obstacle of any class.
+///
+/// A mover that starts clear is left about half a slop short of touching, and one that starts in touch at
+/// most a slop deeper than it was. Links and triangles stop only a mover whose centroid is in front of them.
+/// `max_fraction` only culls, and ties go to the lower part.
+pub fn time_of_impact<D: Collide>(
+    obstacle: &D::Geometry,
+    obstacle_motion: &Motion<D>,
+    mover: &D::Geometry,
+    mover_motion: &Motion<D>,
+    margins: Margins,
+    max_fraction: f32,
+) -> Option<Impact<D>> {
+    let extent = mover.extent();
+    let path = Path::new(obstacle_motion, mover.convex()?, &extent, mover_motion);
+    let search = Search { path, slop: margins.slop.into(), inner_radius: extent.inner_radius.into() };
+    let (stop, part) = if let Some(solid) = Solid::of(obstacle) {
+        let (guess, thickness) = match solid {
+            Solid::HalfSpace(normal) => (normal, f64::INFINITY),
+            Solid::Convex(convex) => {
+                let middle = search.path.start.apply(Fine::new(extent.core.center()));
+                let gap = point_gap(&convex.core, middle);
+                let guess = gap.map_or_else(|| middle.direction_or(Fine::UP), |gap| gap.normal);
+                if search.stays_above(guess, solid.height(guess) - search.sink(0.0)) {
+                    return None;
+                }
+                (guess, obstacle.extent().inner_radius.into())
+            }
+        };
+        (search.stop(&solid, thickness, guess, max_fraction)?, 0)
+    } else {
+        let centroid = Fine::new(mover.mass_properties().center);
+        let reach = extent.outer_radius + search.path.max_sag() + 2.0 * margins.slop;
+        search.stop_at_parts(obstacle, Fine::new(extent.core.center()), reach, centroid, max_fraction)?
+    };
+    let fraction = stop.time as f32;
+    let pose = obstacle_motion.pose_at(fraction);
+    let frame = Frame::<D>::new(Fine::new(pose.position), pose.rotation);
+    let (point, normal) = (frame.apply(stop.gap.on_a).rounded(), frame.rotate(stop.gap.normal).rounded());
+    Some(Impact { fraction, point, normal, part })
+}
+
+/// A time, and the gap then.
+#[derive(Clone, Copy)]
+struct Moment<D> {
+    time: f64,
+    gap: Gap<D>,
+}
+
+/// The distance that a search is to close in on, from above.
+#[derive(Clone, Copy)]
+struct Goal {
+    distance: f64,
+    tolerance: f64,
+}
+
+impl Goal {
+    fn is_met(self, distance: f64) -> bool {
+        distance <= self.distance + 2.0 * self.tolerance
+    }
+}
+
+struct Search<'a, D: Dim> {
+    path: Path<'a, D>,
+    slop: f64,
+    inner_radius: f64,
+}
+
+impl<D: Dim> Search<'_, D> {
+    /// The depth that makes an impact. Passing right through reaches the sum of the inner radii.
+    fn sink(&self, obstacle_radius: f64) -> f64 {
+        let wanted = greater(SINK_SHARE * self.inner_radius, SINK_SLOPS * self.slop);
+        lesser(wanted, 0.5 * (self.inner_radius + obstacle_radius))
+    }
+
+    /// Whether the whole path is sure to keep the mover above a plane.
+    #[inline]
+    fn stays_above(&self, normal: Fine<D>, height: f64) -> bool {
+        let path = &self.path;
+        let end = path.lowest(&path.end, normal) - height;
+        end > 0.0 && {
+            let start = path.lowest(&path.start, normal) - height;
+            start > 0.0 && first_root(start, end, path.bend(normal)).is_none()
+        }
+    }
+
+    /// The first stop at a part of a composite, for a mover that stays within `reach` of its middle's chord.
+    fn stop_at_parts(
+        &self,
+        composite: &impl Geometry<D>,
+        middle: Fine<D>,
+        reach: f32,
+        centroid: Fine<D>,
+        max_fraction: f32,
+    ) -> Option<(Moment<D>, u32)> {
+        let path = &self.path;
+        let (from, to) = (path.start.apply(middle), path.end.apply(middle));
+        let (mut best, mut limit) = (None::<(Moment<D>, u32)>, max_fraction);
+        let bounds = Aabb::around(Vector::zero(), Vector::uniform(reach)).moved_outward(from.rounded());
+        composite.visit_parts(bounds, (to - from).rounded(), &mut |part| {
+            let (solid, front) = (Solid::Convex(part.convex), Fine::new(part.front));
+            let (surface, sink) = (solid.height(front), self.sink(part.convex.radius.into()));
+            // A mover that is already level with the surface, or below it, may carry on at that height.
+            let floor = lesser(surface - sink, path.lowest(&path.start, front) - 0.5 * sink);
+            let in_front = |frame: &Frame<D>| {
+                front.dot(frame.apply(centroid)) >= surface - f64::from(part.convex.radius)
+            };
+            let is_level = path.lowest(&path.start, front) >= surface - SINK_SLOPS * self.slop;
+            if !self.stays_above(front, if is_level { floor } else { surface - sink })
+                && let Some(stop) = self.stop(&solid, part.convex.radius.into(), front, limit)
+                && in_front(&path.at(stop.time))
+                && best.is_none_or(|(_, index)| (stop.time as f32, part.index) < (limit, index))
+            {
+                (best, limit) = (Some((stop, part.index)), stop.time as f32);
+            }
+            limit
+        });
+        best
+    }
+
+    /// Where to stop at one convex obstacle with this inner radius.
+    fn stop(
+        &self,
+        solid: &Solid<'_, D>,
+        radius: f64,
+        guess: Fine<D>,
+        max_fraction: f32,
+    ) -> Option<Moment<D>> {
+        let (path, thickness, sink) = (&self.path, self.inner_radius + radius, self.sink(radius));
+        let start = Moment { time: 0.0, gap: solid.gap(&path.mover, &path.start, guess) };
+        let (distance, normal) = (start.gap.distance, start.gap.normal);
+        // How much deeper a mover that starts in touch may go before it is stopped, so that it always gains time.
+        let stride = greater(lesser(self.slop, 0.05 * thickness), 0.01 * self.slop);
+        let tolerance = 0.125 * stride;
+        let touch = Goal { distance: lesser(0.5 * self.slop, distance - stride), tolerance };
+        let sunk = Goal { distance: lesser(-sink, distance - greater(0.5 * sink, stride)), tolerance };
+        if self.stays_above(normal, solid.height(normal) + sunk.distance) {
+            return None;
+        }
+
+        let mut stop = self.advance(solid, start, touch)?;
+        // Strides must not add up to a way through, so a deep mover that heads straight on in gets none.
+        if distance < -lesser(2.5 * sink, 0.6 * thickness)
+            && path.lowest(&path.at(0.5 * stop.time), normal) - solid.height(normal) < distance - tolerance
+        {
+            stop = start;
+        }
+        if stop.time as f32 > max_fraction {
+            return None;
+        }
+        let deepest = self.advance(solid, stop, sunk)?;
+        // A search that ran out of steps has only shown that the way is clear so far.
+        Some(if sunk.is_met(deepest.gap.distance) { stop } else { deepest })
+            .filter(|stop| stop.time as f32 <= max_fraction)
+    }
+
+    /// The first moment at which the gap closes to the goal, or the last one known to be short of it.
+    ///
+    /// The separation along any one direction is a lower bound on the gap. Each direction is followed until
+    /// that bound is used up, and only then is the gap measured again.
+    fn advance(&self, solid: &Solid<'_, D>, from: Moment<D>, goal: Goal) -> Option<Moment<D>> {
+        let path = &self.path;
+        let Moment { mut time, mut gap } = from;
+        let (mut frame, mut window, mut steps) = (path.at(time), 1.0, 0);
+        while steps < MAX_STEPS && !goal.is_met(gap.distance) {
+            let (floor, bend) = (solid.height(gap.normal) + goal.distance, path.bend(gap.normal));
+            let mut room = greater(path.lowest(&frame, gap.normal) - floor, goal.tolerance);
+            loop {
+                steps += 1;
+                let is_last = time + window >= 1.0;
+                let span = if is_last { 1.0 - time } else { window };
+                let ahead = if is_last { path.end } else { path.at(time + span) };
+                let room_ahead = path.lowest(&ahead, gap.normal) - floor;
+                // Aiming above the floor keeps rounding from ever stepping past it.
+                let aim = 0.5 * goal.tolerance;
+                match first_root(room - aim, room_ahead - aim, bend * span * span) {
+                    None if is_last => return None,
+                    None => (time, frame, room, window) = (time + span, ahead, room_ahead, 2.0 * span),
+                    Some(share) => {
+                        time += share * span;
+                        frame = path.at(time);
+                        room = path.lowest(&frame, gap.normal) - floor;
+                        // A shorter window has a tighter bound. Halfway, by ratio, suits a hit and a near miss.
+                        window = if bend > 0.0 { span * share.sqrt() } else { 1.0 };
+                    }
+                }
+                if room <= goal.tolerance || steps >= MAX_STEPS {
+                    break;
+                }
+            }
+            gap = solid.gap(&path.mover, &frame, gap.normal);
+        }
+        Some(Moment { time, gap })
+    }
+}
+
+/// The first zero in `0..=1` of the lowest curve from `start > 0` to `end` whose second derivative is `bend`.
+#[inline]
+fn first_root(start: f64, end: f64, bend: f64) -> Option<f64> {
+    // The curve is start - descent u + bend u^2 / 2.
+    let descent = start - end + 0.5 * bend;
+    let discriminant = descent * descent - 2.0 * bend * start;
+    let dips = descent > 0.0 && descent < bend && discriminant >= 0.0;
+    (end <= 0.0 || dips).then(|| lesser(2.0 * start / (descent + greater(discriminant, 0.0).sqrt()), 1.0))
+}
