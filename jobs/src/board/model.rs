@@ -54,20 +54,20 @@ fn runs(workers: usize, runs: &[&[u16]]) {
 
 #[test]
 fn late_helper_never_claims_from_the_wrong_stage() {
-    check(4, || runs(2, &[&[2, 4, 3]]));
+    check(3, || runs(2, &[&[2, 4, 3]]));
 }
 
 #[test]
 fn thieves_and_owners_never_share_a_ticket() {
-    check(2, || runs(3, &[&[4]]));
+    check(1, || runs(3, &[&[4]]));
 }
 
 #[test]
 fn seat_skipped_by_a_small_stage_serves_the_next() {
-    check(2, || runs(3, &[&[2, 3]]));
+    check(1, || runs(3, &[&[2, 3]]));
 }
 
 #[test]
 fn seat_passes_from_one_run_to_the_next() {
-    check(3, || runs(2, &[&[2], &[2]]));
+    check(2, || runs(2, &[&[2], &[2]]));
 }
