@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
-use super::Lanes;
+use super::{Lanes, MAX_WIDTH};
 
 /// Evaluates the block for each value of `$index` below the constant `$count`, at most 16, with no loop.
 macro_rules! unrolled {
@@ -69,26 +69,41 @@ pub unsafe trait Wide<L: Lanes>: Pod + Debug + Send + Sync {
         });
     }
 
-    /// Transposes the first `WIDTH` records.
+    /// Transposes the first `WIDTH` records. Lanes past the end of a shorter slice are zero.
     #[inline(always)]
     fn load_records(records: &[Self::Scalar]) -> Self {
-        let records = &records[..L::WIDTH];
+        let mut padded;
+        let records = if records.len() >= L::WIDTH {
+            &records[..L::WIDTH]
+        } else {
+            padded = [Self::Scalar::zeroed(); MAX_WIDTH];
+            padded[..records.len()].copy_from_slice(records);
+            &padded[..L::WIDTH]
+        };
         Self::gather(
             #[inline(always)]
             |lane| &records[lane],
         )
     }
 
-    /// Overwrites the first `WIDTH` records.
+    /// Overwrites the first `WIDTH` records, or all of a shorter slice.
     #[inline(always)]
     fn store_records(&self, records: &mut [Self::Scalar]) {
-        let records = &mut records[..L::WIDTH];
+        let mut padded = None;
+        let target = if records.len() >= L::WIDTH {
+            &mut records[..L::WIDTH]
+        } else {
+            &mut padded.insert([Self::Scalar::zeroed(); MAX_WIDTH])[..L::WIDTH]
+        };
         self.scatter(
             #[inline(always)]
             |lane, start, values| {
-                words_mut::<_, f32>(&mut records[lane])[start..start + values.len()].copy_from_slice(values);
+                words_mut::<_, f32>(&mut target[lane])[start..start + values.len()].copy_from_slice(values);
             },
         );
+        if let Some(padded) = &padded {
+            records.copy_from_slice(&padded[..records.len()]);
+        }
     }
 
     /// The same record in every lane.
