@@ -49,6 +49,11 @@ impl Team {
         Self::new(None)
     }
 
+    /// An inline team of this team's caller, for a stage that is not worth sharing.
+    pub fn alone(&self) -> Self {
+        self.leader.team()
+    }
+
     /// The most workers that may share a stage, the caller included.
     pub fn workers(&self) -> usize {
         self.workers
