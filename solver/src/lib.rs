@@ -1,1 +1,25 @@
 //! The lane-batched soft-step solver of the Rockslide physics engine.
+//!
+//! This is an inner crate with no stable API. Games depend on `rockslide`.
+
+mod access;
+mod advance;
+mod body;
+mod contact;
+mod d2;
+mod d3;
+mod dimension;
+mod graph;
+mod group;
+mod integrate;
+mod problem;
+mod softness;
+mod solver;
+
+pub use advance::{AdvanceChunk, Placement};
+pub use body::{BodyRef, Dynamics, Frame, Frames, Mass, Twist};
+pub use contact::{Anchor, Contact, Effects, Face, Report, Warmth};
+pub use dimension::Solve;
+pub use graph::{ContactKind, Islands, Item, Kind, Links, TABLES, Tag};
+pub use problem::{Bodies, ForceField, Params, Problem};
+pub use solver::{Findings, Solver};

@@ -1,0 +1,237 @@
+//! The rows that describe an awake body, split by who reads them.
+
+use rockslide_core::{
+    Dim, Inertia, Lanes, MAX_WIDTH, Paged, Pose, Position, Rotation, Vector, Wide, record, wide,
+};
+
+use crate::Solve;
+
+wide! {
+    /// A body's pose, in a form that lanes can subtract accurately far from the origin.
+    pub struct Frame<D: Dim, L> {
+        /// The body's orientation.
+        pub rotation: D::Rotation<L>,
+        /// The nearest `f32` point to the body's origin.
+        pub coarse: D::Vector<L>,
+        /// The rest of the origin.
+        pub fine: D::Vector<L>,
+    }
+}
+
+impl<D: Dim> Frame<D> {
+    /// The frame of a body at this pose.
+    #[inline(always)]
+    pub fn new(position: Position<D>, rotation: D::Rotation<f32>) -> Self {
+        let [coarse, fine] = position.split();
+        Self { rotation, coarse, fine }
+    }
+}
+
+impl<D: Dim, L: Lanes> Frame<D, L> {
+    /// The vector from this origin to the other, in world axes.
+    #[inline(always)]
+    pub fn offset_to(self, other: Self) -> D::Vector<L> {
+        (other.coarse - self.coarse) + (other.fine - self.fine)
+    }
+
+    /// Where the other frame lies in this one.
+    #[inline(always)]
+    pub fn to(self, other: Self) -> Pose<D, L> {
+        let inverse = self.rotation.inverse();
+        Pose { position: inverse.rotate(self.offset_to(other)), rotation: inverse * other.rotation }
+    }
+}
+
+wide! {
+    /// A linear and an angular part: a velocity, a displacement, or a force with a torque.
+    pub struct Twist<D: Solve, L> {
+        /// The part at the centre of mass.
+        pub linear: D::Vector<L>,
+        /// The part about the centre of mass.
+        pub angular: D::Angular<L>,
+        /// Zeros that fill the row to 16 or 32 bytes.
+        padding: D::Tangent<L>,
+    }
+}
+
+const _: () =
+    assert!(size_of::<Twist<rockslide_core::D2>>() == 16 && size_of::<Twist<rockslide_core::D3>>() == 32);
+
+impl<D: Solve, L: Lanes> Twist<D, L> {
+    /// A twist from its parts.
+    #[inline(always)]
+    pub fn new(linear: D::Vector<L>, angular: D::Angular<L>) -> Self {
+        Self { linear, angular, padding: Vector::zero() }
+    }
+
+    /// The motion of the point at the end of an arm from the centre of mass.
+    #[inline(always)]
+    pub fn at(self, arm: D::Vector<L>) -> D::Vector<L> {
+        self.linear + D::swing(self.angular, arm)
+    }
+
+    /// A bound on the motion of any point within `reach` of the centre of mass.
+    #[inline(always)]
+    pub fn greatest_within(self, reach: L) -> L {
+        self.linear.length() + self.angular.length() * reach
+    }
+
+    /// Both parts times a factor.
+    #[inline(always)]
+    pub fn scaled(self, factor: L) -> Self {
+        Self::new(self.linear * factor, self.angular * factor)
+    }
+
+    /// The sum.
+    #[inline(always)]
+    pub fn plus(self, other: Self) -> Self {
+        Self::new(self.linear + other.linear, self.angular + other.angular)
+    }
+
+    /// The difference.
+    #[inline(always)]
+    pub fn minus(self, other: Self) -> Self {
+        Self::new(self.linear - other.linear, self.angular - other.angular)
+    }
+}
+
+wide! {
+    /// How a body yields to impulses at its present pose. Zero for a body that does not.
+    pub struct Mass<D: Dim, L> {
+        /// The inverse mass on each world axis, which is zero where the axis is locked.
+        pub inverse: D::Vector<L>,
+        /// The inverse inertia, in world axes.
+        pub inverse_inertia: D::Inertia<L>,
+        /// From the body's origin to its centre of mass, in world axes.
+        pub center: D::Vector<L>,
+    }
+}
+
+wide! {
+    /// What integration needs to know of a body. Only edits change it.
+    pub struct Dynamics<D: Dim, L> {
+        /// The factor on gravity and force fields.
+        pub gravity_scale: L,
+        /// Per second.
+        pub linear_damping: L,
+        /// Per second.
+        pub angular_damping: L,
+        /// The cap on speed, beside the world's.
+        pub max_speed: L,
+        /// The cap on spin; negative for the default of an eighth of a turn a substep.
+        pub max_spin: L,
+        /// A step that moves some point this far needs a continuous check.
+        pub safe_travel: L,
+        /// The farthest that any point lies from the centre of mass.
+        pub reach: L,
+        /// The body is still while no point is faster than this; negative if it may not sleep.
+        pub sleep_speed: L,
+        /// The centre of mass, in the body's frame.
+        pub local_center: D::Vector<L>,
+        /// The inertia about the centre of mass, in the body's frame; zero if the body does not yield.
+        pub local_inertia: D::Inertia<L>,
+        /// One for each world axis that the body may turn about, zero for a locked one.
+        pub free_spin: D::Angular<L>,
+    }
+}
+
+impl<D: Dim, L: Lanes> Dynamics<D, L> {
+    /// The mass at an orientation. Locks act before the inversion, so that a locked axis is infinitely heavy.
+    #[inline(always)]
+    pub fn mass_at(&self, rotation: D::Rotation<L>, inverse: D::Vector<L>) -> Mass<D, L> {
+        Mass {
+            inverse,
+            inverse_inertia: self.local_inertia.rotated(rotation).masked(self.free_spin).inverted(),
+            center: rotation.rotate(self.local_center),
+        }
+    }
+}
+
+record! {
+    /// Where a constraint finds a body: in a row of the awake columns, or at rest in its slot.
+    #[derive(Eq)]
+    pub struct BodyRef { bits: u32 }
+}
+
+impl BodyRef {
+    const AT_REST: u32 = 1 << 31;
+
+    /// The body in this row of the awake columns.
+    #[inline(always)]
+    pub const fn awake(row: u32) -> Self {
+        Self { bits: row }
+    }
+
+    /// The fixed or sleeping body in this slot.
+    #[inline(always)]
+    pub const fn at_rest(slot: u32) -> Self {
+        Self { bits: slot | Self::AT_REST }
+    }
+
+    /// The row of an awake body.
+    #[inline(always)]
+    pub const fn row(self) -> Option<u32> {
+        if self.bits & Self::AT_REST == 0 { Some(self.bits) } else { None }
+    }
+
+    /// The slot of a body at rest.
+    #[inline(always)]
+    pub const fn resting_slot(self) -> Option<u32> {
+        if self.bits & Self::AT_REST == 0 { None } else { Some(self.bits & !Self::AT_REST) }
+    }
+
+    /// The row of an awake body, and an index past every row otherwise.
+    #[inline(always)]
+    pub const fn index(self) -> usize {
+        self.bits as usize
+    }
+}
+
+/// The frames of all bodies.
+#[derive(Clone, Copy)]
+pub struct Frames<'a, D: Dim> {
+    /// By row.
+    pub awake: &'a [Frame<D>],
+    /// By slot; up to date only for bodies at rest.
+    pub at_rest: &'a Paged<Frame<D>>,
+}
+
+impl<'a, D: Dim> Frames<'a, D> {
+    /// The frame of one body.
+    #[inline(always)]
+    pub fn of(self, body: BodyRef) -> &'a Frame<D> {
+        match self.awake.get(body.index()) {
+            Some(frame) => frame,
+            None => &self.at_rest[body.bits & !BodyRef::AT_REST],
+        }
+    }
+
+    /// The frames of one body per lane.
+    #[inline(always)]
+    pub fn gather<L: Lanes>(self, body_of_lane: impl Fn(usize) -> BodyRef) -> Frame<D, L> {
+        gather_once(
+            #[inline(always)]
+            |lane| self.of(body_of_lane(lane)),
+        )
+    }
+}
+
+/// [`Wide::gather`] for records that take some work to find: looks each one up only once.
+#[inline(always)]
+pub(crate) fn gather_once<'a, L: Lanes, W: Wide<L>>(find: impl Fn(usize) -> &'a W::Scalar) -> W {
+    let records = per_lane::<L, _>(find);
+    W::gather(
+        #[inline(always)]
+        |lane| records[lane],
+    )
+}
+
+/// One value for each of the `L::WIDTH` lanes.
+#[inline(always)]
+pub(crate) fn per_lane<L: Lanes, T: Copy>(value_of_lane: impl Fn(usize) -> T) -> [T; MAX_WIDTH] {
+    let mut values = [value_of_lane(0); MAX_WIDTH];
+    for (lane, value) in values.iter_mut().enumerate().take(L::WIDTH).skip(1) {
+        *value = value_of_lane(lane);
+    }
+    values
+}

@@ -1,0 +1,138 @@
+//! How the solver sees a constraint before it looks at its numbers.
+
+use rockslide_core::record;
+
+use crate::BodyRef;
+
+/// The number of constraint tables.
+pub const TABLES: usize = 4;
+
+/// A table of constraints, as edges of the graph.
+#[derive(Clone, Copy, Default)]
+pub struct Links<'a> {
+    /// The two bodies of each run of `1 << shift` constraints.
+    pub ends: &'a [[BodyRef; 2]],
+    /// See `ends`.
+    pub shift: u32,
+}
+
+impl Links<'_> {
+    #[inline(always)]
+    pub(crate) fn ends_of(&self, index: usize) -> [BodyRef; 2] {
+        self.ends[index >> self.shift]
+    }
+}
+
+/// Names a constraint by its table and its index there.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Item(u32);
+
+impl Item {
+    const INDEX_BITS: u32 = 30;
+
+    #[inline(always)]
+    pub(crate) fn new(table: usize, index: usize) -> Self {
+        Self((table as u32) << Self::INDEX_BITS | index as u32)
+    }
+
+    /// The table.
+    #[inline(always)]
+    pub fn table(self) -> usize {
+        (self.0 >> Self::INDEX_BITS) as usize
+    }
+
+    /// The index in the table.
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        (self.0 & ((1 << Self::INDEX_BITS) - 1)) as usize
+    }
+}
+
+/// Which rows a contact needs. Contacts are batched by it, so none pays for what another uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ContactKind {
+    /// Room for the points: 1, 2 or 4.
+    pub points: usize,
+    /// Whether it has [`Effects`](crate::Effects).
+    pub has_effects: bool,
+    /// Whether it bounces or reports impacts.
+    pub watches_impacts: bool,
+}
+
+/// Which kernel solves a constraint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A contact.
+    Contact(ContactKind),
+}
+
+impl Kind {
+    /// Codes are below this, and zero is none.
+    pub(crate) const CODES: usize = 32;
+    const FIRST_CONTACT: u8 = 16;
+
+    #[inline]
+    fn code(self) -> u8 {
+        match self {
+            Self::Contact(ContactKind { points, has_effects, watches_impacts }) => {
+                let size = u8::from(points > 1) + u8::from(points > 2);
+                Self::FIRST_CONTACT | size << 2 | u8::from(has_effects) << 1 | u8::from(watches_impacts)
+            }
+        }
+    }
+
+    pub(crate) fn from_code(code: u8) -> Self {
+        Self::Contact(ContactKind {
+            points: 1 << (code >> 2 & 3).min(2),
+            has_effects: code & 2 != 0,
+            watches_impacts: code & 1 != 0,
+        })
+    }
+}
+
+record! {
+    /// A constraint's kind, and the colour that it had last. The default marks an unused place in a table.
+    pub struct Tag { bits: u32 }
+}
+
+impl Tag {
+    const UNCOLOURED: u32 = 0xFF00;
+
+    /// The tag of a new constraint.
+    #[inline]
+    pub fn new(kind: Kind) -> Self {
+        Self { bits: Self::UNCOLOURED | u32::from(kind.code()) }
+    }
+
+    /// The same constraint as another kind. It keeps its colour.
+    #[inline]
+    pub fn with_kind(self, kind: Kind) -> Self {
+        if self.is_used() {
+            Self { bits: self.bits & !0xFF | u32::from(kind.code()) }
+        } else {
+            Self::new(kind)
+        }
+    }
+
+    /// Whether there is a constraint to solve here.
+    #[inline(always)]
+    pub fn is_used(self) -> bool {
+        self.code() != 0
+    }
+
+    /// The colour; 32 and up for a constraint that has none of its own.
+    #[inline(always)]
+    pub fn colour(self) -> u32 {
+        self.bits >> 8
+    }
+
+    #[inline(always)]
+    pub(crate) fn code(self) -> u8 {
+        (self.bits % Kind::CODES as u32) as u8
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_colour(&mut self, colour: u32) {
+        self.bits = self.bits & 0xFF | colour << 8;
+    }
+}

@@ -1,0 +1,12 @@
+//! The constraint graph: its colours, its islands, and the order in which it is solved. No dimension here.
+
+mod colouring;
+mod islands;
+mod link;
+mod partition;
+mod schedule;
+
+pub use islands::Islands;
+pub use link::{ContactKind, Item, Kind, Links, TABLES, Tag};
+pub(crate) use partition::Group;
+pub(crate) use schedule::{Entry, Schedule, Span};

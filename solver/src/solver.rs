@@ -1,0 +1,158 @@
+//! The solver's entry points: planning the order of work, and running it.
+
+use std::marker::PhantomData;
+
+use rockslide_core::{Kernel, Lanes};
+use rockslide_jobs::{PerWorker, Team};
+
+use crate::access::Shared;
+use crate::graph::Schedule;
+use crate::group::{Arena, solve_group, words};
+use crate::{Bodies, Contact, ForceField, Islands, Item, Links, Params, Problem, Solve, TABLES, Tag, Twist};
+
+/// Fewer bodies fit in cache as they are.
+const WORTH_SPLITTING: usize = 1024;
+/// After islands proved not worth finding, this many plans go by before the next try.
+const PLANS_BETWEEN_TRIES: u32 = 30;
+
+/// What a step found that the world must look at, in ascending order.
+#[derive(Default)]
+pub struct Findings {
+    /// The contacts that began or ceased to touch, or that took an impact.
+    pub contacts: Vec<Item>,
+    /// The rows of the bodies that travel far enough to pass through something.
+    pub fast_bodies: Vec<u32>,
+}
+
+/// A [`Problem`] in the form that workers share.
+pub(crate) struct Step<'a, D: Solve> {
+    pub params: &'a Params<D>,
+    pub fields: &'a [ForceField<D>],
+    pub bodies: Bodies<'a, D>,
+    pub velocities: Shared<'a, Twist<D>>,
+    pub travel: Shared<'a, Twist<D>>,
+    pub links: [Links<'a>; TABLES],
+    pub contacts: [Shared<'a, Contact<D>>; TABLES],
+}
+
+/// The solver's plan and scratch memory. Nothing in it is state.
+#[derive(Default)]
+pub struct Solver<D> {
+    schedule: Schedule,
+    islands: Islands,
+    /// Whether `islands` belongs to the present plan.
+    islands_are_current: bool,
+    plans_before_next_try: u32,
+    shared_arena: Arena,
+    arenas: PerWorker<Arena>,
+    found: PerWorker<Findings>,
+    findings: Findings,
+    dimension: PhantomData<D>,
+}
+
+impl<D: Solve> Solver<D> {
+    /// Colours and orders the constraints. Needed again whenever a tag, a link or an awake body changes.
+    ///
+    /// `extra_substeps` has one number for each awake body.
+    pub fn plan(
+        &mut self,
+        workers: usize,
+        links: &[Links<'_>; TABLES],
+        tags: [&mut [Tag]; TABLES],
+        extra_substeps: &[u32],
+        is_dynamic: impl Fn(usize) -> bool,
+    ) {
+        let bodies = extra_substeps.len();
+        self.plans_before_next_try = self.plans_before_next_try.saturating_sub(1);
+        self.islands_are_current = false;
+        let may_pay = bodies >= WORTH_SPLITTING && self.plans_before_next_try == 0;
+        if may_pay || extra_substeps.iter().fold(0, |any, extra| any | extra) != 0 {
+            self.islands(bodies, links, tags.each_ref().map(|tags| &**tags));
+            let alone =
+                self.schedule.partition.pack(self.islands.roots(), extra_substeps, is_dynamic, workers);
+            // Bodies without constraints gain little from a group of their own.
+            if alone < bodies / 2 || tags.iter().map(|tags| tags.len()).sum::<usize>() < bodies / 2 {
+                self.plans_before_next_try = PLANS_BETWEEN_TRIES;
+            }
+        } else {
+            self.schedule.partition.keep_whole(bodies, is_dynamic);
+        }
+        self.schedule.build(links, tags, workers, words::<D>);
+    }
+
+    /// The lowest row of each awake body's island, for the graph of the present plan.
+    pub fn islands(&mut self, bodies: usize, links: &[Links<'_>; TABLES], tags: [&[Tag]; TABLES]) -> &[u32] {
+        if !std::mem::replace(&mut self.islands_are_current, true) {
+            self.islands.find(bodies, links, tags);
+        }
+        self.islands.roots()
+    }
+
+    /// Solves one step by the present plan.
+    pub fn solve(&mut self, team: &Team, problem: Problem<'_, D>) {
+        D::solve(self, team, problem);
+    }
+
+    /// What the last step found.
+    pub fn findings(&self) -> &Findings {
+        &self.findings
+    }
+
+    /// The scratch memory held.
+    pub fn memory_bytes(&mut self) -> usize {
+        let arenas: usize = self.arenas.iter_mut().map(|arena| arena.memory_bytes()).sum();
+        arenas + self.shared_arena.memory_bytes() + self.schedule.memory_bytes()
+    }
+
+    pub(crate) fn run(&mut self, team: &Team, problem: Problem<'_, D>) {
+        let Problem { params, fields, bodies, velocities, travel, links, contacts } = problem;
+        let (velocities, travel, contacts) =
+            (Shared::new(velocities), Shared::new(travel), contacts.map(Shared::new));
+        let step = Step { params, fields, bodies, velocities, travel, links, contacts };
+        self.arenas.prepare(team);
+        self.found.prepare(team);
+        for found in self.found.iter_mut().chain([&mut self.findings]) {
+            found.contacts.clear();
+            found.fast_bodies.clear();
+        }
+        params.simd.run(AllGroups { solver: self, team, step: &step });
+
+        for found in self.found.iter_mut() {
+            self.findings.contacts.append(&mut found.contacts);
+            self.findings.fast_bodies.append(&mut found.fast_bodies);
+        }
+        self.findings.contacts.sort_unstable();
+        self.findings.fast_bodies.sort_unstable();
+    }
+}
+
+struct AllGroups<'a, D: Solve> {
+    solver: &'a mut Solver<D>,
+    team: &'a Team,
+    step: &'a Step<'a, D>,
+}
+
+impl<D: Solve> Kernel for AllGroups<'_, D> {
+    type Output = ();
+
+    fn run<L: Lanes>(self) {
+        let Self { solver: Solver { schedule, shared_arena, arenas, found, .. }, team, step } = self;
+        let (schedule, arenas, found) = (&*schedule, &*arenas, &*found);
+        let groups = &schedule.partition.groups;
+        for group in groups.iter().filter(|group| group.shared) {
+            solve_group::<D, L>(team, step, schedule, group, shared_arena, found);
+        }
+        team.for_each(groups.len(), |index, worker| {
+            if !groups[index].shared {
+                solve_group::<D, L>(
+                    &worker.team(),
+                    step,
+                    schedule,
+                    &groups[index],
+                    &mut arenas.get(worker),
+                    found,
+                );
+            }
+        });
+    }
+}
