@@ -1,1 +1,17 @@
-//! Geometry and manifolds in 3D.
+//! Geometry and manifolds in three dimensions.
+
+mod blocks;
+mod clip;
+mod geometry;
+mod hull;
+mod mass;
+mod outline;
+mod pairs;
+mod polytope;
+mod precise;
+mod ray;
+mod reduce;
+
+pub use geometry::Geometry;
+pub use hull::{Hull, MAX_HULL_VERTICES};
+pub use pairs::Scratch;

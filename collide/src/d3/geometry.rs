@@ -1,0 +1,326 @@
+//! The kinds of 3D geometry.
+
+use std::sync::Arc;
+
+use rockslide_core::error::{check_range, invalid};
+use rockslide_core::tuning::{MAX_EXTENT, MAX_POSITION};
+use rockslide_core::{Aabb, D3, Error, Lanes, Quat, Rotation, StateHash, StateHasher, Vec3, Vector};
+
+use super::precise::Precise;
+use super::{Hull, mass, outline, ray};
+use crate::{Class, Convex, Core, Extent, MassProperties, Part, RayHit};
+
+/// The form of a 3D shape, in its own frame. Cloning is cheap.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Geometry {
+    /// A ball around the origin.
+    Sphere {
+        /// The distance of the surface from the origin.
+        radius: f32,
+    },
+    /// An upright capsule around the origin.
+    Capsule {
+        /// Half the distance between the centres of the caps.
+        half_length: f32,
+        /// The distance of the surface from the line between them.
+        radius: f32,
+    },
+    /// A box around the origin.
+    Cuboid {
+        /// Half the size on each axis.
+        half_extents: Vec3,
+    },
+    /// An upright cylinder around the origin.
+    Cylinder {
+        /// Half the distance between the caps.
+        half_height: f32,
+        /// The distance of the side from the y axis.
+        radius: f32,
+    },
+    /// A convex polyhedron.
+    Hull(Arc<Hull>),
+    /// Everything behind a plane through the origin.
+    HalfSpace {
+        /// The outward unit normal.
+        normal: Vec3,
+    },
+}
+
+const _: () = assert!(size_of::<Geometry>() <= 24);
+
+impl Geometry {
+    /// A ball.
+    pub fn sphere(radius: f32) -> Self {
+        Self::Sphere { radius }
+    }
+
+    /// A box with these full sizes.
+    pub fn cuboid(x: f32, y: f32, z: f32) -> Self {
+        Self::Cuboid { half_extents: Vec3::new(x, y, z) * 0.5 }
+    }
+
+    /// An upright capsule. `height` includes its caps.
+    pub fn capsule(height: f32, radius: f32) -> Self {
+        Self::Capsule { half_length: 0.5 * height - radius, radius }
+    }
+
+    /// An upright cylinder.
+    pub fn cylinder(height: f32, radius: f32) -> Self {
+        Self::Cylinder { half_height: 0.5 * height, radius }
+    }
+
+    /// Everything behind the plane through the origin with this outward normal, of any length but zero.
+    pub fn half_space(normal: Vec3) -> Self {
+        Self::HalfSpace { normal: Precise::new(normal).direction().rounded() }
+    }
+
+    /// The convex hull of a point cloud; see [`Hull::new`].
+    pub fn hull(points: &[Vec3]) -> Result<Self, Error> {
+        Ok(Self::Hull(Arc::new(Hull::new(points)?)))
+    }
+
+    /// The radius of a sphere, capsule or cylinder.
+    pub fn radius(&self) -> Option<f32> {
+        match *self {
+            Self::Sphere { radius } | Self::Capsule { radius, .. } | Self::Cylinder { radius, .. } => {
+                Some(radius)
+            }
+            _ => None,
+        }
+    }
+
+    /// The full height of a capsule or cylinder.
+    pub fn height(&self) -> Option<f32> {
+        match *self {
+            Self::Capsule { half_length, radius } => Some(2.0 * (half_length + radius)),
+            Self::Cylinder { half_height, .. } => Some(2.0 * half_height),
+            _ => None,
+        }
+    }
+
+    /// The full sizes of a cuboid.
+    pub fn size(&self) -> Option<Vec3> {
+        if let Self::Cuboid { half_extents } = *self { Some(half_extents * 2.0) } else { None }
+    }
+
+    /// The polyhedron of a hull.
+    pub fn as_hull(&self) -> Option<&Hull> {
+        if let Self::Hull(hull) = self { Some(hull) } else { None }
+    }
+}
+
+impl Default for Geometry {
+    fn default() -> Self {
+        Self::sphere(0.5)
+    }
+}
+
+impl StateHash for Geometry {
+    fn hash_state(&self, hasher: &mut StateHasher) {
+        match *self {
+            Self::Sphere { radius } => hasher.records(&[0.0, radius]),
+            Self::Capsule { half_length, radius } => hasher.records(&[1.0, half_length, radius]),
+            Self::Cuboid { half_extents: Vec3 { x, y, z } } => hasher.records(&[2.0, x, y, z]),
+            Self::Cylinder { half_height, radius } => hasher.records(&[3.0, half_height, radius]),
+            Self::HalfSpace { normal: Vec3 { x, y, z } } => hasher.records(&[4.0, x, y, z]),
+            Self::Hull(ref hull) => hasher.number(hull.hash),
+        }
+    }
+}
+
+fn check_size(argument: &str, value: f32, most: f32) -> Result<(), Error> {
+    if value > 0.0 && value <= most {
+        return Ok(());
+    }
+    Err(invalid(argument, value, format_args!("above 0 and at most {most}")))
+}
+
+fn check_equal(factor: f32, other: f32) -> Result<(), Error> {
+    if factor == other {
+        return Ok(());
+    }
+    Err(invalid("a scale factor", other, format_args!("{factor} too, to keep a curved surface round")))
+}
+
+fn half_space_bounds() -> Aabb<D3> {
+    Aabb::around(Vec3::zero(), Vec3::uniform(4.0 * MAX_POSITION as f32))
+}
+
+impl crate::Geometry<D3> for Geometry {
+    fn validate(&self) -> Result<(), Error> {
+        match *self {
+            Self::Sphere { radius } => check_size("a sphere's radius", radius, MAX_EXTENT),
+            Self::Capsule { half_length, radius } => {
+                check_size("a capsule's radius", radius, MAX_EXTENT)?;
+                if half_length >= 0.0 && half_length + radius <= MAX_EXTENT {
+                    return Ok(());
+                }
+                let allowed = format_args!("from twice its radius of {radius} to {}", 2.0 * MAX_EXTENT);
+                Err(invalid("a capsule's height", 2.0 * (half_length + radius), allowed))
+            }
+            Self::Cuboid { half_extents } => {
+                check_size("a cuboid's x size", 2.0 * half_extents.x, 2.0 * MAX_EXTENT)?;
+                check_size("a cuboid's y size", 2.0 * half_extents.y, 2.0 * MAX_EXTENT)?;
+                check_size("a cuboid's z size", 2.0 * half_extents.z, 2.0 * MAX_EXTENT)
+            }
+            Self::Cylinder { half_height, radius } => {
+                check_size("a cylinder's radius", radius, MAX_EXTENT)?;
+                check_size("a cylinder's height", 2.0 * half_height, 2.0 * MAX_EXTENT)
+            }
+            Self::HalfSpace { normal } if (normal.length() - 1.0).abs() < 1e-5 => Ok(()),
+            Self::HalfSpace { normal: Vec3 { x, y, z } } => {
+                Err(invalid("a half-space's normal", format_args!("({x}, {y}, {z})"), "a finite direction"))
+            }
+            Self::Hull(_) => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn class(&self) -> Class {
+        match self {
+            Self::HalfSpace { .. } => Class::HalfSpace,
+            _ => Class::Convex,
+        }
+    }
+
+    fn can_be_dynamic(&self) -> bool {
+        self.class() == Class::Convex
+    }
+
+    fn mass_properties(&self) -> MassProperties<D3> {
+        match *self {
+            Self::Sphere { radius } => mass::capsule(0.0, radius),
+            Self::Capsule { half_length, radius } => mass::capsule(half_length, radius),
+            Self::Cuboid { half_extents } => mass::cuboid(half_extents),
+            Self::Cylinder { half_height, radius } => mass::cylinder(half_height, radius),
+            Self::Hull(ref hull) => hull.mass,
+            _ => mass::centered(0.0, Vec3::zero()),
+        }
+    }
+
+    fn extent(&self) -> Extent<D3> {
+        let centered = |half_extents, radius, [inner_radius, outer_radius]: [f32; 2], curved| Extent {
+            core: Aabb::around(Vec3::zero(), half_extents),
+            radius,
+            outer_radius,
+            inner_radius,
+            curved,
+        };
+        match *self {
+            Self::Sphere { radius } => centered(Vec3::zero(), radius, [radius; 2], true),
+            Self::Capsule { half_length, radius } => {
+                centered(Vec3::new(0.0, half_length, 0.0), radius, [radius, half_length + radius], true)
+            }
+            Self::Cuboid { half_extents: half } => centered(half, 0.0, [half.least(), half.length()], false),
+            Self::Cylinder { half_height, radius } => {
+                let radii = [radius.at_most(half_height), Vec3::new(radius, half_height, 0.0).length()];
+                centered(Vec3::new(radius, half_height, radius), 0.0, radii, true)
+            }
+            Self::Hull(ref hull) => hull.extent,
+            Self::HalfSpace { .. } => {
+                let half = half_space_bounds().max;
+                centered(half, 0.0, [0.0, half.length()], false)
+            }
+        }
+    }
+
+    fn bounds(&self, rotation: Quat) -> Aabb<D3> {
+        let centered = |half_extents| Aabb::around(Vec3::zero(), half_extents);
+        match *self {
+            Self::Sphere { radius } => centered(Vec3::uniform(radius)),
+            Self::Capsule { half_length, radius } => {
+                centered(rotation.matrix().y.magnitudes() * half_length).grown(radius)
+            }
+            Self::Cuboid { half_extents } => centered(rotation.rotate_extents(half_extents)),
+            Self::Cylinder { half_height, radius } => {
+                let axes = rotation.matrix();
+                let disc = axes.x.zip(axes.z, |x, z| (x * x + z * z).sqrt());
+                centered(axes.y.magnitudes() * half_height + disc * radius)
+            }
+            Self::Hull(ref hull) => {
+                let axes = rotation.matrix();
+                let corners = hull.vertices().iter().map(|&vertex| Aabb::point(axes.apply(vertex)));
+                corners.fold(Aabb::empty(), Aabb::union)
+            }
+            Self::HalfSpace { .. } => half_space_bounds(),
+        }
+    }
+
+    fn scaled(&self, factors: Vec3) -> Result<Self, Error> {
+        let Vec3 { x, y, z } = factors;
+        for factor in [x, y, z] {
+            check_range("a scale factor", factor, f32::MIN_POSITIVE, f32::MAX)?;
+        }
+        let uniform = || check_equal(x, y).and_then(|()| check_equal(x, z));
+        let scaled = match *self {
+            Self::Sphere { radius } => uniform().map(|()| Self::sphere(radius * x))?,
+            Self::Capsule { half_length, radius } => {
+                uniform().map(|()| Self::Capsule { half_length: half_length * x, radius: radius * x })?
+            }
+            Self::Cuboid { half_extents } => Self::Cuboid { half_extents: half_extents.times(factors) },
+            Self::Cylinder { half_height, radius } => check_equal(x, z)
+                .map(|()| Self::Cylinder { half_height: half_height * y, radius: radius * x })?,
+            Self::Hull(ref hull) => Self::Hull(Arc::new(hull.scaled(factors)?)),
+            Self::HalfSpace { normal } => {
+                Self::half_space(normal.zip(factors, |value, factor| value / factor))
+            }
+        };
+        scaled.validate().map(|()| scaled)
+    }
+
+    fn shared_memory(&self) -> Option<(usize, usize)> {
+        match self {
+            Self::Hull(hull) => Some((Arc::as_ptr(hull).addr(), hull.bytes())),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn convex(&self) -> Option<Convex<'_, D3>> {
+        let (core, radius) = match *self {
+            Self::Sphere { radius } => (Core::Point, radius),
+            Self::Capsule { half_length, radius } => {
+                (Core::Segment([Vec3::new(0.0, -half_length, 0.0), Vec3::new(0.0, half_length, 0.0)]), radius)
+            }
+            Self::Cuboid { half_extents } => (Core::Box(half_extents), 0.0),
+            Self::Cylinder { half_height, radius } => (Core::Cylinder { half_height, radius }, 0.0),
+            Self::Hull(ref hull) => (Core::Points(hull.vertices()), 0.0),
+            _ => return None,
+        };
+        Some(Convex { core, radius })
+    }
+
+    #[inline]
+    fn plane_normal(&self) -> Option<Vec3> {
+        if let Self::HalfSpace { normal } = *self { Some(normal) } else { None }
+    }
+
+    fn visit_parts(&self, _start: Aabb<D3>, _translation: Vec3, _visit: &mut dyn FnMut(Part<'_, D3>) -> f32) {
+    }
+
+    fn material_index(&self, _part: u32) -> u32 {
+        0
+    }
+
+    fn ray(&self, origin: Vec3, translation: Vec3, max_fraction: f32) -> Option<RayHit<D3>> {
+        let ray = ray::Ray::new(origin, translation);
+        let span = match *self {
+            Self::Sphere { radius } => ray.through_sphere(0.0, radius),
+            Self::Capsule { half_length, radius } => ray.through_capsule(half_length, radius),
+            Self::Cuboid { half_extents } => ray.through_cuboid(half_extents),
+            Self::Cylinder { half_height, radius } => ray.through_cylinder(half_height, radius),
+            Self::Hull(ref hull) => ray.through_hull(hull),
+            Self::HalfSpace { normal } => ray.behind(normal, 0.0),
+        };
+        span.hit(max_fraction)
+    }
+
+    fn visit_lines(&self, visit: &mut dyn FnMut([Vec3; 2])) {
+        outline::visit_lines(self, visit);
+    }
+
+    fn visit_triangles(&self, visit: &mut dyn FnMut([Vec3; 3])) {
+        outline::visit_triangles(self, visit);
+    }
+}

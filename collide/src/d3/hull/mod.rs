@@ -1,0 +1,201 @@
+//! Convex hulls of point clouds.
+
+mod merge;
+mod wrap;
+
+use std::fmt;
+
+use rockslide_core::error::{check_range, invalid};
+use rockslide_core::tuning::MAX_EXTENT;
+use rockslide_core::{Aabb, D3, Error, Lanes, MAX_WIDTH, StateHasher, Vec3, Vector};
+
+use super::blocks::Block;
+use super::mass;
+use super::polytope::{Edge, EdgeSet, Lists, Plane, Polytope, Topology};
+use super::precise::Precise;
+use crate::{Extent, MassProperties};
+
+/// The most vertices of a [`Hull`].
+pub const MAX_HULL_VERTICES: usize = 64;
+/// The most faces, by Euler's formula.
+pub(crate) const MAX_HULL_FACES: usize = 2 * MAX_HULL_VERTICES - 4;
+/// The most edges, by Euler's formula.
+pub(crate) const MAX_HULL_EDGES: usize = 3 * MAX_HULL_VERTICES - 6;
+
+/// Faces whose normals have a cosine below this meet in a square edge, give or take 6 degrees, or a sharper one.
+const LEDGE_COSINE: f32 = 0.1;
+
+/// A convex polyhedron of at most [`MAX_HULL_VERTICES`] vertices.
+#[derive(Clone)]
+pub struct Hull {
+    topology: Topology,
+    vertices: Box<[Vec3]>,
+    planes: Box<[Plane]>,
+    vertex_blocks: Box<[Block]>,
+    offsets: Box<[f32]>,
+    pub(crate) mass: MassProperties<D3>,
+    pub(crate) extent: Extent<D3>,
+    pub(crate) hash: u64,
+}
+
+impl Hull {
+    /// The hull of a point cloud, in any order. Near points are welded and coplanar faces merged, to a
+    /// ten-thousandth of the cloud's size. Of too many corners, those that stand out most are kept.
+    ///
+    /// Refuses coordinates that are out of range, and points that span no volume.
+    pub fn new(points: &[Vec3]) -> Result<Self, Error> {
+        check_coordinates(points)?;
+        let flat = || invalid("the volume of a hull's points", "next to 0", "more: they lie in one plane");
+        if points.len() < 4 {
+            return Err(invalid("the number of a hull's points", points.len(), "at least 4"));
+        }
+        let surface = wrap::wrap(points).ok_or_else(flat)?;
+        let (corners, faces) = merge::merge(&surface);
+        Ok(Self::from_faces(corners.into_iter().map(|corner| points[corner]).collect(), &faces))
+    }
+
+    /// The corners.
+    #[inline]
+    pub fn vertices(&self) -> &[Vec3] {
+        &self.vertices
+    }
+
+    /// Each face's indices into [`vertices`](Self::vertices), counter-clockwise from outside.
+    pub fn faces(&self) -> impl ExactSizeIterator<Item = &[u8]> {
+        (0..self.planes.len()).map(|face| self.topology.face_vertices.get(face))
+    }
+
+    #[inline(always)]
+    pub(crate) fn polytope(&self) -> Polytope<'_> {
+        Polytope {
+            topology: &self.topology,
+            vertices: &self.vertices,
+            planes: &self.planes,
+            vertex_blocks: &self.vertex_blocks,
+            offsets: &self.offsets,
+            inner_radius: self.extent.inner_radius,
+        }
+    }
+
+    pub(crate) fn scaled(&self, factors: Vec3) -> Result<Self, Error> {
+        Self::new(&self.vertices.iter().map(|vertex| vertex.times(factors)).collect::<Vec<_>>())
+    }
+
+    /// The memory that the hull takes.
+    pub(crate) fn bytes(&self) -> usize {
+        let Topology { edges, face_vertices, vertex_faces, face_edges, normals, .. } = &self.topology;
+        let lists = |lists: &Lists| size_of_val(&*lists.starts) + lists.items.len();
+        size_of::<Self>()
+            + (size_of_val(&**edges) + size_of_val(&**face_edges) + size_of_val(&**normals))
+            + (lists(face_vertices) + lists(vertex_faces))
+            + (size_of_val(&*self.vertices) + size_of_val(&*self.vertex_blocks))
+            + (size_of_val(&*self.planes) + size_of_val(&*self.offsets))
+    }
+
+    /// The faces must close up into a convex surface.
+    pub(crate) fn from_faces(vertices: Box<[Vec3]>, faces: &[Vec<u8>]) -> Self {
+        let planes: Box<[Plane]> = faces.iter().map(|face| plane_of(&vertices, face)).collect();
+        let padded = 0..planes.len().next_multiple_of(MAX_WIDTH);
+        let offsets = padded.map(|face| planes.get(face).unwrap_or(&planes[0]).offset).collect::<Box<_>>();
+        let (topology, vertex_blocks) = (topology_of(&vertices, faces, &planes), Block::list(&vertices));
+        let surface = Polytope {
+            topology: &topology,
+            vertices: &vertices,
+            planes: &planes,
+            vertex_blocks: &vertex_blocks,
+            offsets: &offsets,
+            inner_radius: 0.0,
+        };
+        let mass = mass::polyhedron(vertices[0], surface.triangles());
+        let core = bounds_of(&vertices);
+        let reaches = vertices.iter().map(|&vertex| (vertex - core.center()).length());
+        let depths = planes.iter().map(|plane| plane.offset - plane.normal.dot(mass.center));
+        let extent = Extent {
+            core,
+            radius: 0.0,
+            outer_radius: reaches.fold(0.0, Lanes::at_least),
+            inner_radius: depths.fold(f32::MAX, Lanes::at_most).at_least(0.0),
+            curved: false,
+        };
+        let mut hasher = StateHasher::default();
+        hasher.records(&vertices);
+        topology.face_vertices.items.iter().for_each(|&vertex| hasher.number(vertex.into()));
+        Self { topology, vertices, planes, vertex_blocks, offsets, mass, extent, hash: hasher.finish() }
+    }
+}
+
+impl PartialEq for Hull {
+    fn eq(&self, other: &Self) -> bool {
+        self.vertices == other.vertices && self.topology.face_vertices == other.topology.face_vertices
+    }
+}
+
+impl fmt::Debug for Hull {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Hull of {} vertices and {} faces", self.vertices.len(), self.planes.len())
+    }
+}
+
+fn check_coordinates(points: &[Vec3]) -> Result<(), Error> {
+    let mut coordinates = points.iter().flat_map(|point| [point.x, point.y, point.z]);
+    coordinates
+        .try_for_each(|value| check_range("a coordinate of a hull's point", value, -MAX_EXTENT, MAX_EXTENT))
+}
+
+fn bounds_of(points: &[Vec3]) -> Aabb<D3> {
+    points.iter().map(|&point| Aabb::point(point)).fold(Aabb::empty(), Aabb::union)
+}
+
+/// Each item of a loop, with the next.
+fn sides<T: Copy>(ring: &[T]) -> impl Iterator<Item = [T; 2]> {
+    (0..ring.len()).map(|side| [ring[side], ring[(side + 1) % ring.len()]])
+}
+
+/// The unit normal that fits a loop of points best.
+fn normal_of(ring: &[Precise]) -> Precise {
+    sides(ring)
+        .fold(Precise::default(), |sum, [from, to]| sum + (from - ring[0]).cross(to - ring[0]))
+        .direction()
+}
+
+fn plane_of(vertices: &[Vec3], face: &[u8]) -> Plane {
+    let ring: Vec<_> = face.iter().map(|&vertex| Precise::new(vertices[usize::from(vertex)])).collect();
+    let normal = normal_of(&ring).rounded();
+    let heights = vertices.iter().map(|&vertex| Precise::new(normal).dot(Precise::new(vertex)) as f32);
+    Plane { normal, offset: heights.fold(f32::MIN, Lanes::at_least) }
+}
+
+fn topology_of(vertices: &[Vec3], faces: &[Vec<u8>], planes: &[Plane]) -> Topology {
+    let mut edges: Vec<Edge> = Vec::new();
+    let mut vertex_faces = vec![Vec::new(); vertices.len()];
+    for (face, ring) in (0..).zip(faces) {
+        for [from, to] in sides(ring) {
+            vertex_faces[usize::from(from)].push(face);
+            if let Some(twin) = edges.iter_mut().find(|edge| edge.vertices == [to, from]) {
+                twin.faces[1] = face;
+            } else {
+                let [tail, head] = [from, to].map(|vertex| Precise::new(vertices[usize::from(vertex)]));
+                let direction = (head - tail).direction().rounded();
+                edges.push(Edge { direction, vertices: [from, to], faces: [face; 2] });
+            }
+        }
+    }
+    let normals: Vec<Vec3> = planes.iter().map(|plane| plane.normal).collect();
+    let (mut face_edges, mut ledges) = (vec![EdgeSet::default(); faces.len()], 0);
+    for (index, edge) in edges.iter().enumerate() {
+        let [left, right] = edge.faces.map(usize::from);
+        face_edges[left][index / 64] |= 1 << (index % 64);
+        face_edges[right][index / 64] |= 1 << (index % 64);
+        if normals[left].dot(normals[right]) < LEDGE_COSINE {
+            ledges |= 1 << left | 1 << right;
+        }
+    }
+    Topology {
+        edges: edges.into(),
+        face_vertices: Lists::new(faces),
+        vertex_faces: Lists::new(&vertex_faces),
+        face_edges: face_edges.into(),
+        normals: Block::list(&normals),
+        ledges,
+    }
+}

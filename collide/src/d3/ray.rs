@@ -1,0 +1,136 @@
+//! Rays against convex geometry, in `f64` so that far origins and long translations lose nothing.
+
+use rockslide_core::{D3, Vec3, Vector};
+
+use super::Hull;
+use super::precise::Precise;
+use crate::RayHit;
+
+/// The line `origin + translation * fraction`.
+#[derive(Clone, Copy)]
+pub(super) struct Ray {
+    origin: Precise,
+    translation: Precise,
+}
+
+/// The fractions between which a line is inside a convex solid.
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    enter: f64,
+    leave: f64,
+    /// Points out of the solid where the line enters. It has any length.
+    outward: Precise,
+}
+
+impl Span {
+    const ALL: Self = Self { enter: f64::NEG_INFINITY, leave: f64::INFINITY, outward: Precise([0.0; 3]) };
+    const NONE: Self = Self { enter: f64::INFINITY, leave: f64::NEG_INFINITY, ..Self::ALL };
+
+    fn intersection(self, other: Self) -> Self {
+        let leave = if other.leave < self.leave { other.leave } else { self.leave };
+        Self { leave, ..if other.enter > self.enter { other } else { self } }
+    }
+
+    /// Allows for the rounding of both fractions, so that a ray through an edge still hits.
+    fn is_empty(self) -> bool {
+        self.enter > self.leave + 1e-15 * self.leave.abs() || self.leave == f64::NEG_INFINITY
+    }
+
+    pub fn hit(self, max_fraction: f32) -> Option<RayHit<D3>> {
+        let fraction = self.enter.abs() as f32;
+        (self.enter >= 0.0 && fraction <= max_fraction && !self.is_empty()).then(|| RayHit {
+            fraction,
+            normal: self.outward.direction().rounded(),
+            part: 0,
+        })
+    }
+}
+
+impl Ray {
+    pub fn new(origin: Vec3, translation: Vec3) -> Self {
+        Self { origin: Precise::new(origin), translation: Precise::new(translation) }
+    }
+
+    /// The span in which `normal . point <= offset`.
+    pub fn behind(self, normal: Vec3, offset: f32) -> Span {
+        let outward = Precise::new(normal);
+        let (height, rise) = (outward.dot(self.origin) - f64::from(offset), outward.dot(self.translation));
+        if rise < 0.0 {
+            Span { enter: -height / rise, outward, ..Span::ALL }
+        } else if rise > 0.0 {
+            Span { leave: -height / rise, ..Span::ALL }
+        } else if height <= 0.0 {
+            Span::ALL
+        } else {
+            Span::NONE
+        }
+    }
+
+    fn through_slab(self, axis: usize, half: f32) -> Span {
+        self.behind(Vec3::unit(axis), half).intersection(self.behind(-Vec3::unit(axis), half))
+    }
+
+    /// The span within `radius` of the origin, measured from the closest approach, where nothing cancels.
+    fn near_origin(self, radius: f32) -> Span {
+        let Self { origin, translation } = self;
+        let squared_radius = f64::from(radius) * f64::from(radius);
+        let (squared_length, outside) = (translation.dot(translation), origin.dot(origin) - squared_radius);
+        if squared_length == 0.0 {
+            return if outside <= 0.0 { Span::ALL } else { Span::NONE };
+        }
+        let middle = -origin.dot(translation) / squared_length;
+        let closest = translation.cross(origin.cross(translation)) * (1.0 / squared_length);
+        let room = squared_radius - closest.dot(closest);
+        if room < -1e-14 * squared_radius {
+            return Span::NONE;
+        }
+        let half = if room > 0.0 { (room / squared_length).sqrt() } else { 0.0 };
+        let leave = middle + half;
+        // By the product of the roots, the entry has the right sign for an origin on the surface.
+        let enter =
+            if middle > 0.0 && half > 0.0 { outside / (squared_length * leave) } else { middle - half };
+        Span { enter, leave, outward: closest - translation * half }
+    }
+
+    /// The span in a ball whose centre is at `height` on the y axis.
+    pub fn through_sphere(self, height: f32, radius: f32) -> Span {
+        Self { origin: self.origin - Precise([0.0, height.into(), 0.0]), ..self }.near_origin(radius)
+    }
+
+    pub fn through_cylinder(self, half_height: f32, radius: f32) -> Span {
+        let flat = |Precise([x, _, z])| Precise([x, 0.0, z]);
+        let tube =
+            Self { origin: flat(self.origin), translation: flat(self.translation) }.near_origin(radius);
+        tube.intersection(self.through_slab(1, half_height))
+    }
+
+    pub fn through_capsule(self, half_length: f32, radius: f32) -> Span {
+        let parts = [
+            self.through_sphere(half_length, radius),
+            self.through_sphere(-half_length, radius),
+            self.through_cylinder(half_length, radius),
+        ];
+        parts.into_iter().fold(Span::NONE, |first, part| {
+            if part.enter < first.enter && !part.is_empty() { part } else { first }
+        })
+    }
+
+    pub fn through_cuboid(self, half: Vec3) -> Span {
+        (0..3).map(|axis| self.through_slab(axis, half.axis(axis))).fold(Span::ALL, Span::intersection)
+    }
+
+    pub fn through_hull(self, hull: &Hull) -> Span {
+        let mut span = Span::ALL;
+        // Planes are rounded, so the hull's own vertices and edges can lie this far outside them.
+        let rounding = f32::EPSILON * hull.extent.core.min.magnitudes().upper(hull.extent.core.max).length();
+        let mut grown = Span::ALL;
+        for plane in hull.polytope().planes {
+            grown = grown.intersection(self.behind(plane.normal, plane.offset + 2.0 * rounding));
+            if grown.is_empty() || grown.leave < 0.0 {
+                return Span::NONE;
+            }
+            span = span.intersection(self.behind(plane.normal, plane.offset));
+        }
+        if span.is_empty() { grown } else { span }
+    }
+}
