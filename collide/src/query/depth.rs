@@ -56,7 +56,8 @@ pub(super) fn penetration<D: Dim>(
             (best.distance, best.normal) = (distance, facet.inward);
         }
         if -best.distance - facet.depth <= tolerance || polytope.expand(vertex, 0.01 * tolerance).is_none() {
-            return Gap { on_a: polytope.witness(facet.depth + tolerance).unwrap_or(on_a), ..best };
+            let witness = polytope.witness(best.normal * best.distance, tolerance - best.distance);
+            return Gap { on_a: witness.unwrap_or(on_a), ..best };
         }
     }
 }
@@ -159,16 +160,21 @@ impl<D: Dim> Polytope<D> {
         (rim_len > 0).then_some(())
     }
 
-    /// The point of a under the origin's projection. Several facets may share a plane, but one holds it.
-    fn witness(&self, max_depth: f64) -> Option<Fine<D>> {
+    /// The point of a that makes this point of the surface. Several facets may share its plane.
+    fn witness(&self, point: Fine<D>, max_depth: f64) -> Option<Fine<D>> {
         let (mut best, mut least) = (None, f64::INFINITY);
         for facet in self.facets[..self.facet_count].iter().filter(|facet| facet.depth <= max_depth) {
-            let vertices =
-                std::array::from_fn(|corner| self.vertices[usize::from(facet.corners[corner % 3])]);
-            let mut simplex = Simplex { vertices, len: D::AXES };
-            let blend = simplex.nearest();
-            if blend.point.length_squared() < least {
-                (best, least) = (Some(simplex.reduce(&blend)), blend.point.length_squared());
+            // A simplex searches only the faces of its last vertex, so each takes a turn.
+            for shift in 0..D::AXES {
+                let vertices = std::array::from_fn(|corner| {
+                    let vertex = self.vertices[usize::from(facet.corners[(corner + shift) % D::AXES])];
+                    Vertex { offset: vertex.offset - point, on_a: vertex.on_a }
+                });
+                let mut simplex = Simplex { vertices, len: D::AXES };
+                let blend = simplex.nearest();
+                if blend.point.length_squared() < least {
+                    (best, least) = (Some(simplex.reduce(&blend)), blend.point.length_squared());
+                }
             }
         }
         best

@@ -8,8 +8,9 @@ use rockslide_core::{Aabb, Dim, Vector};
 use super::fine::{Fine, Frame, greater, lesser};
 use super::gjk::Gap;
 use super::path::{Motion, Path};
+use super::proximity::probe_bounds;
 use super::solid::{Solid, point_gap};
-use crate::{Collide, Geometry, Margins};
+use crate::{Collide, Geometry, Margins, Part};
 
 /// The most poses that one search looks at. Only a long, thin shape that spins very fast needs them all.
 const MAX_STEPS: usize = 128;
@@ -17,6 +18,8 @@ const MAX_STEPS: usize = 128;
 const SINK_SHARE: f64 = 0.2;
 /// It also sinks by this many slops, which is more than resting does.
 const SINK_SLOPS: f64 = 2.5;
+/// Parts whose fronts have a greater dot product than this are one surface.
+const SAME_WAY: f64 = 0.95;
 
 /// Where a moving shape is stopped by an obstacle.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +37,7 @@ pub struct Impact<D: Dim> {
 /// The time at which to stop a convex mover, if it would otherwise sink well into an obstacle of any class.
 ///
 /// A mover that starts clear is left about half a slop short of touching, and one that starts in touch at
-/// most a slop deeper than it was. Links and triangles stop only a mover whose centroid is in front of them.
+/// most a slop deeper than it was. Links and triangles stop only a mover whose centroid starts in front of them.
 /// `max_fraction` only culls, and ties go to the lower part.
 pub fn time_of_impact<D: Collide>(
     obstacle: &D::Geometry,
@@ -62,7 +65,7 @@ pub fn time_of_impact<D: Collide>(
         };
         (search.stop(&solid, thickness, guess, max_fraction)?, 0)
     } else {
-        let centroid = Fine::new(mover.mass_properties().center);
+        let centroid = search.path.start.apply(Fine::new(mover.mass_properties().center));
         let reach = extent.outer_radius + search.path.max_sag() + 2.0 * margins.slop;
         search.stop_at_parts(obstacle, Fine::new(extent.core.center()), reach, centroid, max_fraction)?
     };
@@ -106,6 +109,16 @@ impl<D: Dim> Search<'_, D> {
         lesser(wanted, 0.5 * (self.inner_radius + obstacle_radius))
     }
 
+    /// How much deeper a mover that starts in touch may go before it is stopped, so that it always gains time.
+    fn stride(&self, obstacle_radius: f64) -> f64 {
+        greater(lesser(self.slop, 0.05 * (self.inner_radius + obstacle_radius)), 0.01 * self.slop)
+    }
+
+    /// How much deeper a mover that starts sunk must go to make an impact.
+    fn give(&self, obstacle_radius: f64) -> f64 {
+        greater(0.5 * self.sink(obstacle_radius), self.stride(obstacle_radius))
+    }
+
     /// Whether the whole path is sure to keep the mover above a plane.
     #[inline]
     fn stays_above(&self, normal: Fine<D>, height: f64) -> bool {
@@ -131,17 +144,7 @@ impl<D: Dim> Search<'_, D> {
         let (mut best, mut limit) = (None::<(Moment<D>, u32)>, max_fraction);
         let bounds = Aabb::around(Vector::zero(), Vector::uniform(reach)).moved_outward(from.rounded());
         composite.visit_parts(bounds, (to - from).rounded(), &mut |part| {
-            let (solid, front) = (Solid::Convex(part.convex), Fine::new(part.front));
-            let (surface, sink) = (solid.height(front), self.sink(part.convex.radius.into()));
-            // A mover that is already level with the surface, or below it, may carry on at that height.
-            let floor = lesser(surface - sink, path.lowest(&path.start, front) - 0.5 * sink);
-            let in_front = |frame: &Frame<D>| {
-                front.dot(frame.apply(centroid)) >= surface - f64::from(part.convex.radius)
-            };
-            let is_level = path.lowest(&path.start, front) >= surface - SINK_SLOPS * self.slop;
-            if !self.stays_above(front, if is_level { floor } else { surface - sink })
-                && let Some(stop) = self.stop(&solid, part.convex.radius.into(), front, limit)
-                && in_front(&path.at(stop.time))
+            if let Some(stop) = self.stop_at_part(composite, &part, centroid, limit)
                 && best.is_none_or(|(_, index)| (stop.time as f32, part.index) < (limit, index))
             {
                 (best, limit) = (Some((stop, part.index)), stop.time as f32);
@@ -149,6 +152,43 @@ impl<D: Dim> Search<'_, D> {
             limit
         });
         best
+    }
+
+    /// Where to stop at one link or triangle, for a mover whose centroid starts at this point.
+    fn stop_at_part(
+        &self,
+        composite: &impl Geometry<D>,
+        part: &Part<'_, D>,
+        centroid: Fine<D>,
+        max_fraction: f32,
+    ) -> Option<Moment<D>> {
+        let (solid, front, radius) =
+            (Solid::Convex(part.convex), Fine::new(part.front), part.convex.radius.into());
+        let (surface, sink) = (solid.height(front), self.sink(radius));
+        if front.dot(centroid) < surface - radius || self.stays_above(front, surface - sink) {
+            return None;
+        }
+        // A mover that already reaches into this surface may carry on over its seams, as long as it gets no deeper.
+        let lowest = self.path.lowest(&self.path.start, front);
+        let gets_no_deeper =
+            lowest < surface + self.slop && self.stays_above(front, lowest - self.give(radius));
+        if gets_no_deeper && lowest >= surface - SINK_SLOPS * self.slop {
+            return None;
+        }
+        self.stop(&solid, radius, front, max_fraction)
+            .filter(|_| !(gets_no_deeper && self.straddles(composite, front)))
+    }
+
+    /// Whether the mover starts across a part that faces about this way.
+    fn straddles(&self, composite: &impl Geometry<D>, front: Fine<D>) -> bool {
+        let (Path { mover, start, .. }, mut found) = (&self.path, false);
+        composite.visit_parts(probe_bounds(mover, start), Vector::zero(), &mut |part| {
+            found = found
+                || front.dot(Fine::new(part.front)) > SAME_WAY
+                    && Solid::Convex(part.convex).gap(mover, start, front).distance <= 0.0;
+            if found { -1.0 } else { 1.0 }
+        });
+        found
     }
 
     /// Where to stop at one convex obstacle with this inner radius.
@@ -162,11 +202,10 @@ impl<D: Dim> Search<'_, D> {
         let (path, thickness, sink) = (&self.path, self.inner_radius + radius, self.sink(radius));
         let start = Moment { time: 0.0, gap: solid.gap(&path.mover, &path.start, guess) };
         let (distance, normal) = (start.gap.distance, start.gap.normal);
-        // How much deeper a mover that starts in touch may go before it is stopped, so that it always gains time.
-        let stride = greater(lesser(self.slop, 0.05 * thickness), 0.01 * self.slop);
+        let stride = self.stride(radius);
         let tolerance = 0.125 * stride;
         let touch = Goal { distance: lesser(0.5 * self.slop, distance - stride), tolerance };
-        let sunk = Goal { distance: lesser(-sink, distance - greater(0.5 * sink, stride)), tolerance };
+        let sunk = Goal { distance: lesser(-sink, distance - self.give(radius)), tolerance };
         if self.stays_above(normal, solid.height(normal) + sunk.distance) {
             return None;
         }
@@ -189,36 +228,48 @@ impl<D: Dim> Search<'_, D> {
 
     /// The first moment at which the gap closes to the goal, or the last one known to be short of it.
     ///
-    /// The separation along any one direction is a lower bound on the gap. Each direction is followed until
-    /// that bound is used up, and only then is the gap measured again.
+    /// The separation along any direction is a lower bound on the gap, and its values at both ends of a span
+    /// of time bound it in between. Holding the normal still suits a face of the obstacle, and turning it with
+    /// the mover suits a face of the mover, so each step is the longer of the two.
     fn advance(&self, solid: &Solid<'_, D>, from: Moment<D>, goal: Goal) -> Option<Moment<D>> {
         let path = &self.path;
+        let counter_bend = match solid {
+            Solid::Convex(convex) if path.spins() => Some(path.counter_bend(convex.core.bounds())),
+            _ => None,
+        };
         let Moment { mut time, mut gap } = from;
-        let (mut frame, mut window, mut steps) = (path.at(time), 1.0, 0);
-        while steps < MAX_STEPS && !goal.is_met(gap.distance) {
-            let (floor, bend) = (solid.height(gap.normal) + goal.distance, path.bend(gap.normal));
-            let mut room = greater(path.lowest(&frame, gap.normal) - floor, goal.tolerance);
-            loop {
-                steps += 1;
-                let is_last = time + window >= 1.0;
-                let span = if is_last { 1.0 - time } else { window };
-                let ahead = if is_last { path.end } else { path.at(time + span) };
-                let room_ahead = path.lowest(&ahead, gap.normal) - floor;
-                // Aiming above the floor keeps rounding from ever stepping past it.
-                let aim = 0.5 * goal.tolerance;
-                match first_root(room - aim, room_ahead - aim, bend * span * span) {
-                    None if is_last => return None,
-                    None => (time, frame, room, window) = (time + span, ahead, room_ahead, 2.0 * span),
-                    Some(share) => {
-                        time += share * span;
-                        frame = path.at(time);
-                        room = path.lowest(&frame, gap.normal) - floor;
-                        // A shorter window has a tighter bound. Halfway, by ratio, suits a hit and a near miss.
-                        window = if bend > 0.0 { span * share.sqrt() } else { 1.0 };
-                    }
+        let (mut frame, mut window) = (path.at(time), 1.0);
+        for _ in 0..MAX_STEPS {
+            if goal.is_met(gap.distance) {
+                break;
+            }
+            let is_last = time + window >= 1.0;
+            let (span, ahead) =
+                if is_last { (1.0 - time, path.end) } else { (window, path.at(time + window)) };
+            // Aiming above the goal keeps rounding from ever stepping past it.
+            let aim = goal.distance + 0.5 * goal.tolerance;
+            let root_along = |normal: Fine<D>, bend: f64| {
+                first_root(
+                    gap.distance - aim,
+                    path.lowest(&ahead, normal) - solid.height(normal) - aim,
+                    bend * span * span,
+                )
+            };
+            let bend = path.bend(gap.normal);
+            let root = root_along(gap.normal, bend).and_then(|still| match counter_bend {
+                Some(bend) => {
+                    Some(greater(root_along(ahead.rotate(frame.unrotate(gap.normal)), bend)?, still))
                 }
-                if room <= goal.tolerance || steps >= MAX_STEPS {
-                    break;
+                None => Some(still),
+            });
+            match root {
+                None if is_last => return None,
+                None => (time, frame, window) = (time + span, ahead, 3.0 * span),
+                Some(share) => {
+                    time += share * span;
+                    frame = path.at(time);
+                    // A shorter window has a tighter bound. Halfway, by ratio, suits a hit and a near miss.
+                    window = if bend > 0.0 { span * share.sqrt() } else { 1.0 };
                 }
             }
             gap = solid.gap(&path.mover, &frame, gap.normal);

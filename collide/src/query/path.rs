@@ -1,6 +1,6 @@
 //! Where a moving shape lies in the frame of a moving obstacle, at any time of a step.
 
-use rockslide_core::{Dim, Pose, Rotation, Vector};
+use rockslide_core::{Aabb, Dim, Pose, Rotation, Vector};
 
 use super::fine::{Fine, Frame, lesser};
 use crate::{Convex, Core, Extent};
@@ -141,6 +141,25 @@ impl<'a, D: Dim> Path<'a, D> {
     #[inline]
     pub fn bend(&self, direction: Fine<D>) -> f64 {
         f64::from(self.swing * D::swing(self.course.turn, direction.rounded()).length() + self.whirl)
+    }
+
+    /// Whether the mover's own turn moves its core.
+    #[inline]
+    pub fn spins(&self) -> bool {
+        self.swing > 0.0
+    }
+
+    /// Like [`Self::bend`], but for the obstacle's points within `bounds`, along a direction that turns with the mover.
+    pub fn counter_bend(&self, bounds: Aabb<D>) -> f64 {
+        let course = &self.course;
+        let reach = |from: Fine<D>| {
+            ((bounds.center() - from.rounded()).magnitudes() + bounds.half_extents()).length()
+        };
+        let (spin, obstacle_spin) = (course.turn.length(), course.obstacle_turn.length());
+        let obstacle_swing = obstacle_spin * reach(course.obstacle_pivot);
+        let speed = course.translation.length() as f32 + obstacle_swing;
+        let farthest = reach(self.start.origin - Fine::new(course.arm)) + speed;
+        f64::from(spin * (spin * farthest + 2.0 * speed) + obstacle_spin * obstacle_swing)
     }
 
     /// A bound on how far any point of the core strays from its chord over the whole step.
