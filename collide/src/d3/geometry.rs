@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use rockslide_core::error::{check_range, invalid};
 use rockslide_core::tuning::{MAX_EXTENT, MAX_POSITION};
-use rockslide_core::{Aabb, D3, Error, Lanes, Quat, Rotation, StateHash, StateHasher, Vec3, Vector};
+use rockslide_core::{Aabb, D3, Error, Lanes, Pose, Quat, Rotation, StateHash, StateHasher, Vec3, Vector};
 
 use super::precise::Precise;
-use super::{Hull, mass, outline, ray};
+use super::terrain::Surface;
+use super::{HeightField, Hull, Mesh, mass, outline, ray};
 use crate::{Class, Convex, Core, Extent, MassProperties, Part, RayHit};
 
 /// The form of a 3D shape, in its own frame. Cloning is cheap.
@@ -45,6 +46,10 @@ pub enum Geometry {
         /// The outward unit normal.
         normal: Vec3,
     },
+    /// An open surface of one-sided triangles.
+    Mesh(Mesh),
+    /// A grid of heights that faces up.
+    HeightField(HeightField),
 }
 
 const _: () = assert!(size_of::<Geometry>() <= 24);
@@ -125,6 +130,8 @@ impl StateHash for Geometry {
             Self::Cylinder { half_height, radius } => hasher.records(&[3.0, half_height, radius]),
             Self::HalfSpace { normal: Vec3 { x, y, z } } => hasher.records(&[4.0, x, y, z]),
             Self::Hull(ref hull) => hasher.number(hull.hash),
+            Self::Mesh(ref surface) => surface.hash_state(hasher),
+            Self::HeightField(ref surface) => surface.hash_state(hasher),
         }
     }
 }
@@ -172,7 +179,7 @@ impl crate::Geometry<D3> for Geometry {
             Self::HalfSpace { normal: Vec3 { x, y, z } } => {
                 Err(invalid("a half-space's normal", format_args!("({x}, {y}, {z})"), "a finite direction"))
             }
-            Self::Hull(_) => Ok(()),
+            Self::Hull(_) | Self::Mesh(_) | Self::HeightField(_) => Ok(()),
         }
     }
 
@@ -180,6 +187,7 @@ impl crate::Geometry<D3> for Geometry {
     fn class(&self) -> Class {
         match self {
             Self::HalfSpace { .. } => Class::HalfSpace,
+            Self::Mesh(_) | Self::HeightField(_) => Class::Composite,
             _ => Class::Convex,
         }
     }
@@ -218,6 +226,8 @@ impl crate::Geometry<D3> for Geometry {
                 centered(Vec3::new(radius, half_height, radius), 0.0, radii, true)
             }
             Self::Hull(ref hull) => hull.extent,
+            Self::Mesh(ref surface) => surface.extent(),
+            Self::HeightField(ref surface) => surface.extent(),
             Self::HalfSpace { .. } => {
                 let half = half_space_bounds().max;
                 centered(half, 0.0, [0.0, half.length()], false)
@@ -244,6 +254,10 @@ impl crate::Geometry<D3> for Geometry {
                 corners.fold(Aabb::empty(), Aabb::union)
             }
             Self::HalfSpace { .. } => half_space_bounds(),
+            Self::Mesh(ref surface) => surface.bounds().posed(Pose { position: Vec3::zero(), rotation }),
+            Self::HeightField(ref surface) => {
+                surface.bounds().posed(Pose { position: Vec3::zero(), rotation })
+            }
         }
     }
 
@@ -262,6 +276,8 @@ impl crate::Geometry<D3> for Geometry {
             Self::Cylinder { half_height, radius } => check_equal(x, z)
                 .map(|()| Self::Cylinder { half_height: half_height * y, radius: radius * x })?,
             Self::Hull(ref hull) => Self::Hull(Arc::new(hull.scaled(factors)?)),
+            Self::Mesh(ref mesh) => Self::Mesh(mesh.scaled(factors)?),
+            Self::HeightField(ref field) => Self::HeightField(field.scaled(factors)?),
             Self::HalfSpace { normal } => {
                 Self::half_space(normal.zip(factors, |value, factor| value / factor))
             }
@@ -272,6 +288,8 @@ impl crate::Geometry<D3> for Geometry {
     fn shared_memory(&self) -> Option<(usize, usize)> {
         match self {
             Self::Hull(hull) => Some((Arc::as_ptr(hull).addr(), hull.bytes())),
+            Self::Mesh(mesh) => Some(mesh.shared_memory()),
+            Self::HeightField(field) => Some(field.shared_memory()),
             _ => None,
         }
     }
@@ -296,11 +314,16 @@ impl crate::Geometry<D3> for Geometry {
         if let Self::HalfSpace { normal } = *self { Some(normal) } else { None }
     }
 
-    fn visit_parts(&self, _start: Aabb<D3>, _translation: Vec3, _visit: &mut dyn FnMut(Part<'_, D3>) -> f32) {
+    fn visit_parts(&self, start: Aabb<D3>, translation: Vec3, visit: &mut dyn FnMut(Part<'_, D3>) -> f32) {
+        match *self {
+            Self::Mesh(ref surface) => surface.visit_parts(start, translation, visit),
+            Self::HeightField(ref surface) => surface.visit_parts(start, translation, visit),
+            _ => {}
+        }
     }
 
-    fn material_index(&self, _part: u32) -> u32 {
-        0
+    fn material_index(&self, part: u32) -> u32 {
+        self.as_mesh().map_or(0, |mesh| mesh.material_index(part))
     }
 
     fn ray(&self, origin: Vec3, translation: Vec3, max_fraction: f32) -> Option<RayHit<D3>> {
@@ -312,6 +335,8 @@ impl crate::Geometry<D3> for Geometry {
             Self::Cylinder { half_height, radius } => ray.through_cylinder(half_height, radius),
             Self::Hull(ref hull) => ray.through_hull(hull),
             Self::HalfSpace { normal } => ray.behind(normal, 0.0),
+            Self::Mesh(ref surface) => return surface.ray(origin, translation, max_fraction),
+            Self::HeightField(ref surface) => return surface.ray(origin, translation, max_fraction),
         };
         span.hit(max_fraction)
     }

@@ -11,7 +11,9 @@ mod polytope;
 mod precise;
 mod ray;
 mod reduce;
+mod terrain;
 
 pub use geometry::Geometry;
 pub use hull::{Hull, MAX_HULL_VERTICES};
 pub use pairs::Scratch;
+pub use terrain::{HeightField, Mesh};

@@ -6,6 +6,7 @@ use rockslide_core::{Vec3, Vector, sin_cos};
 
 use super::Geometry;
 use super::polytope::CuboidHull;
+use super::terrain::Surface;
 
 /// The number of pieces that stand for a circle.
 const SECTORS: usize = 24;
@@ -15,6 +16,8 @@ const PLANE_REACH: f32 = 100.0;
 pub(super) fn visit_lines(geometry: &Geometry, visit: &mut dyn FnMut([Vec3; 2])) {
     match *geometry {
         Geometry::Cuboid { half_extents } => CuboidHull::new(half_extents).polytope().lines().for_each(visit),
+        Geometry::Mesh(ref surface) => surface.visit_lines(visit),
+        Geometry::HeightField(ref surface) => surface.visit_lines(visit),
         Geometry::Hull(ref hull) => hull.polytope().lines().for_each(visit),
         Geometry::HalfSpace { normal } => {
             let corners = plane_corners(normal);
@@ -42,6 +45,8 @@ pub(super) fn visit_triangles(geometry: &Geometry, visit: &mut dyn FnMut([Vec3; 
         Geometry::Cuboid { half_extents } => {
             CuboidHull::new(half_extents).polytope().triangles().for_each(visit)
         }
+        Geometry::Mesh(ref surface) => surface.visit_triangles(visit),
+        Geometry::HeightField(ref surface) => surface.visit_triangles(visit),
         Geometry::Hull(ref hull) => hull.polytope().triangles().for_each(visit),
         Geometry::HalfSpace { normal } => {
             let [a, b, c, d] = plane_corners(normal);

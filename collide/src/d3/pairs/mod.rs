@@ -4,12 +4,14 @@ use rockslide_core::{D3, Manifold, Pose, Simd};
 
 use super::Geometry;
 use super::clip::Polygon;
+use super::terrain::contact;
 use crate::{Collide, ConvexOutcome, ConvexPair, Margins};
 
 /// The reusable buffers of one worker.
 #[derive(Debug, Default)]
 pub struct Scratch {
     polygon: Polygon,
+    terrain: contact::Scratch,
 }
 
 impl Collide for D3 {
@@ -27,15 +29,14 @@ impl Collide for D3 {
     }
 
     fn collide_composite(
-        _margins: Margins,
-        _composite: &Geometry,
-        _convex: &Geometry,
-        _pose: Pose<Self>,
-        _material_of: &dyn Fn(u32) -> u32,
+        margins: Margins,
+        composite: &Geometry,
+        convex: &Geometry,
+        pose: Pose<Self>,
+        material_of: &dyn Fn(u32) -> u32,
         manifolds: &mut Vec<Manifold<Self>>,
-        _scratch: &mut Scratch,
+        scratch: &mut Scratch,
     ) -> f32 {
-        manifolds.clear();
-        0.0
+        contact::collide(margins, composite, convex, pose, material_of, manifolds, &mut scratch.terrain)
     }
 }

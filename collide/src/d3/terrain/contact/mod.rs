@@ -1,0 +1,117 @@
+//! Manifolds between a convex shape and a surface of triangles.
+//!
+//! A seam snags when a triangle pushes along a normal that the surface as a whole does not have. So only a
+//! place where the surface comes locally nearest to the shape may supply a normal. Each such *support* is a
+//! plane between the two, and the triangles beneath that plane add their points under its normal, never their
+//! own. Neighbours are found by position, so welding, T-junctions and duplicates make no difference.
+//!
+//! Everything here has the surface's axes, with the origin moved to the shape.
+
+mod face;
+mod footprint;
+mod patches;
+mod round;
+mod shape;
+mod solid;
+mod supports;
+
+use rockslide_core::{Aabb, D3, Lanes, Manifold, Pose, Vector};
+
+use self::face::{Face, Tolerance};
+use self::patches::Patches;
+use self::round::Round;
+use self::shape::Shape;
+use self::solid::{Cylinder, Solid};
+use self::supports::Supports;
+use super::{Surface, Triangle, Vec3};
+use crate::d3::Geometry;
+use crate::d3::polytope::CuboidHull;
+use crate::{Core, Geometry as _, Margins};
+
+/// The reusable buffers of one worker.
+#[derive(Debug, Default)]
+pub(in crate::d3) struct Scratch {
+    faces: Vec<Face>,
+    supports: Supports,
+    patches: Patches,
+}
+
+/// [`Collide::collide_composite`](crate::Collide::collide_composite) in 3D.
+pub(in crate::d3) fn collide(
+    margins: Margins,
+    composite: &Geometry,
+    convex: &Geometry,
+    pose: Pose<D3>,
+    material_of: &dyn Fn(u32) -> u32,
+    manifolds: &mut Vec<Manifold<D3>>,
+    scratch: &mut Scratch,
+) -> f32 {
+    manifolds.clear();
+    let (origin, rotation) = (pose.position, pose.rotation);
+    let bounds = convex.bounds(rotation).grown(margins.speculative);
+    let clearance = match composite {
+        Geometry::Mesh(mesh) => find_faces(mesh, bounds, origin, &mut scratch.faces),
+        Geometry::HeightField(field) => find_faces(field, bounds, origin, &mut scratch.faces),
+        _ => return f32::MAX,
+    };
+    if scratch.faces.is_empty() {
+        return margins.speculative + clearance;
+    }
+    let tolerance = Tolerance::new(margins, &scratch.faces, origin);
+    let mut job = Job { tolerance, bounds, origin, material_of, manifolds, scratch };
+    match *convex {
+        Geometry::Sphere { radius } => job.run(&Round { arm: Vec3::zero(), radius }),
+        Geometry::Capsule { half_length, radius } => {
+            job.run(&Round { arm: rotation.matrix().y * half_length, radius });
+        }
+        Geometry::Cuboid { half_extents } => {
+            let cuboid = CuboidHull::new(half_extents);
+            job.run(&Solid::new(cuboid.polytope(), Core::Box(half_extents), convex, rotation));
+        }
+        Geometry::Hull(ref hull) => {
+            job.run(&Solid::new(hull.polytope(), Core::Points(hull.vertices()), convex, rotation));
+        }
+        Geometry::Cylinder { half_height, radius } => {
+            let core = Core::Cylinder { half_height, radius };
+            job.run(&Solid::new(Cylinder { half_height, radius }, core, convex, rotation));
+        }
+        _ => return f32::MAX,
+    }
+    0.0
+}
+
+/// Lists the triangles that meet the bounds, and returns how far the bounds are from the whole surface's.
+fn find_faces(surface: &impl Surface, bounds: Aabb<D3>, origin: Vec3, faces: &mut Vec<Face>) -> f32 {
+    faces.clear();
+    let (wanted, all) = (bounds.moved_outward(origin), surface.bounds());
+    let clearance = (wanted.min - all.max).upper(all.min - wanted.max).greatest();
+    if clearance <= 0.0 {
+        surface.visit(wanted, Vec3::zero(), |part, triangle| {
+            let Triangle([a, b, c]) = triangle;
+            faces.push(Face::new(part, Triangle([a - origin, b - origin, c - origin]), triangle.front()));
+            1.0
+        });
+    }
+    clearance.at_least(0.0)
+}
+
+/// What is the same for every kind of shape.
+struct Job<'a> {
+    tolerance: Tolerance,
+    bounds: Aabb<D3>,
+    origin: Vec3,
+    material_of: &'a dyn Fn(u32) -> u32,
+    manifolds: &'a mut Vec<Manifold<D3>>,
+    scratch: &'a mut Scratch,
+}
+
+impl Job<'_> {
+    fn run(&mut self, shape: &impl Shape) {
+        let Scratch { faces, supports, patches } = self.scratch;
+        supports.find(shape, faces, self.bounds, &self.tolerance);
+        if !supports.chosen.is_empty() {
+            patches.gather(shape, faces, supports, self.material_of, &self.tolerance);
+            patches.reduce(self.origin, self.tolerance.slop, self.manifolds);
+        }
+    }
+}

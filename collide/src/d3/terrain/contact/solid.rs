@@ -1,0 +1,157 @@
+//! Cuboids, hulls and cylinders against triangles.
+
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use rockslide_core::{Aabb, D3, Kernel, Lanes, Mat3, Pose, Quat, Simd, Vector};
+
+use super::face::{Face, Tolerance};
+use super::shape::{Approach, Corner, Shape};
+use super::{Triangle, Vec3};
+use crate::d3::Geometry;
+use crate::d3::polytope::Polytope;
+use crate::query::signed_distance;
+use crate::{Convex, Core, Geometry as _};
+
+/// What tells one sharp-edged shape from another.
+pub(super) trait Form {
+    /// [`Shape::lowest`], in the shape's own frame.
+    fn lowest(&self, up: Vec3) -> Corner;
+    /// [`Shape::footprint`], in the shape's own frame.
+    fn footprint(&self, up: Vec3, corners: &mut Vec<Corner>) -> Option<Vec3>;
+}
+
+/// A sharp-edged shape, turned to the surface's axes.
+pub(super) struct Solid<'a, F> {
+    form: F,
+    convex: Convex<'a, D3>,
+    own_bounds: Aabb<D3>,
+    rotation: Quat,
+    axes: Mat3,
+    center: Vec3,
+}
+
+impl<'a, F> Solid<'a, F> {
+    #[inline]
+    pub fn new(form: F, core: Core<'a, D3>, geometry: &Geometry, rotation: Quat) -> Self {
+        let axes = rotation.matrix();
+        let center = geometry.as_hull().map_or(Vec3::zero(), |hull| axes.apply(hull.mass.center));
+        let convex = Convex { core, radius: 0.0 };
+        Self { form, convex, own_bounds: geometry.extent().core, rotation, axes, center }
+    }
+}
+
+impl<F: Form> Shape for Solid<'_, F> {
+    const SHARP: bool = true;
+
+    #[inline(always)]
+    fn center(&self) -> Vec3 {
+        self.center
+    }
+
+    #[inline(always)]
+    fn sure_depth(&self, tolerance: &Tolerance) -> f32 {
+        tolerance.slop
+    }
+
+    #[inline(always)]
+    fn has_footprint(&self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn lowest(&self, up: Vec3) -> Corner {
+        let (point, id) = self.form.lowest(self.axes.apply_transposed(up));
+        (self.axes.apply(point), id)
+    }
+
+    fn footprint(&self, up: Vec3, corners: &mut Vec<Corner>) -> Option<Vec3> {
+        let normal = self.form.footprint(self.axes.apply_transposed(up), corners);
+        corners.iter_mut().for_each(|(point, _)| *point = self.axes.apply(*point));
+        normal.map(|normal| self.axes.apply(normal))
+    }
+
+    fn approach(&self, face: &Face, tolerance: &Tolerance) -> Option<Approach> {
+        let seen = Triangle(face.triangle.0.map(|corner| self.axes.apply_transposed(corner)));
+        if !seen.bounds().overlaps(self.own_bounds.grown(tolerance.speculative)) {
+            return None;
+        }
+        let triangle = Convex { core: Core::Triangle(face.triangle.0), radius: 0.0 };
+        let gap =
+            signed_distance(triangle, self.convex, Pose { position: Vec3::zero(), rotation: self.rotation });
+        let front_will_do =
+            face.height(self.lowest(face.front).0) >= gap.distance - tolerance.along(face.front);
+        let normal = if front_will_do { face.front } else { gap.normal };
+        (gap.distance <= tolerance.speculative).then_some(Approach {
+            normal,
+            separation: gap.distance,
+            point: gap.point_a,
+        })
+    }
+}
+
+impl Form for Polytope<'_> {
+    #[inline(always)]
+    fn lowest(&self, up: Vec3) -> Corner {
+        let (_, vertex) = Simd::Portable.run(Farthest { polytope: self, direction: -up });
+        (self.vertices[vertex], vertex as u8)
+    }
+
+    fn footprint(&self, up: Vec3, corners: &mut Vec<Corner>) -> Option<Vec3> {
+        let (_, face) = self.facing(self.topology.vertex_faces.get(self.lowest(up).1.into()), -up);
+        corners.extend(self.face(face).iter().map(|&vertex| (self.vertices[usize::from(vertex)], vertex)));
+        Some(self.planes[face].normal)
+    }
+}
+
+struct Farthest<'a> {
+    polytope: &'a Polytope<'a>,
+    direction: Vec3,
+}
+
+impl Kernel for Farthest<'_> {
+    type Output = (f32, usize);
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> Self::Output {
+        self.polytope.support::<L>(self.direction)
+    }
+}
+
+pub(super) struct Cylinder {
+    pub half_height: f32,
+    pub radius: f32,
+}
+
+/// Half of a regular octagon on the unit circle, counter-clockwise from below.
+const HALF_RIM: [[f32; 2]; 4] =
+    [[1.0, 0.0], [FRAC_1_SQRT_2, FRAC_1_SQRT_2], [0.0, 1.0], [-FRAC_1_SQRT_2, FRAC_1_SQRT_2]];
+/// The ids of the lowest points of the lower and upper rim. Those below are the octagon's.
+const RIM_IDS: [u8; 2] = [8, 9];
+/// A cap that tilts by less than this, in radians, has no lowest point to speak of.
+const LEVEL_CAP: f32 = 1e-5;
+
+impl Form for Cylinder {
+    #[inline(always)]
+    fn lowest(&self, up: Vec3) -> Corner {
+        let tilt = Vec3::new(up.x, 0.0, up.z).length();
+        let scale = if tilt > LEVEL_CAP { -self.radius / tilt } else { 0.0 };
+        let (y, id) =
+            if up.y < 0.0 { (self.half_height, RIM_IDS[1]) } else { (-self.half_height, RIM_IDS[0]) };
+        (Vec3::new(up.x * scale, y, up.z * scale), id)
+    }
+
+    fn footprint(&self, up: Vec3, corners: &mut Vec<Corner>) -> Option<Vec3> {
+        let (Vec3 { x, y, z }, _) = self.lowest(up);
+        if up.y.abs() < FRAC_1_SQRT_2 {
+            let ends = [-self.half_height, self.half_height].map(|y| Vec3::new(x, y, z));
+            corners.extend(ends.into_iter().zip(RIM_IDS));
+            return None;
+        }
+        let side = up.y.signum();
+        let rim = [self.radius, -self.radius]
+            .into_iter()
+            .flat_map(|radius| HALF_RIM.map(|[x, z]| Vec3::new(x * radius, y, z * radius * side)));
+        corners.extend(rim.zip(0..));
+        Some(Vec3::new(0.0, -side, 0.0))
+    }
+}

@@ -1,0 +1,258 @@
+//! Finding the planes along which a surface may push a shape.
+
+use rockslide_core::{Aabb, D3, Vector};
+
+use super::Vec3;
+use super::face::{Face, Tolerance};
+use super::shape::{Approach, Corner, Shape};
+
+/// A neighbour that climbs above a plane by less than this slope is level with it.
+const LEVEL_SLOPE: f32 = 1e-3;
+/// An edge that falls away from a plane by less than this slope touches it along a stretch.
+const STRETCH_SLOPE: f32 = 0.01;
+/// A triangle pushes a shape whose centre is behind it only along a normal with this much of its front in it.
+const LEAST_FRONT: f32 = 0.02;
+/// A shape whose centre is behind the surface is pushed out to the front while this share of what lies ahead
+/// of its centre still shows.
+const SHOWING: f32 = 0.5;
+/// The id of a point that no corner of the shape makes. Corners have lower ones.
+const EDGE_ID: u8 = 64;
+
+/// A plane that rests on a triangle, and the point where the shape meets it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Support {
+    pub normal: Vec3,
+    pub separation: f32,
+    /// Midway between the surfaces.
+    pub point: Vec3,
+    pub id: u8,
+    /// The index of its triangle among the faces.
+    pub face: u32,
+    /// The height of the plane along the normal, with the tolerance added.
+    ceiling: f32,
+}
+
+impl Support {
+    #[inline(always)]
+    fn new(approach: Approach, id: u8, index: usize, face: &Face, tolerance: &Tolerance) -> Self {
+        let Approach { normal, separation, point } = approach;
+        let ceiling = face.top(normal) + tolerance.along(normal);
+        Self {
+            normal,
+            separation,
+            point: point + normal * (0.5 * separation),
+            id,
+            face: index as u32,
+            ceiling,
+        }
+    }
+
+    /// The front of a triangle against the shape's lowest point.
+    #[inline(always)]
+    fn of_front((lowest, id): Corner, index: usize, face: &Face, tolerance: &Tolerance) -> Self {
+        let (normal, separation) = (face.front, face.height(lowest));
+        let approach = Approach { normal, separation, point: lowest - normal * separation };
+        Self::new(approach, id, index, face, tolerance)
+    }
+
+    /// Whether the triangle is wholly beneath the plane, so that a shape that clears the plane clears it too.
+    #[inline(always)]
+    pub fn covers(&self, face: &Face) -> bool {
+        face.top(self.normal) <= self.ceiling
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Supports {
+    /// The supports that are needed.
+    pub chosen: Vec<Support>,
+    /// Sound supports that a chosen one covers.
+    pub spare: Vec<Support>,
+    offers: Vec<Support>,
+    approaches: Vec<(usize, Approach)>,
+}
+
+impl Supports {
+    /// Finds the supports, the cheap and certain kinds first, and drops the faces that are out of reach.
+    /// `bounds` is where the list of faces is complete.
+    #[inline]
+    pub fn find(
+        &mut self,
+        shape: &impl Shape,
+        faces: &mut Vec<Face>,
+        bounds: Aabb<D3>,
+        tolerance: &Tolerance,
+    ) {
+        self.chosen.clear();
+        self.spare.clear();
+        self.offer_fronts(shape, faces, tolerance);
+        self.choose(faces, true);
+        if self.measure_the_rest(shape, faces, tolerance) {
+            self.offer_edges(shape, faces, bounds, tolerance);
+            self.choose(faces, true);
+            self.free_from_overlap(shape, faces, tolerance);
+        }
+        if self.chosen.is_empty() {
+            self.lift_from_behind(shape, faces, tolerance);
+        }
+    }
+
+    /// Offers each triangle that the shape's lowest point is over.
+    #[inline(always)]
+    fn offer_fronts(&mut self, shape: &impl Shape, faces: &mut Vec<Face>, tolerance: &Tolerance) {
+        let mut kept = 0;
+        for index in 0..faces.len() {
+            let mut face = faces[index];
+            let lowest = shape.lowest(face.front);
+            let separation = face.height(lowest.0);
+            face.faces_shape = face.height(shape.center()) >= -tolerance.along(face.front);
+            if separation > tolerance.speculative
+                || (!face.faces_shape && face.height(shape.lowest(-face.front).0) < 0.0)
+            {
+                continue;
+            }
+            if face.faces_shape
+                && separation >= -shape.sure_depth(tolerance)
+                && face.holds(lowest.0, tolerance.reach)
+            {
+                self.offers.push(Support::of_front(lowest, kept, &face, tolerance));
+                (face.settled, face.distance) = (true, Some(separation));
+            }
+            faces[kept] = face;
+            kept += 1;
+        }
+        faces.truncate(kept);
+    }
+
+    /// Takes the offers that nothing covers. The shallowest goes first, as it is the shortest way out.
+    #[inline(always)]
+    fn choose(&mut self, faces: &mut [Face], may_replace: bool) {
+        self.offers.sort_unstable_by(|a, b| b.separation.total_cmp(&a.separation).then(a.face.cmp(&b.face)));
+        for offer in self.offers.drain(..) {
+            let face = &faces[offer.face as usize];
+            let replaces = |old: &Support| may_replace && offer.covers(&faces[old.face as usize]);
+            let beats =
+                |old: &Support| old.covers(face) && (old.separation >= offer.separation || !replaces(old));
+            if self.chosen.iter().any(beats) {
+                self.spare.extend(may_replace.then_some(offer));
+            } else {
+                self.spare.extend(self.chosen.extract_if(.., |old| replaces(old)));
+                self.chosen.push(offer);
+            }
+        }
+        for face in faces {
+            face.settled = face.settled || self.chosen.iter().any(|support| support.covers(face));
+        }
+    }
+
+    /// Measures the triangles that are not settled, and says whether any is in reach.
+    #[inline(always)]
+    fn measure_the_rest(&mut self, shape: &impl Shape, faces: &mut [Face], tolerance: &Tolerance) -> bool {
+        self.approaches.clear();
+        for (index, face) in faces.iter_mut().enumerate().filter(|(_, face)| !face.settled) {
+            if let Some(approach) = shape.approach(face, tolerance) {
+                face.distance = Some(approach.separation);
+                self.approaches.push((index, approach));
+            }
+        }
+        !self.approaches.is_empty()
+    }
+
+    /// Offers the approaches whose normal the surface really has: at ridges, peaks and open borders.
+    fn offer_edges<S: Shape>(&mut self, shape: &S, faces: &[Face], bounds: Aabb<D3>, tolerance: &Tolerance) {
+        for &(index, approach) in &self.approaches {
+            let face = &faces[index];
+            let sound = if approach.normal == face.front {
+                face.faces_shape
+                    && face.height(shape.lowest(face.front).0) >= approach.separation - tolerance.slop
+            } else {
+                let point = if S::SHARP { into_stretch(face, approach, tolerance) } else { approach.point };
+                (face.faces_shape || approach.normal.dot(face.front) > LEAST_FRONT)
+                    && bounds.grown(tolerance.reach).contains(Aabb::point(approach.point))
+                    && !faces.iter().any(|other| hides(other, face, point, approach.normal, tolerance))
+            };
+            if sound {
+                self.offers.push(Support::new(approach, EDGE_ID, index, face, tolerance));
+            }
+        }
+    }
+
+    /// Pushes along their fronts the triangles that overlap the shape, yet that no support accounts for.
+    fn free_from_overlap<S: Shape>(&mut self, shape: &S, faces: &mut [Face], tolerance: &Tolerance) {
+        let is_open = |face: &Face| face.faces_shape && !face.settled;
+        let depth = shape.sure_depth(tolerance);
+        let is_stuck =
+            |face: &Face| is_open(face) && face.distance.is_some_and(|distance| distance <= -depth);
+        let any_stuck = faces.iter().any(is_stuck);
+        if !any_stuck && !S::SHARP {
+            return;
+        }
+        // A corner that has sunk into a floor passes just under the foot of a wall, hence the slop.
+        for (index, face) in faces.iter().enumerate() {
+            if is_open(face) && (any_stuck || face.distance.is_some()) {
+                let lowest = shape.lowest(face.front);
+                if face.holds(lowest.0, tolerance.slop + tolerance.reach) {
+                    self.offers.push(Support::of_front(lowest, index, face, tolerance));
+                }
+            }
+        }
+        if !self.offers.is_empty() {
+            self.choose(faces, false);
+        }
+        for &(index, approach) in self.approaches.iter().filter(|(index, _)| is_stuck(&faces[*index])) {
+            let face = &faces[index];
+            let approach = Approach { normal: face.front, ..approach };
+            self.offers.push(Support::new(approach, EDGE_ID, index, face, tolerance));
+        }
+        if !self.offers.is_empty() {
+            self.choose(faces, false);
+        }
+    }
+
+    /// Rescues a shape that has been pressed in past its centre.
+    fn lift_from_behind(&mut self, shape: &impl Shape, faces: &[Face], tolerance: &Tolerance) {
+        let center = shape.center();
+        let lifts = faces.iter().enumerate().filter(|(_, face)| {
+            let ahead = || shape.lowest(-face.front).0;
+            !face.faces_shape
+                && face.holds(center, tolerance.reach)
+                && face.height(ahead()) >= SHOWING * face.front.dot(ahead() - center)
+        });
+        let lifts =
+            lifts.map(|(index, face)| Support::of_front(shape.lowest(face.front), index, face, tolerance));
+        self.chosen.extend(lifts.max_by(|a, b| a.separation.total_cmp(&b.separation)));
+    }
+}
+
+/// Whether a neighbour at a point of a triangle shows that the surface does not have this normal there.
+#[inline(always)]
+fn hides(other: &Face, face: &Face, point: Vec3, normal: Vec3, tolerance: &Tolerance) -> bool {
+    if other.height(point).abs() > 2.0 * tolerance.reach || !other.holds(point, 2.0 * tolerance.reach) {
+        return false;
+    }
+    let rises = |of: &Face, over: &Face, up: Vec3| {
+        let ceiling = over.top(up) + tolerance.along(up);
+        of.triangle.0.iter().any(|&corner| {
+            let height = up.dot(corner) - ceiling;
+            height > 0.0 && height * height > LEVEL_SLOPE * LEVEL_SLOPE * (corner - point).length_squared()
+        })
+    };
+    // Either it is nearer to the shape, or the two form a crease and the normal points out of its back.
+    rises(other, face, normal) || (other.front.dot(normal) < -LEAST_FRONT && rises(face, other, other.front))
+}
+
+/// Moves the point a little inward along an edge that is touched along a stretch. What meets the edge only
+/// at its end, as a floor meets the corner of a pillar, then has no say.
+fn into_stretch(face: &Face, Approach { normal, point, .. }: Approach, tolerance: &Tolerance) -> Vec3 {
+    let [a, b, c] = face.triangle.0;
+    let [from, to] = [[b, c], [c, a], [a, b]][lowest_of([a, b, c].map(|corner| normal.dot(corner)))];
+    if normal.dot(to - from).abs() > STRETCH_SLOPE * (to - from).length() {
+        return point;
+    }
+    point + ((from + to) * 0.5 - point).capped(tolerance.slop + 4.0 * tolerance.reach)
+}
+
+fn lowest_of(heights: [f32; 3]) -> usize {
+    let lower = usize::from(heights[1] < heights[0]);
+    if heights[2] < heights[lower] { 2 } else { lower }
+}

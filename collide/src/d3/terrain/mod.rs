@@ -1,0 +1,63 @@
+//! Triangle meshes and height fields: open surfaces of one-sided triangles.
+
+pub(super) mod contact;
+mod height_field;
+mod mesh;
+mod surface;
+mod triangle;
+
+use rockslide_core::{Error, Vec3};
+
+pub use self::height_field::HeightField;
+pub use self::mesh::Mesh;
+pub(super) use self::surface::Surface;
+use self::triangle::Triangle;
+use super::Geometry;
+
+impl Geometry {
+    /// A surface of triangles whose fronts are counter-clockwise. Vertices need not be welded, and triangles
+    /// with no area are ignored but keep their numbers.
+    ///
+    /// Refuses a coordinate or an index that is out of range, and a mesh with no area at all.
+    pub fn mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self, Error> {
+        Mesh::new(vertices, triangles, None).map(Self::Mesh)
+    }
+
+    /// A [`mesh`](Self::mesh) with an index into its shape's materials for each triangle.
+    pub fn mesh_with_materials(
+        vertices: &[Vec3],
+        triangles: &[[u32; 3]],
+        materials: &[u16],
+    ) -> Result<Self, Error> {
+        Mesh::new(vertices, triangles, Some(materials)).map(Self::Mesh)
+    }
+
+    /// A grid of heights, given row by row. The sample in column `c` and row `r` is at
+    /// `(c * cell_size, height, r * cell_size)`.
+    ///
+    /// Refuses less than one cell, a last row that is not whole, and sizes that are out of range.
+    pub fn height_field(heights: &[f32], columns: usize, cell_size: f32) -> Result<Self, Error> {
+        HeightField::new(heights, columns, [cell_size; 2], None).map(Self::HeightField)
+    }
+
+    /// A [`height_field`](Self::height_field) that lacks the cells for which `holes` is true. Cells go row by
+    /// row too, `columns - 1` to a row.
+    pub fn height_field_with_holes(
+        heights: &[f32],
+        columns: usize,
+        cell_size: f32,
+        holes: &[bool],
+    ) -> Result<Self, Error> {
+        HeightField::new(heights, columns, [cell_size; 2], Some(holes)).map(Self::HeightField)
+    }
+
+    /// The triangles of a mesh.
+    pub fn as_mesh(&self) -> Option<&Mesh> {
+        if let Self::Mesh(mesh) = self { Some(mesh) } else { None }
+    }
+
+    /// The grid of a height field.
+    pub fn as_height_field(&self) -> Option<&HeightField> {
+        if let Self::HeightField(field) = self { Some(field) } else { None }
+    }
+}
