@@ -87,6 +87,26 @@ impl Chain {
         [self.points[index as usize], self.points[index as usize + 1]]
     }
 
+    /// The normal of the link, real or ghost, that ends where this one starts.
+    #[inline]
+    pub(super) fn normal_before(&self, index: u32) -> Option<Vec2> {
+        match index.checked_sub(1) {
+            Some(before) => Some(self.normals[before as usize]),
+            None if self.is_loop => self.normals.last().copied(),
+            None => self.ghosts[0].map(|ghost| right_normal(ghost, self.points[0]).rounded()),
+        }
+    }
+
+    /// The normal of the link, real or ghost, that starts where this one ends.
+    #[inline]
+    pub(super) fn normal_after(&self, index: u32) -> Option<Vec2> {
+        match self.normals.get(index as usize + 1) {
+            Some(&after) => Some(after),
+            None if self.is_loop => Some(self.normals[0]),
+            None => self.ghosts[1].map(|ghost| right_normal(self.link(index)[1], ghost).rounded()),
+        }
+    }
+
     /// Visits at least the links that a moving box meets. The visitor returns the share that still matters.
     #[inline]
     pub(super) fn visit_links(&self, start: Aabb<D2>, translation: Vec2, visit: impl FnMut(u32) -> f32) {

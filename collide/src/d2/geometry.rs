@@ -6,6 +6,7 @@ use rockslide_core::error::{check_range, invalid};
 use rockslide_core::tuning::MAX_EXTENT;
 use rockslide_core::{Error, StateHash, StateHasher, Vec2};
 
+use super::decompose::decompose;
 use super::hull::hull;
 use super::{Chain, Polygon};
 
@@ -83,6 +84,14 @@ impl Geometry {
     pub fn polygon(points: &[Vec2]) -> Result<Self, Error> {
         check_points(points, 3)?;
         Ok(Polygon::new(&hull(points)?).into())
+    }
+
+    /// Splits a simple outline of either winding into convex polygons of the same total area.
+    ///
+    /// The first point may be repeated at the end. An outline that crosses or touches itself, or has no
+    /// area, is `Invalid`; one of more than 1,024 points is a `Limit` error.
+    pub fn decompose(outline: &[Vec2]) -> Result<Vec<Self>, Error> {
+        Ok(decompose(outline)?.iter().map(|piece| Polygon::new(piece).into()).collect())
     }
 
     /// A link between each point and the next, which stops only what comes from its right.

@@ -11,19 +11,33 @@ const DETAIL_OF_LENGTH: f64 = 1e-4;
 /// ...if it is also smaller than this share of its thickness.
 const DETAIL_OF_THICKNESS: f64 = 1e-2;
 /// A cloud thinner than this share of its length is a line.
-const LEAST_THICKNESS: f64 = 2e-6;
+pub(super) const LEAST_THICKNESS: f64 = 2e-6;
 /// A hull is given up on at this size, which bounds the work for any cloud.
 const MOST_TRIED: usize = 4 * MAX_VERTICES;
 
-/// The strictly convex hull of finite points, counter-clockwise from the least.
-pub(super) fn hull(points: &[Vec2]) -> Result<Vec<Vec2>, Error> {
+/// The rough size of a cloud.
+pub(super) struct Span {
+    /// Two vertices of the hull that are far apart.
+    ends: [Vec2; 2],
+    length: f64,
+    thickness: f64,
+}
+
+/// Measures a cloud of at least one point, unless it lies on a line.
+pub(super) fn span(points: &[Vec2]) -> Option<Span> {
     let start = greatest(points, |point| distance(points[0], point)).0;
     let (end, length) = greatest(points, |point| distance(start, point));
     let thickness = farthest_outside(points, start, end).1 + farthest_outside(points, end, start).1;
     let rounding = f64::from(start.magnitudes().upper(end.magnitudes()).greatest() * f32::EPSILON);
-    if length == 0.0 || thickness <= LEAST_THICKNESS * length + 2.0 * rounding {
+    let has_area = length > 0.0 && thickness > LEAST_THICKNESS * length + 2.0 * rounding;
+    has_area.then_some(Span { ends: [start, end], length, thickness })
+}
+
+/// The strictly convex hull of finite points, counter-clockwise from the least.
+pub(super) fn hull(points: &[Vec2]) -> Result<Vec<Vec2>, Error> {
+    let Some(Span { ends: [start, end], length, thickness }) = span(points) else {
         return Err(invalid("a polygon's area", "about 0", "above 0: its points lie on one line"));
-    }
+    };
     let tolerance = (DETAIL_OF_LENGTH * length).min(DETAIL_OF_THICKNESS * thickness);
 
     let mut hull = vec![start, end];

@@ -1,6 +1,8 @@
 //! Geometry and manifolds in 2D.
 
 mod chain;
+mod contact;
+mod decompose;
 mod geometry;
 mod hull;
 mod measure;
@@ -10,5 +12,6 @@ mod precise;
 mod ray;
 
 pub use chain::Chain;
+pub use contact::Scratch;
 pub use geometry::Geometry;
 pub use polygon::{MAX_VERTICES, Polygon};

@@ -17,6 +17,7 @@ pub struct Polygon {
     pub(super) sides: [[Vec2; 2]; MAX_VERTICES],
     pub(super) outline: Outline,
     pub(super) extent: Extent<D2>,
+    pub(super) centroid: Vec2,
     pub(super) hash: u64,
 }
 
@@ -30,7 +31,8 @@ impl Polygon {
         });
         let mut hasher = StateHasher::default();
         vertices.iter().for_each(|vertex| vertex.hash_state(&mut hasher));
-        Self { sides, outline, extent: outline.extent(), hash: hasher.finish() }
+        let centroid = outline.mass_properties(0.0).center;
+        Self { sides, outline, extent: outline.extent(), centroid, hash: hasher.finish() }
     }
 
     /// The vertices, counter-clockwise.

@@ -1,0 +1,155 @@
+//! The 2D narrow phase: pairs are sorted by kinds, and each kernel runs one pair in each lane.
+
+mod boxes;
+mod circles;
+mod graze;
+mod links;
+mod pair;
+mod patch;
+mod polygons;
+mod runs;
+
+use rockslide_core::{D2, Kernel, Lanes, MAX_WIDTH, Manifold, Pose, Simd, Vec2, Vector, Wide};
+
+use self::pair::{Found, Pair};
+use self::polygons::{RingStage, Rings};
+use super::Geometry;
+use crate::{BATCH_LEN, Collide, ConvexOutcome, ConvexPair, Margins};
+
+// The buckets. That of a pair is the sum of its geometries' weights, so their order does not matter.
+const CIRCLE: usize = 0;
+const BOX: usize = 1;
+const RING: usize = 3;
+const BUCKETS: usize = RING + BOX + 1;
+
+/// The buffers of one worker's 2D narrow phase.
+#[derive(Debug)]
+pub struct Scratch {
+    buckets: Box<[[Pair; BATCH_LEN]; BUCKETS]>,
+    stages: Box<[RingStage; 2]>,
+    links: Vec<u32>,
+}
+
+impl Default for Scratch {
+    fn default() -> Self {
+        let buckets = Box::new([[Pair::default(); BATCH_LEN]; BUCKETS]);
+        Self { buckets, stages: Box::default(), links: Vec::new() }
+    }
+}
+
+impl Collide for D2 {
+    type Geometry = Geometry;
+    type Scratch = Scratch;
+
+    fn collide_convex(
+        simd: Simd,
+        margins: Margins,
+        pairs: &[ConvexPair<'_, Self>],
+        outcomes: &mut [ConvexOutcome<Self>],
+        scratch: &mut Scratch,
+    ) {
+        let mut lens = [0; BUCKETS];
+        for (index, pair) in pairs.iter().enumerate() {
+            let ((weight_a, half_a), (weight_b, half_b)) = (classify(pair.a), classify(pair.b));
+            let bucket = (weight_a + weight_b).min(RING + BOX);
+            scratch.buckets[bucket][lens[bucket]] = Pair {
+                pose: pair.pose,
+                half_a,
+                half_b,
+                radius_a: pair.a.radius(),
+                radius_b: pair.b.radius(),
+                memory: f32::from_bits(pair.cache),
+                index: f32::from_bits(index as u32),
+            };
+            lens[bucket] += 1;
+        }
+        simd.run(Buckets { margins, pairs, outcomes, scratch, lens });
+    }
+
+    fn collide_composite(
+        margins: Margins,
+        composite: &Geometry,
+        convex: &Geometry,
+        pose: Pose<Self>,
+        material_of: &dyn Fn(u32) -> u32,
+        manifolds: &mut Vec<Manifold<Self>>,
+        scratch: &mut Scratch,
+    ) -> f32 {
+        manifolds.clear();
+        match composite {
+            Geometry::Chain { chain, .. } if has_area(convex) => {
+                runs::collide(margins, chain, convex, pose, material_of, manifolds, &mut scratch.links)
+            }
+            _ => f32::MAX,
+        }
+    }
+}
+
+/// A geometry's weight and its half extents as a [`Pair`] holds them. A capsule is a box with no width.
+/// Only a circle has no height, which is how a kernel tells which of the two it is.
+#[inline(always)]
+fn classify(geometry: &Geometry) -> (usize, Vec2) {
+    match geometry {
+        Geometry::Circle { .. } | Geometry::Chain { .. } => (CIRCLE, Vec2::zero()),
+        Geometry::Rectangle { half_extents, .. } => (BOX, *half_extents),
+        Geometry::Capsule { half_length, .. } => (BOX, Vec2::new(0.0, *half_length)),
+        Geometry::Segment { .. } => (RING, Vec2::new(0.0, 1.0)),
+        Geometry::Polygon { polygon, .. } => {
+            (RING, Vec2::uniform(polygon.extent.inner_radius.at_least(f32::MIN_POSITIVE)))
+        }
+    }
+}
+
+fn has_area(geometry: &Geometry) -> bool {
+    !matches!(geometry, Geometry::Segment { radius: 0.0, .. } | Geometry::Chain { .. })
+}
+
+struct Buckets<'a> {
+    margins: Margins,
+    pairs: &'a [ConvexPair<'a, D2>],
+    outcomes: &'a mut [ConvexOutcome<D2>],
+    scratch: &'a mut Scratch,
+    lens: [usize; BUCKETS],
+}
+
+/// Runs a kernel over a bucket. A macro, because a closure this large would need forcing inline each time.
+macro_rules! run_bucket {
+    ($self:ident, $bucket:expr, |$pair:ident, $live:pat_param| $kernel:expr) => {
+        let (bucket, len) = (&$self.scratch.buckets[$bucket], $self.lens[$bucket]);
+        for start in (0..len).step_by(L::WIDTH) {
+            // Lanes past the end work on stale pairs, and their results are not read.
+            let live = &bucket[start..len.min(start + L::WIDTH)];
+            let ($pair, $live) = (Pair::<L>::load_records(&bucket[start..]), live);
+            let mut found = [Found::default(); MAX_WIDTH];
+            $kernel.store_records(&mut found);
+            for (pair, found) in live.iter().zip(&found) {
+                $self.outcomes[pair.index()] = found.outcome();
+            }
+        }
+    };
+}
+
+impl Kernel for Buckets<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let (margins, pairs) = (self.margins, self.pairs);
+        let [stage_a, stage_b] = &mut *self.scratch.stages;
+        run_bucket!(self, CIRCLE + CIRCLE, |pair, _| circles::with_circle(&pair, margins));
+        run_bucket!(self, BOX + CIRCLE, |pair, _| circles::with_box(&pair, margins));
+        run_bucket!(self, BOX + BOX, |pair, _| boxes::collide(&pair, margins));
+        run_bucket!(self, RING + CIRCLE, |pair, live| {
+            let others = live.iter().map(|pair| match &pairs[pair.index()] {
+                ConvexPair { a: Geometry::Circle { .. }, b, .. } => *b,
+                ConvexPair { a, .. } => *a,
+            });
+            circles::with_ring(&pair, &Rings::load(others, stage_a), margins)
+        });
+        run_bucket!(self, RING + BOX, |pair, live| {
+            let mut a = Rings::load(live.iter().map(|pair| pairs[pair.index()].a), stage_a);
+            let mut b = Rings::load(live.iter().map(|pair| pairs[pair.index()].b), stage_b);
+            polygons::collide(&pair, &mut a, &mut b, margins)
+        });
+    }
+}
