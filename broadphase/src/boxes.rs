@@ -102,11 +102,13 @@ impl<D: Dim> Boxes<D> {
     /// The used lane best suited to take in `bounds`: the one that grows least, with a lean towards small
     /// ones so that a huge box does not attract everything.
     pub fn best_host(&self, bounds: Aabb<D>) -> usize {
+        // Any more, and small nodes grow into their neighbours until all overlap.
+        const LEAN: f32 = 0.001;
         let mut costs = Row::zeroed();
         for axis in 0..D::AXES {
             let (low, high) = (bounds.min.axis(axis), bounds.max.axis(axis));
             for ((cost, &min), &max) in costs.iter_mut().zip(self.row(0, axis)).zip(self.row(1, axis)) {
-                *cost += (max.at_least(high) - min.at_most(low)) - 0.875 * (max - min);
+                *cost += (high - max).at_least(0.0) + (min - low).at_least(0.0) + LEAN * (max - min).abs();
             }
         }
         // Positive floats order as their bits do, so the lowest bits can carry the lane.

@@ -12,6 +12,7 @@ mod boxes;
 mod build;
 mod directory;
 mod marks;
+mod meetings;
 mod node;
 mod pairs;
 mod phase;

@@ -4,14 +4,15 @@ use rockslide_core::{Aabb, Dim};
 use rockslide_jobs::{PerWorker, Team};
 
 use crate::boxes::finite;
+use crate::meetings::{Found, Wanted};
 use crate::node::{bytes_of, make_room};
 use crate::phase::{BroadPhase, Scratch};
-use crate::search::{Found, Search, Wanted};
+use crate::search::Search;
 use crate::sort::radix_sort;
 use crate::tier::{Tier, Tiers};
 
 /// Leaves in a block of parallel work: a few microseconds.
-const LEAF_BLOCK: usize = 24;
+const LEAF_BLOCK: usize = 32;
 /// Still seekers in a block of parallel work.
 const SEEKER_BLOCK: usize = 256;
 /// Wear, in rebuilds, at which a rebuild cannot wait for the next step: the shapes have scattered, and

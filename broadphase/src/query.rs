@@ -82,8 +82,9 @@ impl<D: Dim> Probe<D> for Overlap<'_, D> {
             #[inline(always)]
             || {
                 let node = &nodes[link.node()];
+                let children = fetch_early(&node.children);
                 for lane in set_bits(node.boxes.overlapping::<L>(self.bounds)) {
-                    let child = node.children[lane % FAN];
+                    let child = children[lane % FAN];
                     if !if link.is_leaf() {
                         (self.visit)(child)
                     } else {
@@ -160,6 +161,7 @@ impl<D: Dim> Probe<D> for Cast<'_, D> {
             #[inline(always)]
             || {
                 let node = &nodes[link.node()];
+                let children = fetch_early(&node.children);
                 let mut entries = Row::zeroed();
                 let mut hits = self.enter::<L>(&node.boxes, &mut entries);
                 while hits != 0 {
@@ -169,9 +171,9 @@ impl<D: Dim> Probe<D> for Cast<'_, D> {
                     }
                     hits &= !(1 << lane);
                     if link.is_leaf() {
-                        self.limit = (self.visit)(node.children[lane]).at_most(self.limit);
+                        self.limit = (self.visit)(children[lane]).at_most(self.limit);
                     } else {
-                        self.descend::<L>(nodes, node.link(lane));
+                        self.descend::<L>(nodes, Link(children[lane]));
                     }
                 }
                 self.limit >= 0.0
@@ -186,4 +188,10 @@ fn nearest(entries: &Row, hits: u32) -> usize {
     // Entries are never negative, so their bits order them.
     let tagged = |lane: usize| u64::from(entries[lane % FAN].to_bits()) << 32 | lane as u64;
     set_bits(hits).map(tagged).fold(u64::MAX, u64::min) as usize % FAN
+}
+
+/// Copies a node's children before its boxes are tested, so that the cache misses of both overlap.
+#[inline(always)]
+fn fetch_early(children: &[u32; FAN]) -> [u32; FAN] {
+    std::hint::black_box(*children)
 }

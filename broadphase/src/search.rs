@@ -1,36 +1,17 @@
-//! The pair search: the marked shapes of one leaf descend each tree together, as a packet.
+//! The pair search, first half: finding the leaves that marked shapes may touch.
+//!
+//! Up to 16 probes descend a tree together as a packet. A probe is a whole leaf of the moving tree or a
+//! single shape, so in a busy scene one descent serves nearly two hundred shapes.
 
 use rockslide_core::{Aabb, Dim, Kernel, Lanes, set_bits};
 
-use crate::boxes::{ALL_LANES, Boxes, FAN};
+use crate::boxes::{ALL_LANES, Boxes, FAN, girth};
 use crate::directory::Directory;
 use crate::marks::Marks;
-use crate::node::{Link, Node};
+use crate::meetings::{Found, Meeting, Meetings, Side, Wanted};
+use crate::node::Node;
 use crate::tier::Tier;
 use crate::tree::Tree;
-
-/// Which overlaps to report.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Wanted {
-    /// Those that did not exist before the marked shapes moved.
-    New,
-    All,
-}
-
-/// One worker's pairs, each as the lower shape above the higher.
-#[derive(Default)]
-pub(crate) struct Found {
-    pub pairs: Vec<u64>,
-}
-
-impl Found {
-    #[inline(always)]
-    pub fn add(&mut self, directory: &Directory, a: u32, b: u32) {
-        if directory.body(a) != directory.body(b) {
-            self.pairs.push(u64::from(a.min(b)) << 32 | u64::from(a.max(b)));
-        }
-    }
-}
 
 /// The search for the pairs of some marked leaves.
 pub(crate) struct Search<'a, D: Dim> {
@@ -38,85 +19,148 @@ pub(crate) struct Search<'a, D: Dim> {
     pub directory: &'a Directory,
     pub marks: &'a Marks<D>,
     pub wanted: Wanted,
+    /// In increasing order.
     pub leaves: &'a [u32],
     pub found: &'a mut Found,
-}
-
-/// A marked leaf on its way through one tree.
-struct Packet<'a, D: Dim> {
-    index: u32,
-    leaf: &'a Node<D>,
-    before: &'a Boxes<D>,
-    bounds: Aabb<D>,
-    target: &'a Tree<D>,
-    target_moves: bool,
 }
 
 impl<D: Dim> Kernel for Search<'_, D> {
     type Output = ();
 
     #[inline(always)]
-    fn run<L: Lanes>(mut self) {
-        for &index in self.leaves {
-            let leaf = &self.trees[Tier::Moving as usize].nodes[index];
-            let lanes = u32::from(self.marks.lanes[index as usize]) & leaf.used;
-            let (before, bounds) = (&self.marks.before[index as usize], leaf.boxes.union());
-            for tier in Tier::ALL {
-                let target = &self.trees[tier as usize];
-                let packet =
-                    Packet { index, leaf, before, bounds, target, target_moves: tier == Tier::Moving };
-                match target.root {
-                    Some(root) if root.is_leaf() => self.meet::<L>(&packet, root.node(), lanes),
-                    Some(root) => self.descend::<L>(&packet, root.node(), lanes),
-                    None => {}
+    fn run<L: Lanes>(self) {
+        let Self { trees, directory, marks, wanted, leaves, found } = self;
+        let moving = &trees[Tier::Moving as usize];
+        let filler = Side::still(&moving.nodes[0]);
+        let mut meetings = Meetings::new(filler, wanted, directory, found);
+        for tier in Tier::ALL.into_iter().filter(|&tier| trees[tier as usize].root.is_some()) {
+            let mut packet =
+                Packet::new(&trees[tier as usize], (tier == Tier::Moving).then_some(marks), filler);
+            for &index in leaves {
+                let (leaf, marked) = (&moving.nodes[index], u32::from(marks.lanes[index as usize]));
+                let side = Side { leaf, before: &marks.before[index as usize] };
+                let bounds = moving.bounds_of(leaf);
+                // Leaves of one tree hardly overlap, but the gaps in one may hold any number of still shapes.
+                if marked == ALL_LANES && (tier == Tier::Moving || is_compact(leaf, bounds)) {
+                    packet.add::<L>(Probe { side, index, lanes: ALL_LANES }, bounds, &mut meetings);
+                } else {
+                    for lane in set_bits(marked & leaf.used) {
+                        let probe = Probe { side, index, lanes: 1 << lane };
+                        packet.add::<L>(probe, leaf.boxes.get(lane), &mut meetings);
+                    }
                 }
             }
+            packet.send::<L>(&mut meetings);
         }
+        meetings.hold::<L>();
     }
 }
 
-impl<D: Dim> Search<'_, D> {
-    /// Takes some lanes of the packet through an inner node. A lane follows only the children that it
-    /// overlaps itself, so a leaf of scattered shapes costs no more than its shapes would alone.
-    fn descend<L: Lanes>(&mut self, packet: &Packet<D>, index: u32, lanes: u32) {
+/// Whether a leaf is no larger than a few of its shapes.
+#[inline(always)]
+fn is_compact<D: Dim>(leaf: &Node<D>, bounds: Aabb<D>) -> bool {
+    girth(bounds) <= 8.0 * girth(leaf.boxes.get(leaf.used.trailing_zeros() as usize))
+}
+
+/// Some lanes of a marked leaf.
+#[derive(Clone, Copy)]
+struct Probe<'a, D: Dim> {
+    side: Side<'a, D>,
+    index: u32,
+    lanes: u32,
+}
+
+/// Probes bound for one tree.
+struct Packet<'a, D: Dim> {
+    target: &'a Tree<D>,
+    /// The marks, if the target is the moving tree.
+    marks: Option<&'a Marks<D>>,
+    probes: [Probe<'a, D>; FAN],
+    /// The bounds of each probe. Lanes from `len` on are stale.
+    boxes: Boxes<D>,
+    bounds: Aabb<D>,
+    len: usize,
+}
+
+impl<'a, D: Dim> Packet<'a, D> {
+    #[inline(always)]
+    fn new(target: &'a Tree<D>, marks: Option<&'a Marks<D>>, filler: Side<'a, D>) -> Self {
+        let probes = [Probe { side: filler, index: 0, lanes: 0 }; FAN];
+        Self { target, marks, probes, boxes: Boxes::empty(), bounds: Aabb::empty(), len: 0 }
+    }
+
+    #[inline(always)]
+    fn add<L: Lanes>(&mut self, probe: Probe<'a, D>, bounds: Aabb<D>, meetings: &mut Meetings<'a, D>) {
+        self.probes[self.len % FAN] = probe;
+        self.boxes.set(self.len, bounds);
+        self.bounds = self.bounds.union(bounds);
+        self.len += 1;
+        if self.len == FAN {
+            self.send::<L>(meetings);
+        }
+    }
+
+    /// Takes the probes through the tree, and empties the packet.
+    #[inline(always)]
+    fn send<L: Lanes>(&mut self, meetings: &mut Meetings<'a, D>) {
+        let probes = (1 << self.len) - 1;
+        match self.target.root.filter(|_| probes != 0) {
+            Some(root) if root.is_leaf() => {
+                let bounds = self.target.nodes[root.node()].boxes.union();
+                self.arrive::<L>(root.node(), bounds, probes & self.boxes.overlapping::<L>(bounds), meetings);
+            }
+            Some(root) => self.descend::<L>(root.node(), probes, meetings),
+            None => {}
+        }
+        (self.len, self.bounds) = (0, Aabb::empty());
+    }
+
+    /// Takes some probes through an inner node. Each follows only the children that it overlaps itself, so
+    /// scattered probes cost no more together than alone.
+    fn descend<L: Lanes>(&self, index: u32, probes: u32, meetings: &mut Meetings<'a, D>) {
         L::enter(
             #[inline(always)]
-            || {
-                let node = &packet.target.nodes[index];
-                let mut children = node.boxes.overlapping::<L>(packet.bounds);
-                if lanes & (lanes - 1) == 0 {
-                    children =
-                        node.boxes.overlapping::<L>(packet.leaf.boxes.get(lanes.trailing_zeros() as usize));
+            move || {
+                let node = &self.target.nodes[index];
+                let is_alone = probes.is_power_of_two();
+                let bounds =
+                    if is_alone { self.boxes.get(probes.trailing_zeros() as usize) } else { self.bounds };
+                // All masks come first, so that the branches on them do not wait for their comparisons.
+                let (mut reaching, mut reached) = ([0; FAN], 0);
+                for lane in set_bits(node.boxes.overlapping::<L>(bounds)) {
+                    reaching[lane % FAN] = probes & self.boxes.overlapping::<L>(node.boxes.get(lane));
+                    reached |= u32::from(reaching[lane % FAN] != 0) << lane;
                 }
-                for child in set_bits(children) {
-                    let reaching = lanes & packet.leaf.boxes.overlapping::<L>(node.boxes.get(child));
-                    let link: Link = node.link(child);
+                for lane in set_bits(reached) {
+                    let (link, probes) = (node.link(lane), reaching[lane % FAN]);
                     if link.is_leaf() {
-                        self.meet::<L>(packet, link.node(), reaching);
-                    } else if reaching != 0 {
-                        self.descend::<L>(packet, link.node(), reaching);
+                        self.arrive::<L>(link.node(), node.boxes.get(lane), probes, meetings);
+                    } else {
+                        self.descend::<L>(link.node(), probes, meetings);
                     }
                 }
             },
         );
     }
 
-    /// Tests some lanes of the packet against a leaf.
+    /// Arranges for some probes to meet a leaf. Of two marked shapes, the earlier reports their pair.
     #[inline(always)]
-    fn meet<L: Lanes>(&mut self, packet: &Packet<D>, index: u32, lanes: u32) {
-        let other = &packet.target.nodes[index];
-        let marked = if packet.target_moves { u32::from(self.marks.lanes[index as usize]) } else { 0 };
-        let other_before = if marked != 0 { &self.marks.before[index as usize] } else { &other.boxes };
-        // Of two marked shapes, the one at the earlier place reports the pair.
-        let open = if index < packet.index { !marked & ALL_LANES } else { ALL_LANES };
-        let own = if index == packet.index { marked } else { 0 };
-        let known = if self.wanted == Wanted::New { ALL_LANES } else { 0 };
-        for lane in set_bits(if open == 0 { 0 } else { lanes }) {
-            let now = other.boxes.overlapping::<L>(packet.leaf.boxes.get(lane));
-            let earlier = other_before.overlapping::<L>(packet.before.get(lane));
-            for hit in set_bits(now & !(earlier & known) & open & !(own & ((2 << lane) - 1))) {
-                self.found.add(self.directory, packet.leaf.children[lane % FAN], other.children[hit % FAN]);
-            }
+    fn arrive<L: Lanes>(&self, index: u32, bounds: Aabb<D>, mut probes: u32, meetings: &mut Meetings<'a, D>) {
+        let mut host = Side::still(&self.target.nodes[index]);
+        let marked = self.marks.map_or(0, |marks| u32::from(marks.lanes[index as usize]));
+        if let Some(marks) = self.marks.filter(|_| marked != 0) {
+            host.before = &marks.before[index as usize];
+        }
+        if marked == ALL_LANES {
+            let not_later = self.probes[..self.len].iter().filter(|probe| probe.index <= index).count();
+            probes &= (1 << not_later) - 1;
+        }
+        for probe in set_bits(probes) {
+            let probe = &self.probes[probe % FAN];
+            let lanes = probe.lanes & probe.side.leaf.boxes.overlapping::<L>(bounds);
+            let taken = if index < probe.index { marked } else { 0 };
+            let taken_below = if index == probe.index { marked } else { 0 };
+            meetings.add::<L>(Meeting { guest: probe.side, host, taken, taken_below }, lanes);
         }
     }
 }

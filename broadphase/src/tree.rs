@@ -10,7 +10,7 @@ use crate::node::{Child, Link, NONE, Node, Nodes, Place};
 /// The wear of one edit. A tree is rebuilt after edits to about half of its shapes.
 const EDIT_WEAR: f32 = 2.0;
 /// The wear of one step for a leaf that has doubled its girth.
-const STRETCH_WEAR: f32 = 12.0;
+const STRETCH_WEAR: f32 = 20.0;
 /// The most stretch that counts. One stray shape costs a search little, however far it goes.
 const MAX_STRETCH: f32 = 8.0;
 
@@ -44,8 +44,15 @@ impl<D: Dim> Tree<D> {
         self.wear > rebuilds * self.len as f64 + FAN as f64
     }
 
+    #[inline(always)]
     pub fn bounds_at(&self, place: Place) -> Aabb<D> {
         self.nodes[place.node()].boxes.get(place.lane())
+    }
+
+    /// The bounds of all that is in a node.
+    #[inline]
+    pub fn bounds_of(&self, node: &Node<D>) -> Aabb<D> {
+        if node.parent == Place::NOWHERE { node.boxes.union() } else { self.bounds_at(node.parent) }
     }
 
     pub fn shape_at(&self, place: Place) -> u32 {
@@ -127,7 +134,7 @@ impl<D: Dim> Tree<D> {
     }
 
     /// Writes a box only if it differs, which keeps shared pages shared. Returns whether it did.
-    #[inline]
+    #[inline(always)]
     fn hang(&mut self, place: Place, bounds: Aabb<D>) -> bool {
         let differs = place != Place::NOWHERE && self.bounds_at(place) != bounds;
         if differs {

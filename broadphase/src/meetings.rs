@@ -1,0 +1,176 @@
+//! The pair search, second half: testing shapes against the leaves that they reached.
+//!
+//! Which shapes reach a leaf, and which of them find a pair, is as good as random, and mispredicted branches
+//! cost more than the tests. So the tests queue up and run in one loop with no branch on their results.
+
+use std::array::from_fn;
+
+use rockslide_core::{Dim, Lanes, set_bits};
+
+use crate::boxes::{Boxes, FAN};
+use crate::directory::Directory;
+use crate::node::Node;
+
+/// Meetings in a full queue.
+const CAPACITY: usize = 64;
+const MAX_TESTS: usize = CAPACITY * FAN;
+
+/// The positions of the set bits of each byte.
+static POSITIONS: [[u16; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut entry = 0;
+    while entry < 256 * 8 {
+        let (byte, bit) = (entry / 8, entry % 8);
+        table[byte][(byte % (1 << bit)).count_ones() as usize] = bit as u16;
+        entry += 1;
+    }
+    table
+};
+
+/// Which overlaps to report.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Wanted {
+    /// Those that did not exist before the marked shapes moved.
+    New,
+    All,
+}
+
+/// One worker's pairs, each as the lower shape above the higher.
+#[derive(Default)]
+pub(crate) struct Found {
+    pub pairs: Vec<u64>,
+}
+
+impl Found {
+    /// Adds a pair, unless both shapes are on one body.
+    #[inline(always)]
+    pub fn add(&mut self, directory: &Directory, a: u32, b: u32) {
+        if directory.body(a) != directory.body(b) {
+            self.pairs.push(u64::from(a.min(b)) << 32 | u64::from(a.max(b)));
+        }
+    }
+}
+
+/// A leaf, and its boxes before the move.
+#[derive(Clone, Copy)]
+pub(crate) struct Side<'a, D: Dim> {
+    pub leaf: &'a Node<D>,
+    pub before: &'a Boxes<D>,
+}
+
+impl<'a, D: Dim> Side<'a, D> {
+    /// A leaf in which nothing moved.
+    #[inline(always)]
+    pub fn still(leaf: &'a Node<D>) -> Self {
+        Self { leaf, before: &leaf.boxes }
+    }
+}
+
+/// Shapes of the guest are tested one by one against all of the host.
+#[derive(Clone, Copy)]
+pub(crate) struct Meeting<'a, D: Dim> {
+    pub guest: Side<'a, D>,
+    pub host: Side<'a, D>,
+    /// The host's lanes that report these pairs themselves.
+    pub taken: u32,
+    /// Those that do so only with a guest in the same or a later lane.
+    pub taken_below: u32,
+}
+
+/// A queue of meetings.
+pub(crate) struct Meetings<'a, D: Dim> {
+    meetings: [Meeting<'a, D>; CAPACITY],
+    len: usize,
+    /// Each is a meeting's index times [`FAN`], plus a lane of its guest.
+    tests: [u16; MAX_TESTS],
+    test_count: usize,
+    /// For each test, the host's lanes that it pairs with.
+    hits: [u16; MAX_TESTS],
+    wanted: Wanted,
+    directory: &'a Directory,
+    found: &'a mut Found,
+}
+
+impl<'a, D: Dim> Meetings<'a, D> {
+    /// An empty queue. `filler` is never read.
+    #[inline(always)]
+    pub fn new(filler: Side<'a, D>, wanted: Wanted, directory: &'a Directory, found: &'a mut Found) -> Self {
+        Self {
+            meetings: [Meeting { guest: filler, host: filler, taken: 0, taken_below: 0 }; CAPACITY],
+            len: 0,
+            tests: [0; MAX_TESTS],
+            test_count: 0,
+            hits: [0; MAX_TESTS],
+            wanted,
+            directory,
+            found,
+        }
+    }
+
+    /// Queues a meeting for some lanes of its guest.
+    #[inline(always)]
+    pub fn add<L: Lanes>(&mut self, meeting: Meeting<'a, D>, lanes: u32) {
+        self.meetings[self.len % CAPACITY] = meeting;
+        for first_lane in [0, 8] {
+            let byte = (lanes >> first_lane) as u8;
+            let (first, positions) = ((self.len * FAN + first_lane) as u16, &POSITIONS[usize::from(byte)]);
+            let tests: [u16; 8] = from_fn(|i| first + positions[i]);
+            self.tests[self.test_count..][..8].copy_from_slice(&tests);
+            self.test_count += byte.count_ones() as usize;
+        }
+        self.len += 1;
+        if self.len == CAPACITY {
+            self.hold::<L>();
+        }
+    }
+
+    /// Holds the queued meetings.
+    pub fn hold<L: Lanes>(&mut self) {
+        L::enter(
+            #[inline(always)]
+            || self.test::<L>(),
+        );
+        for (&test, &hits) in self.tests[..self.test_count].iter().zip(&self.hits) {
+            let (Meeting { guest, host, .. }, lane) = unpack(&self.meetings, test);
+            for hit in set_bits(hits.into()) {
+                self.found.add(self.directory, guest.leaf.children[lane], host.leaf.children[hit % FAN]);
+            }
+        }
+        (self.len, self.test_count) = (0, 0);
+    }
+
+    /// Runs the tests, and keeps those that find a pair.
+    #[inline(always)]
+    fn test<L: Lanes>(&mut self) {
+        for (&test, hits) in self.tests[..self.test_count].iter().zip(&mut self.hits) {
+            let (Meeting { guest, host, taken, taken_below }, lane) = unpack(&self.meetings, test);
+            let now = host.leaf.boxes.overlapping::<L>(guest.leaf.boxes.get(lane));
+            *hits = (now & !(taken | taken_below & ((2 << lane) - 1))) as u16;
+        }
+        self.drop_misses();
+        if self.wanted == Wanted::New {
+            for (&test, hits) in self.tests[..self.test_count].iter().zip(&mut self.hits) {
+                let (Meeting { guest, host, .. }, lane) = unpack(&self.meetings, test);
+                *hits &= !host.before.overlapping::<L>(guest.before.get(lane)) as u16;
+            }
+            self.drop_misses();
+        }
+    }
+
+    #[inline(always)]
+    fn drop_misses(&mut self) {
+        let mut kept = 0;
+        for index in 0..self.test_count.min(MAX_TESTS) {
+            let (test, hits) = (self.tests[index], self.hits[index]);
+            (self.tests[kept % MAX_TESTS], self.hits[kept % MAX_TESTS]) = (test, hits);
+            kept += usize::from(hits != 0);
+        }
+        self.test_count = kept;
+    }
+}
+
+/// The meeting and the guest's lane that a test names.
+#[inline(always)]
+fn unpack<'a, D: Dim>(meetings: &[Meeting<'a, D>; CAPACITY], test: u16) -> (Meeting<'a, D>, usize) {
+    (meetings[usize::from(test) / FAN % CAPACITY], usize::from(test) % FAN)
+}
