@@ -18,10 +18,11 @@ pub struct Crowd<D: Dim> {
 }
 
 impl<D: Dim> Crowd<D> {
-    /// Boxes at one to a unit of volume. Every mover moves in every step, by up to `speed` on each axis.
+    /// Boxes at about one to a unit of volume. Every mover moves in every step, by up to `speed` on each axis.
     pub fn new(movers: usize, fixed: usize, speed: f32) -> Self {
         let mut random = Random::new(1);
-        let reach = 0.5 * ((movers + fixed) as f32).powf(1.0 / D::AXES as f32);
+        let side = (1usize..).find(|side| side.pow(D::AXES as u32) >= movers + fixed).unwrap_or(1);
+        let reach = 0.5 * side as f32;
         let (mut phase, mut moves) = (BroadPhase::new(Simd::Auto), Vec::new());
         for shape in 0..(movers + fixed) as u32 {
             let fat = Aabb::around(random.vector(reach), Vector::uniform(0.6));
