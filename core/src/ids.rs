@@ -1,12 +1,22 @@
 //! Generational ids.
+// The declaring macro expands to audited `unsafe impl`s.
+#![allow(unsafe_code)]
 
-/// A slot, and which of its successive occupants is meant. Generations start at 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Handle {
-    /// The index into the object's table.
-    pub slot: u32,
-    /// Counts the slot's occupants.
-    pub generation: u32,
+crate::record! {
+    /// A slot, and which of its successive occupants is meant. Generations start at 1.
+    #[derive(Eq, PartialOrd, Ord)]
+    pub struct Handle {
+        /// The index into the object's table.
+        pub slot: u32,
+        /// Counts the slot's occupants.
+        pub generation: u32,
+    }
+}
+
+impl std::hash::Hash for Handle {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        (self.slot, self.generation).hash(hasher);
+    }
 }
 
 /// Declares an id type around a [`Handle`].

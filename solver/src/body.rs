@@ -187,31 +187,41 @@ impl BodyRef {
     }
 }
 
-/// The frames of all bodies.
-#[derive(Clone, Copy)]
-pub struct Frames<'a, D: Dim> {
+/// A column that is dense for what is awake, and paged for what is at rest.
+pub struct Tiered<'a, T> {
     /// By row.
-    pub awake: &'a [Frame<D>],
-    /// By slot; up to date only for bodies at rest.
-    pub at_rest: &'a Paged<Frame<D>>,
+    pub awake: &'a [T],
+    /// By slot; up to date only for what is at rest.
+    pub at_rest: &'a Paged<T>,
 }
 
-impl<'a, D: Dim> Frames<'a, D> {
-    /// The frame of one body.
+/// The frames of all bodies.
+pub type Frames<'a, D> = Tiered<'a, Frame<D>>;
+
+impl<T> Copy for Tiered<'_, T> {}
+
+impl<T> Clone for Tiered<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<'a, T> Tiered<'a, T> {
+    /// One record.
     #[inline(always)]
-    pub fn of(self, body: BodyRef) -> &'a Frame<D> {
-        match self.awake.get(body.index()) {
-            Some(frame) => frame,
-            None => &self.at_rest[body.bits & !BodyRef::AT_REST],
+    pub fn of(self, home: BodyRef) -> &'a T {
+        match self.awake.get(home.index()) {
+            Some(record) => record,
+            None => &self.at_rest[home.bits & !BodyRef::AT_REST],
         }
     }
 
-    /// The frames of one body per lane.
+    /// One record per lane.
     #[inline(always)]
-    pub fn gather<L: Lanes>(self, body_of_lane: impl Fn(usize) -> BodyRef) -> Frame<D, L> {
+    pub fn gather<L: Lanes, W: Wide<L, Scalar = T>>(self, home_of_lane: impl Fn(usize) -> BodyRef) -> W {
         gather_once(
             #[inline(always)]
-            |lane| self.of(body_of_lane(lane)),
+            |lane| self.of(home_of_lane(lane)),
         )
     }
 }

@@ -17,7 +17,7 @@ mod softness;
 mod solver;
 
 pub use advance::{AdvanceChunk, Placement};
-pub use body::{BodyRef, Dynamics, Frame, Frames, Mass, Twist};
+pub use body::{BodyRef, Dynamics, Frame, Frames, Mass, Tiered, Twist};
 pub use contact::{Anchor, Contact, Effects, Face, Report, Warmth};
 pub use dimension::Solve;
 pub use graph::{ContactKind, Islands, Item, Kind, Links, TABLES, Tag};
