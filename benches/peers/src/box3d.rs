@@ -42,8 +42,8 @@ fn prepare(geometry: &Geometry) -> Result<Prepared> {
     Ok(match geometry {
         Geometry::Ball(radius) => Prepared::Ball(*radius),
         Geometry::Capsule(ends, radius) => Prepared::Capsule(*ends, *radius),
-        // SAFETY: a pure function of three numbers.
         Geometry::Box([x, y, z]) => {
+            // SAFETY: a pure function of three numbers.
             Prepared::Box(Box::new(unsafe { b3MakeBoxHull(x / 2.0, y / 2.0, z / 2.0) }))
         }
         Geometry::Hull(points) => {
