@@ -10,7 +10,7 @@ const MAX_VERTICES: usize = 64;
 /// A closed surface of triangles has fewer than twice as many as vertices.
 const MAX_FACETS: usize = 2 * MAX_VERTICES;
 /// Depths are found to this share of the size of the pair.
-const PRECISION: f64 = 1e-9;
+const PRECISION: f64 = 1e-10;
 
 /// An edge in 2D, a triangle in 3D.
 #[derive(Clone, Copy)]
