@@ -155,7 +155,7 @@ impl<D: Dim> Simplex<D> {
 
     /// The origin's projection on the line, plane or space through the vertices, unless they are degenerate.
     #[inline(always)]
-    fn project<const N: usize>(&self, face: [usize; N]) -> Option<Blend<D>> {
+    pub fn project<const N: usize>(&self, face: [usize; N]) -> Option<Blend<D>> {
         let base = self.vertices[face[0]].offset;
         let (mut span, mut edge_shares) = (Span::EMPTY, [[0.0; 3]; 3]);
         for edge in 0..N - 1 {

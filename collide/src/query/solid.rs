@@ -5,14 +5,21 @@ use rockslide_core::Dim;
 use super::depth::penetration;
 use super::fine::{Fine, Frame, greater, lesser};
 use super::gjk::{Difference, Gap};
+use super::simplex::{Simplex, Vertex};
 use crate::{Convex, Core, Geometry};
+
+/// An offset from a segment or triangle that is below this share of its size may point anywhere.
+const NOISE: f64 = 1e-10;
 
 /// Anything convex that a probe can be measured against, in its own frame.
 #[derive(Clone, Copy)]
 pub(super) enum Solid<'a, D: Dim> {
     Convex(Convex<'a, D>),
-    /// By its outward normal.
-    HalfSpace(Fine<D>),
+    /// All that is no higher than `height` along the unit normal.
+    HalfSpace {
+        normal: Fine<D>,
+        height: f64,
+    },
 }
 
 impl<'a, D: Dim> Solid<'a, D> {
@@ -21,7 +28,9 @@ impl<'a, D: Dim> Solid<'a, D> {
     pub fn of(geometry: &'a impl Geometry<D>) -> Option<Self> {
         match geometry.convex() {
             Some(convex) => Some(Self::Convex(convex)),
-            None => geometry.plane_normal().map(|normal| Self::HalfSpace(Fine::new(normal))),
+            None => geometry
+                .plane_normal()
+                .map(|normal| Self::HalfSpace { normal: Fine::new(normal), height: 0.0 }),
         }
     }
 
@@ -32,7 +41,7 @@ impl<'a, D: Dim> Solid<'a, D> {
             Self::Convex(convex) => {
                 direction.dot(Fine::support(&convex.core, direction)) + f64::from(convex.radius)
             }
-            Self::HalfSpace(_) => 0.0,
+            Self::HalfSpace { height, .. } => *height,
         }
     }
 
@@ -42,9 +51,9 @@ impl<'a, D: Dim> Solid<'a, D> {
         match *self {
             Self::Convex(ref convex) => core_gap(&convex.core, &probe.core, frame, guess, true)
                 .rounded_by(convex.radius, probe.radius),
-            Self::HalfSpace(normal) => {
+            Self::HalfSpace { normal, height } => {
                 let lowest = frame.support(&probe.core, -normal);
-                let distance = normal.dot(lowest);
+                let distance = normal.dot(lowest) - height;
                 Gap { distance, normal, on_a: lowest - normal * distance }.rounded_by(0.0, probe.radius)
             }
         }
@@ -60,14 +69,36 @@ pub(super) fn core_gap<D: Dim>(
     guess: Fine<D>,
     with_depth: bool,
 ) -> Gap<D> {
-    if matches!(b, Core::Point)
-        && let Some(gap) = point_gap(a, frame.origin)
-    {
+    if let Some(gap) = closed_form_gap(a, b, frame, guess) {
         return gap;
     }
     let cores = Difference { a, b, frame };
     let (gap, simplex) = cores.closest(guess);
     if gap.distance > 0.0 || !with_depth { gap } else { penetration(&cores, simplex, gap.on_a) }
+}
+
+/// The gap, if one core is a point or the guess leads straight to the vertex of b that decides it.
+#[inline(always)]
+fn closed_form_gap<D: Dim>(
+    a: &Core<'_, D>,
+    b: &Core<'_, D>,
+    frame: &Frame<D>,
+    guess: Fine<D>,
+) -> Option<Gap<D>> {
+    match (a, b) {
+        (_, Core::Point) => point_gap(a, frame.origin),
+        (Core::Point, _) => point_gap(b, frame.unrotate(-frame.origin)).map(|gap| Gap {
+            distance: gap.distance,
+            normal: -frame.rotate(gap.normal),
+            on_a: Fine::ZERO,
+        }),
+        (Core::Points(_), _) => None,
+        _ => {
+            // A point of b bounds the gap from above and a direction from below. Here the two bounds meet.
+            let vertex = frame.support(b, -guess);
+            point_gap(a, vertex).filter(|gap| gap.normal.dot(frame.support(b, -gap.normal) - vertex) >= 0.0)
+        }
+    }
 }
 
 /// The gap from a core to a point, where there is a closed form.
@@ -79,9 +110,8 @@ pub(super) fn point_gap<D: Dim>(core: &Core<'_, D>, point: Fine<D>) -> Option<Ga
         Core::Segment([start, end]) => {
             let (start, edge) = (Fine::new(start), Fine::new(end) - Fine::new(start));
             let share = lesser(greater((point - start).dot(edge) / edge.length_squared(), 0.0), 1.0);
-            // On the segment itself the offset is rounding noise, which may point along it.
             outside(start + edge * share, point)
-                .filter(|gap| gap.distance * gap.distance > 1e-20 * edge.length_squared())
+                .filter(|gap| gap.distance * gap.distance > NOISE * NOISE * edge.length_squared())
         }
         Core::Cylinder { half_height, radius } => {
             // In the plane through the axis and the point, a cylinder is a box.
@@ -93,7 +123,16 @@ pub(super) fn point_gap<D: Dim>(core: &Core<'_, D>, point: Fine<D>) -> Option<Ga
             let restore = |flat: Fine<D>| outward * flat.axis(0) + Fine::UP * flat.axis(1);
             Some(Gap { distance: gap.distance, normal: restore(gap.normal), on_a: restore(gap.on_a) })
         }
-        Core::Triangle(_) | Core::Points(_) => None,
+        Core::Triangle(corners) => {
+            let vertex = |corner| Vertex { offset: point - Fine::new(corner), on_a: Fine::ZERO };
+            let vertices = [vertex(corners[0]), vertex(corners[1]), vertex(corners[2]), Vertex::ZERO];
+            let over = Simplex { vertices, len: 3 }.project([0, 1, 2])?;
+            let distance = over.point.length();
+            (distance > NOISE * vertices[0].offset.length()
+                && over.weights[..3].iter().all(|&weight| weight > 0.0))
+            .then(|| Gap { distance, normal: over.point * (1.0 / distance), on_a: point - over.point })
+        }
+        Core::Points(_) => None,
     }
 }
 

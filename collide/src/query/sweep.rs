@@ -148,8 +148,14 @@ impl<D: Dim> Line<D> {
             let may_overlap =
                 height < -self.slop && front.dot(middle) >= surface - f64::from(part.convex.radius);
             let may_reach = approaches && height - self.slop <= approach * f64::from(self.max_fraction);
+            let gap_at = |time, normal: Option<Fine<D>>| {
+                let gap = solid.gap(probe, &frame.moved(self.translation * time), normal.unwrap_or(front));
+                // The shortest way out of one part may be sideways, into the next. Out of the surface it is not.
+                let is_sunk = time == 0.0 && gap.distance <= 0.0 && height >= -self.slop;
+                if is_sunk { Gap { normal: front, ..gap } } else { gap }
+            };
             if (may_overlap || may_reach)
-                && let Some(hit) = self.probe_at_solid(&solid, probe, frame)
+                && let Some(hit) = self.close_in(0.0, gap_at)
                 && if hit.normal.length_squared() > 0.0 { approaches } else { may_overlap }
             {
                 let hit = SweepHit { part: part.index, ..hit };

@@ -3,14 +3,15 @@
 //! A touch alone is no impact: the motion must go on to sink the shapes into each other by a good share of
 //! their thickness. Depth is the shortest way out, so sliding, rolling and crossing a seam never get there.
 
-use rockslide_core::{Aabb, Dim, Vector};
+mod parts;
+
+use rockslide_core::Dim;
 
 use super::fine::{Fine, Frame, greater, lesser};
 use super::gjk::Gap;
 use super::path::{Motion, Path};
-use super::proximity::probe_bounds;
 use super::solid::{Solid, point_gap};
-use crate::{Collide, Geometry, Margins, Part};
+use crate::{Collide, Geometry, Margins};
 
 /// The most poses that one search looks at. Only a long, thin shape that spins very fast needs them all.
 const MAX_STEPS: usize = 128;
@@ -18,8 +19,6 @@ const MAX_STEPS: usize = 128;
 const SINK_SHARE: f64 = 0.2;
 /// It also sinks by this many slops, which is more than resting does.
 const SINK_SLOPS: f64 = 2.5;
-/// Parts whose fronts have a greater dot product than this are one surface.
-const SAME_WAY: f64 = 0.95;
 
 /// Where a moving shape is stopped by an obstacle.
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +51,7 @@ pub fn time_of_impact<D: Collide>(
     let search = Search { path, slop: margins.slop.into(), inner_radius: extent.inner_radius.into() };
     let (stop, part) = if let Some(solid) = Solid::of(obstacle) {
         let (guess, thickness) = match solid {
-            Solid::HalfSpace(normal) => (normal, f64::INFINITY),
+            Solid::HalfSpace { normal, .. } => (normal, f64::INFINITY),
             Solid::Convex(convex) => {
                 let middle = search.path.start.apply(Fine::new(extent.core.center()));
                 let gap = point_gap(&convex.core, middle);
@@ -65,7 +64,7 @@ pub fn time_of_impact<D: Collide>(
         };
         (search.stop(&solid, thickness, guess, max_fraction)?, 0)
     } else {
-        let centroid = search.path.start.apply(Fine::new(mover.mass_properties().center));
+        let centroid = Fine::new(mover.mass_properties().center);
         let reach = extent.outer_radius + search.path.max_sag() + 2.0 * margins.slop;
         search.stop_at_parts(obstacle, Fine::new(extent.core.center()), reach, centroid, max_fraction)?
     };
@@ -128,67 +127,6 @@ impl<D: Dim> Search<'_, D> {
             let start = path.lowest(&path.start, normal) - height;
             start > 0.0 && first_root(start, end, path.bend(normal)).is_none()
         }
-    }
-
-    /// The first stop at a part of a composite, for a mover that stays within `reach` of its middle's chord.
-    fn stop_at_parts(
-        &self,
-        composite: &impl Geometry<D>,
-        middle: Fine<D>,
-        reach: f32,
-        centroid: Fine<D>,
-        max_fraction: f32,
-    ) -> Option<(Moment<D>, u32)> {
-        let path = &self.path;
-        let (from, to) = (path.start.apply(middle), path.end.apply(middle));
-        let (mut best, mut limit) = (None::<(Moment<D>, u32)>, max_fraction);
-        let bounds = Aabb::around(Vector::zero(), Vector::uniform(reach)).moved_outward(from.rounded());
-        composite.visit_parts(bounds, (to - from).rounded(), &mut |part| {
-            if let Some(stop) = self.stop_at_part(composite, &part, centroid, limit)
-                && best.is_none_or(|(_, index)| (stop.time as f32, part.index) < (limit, index))
-            {
-                (best, limit) = (Some((stop, part.index)), stop.time as f32);
-            }
-            limit
-        });
-        best
-    }
-
-    /// Where to stop at one link or triangle, for a mover whose centroid starts at this point.
-    fn stop_at_part(
-        &self,
-        composite: &impl Geometry<D>,
-        part: &Part<'_, D>,
-        centroid: Fine<D>,
-        max_fraction: f32,
-    ) -> Option<Moment<D>> {
-        let (solid, front, radius) =
-            (Solid::Convex(part.convex), Fine::new(part.front), part.convex.radius.into());
-        let (surface, sink) = (solid.height(front), self.sink(radius));
-        if front.dot(centroid) < surface - radius || self.stays_above(front, surface - sink) {
-            return None;
-        }
-        // A mover that already reaches into this surface may carry on over its seams, as long as it gets no deeper.
-        let lowest = self.path.lowest(&self.path.start, front);
-        let gets_no_deeper =
-            lowest < surface + self.slop && self.stays_above(front, lowest - self.give(radius));
-        if gets_no_deeper && lowest >= surface - SINK_SLOPS * self.slop {
-            return None;
-        }
-        self.stop(&solid, radius, front, max_fraction)
-            .filter(|_| !(gets_no_deeper && self.straddles(composite, front)))
-    }
-
-    /// Whether the mover starts across a part that faces about this way.
-    fn straddles(&self, composite: &impl Geometry<D>, front: Fine<D>) -> bool {
-        let (Path { mover, start, .. }, mut found) = (&self.path, false);
-        composite.visit_parts(probe_bounds(mover, start), Vector::zero(), &mut |part| {
-            found = found
-                || front.dot(Fine::new(part.front)) > SAME_WAY
-                    && Solid::Convex(part.convex).gap(mover, start, front).distance <= 0.0;
-            if found { -1.0 } else { 1.0 }
-        });
-        found
     }
 
     /// Where to stop at one convex obstacle with this inner radius.

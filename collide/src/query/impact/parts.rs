@@ -1,0 +1,98 @@
+//! Impacts with links and triangles, which have one side and are only pieces of a surface.
+
+use rockslide_core::{Aabb, Dim, Vector};
+
+use super::{Moment, SINK_SLOPS, Search};
+use crate::query::fine::{Fine, Frame};
+use crate::query::path::Path;
+use crate::query::proximity::probe_bounds;
+use crate::query::solid::Solid;
+use crate::{Convex, Geometry, Part};
+
+/// Parts whose fronts have a greater dot product than this are one surface.
+const SAME_WAY: f64 = 0.95;
+
+impl<D: Dim> Search<'_, D> {
+    /// The first stop at a part of a composite, for a mover that stays within `reach` of its middle's chord.
+    pub(super) fn stop_at_parts(
+        &self,
+        composite: &impl Geometry<D>,
+        middle: Fine<D>,
+        reach: f32,
+        centroid: Fine<D>,
+        max_fraction: f32,
+    ) -> Option<(Moment<D>, u32)> {
+        let path = &self.path;
+        let (from, to) = (path.start.apply(middle), path.end.apply(middle));
+        let (mut best, mut limit) = (None::<(Moment<D>, u32)>, max_fraction);
+        let bounds = Aabb::around(Vector::zero(), Vector::uniform(reach)).moved_outward(from.rounded());
+        composite.visit_parts(bounds, (to - from).rounded(), &mut |part| {
+            if let Some(stop) = self.stop_at_part(composite, &part, centroid, limit)
+                && best.is_none_or(|(_, index)| (stop.time as f32, part.index) < (limit, index))
+            {
+                (best, limit) = (Some((stop, part.index)), stop.time as f32);
+            }
+            limit
+        });
+        best
+    }
+
+    /// Where to stop at one part.
+    fn stop_at_part(
+        &self,
+        composite: &impl Geometry<D>,
+        part: &Part<'_, D>,
+        centroid: Fine<D>,
+        max_fraction: f32,
+    ) -> Option<Moment<D>> {
+        let (path, solid, front) = (&self.path, Solid::Convex(part.convex), Fine::new(part.front));
+        let (surface, radius) = (solid.height(front), f64::from(part.convex.radius));
+        let (from, to) = (path.start.apply(centroid), path.end.apply(centroid));
+        if front.dot(from) < surface - radius || self.stays_above(front, surface - self.sink(radius)) {
+            return None;
+        }
+        let clearance = path.lowest(&path.start, front) - surface;
+        if clearance > self.slop {
+            return self.stop(&solid, radius, front, max_fraction);
+        }
+
+        // A mover that is already in the surface may carry on over its seams, as long as it gets no deeper.
+        let gets_no_deeper = self.stays_above(front, surface + clearance - self.give(radius));
+        if gets_no_deeper && clearance >= -SINK_SLOPS * self.slop {
+            return None;
+        }
+        let stop = self.stop(&solid, radius, front, 1.0);
+        let crosses = || {
+            let (above, below) = (front.dot(from) - surface, surface - front.dot(to));
+            let crossing = || Frame::at(from + (to - from) * (above / (above + below)));
+            below > 0.0 && solid.gap(&Convex::ball(0.0), &crossing(), front).distance <= self.stride(radius)
+        };
+        let stop = if !((stop.is_some() || crosses()) && self.starts_on_surface(composite, front)) {
+            stop
+        } else if gets_no_deeper {
+            None
+        } else if clearance >= -self.inner_radius - SINK_SLOPS * self.slop {
+            // A sharp tip in a seam is hardly inside the part on either side, so the plane measures its depth.
+            self.stop(&Solid::HalfSpace { normal: front, height: surface }, radius, front, 1.0).or(stop)
+        } else {
+            stop
+        };
+        stop.filter(|stop| stop.time as f32 <= max_fraction)
+    }
+
+    /// Whether the mover starts in touch with a part that faces about this way.
+    fn starts_on_surface(&self, composite: &impl Geometry<D>, front: Fine<D>) -> bool {
+        let (Path { mover, start, .. }, mut found) = (&self.path, false);
+        composite.visit_parts(
+            probe_bounds(mover, start).grown(self.slop as f32),
+            Vector::zero(),
+            &mut |part| {
+                found = found
+                    || front.dot(Fine::new(part.front)) > SAME_WAY
+                        && Solid::Convex(part.convex).gap(mover, start, front).distance <= self.slop;
+                if found { -1.0 } else { 1.0 }
+            },
+        );
+        found
+    }
+}
