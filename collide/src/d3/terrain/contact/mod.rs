@@ -7,6 +7,7 @@
 //!
 //! Everything here has the surface's axes, with the origin moved to the shape.
 
+mod exposure;
 mod face;
 mod footprint;
 mod patches;

@@ -12,6 +12,9 @@ use crate::d3::polytope::Polytope;
 use crate::query::signed_distance;
 use crate::{Convex, Core, Geometry as _};
 
+/// Each step costs a small part of an exact distance.
+const DESCENT_STEPS: usize = 4;
+
 /// What tells one sharp-edged shape from another.
 pub(super) trait Form {
     /// [`Shape::lowest`], in the shape's own frame.
@@ -37,6 +40,31 @@ impl<'a, F> Solid<'a, F> {
         let center = geometry.as_hull().map_or(Vec3::zero(), |hull| axes.apply(hull.mass.center));
         let convex = Convex { core, radius: 0.0 };
         Self { form, convex, own_bounds: geometry.extent().core, rotation, axes, center }
+    }
+}
+
+impl<F: Form> Solid<'_, F> {
+    /// Whether a few cheap steps of Gilbert's descent find a direction in which a triangle is beyond the margin.
+    fn clears(&self, face: &Face, margin: f32) -> bool {
+        let across = |up: Vec3| {
+            let [a, b, c] = face.triangle.0;
+            let higher = if up.dot(a) > up.dot(b) { a } else { b };
+            self.lowest(up).0 - if up.dot(higher) > up.dot(c) { higher } else { c }
+        };
+        let mut way = across(face.front);
+        for _ in 0..DESCENT_STEPS {
+            let length = way.length();
+            if length <= margin {
+                return false;
+            }
+            let next = across(way * (1.0 / length));
+            if next.dot(way) > margin * length {
+                return true;
+            }
+            let step = next - way;
+            way += step * (-way.dot(step) * step.length_squared().inverse_or_zero()).within(0.0, 1.0);
+        }
+        false
     }
 }
 
@@ -73,6 +101,9 @@ impl<F: Form> Shape for Solid<'_, F> {
     fn approach(&self, face: &Face, tolerance: &Tolerance) -> Option<Approach> {
         let seen = Triangle(face.triangle.0.map(|corner| self.axes.apply_transposed(corner)));
         if !seen.bounds().overlaps(self.own_bounds.grown(tolerance.speculative)) {
+            return None;
+        }
+        if self.clears(face, tolerance.speculative) {
             return None;
         }
         let triangle = Convex { core: Core::Triangle(face.triangle.0), radius: 0.0 };

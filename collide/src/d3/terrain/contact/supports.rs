@@ -2,19 +2,21 @@
 
 use rockslide_core::{Aabb, D3, Vector};
 
-use super::Vec3;
+use super::exposure::is_exposed;
 use super::face::{Face, Tolerance};
 use super::shape::{Approach, Corner, Shape};
+use super::{Triangle, Vec3};
 
-/// A neighbour that climbs above a plane by less than this slope is level with it.
-const LEVEL_SLOPE: f32 = 1e-3;
-/// An edge that falls away from a plane by less than this slope touches it along a stretch.
-const STRETCH_SLOPE: f32 = 0.01;
 /// A triangle pushes a shape whose centre is behind it only along a normal with this much of its front in it.
 const LEAST_FRONT: f32 = 0.02;
+/// Any other shape may catch on a border from a little behind, down to this cosine with the front.
+const MOST_BACK: f32 = -0.7;
 /// A shape whose centre is behind the surface is pushed out to the front while this share of what lies ahead
 /// of its centre still shows.
 const SHOWING: f32 = 0.5;
+/// How many slops a shape is lifted, both to the front and toward its centre, to end a resting overlap.
+/// The least that works keeps the normal truest.
+const LIFTS: [f32; 4] = [0.05, 0.2, 0.6, 1.8];
 /// The id of a point that no corner of the shape makes. Corners have lower ones.
 const EDGE_ID: u8 = 64;
 
@@ -55,6 +57,28 @@ impl Support {
         Self::new(approach, id, index, face, tolerance)
     }
 
+    /// An approach, if the surface really has its normal: on a face, a ridge, a peak or an open border.
+    #[inline(always)]
+    fn of_approach<S: Shape>(
+        approach: Approach,
+        index: usize,
+        shape: &S,
+        faces: &[Face],
+        bounds: Aabb<D3>,
+        tolerance: &Tolerance,
+    ) -> Option<Self> {
+        let face = &faces[index];
+        let sound = if approach.normal == face.front {
+            face.faces_shape
+                && face.height(shape.lowest(face.front).0) >= approach.separation - tolerance.slop
+        } else {
+            approach.normal.dot(face.front) > if face.faces_shape { MOST_BACK } else { LEAST_FRONT }
+                && bounds.grown(tolerance.reach).contains(Aabb::point(approach.point))
+                && is_exposed(face, approach, faces, S::SHARP, tolerance)
+        };
+        sound.then(|| Self::new(approach, EDGE_ID, index, face, tolerance))
+    }
+
     /// Whether the triangle is wholly beneath the plane, so that a shape that clears the plane clears it too.
     #[inline(always)]
     pub fn covers(&self, face: &Face) -> bool {
@@ -76,9 +100,9 @@ impl Supports {
     /// Finds the supports, the cheap and certain kinds first, and drops the faces that are out of reach.
     /// `bounds` is where the list of faces is complete.
     #[inline]
-    pub fn find(
+    pub fn find<S: Shape>(
         &mut self,
-        shape: &impl Shape,
+        shape: &S,
         faces: &mut Vec<Face>,
         bounds: Aabb<D3>,
         tolerance: &Tolerance,
@@ -87,9 +111,12 @@ impl Supports {
         self.spare.clear();
         self.offer_fronts(shape, faces, tolerance);
         self.choose(faces, true);
-        if self.measure_the_rest(shape, faces, tolerance) {
-            self.offer_edges(shape, faces, bounds, tolerance);
+        if self.offer_edges(shape, faces, bounds, tolerance) {
             self.choose(faces, true);
+            for slops in LIFTS.into_iter().filter(|_| S::SHARP) {
+                self.offer_lifted_edges(shape, slops * tolerance.slop, faces, bounds, tolerance);
+                self.choose(faces, false);
+            }
             self.free_from_overlap(shape, faces, tolerance);
         }
         if self.chosen.is_empty() {
@@ -127,6 +154,9 @@ impl Supports {
     /// Takes the offers that nothing covers. The shallowest goes first, as it is the shortest way out.
     #[inline(always)]
     fn choose(&mut self, faces: &mut [Face], may_replace: bool) {
+        if self.offers.is_empty() {
+            return;
+        }
         self.offers.sort_unstable_by(|a, b| b.separation.total_cmp(&a.separation).then(a.face.cmp(&b.face)));
         for offer in self.offers.drain(..) {
             let face = &faces[offer.face as usize];
@@ -136,7 +166,9 @@ impl Supports {
             if self.chosen.iter().any(beats) {
                 self.spare.extend(may_replace.then_some(offer));
             } else {
-                self.spare.extend(self.chosen.extract_if(.., |old| replaces(old)));
+                if !self.chosen.is_empty() {
+                    self.spare.extend(self.chosen.extract_if(.., |old| replaces(old)));
+                }
                 self.chosen.push(offer);
             }
         }
@@ -145,34 +177,56 @@ impl Supports {
         }
     }
 
-    /// Measures the triangles that are not settled, and says whether any is in reach.
+    /// Measures the triangles that are not settled, offers their sound approaches, and says whether any is in reach.
     #[inline(always)]
-    fn measure_the_rest(&mut self, shape: &impl Shape, faces: &mut [Face], tolerance: &Tolerance) -> bool {
+    fn offer_edges<S: Shape>(
+        &mut self,
+        shape: &S,
+        faces: &mut [Face],
+        bounds: Aabb<D3>,
+        tolerance: &Tolerance,
+    ) -> bool {
         self.approaches.clear();
-        for (index, face) in faces.iter_mut().enumerate().filter(|(_, face)| !face.settled) {
+        for index in 0..faces.len() {
+            let face = &faces[index];
+            // Under a deep offer, a triangle may still know a shorter way out.
+            let is_covered =
+                |offer: &Support| offer.separation >= -shape.sure_depth(tolerance) && offer.covers(face);
+            if face.settled || self.offers.iter().any(is_covered) {
+                continue;
+            }
             if let Some(approach) = shape.approach(face, tolerance) {
-                face.distance = Some(approach.separation);
+                self.offers.extend(Support::of_approach(approach, index, shape, faces, bounds, tolerance));
                 self.approaches.push((index, approach));
+                faces[index].distance = Some(approach.separation);
             }
         }
         !self.approaches.is_empty()
     }
 
-    /// Offers the approaches whose normal the surface really has: at ridges, peaks and open borders.
-    fn offer_edges<S: Shape>(&mut self, shape: &S, faces: &[Face], bounds: Aabb<D3>, tolerance: &Tolerance) {
+    /// Where a sharp shape has sunk into a ridge at a seam, each triangle's shortest way out is into the next.
+    /// Lifted clear, the shape is nearest to the ridge itself, so the unsettled triangles are measured that way.
+    fn offer_lifted_edges(
+        &mut self,
+        shape: &impl Shape,
+        height: f32,
+        faces: &[Face],
+        bounds: Aabb<D3>,
+        tolerance: &Tolerance,
+    ) {
+        self.approaches.retain(|&(index, _)| faces[index].faces_shape && !faces[index].settled);
+        if self.approaches.iter().all(|(_, approach)| approach.separation > 0.0) {
+            return;
+        }
         for &(index, approach) in &self.approaches {
             let face = &faces[index];
-            let sound = if approach.normal == face.front {
-                face.faces_shape
-                    && face.height(shape.lowest(face.front).0) >= approach.separation - tolerance.slop
-            } else {
-                let point = if S::SHARP { into_stretch(face, approach, tolerance) } else { approach.point };
-                (face.faces_shape || approach.normal.dot(face.front) > LEAST_FRONT)
-                    && bounds.grown(tolerance.reach).contains(Aabb::point(approach.point))
-                    && !faces.iter().any(|other| hides(other, face, point, approach.normal, tolerance))
-            };
-            if sound {
-                self.offers.push(Support::new(approach, EDGE_ID, index, face, tolerance));
+            let inward = (shape.center() - approach.point).direction_or(face.front);
+            let lift = (face.front + inward) * height;
+            let lowered = Face { triangle: Triangle(face.triangle.0.map(|corner| corner - lift)), ..*face };
+            if let Some(Approach { normal, separation, point }) = shape.approach(&lowered, tolerance) {
+                let approach =
+                    Approach { normal, separation: separation - normal.dot(lift), point: point + lift };
+                self.offers.extend(Support::of_approach(approach, index, shape, faces, bounds, tolerance));
             }
         }
     }
@@ -191,22 +245,21 @@ impl Supports {
         for (index, face) in faces.iter().enumerate() {
             if is_open(face) && (any_stuck || face.distance.is_some()) {
                 let lowest = shape.lowest(face.front);
-                if face.holds(lowest.0, tolerance.slop + tolerance.reach) {
+                let is_near = |distance| face.height(lowest.0) >= distance - tolerance.slop;
+                if (any_stuck || face.distance.is_some_and(is_near))
+                    && face.holds(lowest.0, tolerance.slop + tolerance.reach)
+                {
                     self.offers.push(Support::of_front(lowest, index, face, tolerance));
                 }
             }
         }
-        if !self.offers.is_empty() {
-            self.choose(faces, false);
-        }
+        self.choose(faces, false);
         for &(index, approach) in self.approaches.iter().filter(|(index, _)| is_stuck(&faces[*index])) {
             let face = &faces[index];
             let approach = Approach { normal: face.front, ..approach };
             self.offers.push(Support::new(approach, EDGE_ID, index, face, tolerance));
         }
-        if !self.offers.is_empty() {
-            self.choose(faces, false);
-        }
+        self.choose(faces, false);
     }
 
     /// Rescues a shape that has been pressed in past its centre.
@@ -222,37 +275,4 @@ impl Supports {
             lifts.map(|(index, face)| Support::of_front(shape.lowest(face.front), index, face, tolerance));
         self.chosen.extend(lifts.max_by(|a, b| a.separation.total_cmp(&b.separation)));
     }
-}
-
-/// Whether a neighbour at a point of a triangle shows that the surface does not have this normal there.
-#[inline(always)]
-fn hides(other: &Face, face: &Face, point: Vec3, normal: Vec3, tolerance: &Tolerance) -> bool {
-    if other.height(point).abs() > 2.0 * tolerance.reach || !other.holds(point, 2.0 * tolerance.reach) {
-        return false;
-    }
-    let rises = |of: &Face, over: &Face, up: Vec3| {
-        let ceiling = over.top(up) + tolerance.along(up);
-        of.triangle.0.iter().any(|&corner| {
-            let height = up.dot(corner) - ceiling;
-            height > 0.0 && height * height > LEVEL_SLOPE * LEVEL_SLOPE * (corner - point).length_squared()
-        })
-    };
-    // Either it is nearer to the shape, or the two form a crease and the normal points out of its back.
-    rises(other, face, normal) || (other.front.dot(normal) < -LEAST_FRONT && rises(face, other, other.front))
-}
-
-/// Moves the point a little inward along an edge that is touched along a stretch. What meets the edge only
-/// at its end, as a floor meets the corner of a pillar, then has no say.
-fn into_stretch(face: &Face, Approach { normal, point, .. }: Approach, tolerance: &Tolerance) -> Vec3 {
-    let [a, b, c] = face.triangle.0;
-    let [from, to] = [[b, c], [c, a], [a, b]][lowest_of([a, b, c].map(|corner| normal.dot(corner)))];
-    if normal.dot(to - from).abs() > STRETCH_SLOPE * (to - from).length() {
-        return point;
-    }
-    point + ((from + to) * 0.5 - point).capped(tolerance.slop + 4.0 * tolerance.reach)
-}
-
-fn lowest_of(heights: [f32; 3]) -> usize {
-    let lower = usize::from(heights[1] < heights[0]);
-    if heights[2] < heights[lower] { 2 } else { lower }
 }
