@@ -49,7 +49,7 @@ fn same_normal(a: Vec3, b: Vec3) -> bool {
 }
 
 impl Files {
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, normal: Vec3, material: u32, part: u32, point: ManifoldPoint<D3>, slop: f32) {
         let fits = |patch: &Patch| patch.material == material && same_normal(patch.normal, normal);
         let index = self.patches.iter().position(fits).unwrap_or(self.patches.len());
@@ -159,9 +159,18 @@ impl Patches {
         let Files { patches, points } = &mut self.files;
         patches.sort_unstable_by(|a, b| a.separation.total_cmp(&b.separation).then(a.key.cmp(&b.key)));
         for patch in patches.iter().take(MAX_MANIFOLDS) {
-            self.points.clear();
-            self.points.extend(points.iter().filter(|(key, _)| *key == patch.key).map(|&(_, point)| point));
-            let mut manifold = Manifold { part: patch.part, ..reduce(patch.normal, &self.points, slop) };
+            let own = points.iter().filter(|(key, _)| *key == patch.key).map(|&(_, point)| point);
+            let last = manifolds.len();
+            manifolds.push(Manifold::new(patch.normal));
+            let manifold = &mut manifolds[last];
+            if points.len() <= manifold.slots.len() {
+                own.for_each(|point| manifold.push(point));
+            } else {
+                self.points.clear();
+                self.points.extend(own);
+                *manifold = reduce(patch.normal, &self.points, slop);
+            }
+            manifold.part = patch.part;
             for index in 0..manifold.len as usize {
                 let (earlier, rest) = manifold.slots.split_at_mut(index);
                 rest[0].point += origin;
@@ -169,7 +178,6 @@ impl Patches {
                     rest[0].id = rest[0].id.wrapping_add(1);
                 }
             }
-            manifolds.push(manifold);
         }
     }
 }

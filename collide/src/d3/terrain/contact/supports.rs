@@ -127,28 +127,26 @@ impl Supports {
     /// Offers each triangle that the shape's lowest point is over.
     #[inline(always)]
     fn offer_fronts(&mut self, shape: &impl Shape, faces: &mut Vec<Face>, tolerance: &Tolerance) {
-        let mut kept = 0;
-        for index in 0..faces.len() {
-            let mut face = faces[index];
+        let mut index = 0;
+        while let Some(face) = faces.get_mut(index) {
             let lowest = shape.lowest(face.front);
             let separation = face.height(lowest.0);
             face.faces_shape = face.height(shape.center()) >= -tolerance.along(face.front);
             if separation > tolerance.speculative
                 || (!face.faces_shape && face.height(shape.lowest(-face.front).0) < 0.0)
             {
+                faces.swap_remove(index);
                 continue;
             }
             if face.faces_shape
                 && separation >= -shape.sure_depth(tolerance)
                 && face.holds(lowest.0, tolerance.reach)
             {
-                self.offers.push(Support::of_front(lowest, kept, &face, tolerance));
+                self.offers.push(Support::of_front(lowest, index, face, tolerance));
                 (face.settled, face.distance) = (true, Some(separation));
             }
-            faces[kept] = face;
-            kept += 1;
+            index += 1;
         }
-        faces.truncate(kept);
     }
 
     /// Takes the offers that nothing covers. The shallowest goes first, as it is the shortest way out.
@@ -172,8 +170,8 @@ impl Supports {
                 self.chosen.push(offer);
             }
         }
-        for face in faces {
-            face.settled = face.settled || self.chosen.iter().any(|support| support.covers(face));
+        for support in &self.chosen {
+            faces.iter_mut().for_each(|face| face.settled |= support.covers(face));
         }
     }
 
