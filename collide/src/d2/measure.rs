@@ -49,7 +49,10 @@ impl crate::Geometry<D2> for Geometry {
             &Self::Rectangle { half_extents: half, .. } => {
                 boxed(Aabb::around(Vec2::zero(), half), half.least())
             }
-            Self::Polygon { polygon, .. } => polygon.extent,
+            Self::Polygon { polygon, radius: 0.0 } => polygon.extent,
+            Self::Polygon { polygon, radius } => {
+                Extent { inner_radius: polygon.outline.centroid_depth(*radius), ..polygon.extent }
+            }
             Self::Chain { chain, .. } => boxed(chain.bounds, 0.0),
             _ => Outline::of(self).extent(),
         };

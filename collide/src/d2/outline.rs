@@ -75,14 +75,19 @@ impl Outline {
     pub fn extent(&self) -> Extent<D2> {
         let core = bounds_of(self.vertices().iter().copied());
         let reach = |most: f32, &vertex: &Vec2| most.at_least((vertex - core.center()).length());
-        let mut inner_radius = 0.0;
-        if self.len > 2 {
-            let centroid = self.mass_properties(0.0).center;
-            let depth = |[from, to]: [Vec2; 2]| right_normal(from, to).rounded().dot(from - centroid);
-            inner_radius = self.sides().map(depth).fold(f32::MAX, f32::at_most).at_least(0.0);
-        }
+        let inner_radius = self.centroid_depth(0.0);
         let outer_radius = self.vertices().iter().fold(0.0, reach);
         Extent { core, radius: 0.0, outer_radius, inner_radius, curved: false }
+    }
+
+    /// How far inside the unrounded outline the centroid of the rounded one lies.
+    pub fn centroid_depth(&self, radius: f32) -> f32 {
+        if self.len < 3 {
+            return 0.0;
+        }
+        let centroid = self.mass_properties(radius).center;
+        let depth = |[from, to]: [Vec2; 2]| right_normal(from, to).rounded().dot(from - centroid);
+        self.sides().map(depth).fold(f32::MAX, f32::at_most).at_least(0.0)
     }
 
     /// Sums a fan of triangles, a strip along each side and a sector at each vertex.
