@@ -4,7 +4,7 @@
 //! way. One pair cannot tell that corner from a real one, but it can tell that a tiny shift along another
 //! axis would clear it. Such a *graze* gets no contact: a real hit sinks deeper, and then gets one.
 
-use rockslide_core::{Lanes, Vec2, Vector, Wide};
+use rockslide_core::{Lanes, Vec2, Vector, Wide, wide};
 
 use super::pair::Found;
 use super::patch::Patch;
@@ -43,11 +43,12 @@ impl<L: Lanes> Tolerances<L> {
     }
 }
 
-/// A direction from a to b, and the gap between the shapes' cores along it.
-#[derive(Clone, Copy)]
-pub(super) struct Axis<L: Lanes> {
-    pub normal: Vec2<L>,
-    pub separation: L,
+wide! {
+    /// A direction from a to b, and the gap between the shapes' cores along it.
+    pub(super) struct Axis<L> {
+        pub normal: Vec2<L>,
+        pub separation: L,
+    }
 }
 
 impl<L: Lanes> Axis<L> {
@@ -59,8 +60,7 @@ impl<L: Lanes> Axis<L> {
 
     #[inline(always)]
     pub fn replace(&mut self, mask: L::Mask, other: Self) {
-        self.normal = Vec2::choose(mask, other.normal, self.normal);
-        self.separation = L::select(mask, other.separation, self.separation);
+        *self = Self::choose(mask, other, *self);
     }
 
     /// The best of the axes that are not parallel to this one.

@@ -11,9 +11,10 @@ mod runs;
 
 use rockslide_core::{D2, Kernel, Lanes, MAX_WIDTH, Manifold, Pose, Simd, Vec2, Vector, Wide};
 
+use self::graze::Axis;
 use self::pair::{Found, Pair};
-use self::polygons::{RingStage, Rings};
-use super::Geometry;
+use self::polygons::{Rings, Sides};
+use super::{Geometry, MAX_VERTICES};
 use crate::{BATCH_LEN, Collide, ConvexOutcome, ConvexPair, Margins};
 
 // The buckets. That of a pair is the sum of its geometries' weights, so their order does not matter.
@@ -26,14 +27,14 @@ const BUCKETS: usize = RING + BOX + 1;
 #[derive(Debug)]
 pub struct Scratch {
     buckets: Box<[[Pair; BATCH_LEN]; BUCKETS]>,
-    stages: Box<[RingStage; 2]>,
+    stage: Box<[Sides; MAX_WIDTH]>,
     links: Vec<u32>,
 }
 
 impl Default for Scratch {
     fn default() -> Self {
         let buckets = Box::new([[Pair::default(); BATCH_LEN]; BUCKETS]);
-        Self { buckets, stages: Box::default(), links: Vec::new() }
+        Self { buckets, stage: Box::default(), links: Vec::new() }
     }
 }
 
@@ -89,14 +90,17 @@ impl Collide for D2 {
 /// Only a circle has no height, which is how a kernel tells which of the two it is.
 #[inline(always)]
 fn classify(geometry: &Geometry) -> (usize, Vec2) {
+    // Kinds come in no order, so this selects addresses where one `match` would be a mispredicted jump.
+    let width = if let Geometry::Rectangle { half_extents, .. } = geometry { &half_extents.x } else { &0.0 };
+    let height = if let Geometry::Rectangle { half_extents, .. } = geometry { &half_extents.y } else { &0.0 };
+    let length = if let Geometry::Capsule { half_length, .. } = geometry { half_length } else { &0.0 };
+    let half = Vec2::new(*width, height + length);
     match geometry {
-        Geometry::Circle { .. } | Geometry::Chain { .. } => (CIRCLE, Vec2::zero()),
-        Geometry::Rectangle { half_extents, .. } => (BOX, *half_extents),
-        Geometry::Capsule { half_length, .. } => (BOX, Vec2::new(0.0, *half_length)),
         Geometry::Segment { .. } => (RING, Vec2::new(0.0, 1.0)),
         Geometry::Polygon { polygon, .. } => {
             (RING, Vec2::uniform(polygon.extent.inner_radius.at_least(f32::MIN_POSITIVE)))
         }
+        _ => (if half.y > 0.0 { BOX } else { CIRCLE }, half),
     }
 }
 
@@ -135,21 +139,26 @@ impl Kernel for Buckets<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let (margins, pairs) = (self.margins, self.pairs);
-        let [stage_a, stage_b] = &mut *self.scratch.stages;
+        let stage = &mut *self.scratch.stage;
         run_bucket!(self, CIRCLE + CIRCLE, |pair, _| circles::with_circle(&pair, margins));
         run_bucket!(self, BOX + CIRCLE, |pair, _| circles::with_box(&pair, margins));
         run_bucket!(self, BOX + BOX, |pair, _| boxes::collide(&pair, margins));
+        if self.lens[RING + CIRCLE] + self.lens[RING + BOX] == 0 {
+            return;
+        }
+        let (mut a, mut b, mut axes) = (Rings::empty(), Rings::empty(), [Axis::default(); 2 * MAX_VERTICES]);
         run_bucket!(self, RING + CIRCLE, |pair, live| {
-            let others = live.iter().map(|pair| match &pairs[pair.index()] {
-                ConvexPair { a: Geometry::Circle { .. }, b, .. } => *b,
-                ConvexPair { a, .. } => *a,
-            });
-            circles::with_ring(&pair, &Rings::load(others, stage_a), margins)
+            let other = |pair: &Pair| {
+                let ConvexPair { a, b, .. } = pairs[pair.index()];
+                if pair.half_a.y == 0.0 { b } else { a }
+            };
+            a.load(live.iter().map(other), stage);
+            circles::with_ring(&pair, &a, margins)
         });
         run_bucket!(self, RING + BOX, |pair, live| {
-            let mut a = Rings::load(live.iter().map(|pair| pairs[pair.index()].a), stage_a);
-            let mut b = Rings::load(live.iter().map(|pair| pairs[pair.index()].b), stage_b);
-            polygons::collide(&pair, &mut a, &mut b, margins)
+            a.load(live.iter().map(|pair| pairs[pair.index()].a), stage);
+            b.load(live.iter().map(|pair| pairs[pair.index()].b), stage);
+            polygons::collide(&pair, [&mut a, &mut b], &mut axes, margins)
         });
     }
 }

@@ -12,6 +12,9 @@ use crate::d2::{Geometry, MAX_VERTICES};
 /// A vertex, and the outward normal of the side that starts there.
 type Side<L = f32> = [Vec2<L>; 2];
 
+/// The sides of one core. Spare slots repeat the first.
+pub(super) type Sides = [Side; MAX_VERTICES];
+
 /// One core in each lane.
 ///
 /// A lane's spare sides repeat its first, which never wins a strict comparison. So `len`, the most sides of
@@ -22,55 +25,77 @@ pub(super) struct Rings<L: Lanes> {
     len: usize,
 }
 
-/// Where cores are laid out before they are transposed into lanes.
-#[derive(Debug, Default)]
-pub(super) struct RingStage {
-    sides: [[Side; MAX_WIDTH]; MAX_VERTICES],
-    counts: [f32; MAX_WIDTH],
+/// The sides of a core and their number. Those of a polygon are at hand; others are written to `room`.
+#[inline(always)]
+fn sides_of<'a>(geometry: &'a Geometry, room: &'a mut Sides) -> (&'a Sides, usize) {
+    match geometry {
+        Geometry::Polygon { polygon, .. } => (&polygon.sides, polygon.vertices().len()),
+        _ => {
+            let len = lay_out(geometry, room);
+            (room, len)
+        }
+    }
 }
 
-/// Hands each of the eight slots its side, and returns the number of real ones.
-#[inline(always)]
-fn lay_out(geometry: &Geometry, mut put: impl FnMut(usize, Side)) -> usize {
-    let mut fill = |sides: &[Side]| {
-        (0..MAX_VERTICES).for_each(|slot| put(slot, *sides.get(slot).unwrap_or(&sides[0])));
-        sides.len()
-    };
+fn lay_out(geometry: &Geometry, room: &mut Sides) -> usize {
     let line = |[from, to]: [Vec2; 2], normal: Vec2| [[from, normal], [to, -normal]];
     let (right, up) = (Vec2::unit(0), Vec2::unit(1));
-    match geometry {
-        Geometry::Polygon { polygon, .. } => {
-            fill(&polygon.sides);
-            polygon.vertices().len()
-        }
-        &Geometry::Rectangle { half_extents: half, .. } => {
+    match *geometry {
+        Geometry::Rectangle { half_extents: half, .. } => {
             let mirrored = Vec2::new(half.x, -half.y);
-            fill(&[[-half, -up], [mirrored, right], [half, up], [-mirrored, -right]])
+            fill(room, [[-half, -up], [mirrored, right], [half, up], [-mirrored, -right]])
         }
-        &Geometry::Capsule { half_length, .. } => fill(&line(capsule_ends(half_length), right)),
-        &Geometry::Segment { ends, .. } => fill(&line(ends, (ends[1] - ends[0]).right().direction_or(right))),
-        Geometry::Circle { .. } | Geometry::Chain { .. } => fill(&[[Vec2::zero(), up]]),
+        Geometry::Capsule { half_length, .. } => fill(room, line(capsule_ends(half_length), right)),
+        Geometry::Segment { ends, .. } => {
+            fill(room, line(ends, (ends[1] - ends[0]).right().direction_or(right)))
+        }
+        _ => fill(room, [[Vec2::zero(), up]]),
     }
+}
+
+#[inline(always)]
+fn fill<const LEN: usize>(room: &mut Sides, sides: [Side; LEN]) -> usize {
+    room[..LEN].copy_from_slice(&sides);
+    room[LEN..].fill(sides[0]);
+    LEN
 }
 
 impl Rings<f32> {
     #[inline]
     pub fn of(geometry: &Geometry) -> Self {
-        let mut sides = [Side::default(); MAX_VERTICES];
-        let len = lay_out(geometry, |slot, side| sides[slot] = side);
+        let mut room = Sides::default();
+        let (&sides, len) = sides_of(geometry, &mut room);
         Self { sides, counts: len as f32, len }
     }
 }
 
 impl<L: Lanes> Rings<L> {
     #[inline(always)]
-    pub fn load<'a>(geometries: impl Iterator<Item = &'a Geometry>, stage: &mut RingStage) -> Self {
-        let len = stage.fill(geometries);
-        let mut rings = Self { sides: [Side::default(); MAX_VERTICES], counts: L::load(&stage.counts), len };
-        for (side, staged) in rings.sides[..len].iter_mut().zip(&stage.sides) {
-            *side = Side::load_records(staged);
+    pub fn empty() -> Self {
+        Self { sides: [Side::default(); MAX_VERTICES], counts: L::ZERO, len: 0 }
+    }
+
+    #[inline(always)]
+    pub fn load<'a>(
+        &mut self,
+        geometries: impl Iterator<Item = &'a Geometry>,
+        stage: &'a mut [Sides; MAX_WIDTH],
+    ) {
+        const UNUSED: &Sides = &[[Vec2::new(0.0, 0.0); 2]; MAX_VERTICES];
+        let (mut lanes, mut counts) = ([UNUSED; MAX_WIDTH], [0.0; MAX_WIDTH]);
+        self.len = 0;
+        for ((lane, room), geometry) in stage.iter_mut().enumerate().zip(geometries) {
+            let (sides, len) = sides_of(geometry, room);
+            (lanes[lane], counts[lane]) = (sides, f32::from(len as u8));
+            self.len = self.len.max(len);
         }
-        rings
+        self.counts = L::load(&counts);
+        for (slot, side) in self.sides[..self.len].iter_mut().enumerate() {
+            *side = Side::gather(
+                #[inline(always)]
+                |lane| &lanes[lane][slot],
+            );
+        }
     }
 
     #[inline(always)]
@@ -139,26 +164,12 @@ impl<L: Lanes> Rings<L> {
     }
 }
 
-impl RingStage {
-    /// Returns the most sides of any geometry.
-    #[inline]
-    fn fill<'a>(&mut self, geometries: impl Iterator<Item = &'a Geometry>) -> usize {
-        let mut most = 0;
-        for (lane, geometry) in (0..MAX_WIDTH).zip(geometries) {
-            let len = lay_out(geometry, |slot, side| self.sides[slot][lane] = side);
-            self.counts[lane] = f32::from(len as u8);
-            most = most.max(len);
-        }
-        most
-    }
-}
-
 /// Works on a's axes with b's origin as the origin, which stays precise however large a is.
 #[inline(always)]
 pub(super) fn collide<L: Lanes>(
     pair: &Pair<L>,
-    a: &mut Rings<L>,
-    b: &mut Rings<L>,
+    [a, b]: [&mut Rings<L>; 2],
+    axes: &mut [Axis<L>; 2 * MAX_VERTICES],
     margins: Margins,
 ) -> Found<L> {
     let thickness = pair.thickness();
@@ -169,8 +180,7 @@ pub(super) fn collide<L: Lanes>(
     }
     b.rotate(rotation);
 
-    let mut axes = [Axis::none(); 2 * MAX_VERTICES];
-    let (face_a, mut best) = a.separate(b, L::ONE, &mut axes);
+    let (face_a, mut best) = a.separate(b, L::ONE, axes);
     let (face_b, best_of_b) = b.separate(a, -L::ONE, &mut axes[a.len..]);
     let flipped = best_of_b.separation.greater(best.separation + tolerances.bias);
     best.replace(flipped, best_of_b);
