@@ -11,10 +11,15 @@ use super::hull::hull;
 use super::{Chain, Polygon};
 
 /// The form of a 2D shape. Each kind is a sharp core, grown by a radius.
+///
+/// Circles, rectangles and capsules have the same fields, so that the narrow phase reads them with no branch.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Geometry {
     /// A disc around the origin.
+    #[non_exhaustive]
     Circle {
+        /// Zero.
+        half_extents: Vec2,
         /// Its radius.
         radius: f32,
     },
@@ -26,9 +31,10 @@ pub enum Geometry {
         radius: f32,
     },
     /// An upright capsule around the origin.
+    #[non_exhaustive]
     Capsule {
-        /// The distance from the origin to the centre of each cap.
-        half_length: f32,
+        /// The centre of the upper cap, on the y axis.
+        half_extents: Vec2,
         /// The radius of the caps.
         radius: f32,
     },
@@ -60,7 +66,7 @@ const _: () = assert!(size_of::<Geometry>() <= 24);
 impl Geometry {
     /// A disc around the origin.
     pub fn circle(radius: f32) -> Self {
-        Self::Circle { radius }
+        Self::Circle { half_extents: Vec2::new(0.0, 0.0), radius }
     }
 
     /// A rectangle around the origin, by its full size.
@@ -70,7 +76,7 @@ impl Geometry {
 
     /// An upright capsule around the origin. The height includes the caps.
     pub fn capsule(height: f32, radius: f32) -> Self {
-        Self::Capsule { half_length: 0.5 * height - radius, radius }
+        Self::Capsule { half_extents: Vec2::new(0.0, 0.5 * height - radius), radius }
     }
 
     /// A line that collides on both sides. It has no area until it is [rounded](Self::rounded).
@@ -116,7 +122,7 @@ impl Geometry {
     /// Grows the geometry by `by` in every direction. A chain cannot be rounded.
     #[must_use]
     pub fn rounded(mut self, by: f32) -> Self {
-        let (Self::Circle { radius }
+        let (Self::Circle { radius, .. }
         | Self::Rectangle { radius, .. }
         | Self::Capsule { radius, .. }
         | Self::Segment { radius, .. }
@@ -132,7 +138,7 @@ impl Geometry {
     /// The radius of a circle or capsule, or the rounding of any other kind.
     #[inline]
     pub fn radius(&self) -> f32 {
-        let (Self::Circle { radius }
+        let (Self::Circle { radius, .. }
         | Self::Rectangle { radius, .. }
         | Self::Capsule { radius, .. }
         | Self::Segment { radius, .. }
@@ -143,12 +149,12 @@ impl Geometry {
 
     pub(super) fn check(&self) -> Result<(), Error> {
         match *self {
-            Self::Circle { radius } => check_size("a circle's radius", radius, MAX_EXTENT)?,
+            Self::Circle { radius, .. } => check_size("a circle's radius", radius, MAX_EXTENT)?,
             Self::Rectangle { half_extents, .. } => {
                 check_size("a rectangle's width", 2.0 * half_extents.x, 2.0 * MAX_EXTENT)?;
                 check_size("a rectangle's height", 2.0 * half_extents.y, 2.0 * MAX_EXTENT)?;
             }
-            Self::Capsule { half_length, radius } => {
+            Self::Capsule { half_extents: Vec2 { y: half_length, .. }, radius } => {
                 check_size("a capsule's radius", radius, MAX_EXTENT)?;
                 let height = 2.0 * (half_length + radius);
                 if !(half_length >= 0.0 && height <= 2.0 * MAX_EXTENT) {
@@ -197,7 +203,7 @@ impl StateHash for Geometry {
         let (kind, data) = match self {
             Self::Circle { .. } => (0, [0, 0]),
             Self::Rectangle { half_extents, .. } => (1, [word(*half_extents), 0]),
-            Self::Capsule { half_length, .. } => (2, [half_length.to_bits().into(), 0]),
+            Self::Capsule { half_extents, .. } => (2, [word(*half_extents), 0]),
             Self::Segment { ends, .. } => (3, ends.map(word)),
             Self::Polygon { polygon, .. } => (4, [polygon.hash, 0]),
             Self::Chain { chain, .. } => (5, [chain.hash, 0]),

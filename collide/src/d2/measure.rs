@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rockslide_core::error::invalid;
 use rockslide_core::{Aabb, D2, Error, Pose, Rot2, Rotation, Vec2, Vector};
 
-use super::outline::{Outline, bounds_of, capsule_ends};
+use super::outline::{Outline, bounds_of};
 use super::ray::Ray;
 use super::{Geometry, Polygon};
 use crate::{Class, Convex, Core, Extent, MassProperties, Part, RayHit};
@@ -28,7 +28,7 @@ impl crate::Geometry<D2> for Geometry {
     fn mass_properties(&self) -> MassProperties<D2> {
         let centered = |volume, unit_inertia| MassProperties { volume, center: Vec2::zero(), unit_inertia };
         match *self {
-            Self::Circle { radius } => centered(PI * radius * radius, 0.5 * radius * radius),
+            Self::Circle { radius, .. } => centered(PI * radius * radius, 0.5 * radius * radius),
             Self::Rectangle { half_extents: half, radius: 0.0 } => {
                 centered(4.0 * half.x * half.y, half.length_squared() / 3.0)
             }
@@ -70,11 +70,11 @@ impl crate::Geometry<D2> for Geometry {
     fn bounds(&self, rotation: Rot2) -> Aabb<D2> {
         let around = |points: &[Vec2]| bounds_of(points.iter().map(|&point| rotation.rotate(point)));
         let core = match self {
-            Self::Circle { .. } => Aabb::point(Vec2::zero()),
-            Self::Rectangle { half_extents, .. } => {
+            Self::Circle { half_extents, .. }
+            | Self::Rectangle { half_extents, .. }
+            | Self::Capsule { half_extents, .. } => {
                 Aabb::around(Vec2::zero(), rotation.rotate_extents(*half_extents))
             }
-            Self::Capsule { half_length, .. } => around(&capsule_ends(*half_length)),
             Self::Segment { ends, .. } => around(ends),
             Self::Polygon { polygon, .. } => around(polygon.vertices()),
             Self::Chain { chain, .. } => chain.bounds.posed(Pose { position: Vec2::zero(), rotation }),
@@ -93,12 +93,12 @@ impl crate::Geometry<D2> for Geometry {
         }
         let radius = self.radius() * factors.x;
         let scaled = match self {
-            Self::Circle { .. } => Self::Circle { radius },
+            Self::Circle { .. } => Self::circle(radius),
             Self::Rectangle { half_extents, .. } => {
                 Self::Rectangle { half_extents: half_extents.times(factors), radius }
             }
-            Self::Capsule { half_length, .. } => {
-                Self::Capsule { half_length: half_length * factors.y, radius }
+            Self::Capsule { half_extents, .. } => {
+                Self::Capsule { half_extents: half_extents.times(factors), radius }
             }
             Self::Segment { ends, .. } => Self::Segment { ends: ends.map(|end| end.times(factors)), radius },
             Self::Polygon { polygon, .. } => {
@@ -124,7 +124,7 @@ impl crate::Geometry<D2> for Geometry {
         let core = match self {
             Self::Circle { .. } => Core::Point,
             Self::Rectangle { half_extents, .. } => Core::Box(*half_extents),
-            Self::Capsule { half_length, .. } => Core::Segment(capsule_ends(*half_length)),
+            Self::Capsule { half_extents, .. } => Core::Segment([-*half_extents, *half_extents]),
             Self::Segment { ends, .. } => Core::Segment(*ends),
             Self::Polygon { polygon, .. } => Core::Points(polygon.vertices()),
             Self::Chain { .. } => return None,

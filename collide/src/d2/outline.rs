@@ -35,7 +35,7 @@ impl Outline {
             &Geometry::Rectangle { half_extents: Vec2 { x, y }, .. } => {
                 Self::new(&[Vec2::new(-x, -y), Vec2::new(x, -y), Vec2::new(x, y), Vec2::new(-x, y)])
             }
-            &Geometry::Capsule { half_length, .. } => line(capsule_ends(half_length)),
+            &Geometry::Capsule { half_extents, .. } => line([-half_extents, half_extents]),
             Geometry::Segment { ends, .. } => line(*ends),
             Geometry::Polygon { polygon, .. } => polygon.outline,
         }
@@ -145,11 +145,6 @@ impl Outline {
             visit([last, first]);
         }
     }
-}
-
-#[inline(always)]
-pub(super) fn capsule_ends(half_length: f32) -> [Vec2; 2] {
-    [Vec2::new(0.0, -half_length), Vec2::new(0.0, half_length)]
 }
 
 #[inline]

@@ -3,7 +3,7 @@ use std::f32::consts::TAU;
 use rockslide_collide::d2::{Geometry, Scratch};
 use rockslide_collide::{Collide, Geometry as _};
 use rockslide_core::tuning::MAX_MANIFOLDS;
-use rockslide_core::{D2, Manifold, Pose, Random, Rotation, Vec2, Vector};
+use rockslide_core::{D2, Lanes, Manifold, Pose, Random, Rotation, Vec2, Vector};
 
 use crate::oracle::*;
 
@@ -143,4 +143,28 @@ fn a_clockwise_loop_of_many_links_keeps_a_ball_in() {
         assert!(manifolds.iter().all(|manifold| manifold.normal.dot(outward) < -0.999));
     }
     assert!(touch_with(&bowl, &ball, Pose::identity(), |_| 0).1 > 1.0);
+}
+
+#[test]
+fn a_shape_driven_deep_into_a_joint_is_still_pushed_out() {
+    let mut random = Random::new(7);
+    for _ in 0..5000 {
+        let wings = [polar(random.range(-1.0, 1.0), 9.0), Vec2::zero(), -polar(random.range(-1.0, 1.0), 9.0)];
+        let (chain, shape) = (Geometry::chain(&wings).unwrap(), any_shape(&mut random));
+        let mut pose = pose(random.range(-0.6, 0.6), 4.0, random.range(-3.2, 3.2));
+        let depth = shape.extent().inner_radius * random.range(0.1, 0.6);
+        let distance = |pose| {
+            least(wings.windows(2).map(|link| signed_distance(link, &core(&shape, pose)))) - shape.radius()
+        };
+        for _ in 0..12 {
+            pose.position.y -= (distance(pose) + depth).at_least(0.0);
+            if distance(pose) < -0.5 * depth {
+                break;
+            }
+        }
+        let (manifolds, truth) = (touch(&chain, &shape, pose), distance(pose));
+        let case = format!("{truth} {wings:?}\n{shape:?}\n{pose:?}\n{manifolds:?}");
+        assert!(least(manifolds.iter().map(separation)) < 0.3 * truth + 0.5 * SLOP, "{case}");
+        assert!(manifolds.iter().all(|manifold| manifold.normal.y > 0.5), "{case}");
+    }
 }

@@ -18,8 +18,9 @@ fn mass_matches_a_sum_over_a_grid() {
         let (mass, extent) = (shape.mass_properties(), shape.extent());
         let bounds = extent.core.grown(extent.radius);
         let cell = (bounds.max - bounds.min) * 0.01;
-        let cells =
-            (0..10_000).map(|index| Vec2::new((index % 100) as f32 + 0.5, (index / 100) as f32 + 0.5));
+        // Rows are staggered, or a diagonal side would line up with the samples.
+        let cells = (0..10_000)
+            .map(|index| Vec2::new((index as f32 + 0.5) * 0.01, (index * 6183 % 10_000) as f32 * 0.01));
         let (mut area, mut first, mut polar) = (0.0, Vec2::zero(), 0.0);
         for point in cells.map(|index| bounds.min + index.times(cell)) {
             let height = height_over(&shape, Pose::identity(), point);

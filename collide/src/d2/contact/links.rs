@@ -41,6 +41,13 @@ pub(super) struct Guest {
     pub tolerances: Tolerances<f32>,
 }
 
+impl Guest {
+    /// Whether a point is surely outside.
+    fn is_clear_of(&self, point: Vec2) -> bool {
+        self.ring.sides().iter().any(|&[vertex, normal]| normal.dot(point - vertex) > self.radius)
+    }
+}
+
 impl Stretch {
     pub fn collide(&self, guest: &Guest) -> Option<Manifold<D2>> {
         let Guest { ring, radius, tolerances, .. } = guest;
@@ -62,11 +69,19 @@ impl Stretch {
             };
             if allowed && ring.sides().len() > 1 { separation } else { f32::NEG_INFINITY }
         });
-        let neighbour_is_nearer = |(joint, end): (Joint, Vec2)| matches!(joint, Joint::Convex(next) if ring.height_above(end, next) > own.at_least(theirs) + tolerances.bias);
-        if widest - radius >= tolerances.speculative
-            || self.joints.into_iter().zip(self.ends).any(neighbour_is_nearer)
-        {
+        if widest - radius >= tolerances.speculative {
             return None;
+        }
+        // A tip that has pierced this stretch can lie just under a neighbour that it does not touch.
+        let pierced = widest - radius < -tolerances.graze;
+        let defers = [0, 1].map(|end| !(pierced && guest.is_clear_of(self.ends[end])));
+        for end in [0, 1] {
+            if let Joint::Convex(next) = self.joints[end]
+                && defers[end]
+                && ring.height_above(self.ends[end], next) > own.at_least(theirs) + tolerances.bias
+            {
+                return None;
+            }
         }
 
         let flipped = theirs > own + tolerances.bias;
@@ -77,7 +92,7 @@ impl Stretch {
         let reaches_round = widest > *radius && patch.separation() < -tolerances.graze;
         if reaches_round
             || patch.separation() >= tolerances.speculative
-            || !self.answers_for(&patch, flipped, guest)
+            || !self.answers_for(&patch, flipped, defers, guest)
         {
             return None;
         }
@@ -90,8 +105,9 @@ impl Stretch {
         usize::from(self.normal.cross(normal) > 0.0)
     }
 
-    /// Whether the patch belongs to this stretch, and the shape comes from the front.
-    fn answers_for(&self, patch: &Patch<f32>, flipped: bool, guest: &Guest) -> bool {
+    /// Whether the patch belongs to this stretch, and the shape comes from the front. At an end where it
+    /// `defers`, the neighbour has half of the fan.
+    fn answers_for(&self, patch: &Patch<f32>, flipped: bool, defers: [bool; 2], guest: &Guest) -> bool {
         let in_front = self.normal.dot(guest.center - self.ends[0]) >= 0.0;
         if patch.beside && !patch.at_vertex {
             return false;
@@ -105,7 +121,8 @@ impl Stretch {
             Joint::Free => cosine > LEAST_FRONTWARD && patch.separation() > -guest.tolerances.speculative,
             // A plank that lies across a peak can have its centre behind either link.
             Joint::Convex(next) => {
-                cosine >= patch.normal.dot(next) - COSINE_NOISE
+                let edge_of_share = if defers[end] { patch.normal } else { self.normal }.dot(next);
+                cosine >= edge_of_share - COSINE_NOISE
                     && patch.normal.dot(guest.center - self.ends[end]) >= 0.0
             }
             Joint::Hidden => false,

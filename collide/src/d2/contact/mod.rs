@@ -90,17 +90,16 @@ impl Collide for D2 {
 /// Only a circle has no height, which is how a kernel tells which of the two it is.
 #[inline(always)]
 fn classify(geometry: &Geometry) -> (usize, Vec2) {
-    // Kinds come in no order, so this selects addresses where one `match` would be a mispredicted jump.
-    let width = if let Geometry::Rectangle { half_extents, .. } = geometry { &half_extents.x } else { &0.0 };
-    let height = if let Geometry::Rectangle { half_extents, .. } = geometry { &half_extents.y } else { &0.0 };
-    let length = if let Geometry::Capsule { half_length, .. } = geometry { half_length } else { &0.0 };
-    let half = Vec2::new(*width, height + length);
-    match geometry {
-        Geometry::Segment { .. } => (RING, Vec2::new(0.0, 1.0)),
-        Geometry::Polygon { polygon, .. } => {
+    match *geometry {
+        Geometry::Circle { half_extents, .. }
+        | Geometry::Rectangle { half_extents, .. }
+        | Geometry::Capsule { half_extents, .. } => {
+            (if half_extents.y > 0.0 { BOX } else { CIRCLE }, half_extents)
+        }
+        Geometry::Polygon { ref polygon, .. } => {
             (RING, Vec2::uniform(polygon.extent.inner_radius.at_least(f32::MIN_POSITIVE)))
         }
-        _ => (if half.y > 0.0 { BOX } else { CIRCLE }, half),
+        Geometry::Segment { .. } | Geometry::Chain { .. } => (RING, Vec2::new(0.0, 1.0)),
     }
 }
 

@@ -6,7 +6,6 @@ use super::graze::{Axis, Tolerances, settle};
 use super::pair::{Found, Pair};
 use super::patch::{Face, clip};
 use crate::Margins;
-use crate::d2::outline::capsule_ends;
 use crate::d2::{Geometry, MAX_VERTICES};
 
 /// A vertex, and the outward normal of the side that starts there.
@@ -45,7 +44,7 @@ fn lay_out(geometry: &Geometry, room: &mut Sides) -> usize {
             let mirrored = Vec2::new(half.x, -half.y);
             fill(room, [[-half, -up], [mirrored, right], [half, up], [-mirrored, -right]])
         }
-        Geometry::Capsule { half_length, .. } => fill(room, line(capsule_ends(half_length), right)),
+        Geometry::Capsule { half_extents, .. } => fill(room, line([-half_extents, half_extents], right)),
         Geometry::Segment { ends, .. } => {
             fill(room, line(ends, (ends[1] - ends[0]).right().direction_or(right)))
         }
