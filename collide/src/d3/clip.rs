@@ -13,12 +13,21 @@ pub(crate) struct Corner {
 }
 
 impl Corner {
-    /// Names the corner by its two lines. It is never below 4: those ids are for level patches.
+    /// Names the corner: an original one by itself, a cut by its two lines. Ids below 4 are for level patches.
     #[inline(always)]
     pub fn id(self) -> u8 {
-        let mixed = u32::from(self.arriving) * 37 + u32::from(self.leaving) * 11;
-        (4 + mixed % 251) as u8
+        if (self.arriving | self.leaving) < 128 {
+            4 + self.leaving
+        } else {
+            crossing_id(self.arriving, self.leaving)
+        }
     }
+}
+
+/// The id of the point where two named lines cross.
+#[inline(always)]
+pub(crate) fn crossing_id(first: u8, second: u8) -> u8 {
+    (132 + (u32::from(first) * 37 + u32::from(second) * 11) % 113) as u8
 }
 
 /// A convex polygon, a segment or a point, in buffers that are reused.

@@ -18,8 +18,6 @@ pub(crate) struct Plane {
 /// An edge between two faces.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Edge {
-    /// The unit vector from the first vertex to the second.
-    pub direction: Vec3,
     pub vertices: [u8; 2],
     /// The edge runs counter-clockwise around the first.
     pub faces: [u8; 2],
@@ -32,6 +30,8 @@ pub(crate) type EdgeSet = [u64; 3];
 #[derive(Clone, Debug)]
 pub(crate) struct Topology {
     pub edges: Box<[Edge]>,
+    /// For each edge, the unit vector from its first vertex to its second, and the normals of its faces.
+    pub arcs: Box<[[Vec3; 3]]>,
     /// The vertices of each face, counter-clockwise from outside.
     pub face_vertices: Lists,
     /// The faces at each vertex.

@@ -4,12 +4,16 @@ use rockslide_core::{D3, Lanes, Manifold, ManifoldPoint, Vec2, Vec3, Vector};
 
 use crate::Margins;
 
-/// A direction that no face or edge is likely to be square to. It breaks the ties of symmetric patches.
-const SKEW: [f32; 3] = [0.83, 0.47, 0.29];
 /// Points this many slops apart in depth are equally deep, so that noise does not choose between them.
 const DEPTH_NOISE: f32 = 0.02;
 /// A point must add this share of the square of the patch's length to its area.
 const LEAST_AREA: f32 = 1e-4;
+
+/// A direction that no face or edge is likely to be square to. It breaks the ties of symmetric patches.
+#[inline(always)]
+pub(crate) fn skew<L: Lanes>() -> Vec3<L> {
+    Vec3::new(L::splat(0.83), L::splat(0.47), L::splat(0.29))
+}
 
 /// A candidate for a contact point.
 #[derive(Clone, Copy)]
@@ -58,7 +62,7 @@ pub(crate) fn spread<L: Lanes>(
     size: L,
     slop: f32,
 ) -> [Spot<L>; 4] {
-    let lean = Vec2::new(L::splat(SKEW[0]), L::splat(SKEW[1])) * (L::splat(DEPTH_NOISE * slop) / size);
+    let lean = Vec2::new(skew::<L>().x, skew::<L>().y) * (L::splat(DEPTH_NOISE * slop) / size);
     let mut first = Choice::above(L::splat(f32::MIN));
     for index in 0..count {
         let spot = spot_at(index);
@@ -91,21 +95,6 @@ pub(crate) fn spread<L: Lanes>(
     [first.spot, second.spot, third.spot, fourth.spot]
 }
 
-/// Ids 0 to 3 for the points of a level patch, by their order along a fixed direction. Between faces that
-/// line up, noise decides which features make a corner, but not where it is.
-#[inline(always)]
-pub(crate) fn ranks<L: Lanes>(points: [Vec3<L>; 4]) -> [L; 4] {
-    let skew = Vec3::new(L::splat(SKEW[0]), L::splat(SKEW[1]), L::splat(SKEW[2]));
-    let keys = [points[0].dot(skew), points[1].dot(skew), points[2].dot(skew), points[3].dot(skew)];
-    let mut ranks = [L::ZERO; 4];
-    for [early, late] in [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]] {
-        let ahead = L::select(keys[early].greater(keys[late]), L::ONE, L::ZERO);
-        ranks[early] += ahead;
-        ranks[late] += L::ONE - ahead;
-    }
-    ranks
-}
-
 /// The manifold of at most four well-spread points, the deepest among them. They keep their ids.
 #[inline]
 pub(crate) fn reduce(normal: Vec3, points: &[ManifoldPoint<D3>], slop: f32) -> Manifold<D3> {
@@ -130,13 +119,14 @@ pub(crate) fn reduce(normal: Vec3, points: &[ManifoldPoint<D3>], slop: f32) -> M
     manifold
 }
 
-/// Gives a patch whose four points are all within the speculative margin the ids of [`ranks`].
+/// Gives a patch whose four points are all within the speculative margin the ids 0 to 3, by their order along
+/// a fixed direction. Between faces that line up, noise decides which features make a corner, but not where it is.
 #[inline]
 pub(crate) fn number_level_patch(manifold: &mut Manifold<D3>, margins: Margins) {
     if manifold.len == 4 && manifold.slots.iter().all(|point| point.separation <= margins.speculative) {
-        let ranks = ranks(manifold.slots.map(|point| point.point));
-        for (point, rank) in manifold.slots.iter_mut().zip(ranks) {
-            point.id = rank as u8;
+        let keys = manifold.slots.map(|point| point.point.dot(skew()));
+        for (index, point) in manifold.slots.iter_mut().enumerate() {
+            point.id = (0..4).filter(|&other| (keys[other], other) < (keys[index], index)).count() as u8;
         }
     }
 }

@@ -83,11 +83,11 @@ impl Hull {
 
     /// The memory that the hull takes.
     pub(crate) fn bytes(&self) -> usize {
-        let Topology { edges, face_vertices, vertex_faces, face_edges, normals, .. } = &self.topology;
+        let Topology { edges, arcs, face_vertices, vertex_faces, face_edges, normals, .. } = &self.topology;
         let lists = |lists: &Lists| size_of_val(&*lists.starts) + lists.items.len();
         size_of::<Self>()
             + (size_of_val(&**edges) + size_of_val(&**face_edges) + size_of_val(&**normals))
-            + (lists(face_vertices) + lists(vertex_faces))
+            + (size_of_val(&**arcs) + lists(face_vertices) + lists(vertex_faces))
             + (size_of_val(&*self.vertices) + size_of_val(&*self.vertex_blocks))
             + (size_of_val(&*self.planes) + size_of_val(&*self.offsets))
     }
@@ -174,9 +174,7 @@ fn topology_of(vertices: &[Vec3], faces: &[Vec<u8>], planes: &[Plane]) -> Topolo
             if let Some(twin) = edges.iter_mut().find(|edge| edge.vertices == [to, from]) {
                 twin.faces[1] = face;
             } else {
-                let [tail, head] = [from, to].map(|vertex| Precise::new(vertices[usize::from(vertex)]));
-                let direction = (head - tail).direction().rounded();
-                edges.push(Edge { direction, vertices: [from, to], faces: [face; 2] });
+                edges.push(Edge { vertices: [from, to], faces: [face; 2] });
             }
         }
     }
@@ -190,7 +188,13 @@ fn topology_of(vertices: &[Vec3], faces: &[Vec<u8>], planes: &[Plane]) -> Topolo
             ledges |= 1 << left | 1 << right;
         }
     }
+    let arc = |edge: &Edge| {
+        let [tail, head] = edge.vertices.map(|vertex| Precise::new(vertices[usize::from(vertex)]));
+        let [left, right] = edge.faces.map(|face| normals[usize::from(face)]);
+        [(head - tail).direction().rounded(), left, right]
+    };
     Topology {
+        arcs: edges.iter().map(arc).collect(),
         edges: edges.into(),
         face_vertices: Lists::new(faces),
         vertex_faces: Lists::new(&vertex_faces),

@@ -1,16 +1,35 @@
 //! Manifolds between convex geometries.
 
+mod batch;
+mod convex;
+mod cuboid_round;
+mod cuboids;
+mod edges;
+mod faces;
+mod feature;
+mod hulls;
+mod ledge;
+mod mixed;
+mod round;
+mod solid;
+
 use rockslide_core::{D3, Manifold, Pose, Simd};
 
 use super::Geometry;
-use super::clip::Polygon;
 use super::terrain::contact;
 use crate::{Collide, ConvexOutcome, ConvexPair, Margins};
+
+/// A later axis or point must be better by this many slops, so that noise does not flip the choice.
+const DEPTH_TOLERANCE: f32 = 0.1;
+/// A point this many slops outside a face is on it, so that noise does not cut corners that line up.
+const CLIP_SLACK: f32 = 0.05;
+/// Edges with a lower squared sine are parallel, and their cross product is noise.
+const PARALLEL_SQUARED_SINE: f32 = 1e-8;
 
 /// The reusable buffers of one worker.
 #[derive(Debug, Default)]
 pub struct Scratch {
-    polygon: Polygon,
+    convex: convex::Buffers,
     terrain: contact::Scratch,
 }
 
@@ -19,13 +38,13 @@ impl Collide for D3 {
     type Scratch = Scratch;
 
     fn collide_convex(
-        _simd: Simd,
-        _margins: Margins,
-        _pairs: &[ConvexPair<'_, Self>],
+        simd: Simd,
+        margins: Margins,
+        pairs: &[ConvexPair<'_, Self>],
         outcomes: &mut [ConvexOutcome<Self>],
-        _scratch: &mut Scratch,
+        scratch: &mut Scratch,
     ) {
-        outcomes.fill(ConvexOutcome::default());
+        simd.run(convex::Batch { margins, pairs, outcomes, buffers: &mut scratch.convex });
     }
 
     fn collide_composite(

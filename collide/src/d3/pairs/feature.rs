@@ -1,0 +1,135 @@
+//! Contact points from the features that two shapes turn to each other.
+
+use rockslide_core::{D3, Lanes, Manifold, ManifoldPoint, Mat3, Pose, Vec3, Vector};
+
+use super::CLIP_SLACK;
+use crate::d3::clip::Polygon;
+use crate::d3::polytope::{Plane, Polytope};
+use crate::d3::reduce::{number_level_patch, reduce};
+use crate::{ConvexOutcome, Margins};
+
+/// A pose with its rotation as a matrix.
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    pub origin: Vec3,
+    pub axes: Mat3,
+}
+
+impl Frame {
+    pub const IDENTITY: Self = Self {
+        origin: Vec3::new(0.0, 0.0, 0.0),
+        axes: Mat3 { x: Vec3::new(1.0, 0.0, 0.0), y: Vec3::new(0.0, 1.0, 0.0), z: Vec3::new(0.0, 0.0, 1.0) },
+    };
+
+    #[inline(always)]
+    pub fn new(pose: Pose<D3>) -> Self {
+        Self { origin: pose.position, axes: pose.rotation.matrix() }
+    }
+
+    #[inline(always)]
+    pub fn inverse(&self) -> Self {
+        Self { origin: -self.axes.apply_transposed(self.origin), axes: self.axes.transposed() }
+    }
+
+    #[inline(always)]
+    pub fn apply(&self, point: Vec3) -> Vec3 {
+        self.axes.apply(point) + self.origin
+    }
+}
+
+/// A face, a line or a point of a shape.
+#[derive(Debug, Default)]
+pub(super) struct Feature {
+    pub outline: Polygon,
+    /// The plane of a face. A face with no outline has no bounds.
+    pub plane: Option<Plane>,
+    /// How far the surface lies beyond the outline.
+    pub rounding: f32,
+}
+
+impl Feature {
+    /// Becomes a face of a polytope. `names` is added to those of its vertices.
+    #[inline(always)]
+    pub fn set_face(&mut self, polytope: &Polytope<'_>, face: usize, frame: &Frame, names: u8) {
+        let corner = |&vertex: &u8| (frame.apply(polytope.vertices[usize::from(vertex)]), vertex + names);
+        self.outline.reset(polytope.face(face).iter().map(corner));
+        let Plane { normal, offset } = polytope.planes[face];
+        let normal = frame.axes.apply(normal);
+        (self.plane, self.rounding) =
+            (Some(Plane { normal, offset: offset + normal.dot(frame.origin) }), 0.0);
+    }
+}
+
+/// The features of a and b, both in the frame of a.
+#[derive(Debug, Default)]
+pub(super) struct Features {
+    pub of_a: Feature,
+    pub of_b: Feature,
+    points: Vec<ManifoldPoint<D3>>,
+}
+
+impl Features {
+    /// Finds where the features overlap, seen along the normal, and returns the least separation there.
+    #[inline]
+    pub fn overlap(&mut self, normal: Vec3, margins: Margins) -> f32 {
+        self.points.clear();
+        let cosine_a = self.of_a.plane.map_or(0.0, |plane| plane.normal.dot(normal));
+        let cosine_b = self.of_b.plane.map_or(0.0, |plane| -plane.normal.dot(normal));
+        let (reference, incident, outward, cosine) = if cosine_b > cosine_a + 1e-5 {
+            (&self.of_b, &mut self.of_a, -normal, cosine_b)
+        } else {
+            (&self.of_a, &mut self.of_b, normal, cosine_a)
+        };
+        let Some(plane) = reference.plane.filter(|_| cosine > 0.1) else { return f32::MAX };
+        let sides = &reference.outline.corners;
+        for (index, to) in sides.iter().enumerate() {
+            let from = sides[index.checked_sub(1).unwrap_or(sides.len() - 1)];
+            let side = (to.point - from.point).cross(outward);
+            let slack = CLIP_SLACK * margins.slop * side.magnitudes().greatest();
+            incident.outline.clip(from.point, side, slack, from.leaving);
+        }
+        let (rate, mut least) = (1.0 / cosine, f32::MAX);
+        for corner in &incident.outline.corners {
+            let separation = (plane.normal.dot(corner.point) - plane.offset) * rate - incident.rounding;
+            let point = corner.point - outward * (incident.rounding + 0.5 * separation);
+            self.points.push(ManifoldPoint { point, separation, id: corner.id() });
+            least = least.at_most(separation);
+        }
+        least
+    }
+
+    /// Forgets the points found so far.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.points.clear();
+    }
+
+    /// Adds a point that the overlap missed.
+    #[inline]
+    pub fn add(&mut self, point: ManifoldPoint<D3>) {
+        self.points.push(point);
+    }
+
+    /// The manifold of the points found, which has none unless one is within the speculative margin.
+    #[inline]
+    pub fn outcome(&self, normal: Vec3, separation: f32, margins: Margins) -> ConvexOutcome<D3> {
+        if !self.points.iter().any(|point| point.separation <= margins.speculative) {
+            return apart(separation, 0);
+        }
+        let mut manifold = reduce(normal, &self.points, margins.slop);
+        let points = manifold.points_mut();
+        for late in 1..points.len() {
+            if points[..late].iter().any(|early| early.id == points[late].id) {
+                points[late].id = u8::MAX - late as u8;
+            }
+        }
+        number_level_patch(&mut manifold, margins);
+        ConvexOutcome { manifold, gap: 0.0, cache: 0 }
+    }
+}
+
+/// The outcome with no contact.
+#[inline(always)]
+pub(super) fn apart(separation: f32, cache: u32) -> ConvexOutcome<D3> {
+    ConvexOutcome { manifold: Manifold::default(), gap: separation.at_least(0.0), cache }
+}
