@@ -1,13 +1,13 @@
 //! What the solver needs from a dimension: the geometry of a contact plane, and gyroscopic motion.
 
-use rockslide_core::{Dim, Lanes, Record, Vector, Wide};
+use rockslide_core::{Lanes, Record, Vector, Wide};
 use rockslide_jobs::Team;
 
 use crate::contact::{Anchor, Pivot};
-use crate::{AdvanceChunk, Params, Problem, Solver};
+use crate::{AdvanceChunk, Articulate, Params, Problem, Solver};
 
 /// A dimension that can be solved.
-pub trait Solve: Dim {
+pub trait Solve: Articulate {
     /// The most points of a contact.
     const POINTS: usize;
     /// A vector within a contact plane.

@@ -11,7 +11,7 @@ use crate::graph::{Group, Schedule, Span};
 use crate::integrate::{Chunk, Motion};
 use crate::softness::Softness;
 use crate::solver::Step;
-use crate::{ContactKind, Findings, Kind, Params, Solve, Twist, contact};
+use crate::{ContactKind, Findings, Kind, Params, Solve, Twist, contact, joint};
 
 /// The most bodies that a worker claims at once.
 const CHUNK_LEN: usize = 1024;
@@ -38,6 +38,8 @@ pub(crate) struct Timing {
     pub inverse_h: f32,
     pub between_bodies: Softness,
     pub against_unmovable: Softness,
+    /// The highest frequency of a row of a joint.
+    pub joint_hertz: f32,
 }
 
 impl Timing {
@@ -54,6 +56,7 @@ impl Timing {
             inverse_h: 1.0 / h,
             between_bodies: spring(hertz),
             against_unmovable: spring(2.0 * hertz),
+            joint_hertz: joint::rigid_hertz(h),
         }
     }
 }
@@ -92,6 +95,7 @@ impl Arena {
 pub(crate) fn words<D: Solve>(kind: Kind) -> usize {
     match kind {
         Kind::Contact(kind) => contact::words::<D>(kind),
+        Kind::Joint(kernel) => joint::words::<D>(kernel),
     }
 }
 
@@ -260,6 +264,9 @@ fn run_span<D: Solve, L: Lanes>(
     match span.kind {
         Kind::Contact(kind) => {
             contact::run_pass::<D, L>(pass, kind, entries, registers, sweep, &mut findings.contacts)
+        }
+        Kind::Joint(kernel) => {
+            joint::run_pass::<D, L>(pass, kernel, entries, registers, sweep, &mut findings.broken_joints)
         }
     }
 }

@@ -12,6 +12,7 @@ mod dimension;
 mod graph;
 mod group;
 mod integrate;
+mod joint;
 mod problem;
 mod softness;
 mod solver;
@@ -21,5 +22,9 @@ pub use body::{BodyRef, Dynamics, Frame, Frames, Mass, Tiered, Twist};
 pub use contact::{Anchor, Contact, Effects, Face, Report, Warmth};
 pub use dimension::Solve;
 pub use graph::{ContactKind, Islands, Item, Kind, Links, TABLES, Tag};
+pub use joint::{
+    Articulate, Control, Controls, Efforts, Joint, JointKernel, Linkage, Outcome, Spring, Strength,
+    SwingTwist, Winding, Wrench,
+};
 pub use problem::{Bodies, ForceField, Params, Problem};
 pub use solver::{Findings, Solver};

@@ -1,8 +1,8 @@
 //! What one step of the solver reads and writes.
 
-use rockslide_core::{Dim, Lanes, Position, Simd, Vector, record};
+use rockslide_core::{Dim, Lanes, Paged, Position, Simd, Vector, record};
 
-use crate::{Contact, Dynamics, Frames, Links, Mass, Solve, TABLES, Twist};
+use crate::{Contact, Controls, Dynamics, Frames, Joint, Links, Mass, Solve, TABLES, Twist};
 
 /// The world's settings for one step.
 #[derive(Clone, Copy, Debug)]
@@ -96,4 +96,8 @@ pub struct Problem<'a, D: Solve> {
     pub links: [Links<'a>; TABLES],
     /// The contacts of each table of `links` that holds contacts.
     pub contacts: [&'a mut [Contact<D>]; TABLES],
+    /// The joints, which are table 0 of `links`.
+    pub joints: &'a mut [Joint<D>],
+    /// The controls of the joints, by slot.
+    pub controls: &'a Paged<Controls<D>>,
 }

@@ -2,13 +2,16 @@
 
 use std::marker::PhantomData;
 
-use rockslide_core::{Kernel, Lanes};
+use rockslide_core::{Kernel, Lanes, Paged};
 use rockslide_jobs::{PerWorker, Team};
 
 use crate::access::Shared;
 use crate::graph::Schedule;
 use crate::group::{Arena, solve_group, words};
-use crate::{Bodies, Contact, ForceField, Islands, Item, Links, Params, Problem, Solve, TABLES, Tag, Twist};
+use crate::{
+    Bodies, Contact, Controls, ForceField, Islands, Item, Joint, Links, Params, Problem, Solve, TABLES, Tag,
+    Twist,
+};
 
 /// Fewer bodies fit in cache as they are.
 const WORTH_SPLITTING: usize = 1024;
@@ -22,6 +25,8 @@ pub struct Findings {
     pub contacts: Vec<Item>,
     /// The rows of the bodies that travel far enough to pass through something.
     pub fast_bodies: Vec<u32>,
+    /// The rows of the joints that are loaded past breaking.
+    pub broken_joints: Vec<u32>,
 }
 
 /// A [`Problem`] in the form that workers share.
@@ -33,6 +38,8 @@ pub(crate) struct Step<'a, D: Solve> {
     pub travel: Shared<'a, Twist<D>>,
     pub links: [Links<'a>; TABLES],
     pub contacts: [Shared<'a, Contact<D>>; TABLES],
+    pub joints: Shared<'a, Joint<D>>,
+    pub controls: &'a Paged<Controls<D>>,
 }
 
 /// The solver's plan and scratch memory. Nothing in it is state.
@@ -105,24 +112,38 @@ impl<D: Solve> Solver<D> {
     }
 
     pub(crate) fn run(&mut self, team: &Team, problem: Problem<'_, D>) {
-        let Problem { params, fields, bodies, velocities, travel, links, contacts } = problem;
+        let Problem { params, fields, bodies, velocities, travel, links, contacts, joints, controls } =
+            problem;
         let (velocities, travel, contacts) =
             (Shared::new(velocities), Shared::new(travel), contacts.map(Shared::new));
-        let step = Step { params, fields, bodies, velocities, travel, links, contacts };
+        let step = Step {
+            params,
+            fields,
+            bodies,
+            velocities,
+            travel,
+            links,
+            contacts,
+            joints: Shared::new(joints),
+            controls,
+        };
         self.arenas.prepare(team);
         self.found.prepare(team);
         for found in self.found.iter_mut().chain([&mut self.findings]) {
             found.contacts.clear();
             found.fast_bodies.clear();
+            found.broken_joints.clear();
         }
         params.simd.run(AllGroups { solver: self, team, step: &step });
 
         for found in self.found.iter_mut() {
             self.findings.contacts.append(&mut found.contacts);
             self.findings.fast_bodies.append(&mut found.fast_bodies);
+            self.findings.broken_joints.append(&mut found.broken_joints);
         }
         self.findings.contacts.sort_unstable();
         self.findings.fast_bodies.sort_unstable();
+        self.findings.broken_joints.sort_unstable();
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rockslide_core::record;
 
-use crate::BodyRef;
+use crate::{BodyRef, JointKernel};
 
 /// The number of constraint tables.
 pub const TABLES: usize = 4;
@@ -64,6 +64,8 @@ pub struct ContactKind {
 pub enum Kind {
     /// A contact.
     Contact(ContactKind),
+    /// A joint.
+    Joint(JointKernel),
 }
 
 impl Kind {
@@ -74,6 +76,7 @@ impl Kind {
     #[inline]
     fn code(self) -> u8 {
         match self {
+            Self::Joint(kernel) => kernel as u8,
             Self::Contact(ContactKind { points, has_effects, watches_impacts }) => {
                 let size = u8::from(points > 1) + u8::from(points > 2);
                 Self::FIRST_CONTACT | size << 2 | u8::from(has_effects) << 1 | u8::from(watches_impacts)
@@ -82,6 +85,9 @@ impl Kind {
     }
 
     pub(crate) fn from_code(code: u8) -> Self {
+        if let Some(&kernel) = JointKernel::ALL.iter().find(|&&kernel| kernel as u8 == code) {
+            return Self::Joint(kernel);
+        }
         Self::Contact(ContactKind {
             points: 1 << (code >> 2 & 3).min(2),
             has_effects: code & 2 != 0,

@@ -1,0 +1,321 @@
+//! The kernel over general rows: one for a distance, pulley, gear or ratchet, and one an axis for the rest.
+//!
+//! Lanes differ in which rows are locked. The sweep operator eliminates those from the matrix `K` of
+//! responses, under a mask. With `h` for held and `f` for free rows, that leaves `-Khh^-1` among the held,
+//! `Khh^-1 Khf` between the two, and among the free their responses while the held ones hold.
+
+use rockslide_core::{Inertia, Lanes, Vector, Wide, wide};
+
+use super::axis::Axis;
+use super::geometry::inverse_pivot;
+use super::give::{Phase, has_reserve};
+use super::measure::Measure;
+use super::pair::{Pair, Records, control_of};
+use super::passes::{Block, Results, take};
+use super::socket::LEAST_RESPONSE;
+use super::{Efforts, JointKernel, Outcome, Spring, Wrench};
+use crate::group::Sweep;
+use crate::{Solve, Twist};
+
+const MOST_ROWS: usize = 6;
+
+wide! {
+    /// `position' = jacobian_a . velocity_a + jacobian_b . velocity_b`
+    pub(super) struct Row<D: Solve, L> {
+        jacobian: [Wrench<D, L>; 2],
+        axis: Axis<L>,
+        /// One if it is locked and has the strength to stay so.
+        held: L,
+    }
+}
+
+impl<D: Solve, L: Lanes> Row<D, L> {
+    #[inline(always)]
+    pub fn aim(&mut self, position: L, jacobian: [Wrench<D, L>; 2]) {
+        (self.axis.limit.position, self.jacobian) = (position, jacobian);
+    }
+
+    #[inline(always)]
+    fn speed(&self, [a, b]: &[Twist<D, L>; 2]) -> L {
+        let [on_a, on_b] = &self.jacobian;
+        (on_a.linear.dot(a.linear) + on_b.linear.dot(b.linear))
+            + (on_a.angular.dot(a.angular) + on_b.angular.dot(b.angular))
+    }
+
+    #[inline(always)]
+    fn is_held(&self) -> L::Mask {
+        self.held.greater(L::ZERO)
+    }
+
+    /// Sets the impulse in the held lanes, and returns its change.
+    #[inline(always)]
+    fn hold(&mut self, wanted: L) -> L {
+        let (held, limit) = (self.is_held(), &mut self.axis.limit);
+        let impulse = L::select(held, wanted.within(-limit.max_impulse, limit.max_impulse), limit.impulse);
+        impulse - std::mem::replace(&mut limit.impulse, impulse)
+    }
+}
+
+wide! {
+    struct Head<D: Solve, L> {
+        pair: Pair<D, L>,
+        measure: Measure<D, L>,
+        /// The linear part of what [`Pair::owe`] notes.
+        owed: [D::Vector<L>; 2],
+        /// The accumulated linear impulse on body b.
+        pull: D::Vector<L>,
+        total: Wrench<D, L>,
+        easing: L,
+    }
+}
+
+pub(super) struct General<'a, D: Solve, L: Lanes> {
+    kernel: JointKernel,
+    head: &'a mut Head<D, L>,
+    rows: &'a mut [Row<D, L>],
+    /// The lower triangle, row by row.
+    matrix: &'a mut [L],
+}
+
+fn row_count<D: Solve>(kernel: JointKernel) -> usize {
+    match kernel {
+        JointKernel::Distance | JointKernel::Pulley | JointKernel::Gear | JointKernel::Ratchet => 1,
+        _ => D::AXES + D::SPIN_AXES,
+    }
+}
+
+#[inline(always)]
+fn at(row: usize, column: usize) -> usize {
+    let (low, high) = (row.min(column), row.max(column));
+    high * (high + 1) / 2 + low
+}
+
+impl<D: Solve, L: Lanes> General<'_, D, L> {
+    /// The impulse on each body of an impulse on each row.
+    #[inline(always)]
+    fn resultant(&self, impulse_of: impl Fn(usize) -> L) -> [Wrench<D, L>; 2] {
+        let mut sum = [Wrench::default(); 2];
+        for (index, row) in self.rows.iter().enumerate() {
+            let impulse = impulse_of(index);
+            sum[0].add(row.jacobian[0].scaled(impulse));
+            sum[1].add(row.jacobian[1].scaled(impulse));
+        }
+        sum
+    }
+
+    #[inline(always)]
+    fn accumulated(&self) -> [Wrench<D, L>; 2] {
+        self.resultant(
+            #[inline(always)]
+            |row| self.rows[row].axis.impulse(),
+        )
+    }
+
+    #[inline(always)]
+    fn apply(&self, velocities: &mut [Twist<D, L>; 2], impulses: &[Wrench<D, L>; 2]) {
+        for ((velocity, side), impulse) in velocities.iter_mut().zip(&self.head.pair.sides).zip(impulses) {
+            velocity.linear += side.inverse_mass.times(impulse.linear);
+            velocity.angular += side.inverse_inertia.apply(impulse.angular);
+        }
+    }
+
+    /// Not inlined, so that the two passes that need it share one copy.
+    #[inline(never)]
+    fn aim(&mut self, travel: &[Twist<D, L>; 2]) {
+        L::enter(
+            #[inline(always)]
+            || {
+                self.head.measure.aim(self.kernel, &mut self.head.pair, travel, self.rows);
+                let mut free = [L::ZERO; MOST_ROWS];
+                for (index, row) in self.rows.iter().enumerate() {
+                    let mut velocities = [Twist::default(); 2];
+                    self.apply(&mut velocities, &row.jacobian);
+                    for (column, other) in self.rows[..=index].iter().enumerate() {
+                        self.matrix[at(index, column)] = other.speed(&velocities);
+                    }
+                    free[index] = self.matrix[at(index, index)];
+                }
+                for (index, &response) in free.iter().enumerate().take(self.rows.len()) {
+                    self.eliminate(index, response);
+                }
+                for (index, row) in self.rows.iter_mut().enumerate() {
+                    let least = free[index] * L::splat(LEAST_RESPONSE);
+                    row.axis.set_response(self.matrix[at(index, index)].at_least(least));
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn eliminate(&mut self, pivot: usize, free_response: L) {
+        let (count, row) = (self.rows.len(), &mut self.rows[pivot]);
+        let held = row.axis.limit.is_lock() & has_reserve(row.axis.limit.impulse, row.axis.limit.max_impulse);
+        row.held = L::select(held, L::ONE, L::ZERO);
+        if !L::any(held) {
+            return;
+        }
+        let matrix = &mut *self.matrix;
+        let inverse = inverse_pivot(matrix[at(pivot, pivot)], free_response);
+        // Downward, so that the pivot's entries in the rows above are still the old ones.
+        for row in (0..count).rev().filter(|&row| row != pivot) {
+            let ratio = matrix[at(row, pivot)] * inverse;
+            for column in (0..=row).filter(|&column| column != pivot) {
+                let entry = matrix[at(row, column)];
+                matrix[at(row, column)] = L::select(held, entry - ratio * matrix[at(column, pivot)], entry);
+            }
+            matrix[at(row, pivot)] = L::select(held, ratio, matrix[at(row, pivot)]);
+        }
+        matrix[at(pivot, pivot)] = L::select(held, -inverse, matrix[at(pivot, pivot)]);
+    }
+
+    /// Solves the held rows at once. Returns the change of each row's impulse.
+    #[inline(always)]
+    fn solve_held(&mut self, velocities: &[Twist<D, L>; 2], phase: &Phase<L>) -> [L; MOST_ROWS] {
+        let (count, mut excess, mut changes) = (self.rows.len(), [L::ZERO; MOST_ROWS], [L::ZERO; MOST_ROWS]);
+        for (excess, row) in excess.iter_mut().zip(self.rows.iter()) {
+            *excess =
+                L::select(row.is_held(), row.speed(velocities) - row.axis.limit.correction(phase), L::ZERO);
+        }
+        for (index, row) in self.rows.iter_mut().enumerate() {
+            let mut wanted = row.axis.limit.impulse;
+            for (column, &excess) in excess[..count].iter().enumerate() {
+                wanted += self.matrix[at(index, column)] * excess;
+            }
+            changes[index] = row.hold(wanted * phase.rigid.scale);
+        }
+        changes
+    }
+
+    /// Solves the other rows in turn, while the held ones hold. Returns the change of each row's impulse.
+    #[inline(always)]
+    fn solve_free(&mut self, velocities: &[Twist<D, L>; 2], phase: &Phase<L>) -> [L; MOST_ROWS] {
+        let (count, mut changes) = (self.rows.len(), [L::ZERO; MOST_ROWS]);
+        // For a free row the speed that the others added, and for a held one the impulse that they need of it.
+        let mut effects = [L::ZERO; MOST_ROWS];
+        for (index, row) in self.rows.iter_mut().enumerate() {
+            let active = row.axis.acts() & !row.is_held();
+            if L::any(active) {
+                changes[index] = row.axis.solve(row.speed(velocities) + effects[index], active, phase);
+                for (column, effect) in effects[..count].iter_mut().enumerate() {
+                    *effect =
+                        L::select(active, *effect + self.matrix[at(index, column)] * changes[index], *effect);
+                }
+            }
+        }
+        for (index, row) in self.rows.iter_mut().enumerate() {
+            changes[index] += row.hold(row.axis.limit.impulse - effects[index]);
+        }
+        changes
+    }
+}
+
+impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for General<'a, D, L> {
+    type Layout = JointKernel;
+
+    fn words(kernel: JointKernel) -> usize {
+        let rows = row_count::<D>(kernel);
+        Head::<D, L>::LEN + rows * Row::<D, L>::LEN + at(rows, 0)
+    }
+
+    #[inline(always)]
+    fn view(mut registers: &'a mut [L], kernel: JointKernel) -> Self {
+        let head = take(&mut registers);
+        let (rows, matrix) = registers.split_at_mut(row_count::<D>(kernel) * Row::<D, L>::LEN);
+        Self { kernel, head, rows: bytemuck::cast_slice_mut(rows), matrix }
+    }
+
+    #[inline(always)]
+    fn pair(&mut self) -> &mut Pair<D, L> {
+        &mut self.head.pair
+    }
+
+    #[inline(always)]
+    fn prepare(&mut self, records: &Records<'_, D>) {
+        let (head, timing) = (&mut *self.head, records.sweep.timing);
+        let (start, h) = (head.pair.load(records), L::splat(timing.h));
+        let efforts: Efforts<D, L> = records.gather(|joint| &joint.efforts);
+        let (allowances, controls) = (start.allowances(&efforts, records.sweep), records.controls::<L>());
+        head.measure.prepare(self.kernel, &start, records, &controls);
+        (head.owed, head.total, head.easing) = ([Vector::zero(); 2], Wrench::default(), efforts.easing);
+
+        let turns = matches!(self.kernel, JointKernel::Gear | JointKernel::Ratchet);
+        let mut springs = [Spring::<L>::default(); MOST_ROWS];
+        for (index, row) in self.rows.iter_mut().enumerate() {
+            let (control, allowance) =
+                (control_of(&controls, index), &allowances[usize::from(turns || index >= D::AXES)]);
+            let impulses = [
+                start.outcome.hold.axis(index) * h,
+                efforts.motor.axis(index) * h,
+                efforts.spring.axis(index) * h,
+            ];
+            row.axis = Axis::new(&control, allowance, impulses, timing);
+            springs[index] = control.spring;
+        }
+        if self.kernel == JointKernel::Distance {
+            springs[0] = springs[0].for_mass(head.pair.central_response().inverse_or_zero());
+        }
+        self.aim(&[Twist::default(); 2]);
+        for (row, spring) in self.rows.iter_mut().zip(&springs) {
+            row.axis.tune_spring(spring, timing);
+        }
+        self.head.pull = self.accumulated()[1].linear;
+    }
+
+    #[inline(always)]
+    fn warm_start(&self, velocities: &mut [Twist<D, L>; 2]) {
+        self.apply(velocities, &self.accumulated());
+    }
+
+    #[inline(always)]
+    fn begin_substep(&mut self, velocities: &mut [Twist<D, L>; 2]) {
+        velocities[0].linear += self.head.owed[0];
+        velocities[1].linear += self.head.owed[1];
+        self.head.pair.begin_substep(velocities, self.head.pull);
+    }
+
+    #[inline(always)]
+    fn follow(&mut self, travel: &[Twist<D, L>; 2]) {
+        let before = self.accumulated();
+        self.aim(travel);
+        let (after, head) = (self.accumulated(), &mut *self.head);
+        head.pair.owe([before[0].angular, before[1].angular], [after[0].angular, after[1].angular]);
+        for side in 0..2 {
+            head.owed[side] =
+                head.pair.sides[side].inverse_mass.times(after[side].linear - before[side].linear);
+        }
+    }
+
+    #[inline(always)]
+    fn solve(&mut self, velocities: &mut [Twist<D, L>; 2], phase: &Phase<L>) {
+        for held in [true, false] {
+            let changes =
+                if held { self.solve_held(velocities, phase) } else { self.solve_free(velocities, phase) };
+            let impulses = self.resultant(
+                #[inline(always)]
+                |row| changes[row],
+            );
+            self.apply(velocities, &impulses);
+        }
+        if !phase.correcting {
+            let (Wrench { linear, angular }, head) = (self.accumulated()[1], &mut *self.head);
+            head.pull = linear;
+            head.total.add(Wrench { linear, angular: angular - D::cross(head.pair.sides[1].arm, linear) });
+        }
+    }
+
+    #[inline(always)]
+    fn results(&self, _: &Sweep<'_, D>) -> Results<D, L> {
+        let (head, mut impulses, mut easing) = (&*self.head, [[L::ZERO; 3]; MOST_ROWS], L::ZERO);
+        for (impulses, Row { axis, .. }) in impulses.iter_mut().zip(self.rows.iter()) {
+            *impulses = [axis.limit.impulse, axis.motor_impulse, axis.spring_impulse];
+            easing = L::select(axis.limit.is_far_outside(&head.pair.rigid), head.easing, easing);
+        }
+        let of = |part: usize| Wrench::from_axes(|row| impulses[row][part]);
+        let has_linkage = matches!(self.kernel, JointKernel::Gear | JointKernel::Ratchet);
+        Results {
+            outcome: Outcome { load: head.total, winding: head.measure.winding, hold: of(0) },
+            efforts: Some(Efforts { motor: of(1), spring: of(2), easing }),
+            linkage: has_linkage.then_some(head.measure.linkage),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The turning of a hinge: no swing, and a controlled twist.
+
+use rockslide_core::{Inertia, Lanes, Vector, Wide, wide};
+
+use super::axis::Axis;
+use super::geometry::twist_axis;
+use super::give::{Give, Phase, has_reserve};
+use super::socket::{LEAST_RESPONSE, Turn, TurnStart, Turning};
+use crate::Solve;
+use crate::group::Timing;
+
+wide! {
+    /// `spin across z = -rate * swing`, and the rows of an axis on `spin along z`. In 2D nothing is across z.
+    pub(super) struct Hinge<D: Solve, L> {
+        swing: D::Angular<L>,
+        swing_mass: D::Inertia<L>,
+        swing_impulse: D::Angular<L>,
+        /// The torque across z that keeps a unit torque about z from causing a swing.
+        lever: D::Angular<L>,
+        twist: Axis<L>,
+    }
+}
+
+#[inline(always)]
+fn across<D: Solve, L: Lanes>() -> D::Angular<L> {
+    D::Angular::<L>::uniform(L::ONE) - twist_axis::<D, L>()
+}
+
+impl<D: Solve, L: Lanes> Hinge<D, L> {
+    const TWIST: usize = D::SPIN_AXES - 1;
+}
+
+impl<D: Solve, L: Lanes> Turn<D, L> for Hinge<D, L> {
+    const FIRST_CONTROL: usize = Self::TWIST;
+
+    #[inline(always)]
+    fn new(start: &TurnStart<D, L>, timing: &Timing) -> Self {
+        let [hold, motor, spring] = start.impulses;
+        let impulses = [hold.axis(Self::TWIST), motor.axis(Self::TWIST), spring.axis(Self::TWIST)];
+        let twist = Axis::new(&start.controls[Self::TWIST], &start.allowance, impulses, timing);
+        Self { swing_impulse: hold.times(across::<D, L>()), twist, ..Self::default() }
+    }
+
+    #[inline(always)]
+    fn aim(&mut self, turning: &mut Turning<D, L>) {
+        let angles = D::swing_twist(turning.relative);
+        turning.winding = turning.winding.following(angles.twist);
+        self.twist.limit.position = turning.winding.angle();
+        let spin = turning.response.apply(twist_axis::<D, L>());
+        let mut response = spin.axis(Self::TWIST);
+        if Self::TWIST > 0 {
+            self.swing = angles.swing_axis * angles.swing;
+            self.swing_mass = turning.response.masked(across::<D, L>()).inverted();
+            let holds = has_reserve(self.swing_impulse, self.twist.limit.max_impulse);
+            self.lever = Wide::choose(holds, -self.swing_mass.apply(spin), Vector::zero());
+            response = (response + self.lever.dot(spin)).at_least(response * L::splat(LEAST_RESPONSE));
+        }
+        self.twist.set_response(response);
+    }
+
+    #[inline(always)]
+    fn tune(&mut self, start: &TurnStart<D, L>, _: &Turning<D, L>, timing: &Timing) {
+        self.twist.tune_spring(&start.controls[Self::TWIST].spring, timing);
+    }
+
+    #[inline(always)]
+    fn torque(&self) -> D::Angular<L> {
+        self.swing_impulse + twist_axis::<D, L>() * self.twist.impulse()
+    }
+
+    #[inline(always)]
+    fn solve(
+        &mut self,
+        spin: D::Angular<L>,
+        turning: &Turning<D, L>,
+        cap: L,
+        phase: &Phase<L>,
+    ) -> D::Angular<L> {
+        let (z, everywhere) = (twist_axis::<D, L>(), L::ZERO.equal(L::ZERO));
+        if Self::TWIST == 0 {
+            return z * self.twist.solve(spin.axis(0), everywhere, phase);
+        }
+        let (before, max_impulse) = (self.swing_impulse, self.twist.limit.max_impulse);
+        let speed = spin + (self.swing * phase.rigid.rate).capped(cap);
+        let aligning = ((before - self.swing_mass.apply(speed)) * phase.rigid.scale).capped(max_impulse);
+        let spin = spin + turning.response.apply(aligning - before);
+        let twisting = self.twist.solve(spin.axis(Self::TWIST), everywhere, phase);
+        self.swing_impulse = (aligning + self.lever * twisting).capped(max_impulse);
+        self.swing_impulse - before + z * twisting
+    }
+
+    #[inline(always)]
+    fn results(&self, rigid: &Give<L>) -> ([D::Angular<L>; 3], L::Mask) {
+        let (z, twist) = (twist_axis::<D, L>(), &self.twist);
+        let hold = self.swing_impulse + z * twist.limit.impulse;
+        ([hold, z * twist.motor_impulse, z * twist.spring_impulse], twist.limit.is_far_outside(rigid))
+    }
+}

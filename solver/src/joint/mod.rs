@@ -1,0 +1,25 @@
+//! Joints: what is kept of one between steps, the rows that all kinds share, and the kernels built of them.
+//!
+//! A joint solves its own rows together. What it locks is eliminated first, so a limit, motor or spring
+//! acts on the true inertia about the anchor and never tears the anchor apart.
+
+mod axis;
+mod ball;
+mod general;
+mod geometry;
+mod give;
+mod hinge;
+mod measure;
+mod pair;
+mod passes;
+mod point;
+mod record;
+mod socket;
+mod weld;
+
+pub use geometry::{Articulate, SwingTwist};
+pub(crate) use give::rigid_hertz;
+pub(crate) use passes::{run_pass, words};
+pub use record::{
+    Control, Controls, Efforts, Joint, JointKernel, Linkage, Outcome, Spring, Strength, Winding, Wrench,
+};

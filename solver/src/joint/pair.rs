@@ -1,0 +1,245 @@
+//! The two bodies of a joint, and the arms from their centres of mass to its anchors.
+
+use rockslide_core::{Inertia, Lanes, MAX_WIDTH, Pose, Rotation, Vector, Wide, wide};
+
+use super::axis::{Allowance, EASING_SPIN};
+use super::give::{Give, Phase};
+use super::{Control, Controls, Efforts, Joint, Outcome, Strength};
+use crate::access::Ends;
+use crate::body::{gather_once, per_lane};
+use crate::graph::Entry;
+use crate::group::{Sweep, Timing};
+use crate::{Frame, Mass, Solve, Twist};
+
+/// Tension swings a body back like a spring. Up to this `(h omega)^2` the substeps follow that unaided.
+const SAFE_WHIP: f32 = 0.5;
+
+/// The records of a block. Padding lanes repeat the last one.
+pub(super) struct Records<'a, D: Solve> {
+    pub sweep: &'a Sweep<'a, D>,
+    pub entries: &'a [Entry],
+    pub joints: [&'a Joint<D>; MAX_WIDTH],
+}
+
+impl<'a, D: Solve> Records<'a, D> {
+    #[inline(always)]
+    pub fn new<L: Lanes>(sweep: &'a Sweep<'a, D>, entries: &'a [Entry]) -> Self {
+        let joints = per_lane::<L, _>(
+            #[inline(always)]
+            |lane| sweep.step.joints.get(entries[lane.min(entries.len() - 1)].item.index()),
+        );
+        Self { sweep, entries, joints }
+    }
+
+    #[inline(always)]
+    pub fn gather<L: Lanes, W: Wide<L>>(&self, field: impl Fn(&'a Joint<D>) -> &'a W::Scalar) -> W {
+        W::gather(
+            #[inline(always)]
+            |lane| field(self.joints[lane]),
+        )
+    }
+
+    #[inline(always)]
+    pub fn controls<L: Lanes>(&self) -> [&'a Controls<D>; MAX_WIDTH] {
+        per_lane::<L, _>(|lane| &self.sweep.step.controls[self.joints[lane].slot])
+    }
+}
+
+/// The controls of one axis in each lane.
+#[inline(always)]
+pub(super) fn control_of<D: Solve, L: Lanes>(
+    controls: &[&Controls<D>; MAX_WIDTH],
+    axis: usize,
+) -> Control<L> {
+    Control::gather(
+        #[inline(always)]
+        |lane| &controls[lane].axes[axis],
+    )
+}
+
+/// What every kernel reads at the start of a step.
+pub(super) struct Start<D: Solve, L: Lanes> {
+    pub bodies: [Frame<D, L>; 2],
+    /// From each body's origin, in world axes.
+    pub frames: [Pose<D, L>; 2],
+    pub strength: Strength<L>,
+    pub outcome: Outcome<D, L>,
+}
+
+impl<D: Solve, L: Lanes> Start<D, L> {
+    /// What the limits of the linear axes are allowed, and those of the angular ones.
+    #[inline(always)]
+    pub fn allowances(&self, efforts: &Efforts<D, L>, sweep: &Sweep<'_, D>) -> [Allowance<L>; 2] {
+        let (h, max_correction) = (L::splat(sweep.timing.h), self.strength.max_correction);
+        let (easing, never) = (efforts.easing.greater(L::ZERO), L::splat(f32::INFINITY));
+        let linear = L::select(easing, L::splat(sweep.step.params.push_out_speed), never);
+        let angular = L::select(easing, L::splat(EASING_SPIN), never);
+        [
+            Allowance { max_impulse: self.strength.max_force * h, max_correction, easing_speed: linear },
+            Allowance { max_impulse: self.strength.max_torque * h, max_correction, easing_speed: angular },
+        ]
+    }
+}
+
+wide! {
+    pub(super) struct Side<D: Solve, L> {
+        pub inverse_mass: D::Vector<L>,
+        pub inverse_inertia: D::Inertia<L>,
+        pub arm: D::Vector<L>,
+        pub first_arm: D::Vector<L>,
+        /// The warm start repeats what was applied along the old rows. This turns it onto the new ones.
+        pub owed_spin: D::Angular<L>,
+        /// The `(h omega)^2` with which a unit of impulse swings the arm back.
+        whip: L,
+    }
+}
+
+impl<D: Solve, L: Lanes> Side<D, L> {
+    #[inline(always)]
+    fn new(mass: &Mass<D, L>, anchor: D::Vector<L>) -> Self {
+        let arm = anchor - mass.center;
+        let (inverse_mass, inverse_inertia) = (mass.inverse, mass.inverse_inertia);
+        Self { inverse_mass, inverse_inertia, arm, first_arm: arm, ..Self::default() }
+    }
+
+    /// The speed that turning gives the anchor per impulse, on average over the directions across the arm.
+    #[inline(always)]
+    pub fn turning_response(&self) -> L {
+        let (across, mut sum) = (D::Inertia::<L>::of_point(self.arm), L::ZERO);
+        for axis in 0..D::SPIN_AXES {
+            sum += self.inverse_inertia.apply(across.apply(Vector::unit(axis))).axis(axis);
+        }
+        sum * L::splat(1.0 / (D::AXES - 1) as f32)
+    }
+}
+
+wide! {
+    pub(super) struct Pair<D: Solve, L> {
+        pub ends: Ends<L>,
+        pub sides: [Side<D, L>; 2],
+        /// From anchor a to anchor b.
+        pub gap: D::Vector<L>,
+        first_gap: D::Vector<L>,
+        pub rigid: Give<L>,
+        pub max_correction: L,
+    }
+}
+
+impl<D: Solve, L: Lanes> Pair<D, L> {
+    #[inline(always)]
+    pub fn load(&mut self, records: &Records<'_, D>) -> Start<D, L> {
+        let (sweep, entries, step) = (records.sweep, records.entries, records.sweep.step);
+        let ends = per_lane::<L, _>(
+            #[inline(always)]
+            |lane| step.links[0].ends_of(entries[lane.min(entries.len() - 1)].item.index()),
+        );
+        let mut frames: [Pose<D, L>; 2] = records.gather(|joint| &joint.frames);
+        let (mut bodies, unmovable) = ([Frame::<D, L>::default(); 2], Mass::<D>::default());
+        for side in 0..2 {
+            bodies[side] = step.bodies.frames.gather(
+                #[inline(always)]
+                |lane| ends[lane][side],
+            );
+            let mass: Mass<D, L> = gather_once(
+                #[inline(always)]
+                |lane| step.bodies.masses.get(ends[lane][side].index()).unwrap_or(&unmovable),
+            );
+            let (rotation, local) = (bodies[side].rotation, frames[side]);
+            frames[side] =
+                Pose { position: rotation.rotate(local.position), rotation: rotation * local.rotation };
+            self.sides[side] = Side::new(&mass, frames[side].position);
+        }
+        // A body that hangs from the unmovable alone swings as a pendulum, however small its own inertia.
+        let both_move = self.sides[0].inverse_mass.greatest().at_most(self.sides[1].inverse_mass.greatest());
+        let h = L::select(both_move.greater(L::ZERO), L::splat(sweep.timing.h), L::ZERO);
+        for side in &mut self.sides {
+            side.whip = h * side.turning_response() * side.arm.length().inverse_or_zero();
+        }
+        let strength: Strength<L> = records.gather(|joint| &joint.strength);
+        self.ends = Ends::new(entries, &sweep.velocities);
+        self.first_gap = (bodies[0].offset_to(bodies[1]) - frames[0].position) + frames[1].position;
+        self.gap = self.first_gap;
+        self.rigid = Give::rigid(&strength, sweep.timing);
+        self.max_correction = strength.max_correction;
+        Start { bodies, frames, strength, outcome: records.gather(|joint| &joint.outcome) }
+    }
+
+    #[inline(always)]
+    pub fn phase(&self, correcting: bool, timing: &Timing) -> Phase<L> {
+        let rigid = if correcting { self.rigid } else { Give::NONE };
+        Phase { correcting, inverse_h: L::splat(timing.inverse_h), rigid }
+    }
+
+    /// Moves the arms and the gap with the bodies. Returns how far each body has turned.
+    #[inline(always)]
+    pub fn follow(&mut self, travel: &[Twist<D, L>; 2]) -> [D::Rotation<L>; 2] {
+        let turns = [D::Rotation::from_turn(travel[0].angular), D::Rotation::from_turn(travel[1].angular)];
+        let [a, b] = &mut self.sides;
+        (a.arm, b.arm) = (turns[0].rotate(a.first_arm), turns[1].rotate(b.first_arm));
+        let swung = (b.arm - b.first_arm) - (a.arm - a.first_arm);
+        self.gap = self.first_gap + ((travel[1].linear - travel[0].linear) + swung);
+        turns
+    }
+
+    /// Starts a substep: completes the warm start, and damps a body that the pull on it would whip about.
+    ///
+    /// The damping is the implicit term of the tension's geometric stiffness (after Andrews and others,
+    /// 2017). It acts only beyond what the substeps can follow, and only ever takes energy away.
+    #[inline(always)]
+    pub fn begin_substep(&mut self, velocities: &mut [Twist<D, L>; 2], pull: D::Vector<L>) {
+        let squared = pull.length_squared();
+        for (side, velocity) in self.sides.iter_mut().zip(velocities) {
+            velocity.angular += std::mem::replace(&mut side.owed_spin, Vector::zero());
+            let whips = (squared * side.whip * side.whip).greater(L::splat(SAFE_WHIP * SAFE_WHIP));
+            if L::any(whips) {
+                let keep = L::ONE / (squared.sqrt() * side.whip + L::splat(1.0 - SAFE_WHIP));
+                let damped = velocity.angular * keep;
+                side.owed_spin = Wide::choose(whips, velocity.angular - damped, side.owed_spin);
+                velocity.angular = Wide::choose(whips, damped, velocity.angular);
+            }
+        }
+    }
+
+    /// The velocity of anchor b against anchor a.
+    #[inline(always)]
+    pub fn parting(&self, [a, b]: &[Twist<D, L>; 2]) -> D::Vector<L> {
+        b.at(self.sides[1].arm) - a.at(self.sides[0].arm)
+    }
+
+    /// The angular impulses about each centre of an impulse on anchor b and its opposite on anchor a.
+    #[inline(always)]
+    pub fn moments(&self, push: D::Vector<L>) -> [D::Angular<L>; 2] {
+        [D::cross(push, self.sides[0].arm), D::cross(self.sides[1].arm, push)]
+    }
+
+    /// Applies `push` to body b and its opposite to body a, and to each its own moment.
+    #[inline(always)]
+    pub fn apply(&self, [a, b]: &mut [Twist<D, L>; 2], push: D::Vector<L>, moments: [D::Angular<L>; 2]) {
+        a.linear -= self.sides[0].inverse_mass.times(push);
+        b.linear += self.sides[1].inverse_mass.times(push);
+        a.angular += self.sides[0].inverse_inertia.apply(moments[0]);
+        b.angular += self.sides[1].inverse_inertia.apply(moments[1]);
+    }
+
+    /// Notes that the accumulated impulses now have other moments.
+    #[inline(always)]
+    pub fn owe(&mut self, before: [D::Angular<L>; 2], after: [D::Angular<L>; 2]) {
+        let [a, b] = &mut self.sides;
+        a.owed_spin += a.inverse_inertia.apply(after[0] - before[0]);
+        b.owed_spin += b.inverse_inertia.apply(after[1] - before[1]);
+    }
+
+    /// The mass at the anchors, softened by a compliance.
+    #[inline(always)]
+    pub fn point_mass(&self, compliance: L) -> D::PointMass<L> {
+        let [a, b] = &self.sides;
+        let diagonal = a.inverse_mass + b.inverse_mass + Vector::uniform(compliance);
+        D::point_mass(diagonal, [a.arm, b.arm], [a.inverse_inertia, b.inverse_inertia])
+    }
+
+    /// The speed at which a unit impulse parts the centres of mass.
+    #[inline(always)]
+    pub fn central_response(&self) -> L {
+        self.sides[0].inverse_mass.greatest() + self.sides[1].inverse_mass.greatest()
+    }
+}

@@ -1,0 +1,176 @@
+//! What each pass of the step does to a block of joints.
+
+use std::mem::offset_of;
+
+use rockslide_core::{Lanes, Vector, Wide, set_bits};
+
+use super::ball::Ball;
+use super::general::General;
+use super::give::Phase;
+use super::hinge::Hinge;
+use super::pair::{Pair, Records};
+use super::point::Point;
+use super::socket::Socketed;
+use super::weld::Orient;
+use super::{Efforts, Joint, JointKernel, Linkage, Outcome, Strength};
+use crate::access::Shared;
+use crate::graph::Entry;
+use crate::group::{Pass, Sweep};
+use crate::{Solve, Twist};
+
+/// What a block hands back, still as impulses.
+pub(super) struct Results<D: Solve, L: Lanes> {
+    pub outcome: Outcome<D, L>,
+    pub efforts: Option<Efforts<D, L>>,
+    pub linkage: Option<Linkage<D, L>>,
+}
+
+/// A view of the registers of `L::WIDTH` joints of one kernel.
+pub(super) trait Block<'a, D: Solve, L: Lanes> {
+    /// What the size of a block depends on.
+    type Layout: Copy;
+
+    fn words(layout: Self::Layout) -> usize;
+    fn view(registers: &'a mut [L], layout: Self::Layout) -> Self;
+    fn pair(&mut self) -> &mut Pair<D, L>;
+    /// Builds the rows.
+    fn prepare(&mut self, records: &Records<'_, D>);
+    /// Applies the accumulated impulses in full.
+    fn warm_start(&self, velocities: &mut [Twist<D, L>; 2]);
+    /// Applies what the last `follow` left owing.
+    fn begin_substep(&mut self, velocities: &mut [Twist<D, L>; 2]);
+    /// Rebuilds the rows for the bodies' new poses. They also serve the next substep's first sweep.
+    fn follow(&mut self, travel: &[Twist<D, L>; 2]);
+    fn solve(&mut self, velocities: &mut [Twist<D, L>; 2], phase: &Phase<L>);
+    fn results(&self, sweep: &Sweep<'_, D>) -> Results<D, L>;
+}
+
+/// Takes a struct off the front of a block's registers.
+#[inline(always)]
+pub(super) fn take<'a, L: Lanes, W: Wide<L>>(registers: &mut &'a mut [L]) -> &'a mut W {
+    let (front, rest) = std::mem::take(registers).split_at_mut(W::LEN);
+    *registers = rest;
+    &mut bytemuck::cast_slice_mut(front)[0]
+}
+
+/// Calls a function that is generic over the block type, with the layout as its first argument.
+macro_rules! with_block {
+    ($kernel:expr, $dim:ty, $lanes:ty, $function:ident($($argument:expr),*)) => {
+        match $kernel {
+            JointKernel::Point => $function::<$dim, $lanes, &mut Point<$dim, $lanes>>((), $($argument),*),
+            JointKernel::Hinge => $function::<$dim, $lanes, Socketed<_, _, Hinge<$dim, $lanes>>>((), $($argument),*),
+            JointKernel::Weld => $function::<$dim, $lanes, Socketed<_, _, Orient<$dim, $lanes>>>((), $($argument),*),
+            JointKernel::Ball if const { <$dim>::SPIN_AXES > 1 } => {
+                $function::<$dim, $lanes, Socketed<_, _, Ball<$dim, $lanes>>>((), $($argument),*)
+            }
+            kernel => $function::<$dim, $lanes, General<$dim, $lanes>>(kernel, $($argument),*),
+        }
+    };
+}
+
+/// The floats that one joint of a kernel takes in lanes.
+pub(crate) fn words<D: Solve>(kernel: JointKernel) -> usize {
+    fn of_block<'a, D: Solve, L: Lanes, B: Block<'a, D, L>>(layout: B::Layout) -> usize {
+        B::words(layout)
+    }
+    with_block!(kernel, D, f32, of_block())
+}
+
+/// Runs a pass over a span of joints. Those that are loaded past breaking are added to `broken`.
+pub(crate) fn run_pass<D: Solve, L: Lanes>(
+    pass: Pass,
+    kernel: JointKernel,
+    entries: &[Entry],
+    registers: &mut [L],
+    sweep: &Sweep<'_, D>,
+    broken: &mut Vec<u32>,
+) {
+    if sweep.timing.substeps > 0 {
+        with_block!(kernel, D, L, run_blocks(pass, entries, registers, sweep, broken));
+    }
+}
+
+fn run_blocks<'a, D: Solve, L: Lanes, B: Block<'a, D, L>>(
+    layout: B::Layout,
+    pass: Pass,
+    entries: &[Entry],
+    registers: &'a mut [L],
+    sweep: &Sweep<'_, D>,
+    broken: &mut Vec<u32>,
+) {
+    let blocks = entries.chunks(L::WIDTH).zip(registers.chunks_exact_mut(B::words(layout)));
+    macro_rules! for_each_block {
+        (|$block:ident, $entries:pat_param| $body:expr) => {
+            L::enter(
+                #[inline(always)]
+                || {
+                    for ($entries, registers) in blocks {
+                        let $block = &mut B::view(registers, layout);
+                        $body;
+                    }
+                },
+            )
+        };
+    }
+    match pass {
+        Pass::Prepare => for_each_block!(|block, entries| prepare(block, entries, sweep)),
+        Pass::Solve | Pass::Relax => for_each_block!(|block, _| solve(block, pass == Pass::Solve, sweep)),
+        Pass::Bounce => {}
+        Pass::Store => for_each_block!(|block, entries| store(block.results(sweep), entries, sweep, broken)),
+    }
+}
+
+#[inline(always)]
+fn prepare<'a, D: Solve, L: Lanes>(
+    block: &mut impl Block<'a, D, L>,
+    entries: &[Entry],
+    sweep: &Sweep<'_, D>,
+) {
+    block.prepare(&Records::new::<L>(sweep, entries));
+    let mut velocities = sweep.velocities.gather(&block.pair().ends);
+    block.warm_start(&mut velocities);
+    sweep.velocities.scatter(&block.pair().ends, &velocities);
+}
+
+#[inline(always)]
+fn solve<'a, D: Solve, L: Lanes>(block: &mut impl Block<'a, D, L>, correcting: bool, sweep: &Sweep<'_, D>) {
+    if !correcting {
+        let travel = sweep.travel.gather(&block.pair().ends);
+        block.follow(&travel);
+    }
+    let mut velocities = sweep.velocities.gather(&block.pair().ends);
+    if correcting {
+        block.begin_substep(&mut velocities);
+    }
+    let phase = block.pair().phase(correcting, sweep.timing);
+    block.solve(&mut velocities, &phase);
+    sweep.velocities.scatter(&block.pair().ends, &velocities);
+}
+
+/// Writes the results back as forces, so that the time step may change, and notes the joints that break.
+#[inline(always)]
+fn store<D: Solve, L: Lanes>(
+    results: Results<D, L>,
+    entries: &[Entry],
+    sweep: &Sweep<'_, D>,
+    broken: &mut Vec<u32>,
+) {
+    let (Results { mut outcome, efforts, linkage }, inverse_h) = (results, L::splat(sweep.timing.inverse_h));
+    outcome.load = outcome.load.scaled(L::splat(1.0 / sweep.step.params.dt));
+    outcome.hold = outcome.hold.scaled(inverse_h);
+
+    let strength: Strength<L> = Records::new::<L>(sweep, entries).gather(|joint| &joint.strength);
+    let breaks = outcome.load.linear.length().greater(strength.break_force)
+        | outcome.load.angular.length().greater(strength.break_torque);
+    broken.extend(set_bits(L::bits(breaks)).filter_map(|lane| Some(entries.get(lane)?.item.index() as u32)));
+
+    let row_of = |lane: usize| (&sweep.step.joints, entries[lane].item.index());
+    Shared::scatter(&outcome, offset_of!(Joint<D>, outcome), entries.len(), row_of);
+    if let Some(mut efforts) = efforts {
+        (efforts.motor, efforts.spring) = (efforts.motor.scaled(inverse_h), efforts.spring.scaled(inverse_h));
+        Shared::scatter(&efforts, offset_of!(Joint<D>, efforts), entries.len(), row_of);
+    }
+    if let Some(linkage) = linkage {
+        Shared::scatter(&linkage, offset_of!(Joint<D>, linkage), entries.len(), row_of);
+    }
+}

@@ -1,0 +1,285 @@
+//! Joints that share a point and restrain the turning about it: hinges, balls and welds.
+//!
+//! With `K` the response of the point, `C` its response to a torque and `W` that of the spin, a torque `t`
+//! comes with the impulse `-K^-1 C t` that keeps the point together, and so spins by `(W - Ct K^-1 C) t`.
+
+use rockslide_core::{Inertia, Lanes, MAX_WIDTH, Rotation, Vector, Wide, wide};
+
+use super::axis::Allowance;
+use super::geometry::twist_axis;
+use super::give::{Drive, Give, Phase, has_reserve};
+use super::pair::{Pair, Records, control_of};
+use super::passes::{Block, Results, take};
+use super::{Control, Controls, Efforts, Outcome, Winding, Wrench};
+use crate::group::{Sweep, Timing};
+use crate::{Solve, Twist};
+
+/// What elimination leaves of a response is at least this share of it, so that rounding cannot make it negative.
+pub(super) const LEAST_RESPONSE: f32 = 2e-6;
+
+wide! {
+    /// The turning of frame b in frame a. Everything angular is in the axes of frame a.
+    pub(super) struct Turning<D: Solve, L> {
+        pub relative: D::Rotation<L>,
+        /// The spin that a torque adds while the point holds.
+        pub response: D::Inertia<L>,
+        /// The twist at the start of the step, plus an estimate of its change.
+        pub winding: Winding<L>,
+    }
+}
+
+/// What the angular rows read at the start of a step.
+pub(super) struct TurnStart<D: Solve, L: Lanes> {
+    /// Of the angular axes.
+    pub controls: [Control<L>; 3],
+    pub allowance: Allowance<L>,
+    /// Of the locks and limits, the motors and the springs.
+    pub impulses: [D::Angular<L>; 3],
+}
+
+/// The angular rows of one kernel.
+pub(super) trait Turn<D: Solve, L: Lanes>: Wide<L> {
+    /// Whether the point may be sprung or driven.
+    const SOFT_POINT: bool = false;
+    /// The first angular axis whose control it reads.
+    const FIRST_CONTROL: usize = 0;
+
+    fn new(start: &TurnStart<D, L>, timing: &Timing) -> Self;
+    /// Finds the rows' directions, masses and errors, and corrects the winding if it cares for it.
+    fn aim(&mut self, turning: &mut Turning<D, L>);
+    /// Sets up the springs, after the first `aim`.
+    fn tune(&mut self, start: &TurnStart<D, L>, turning: &Turning<D, L>, timing: &Timing);
+    /// The sum of the accumulated impulses.
+    fn torque(&self) -> D::Angular<L>;
+    /// Returns the change of `torque`.
+    fn solve(
+        &mut self,
+        spin: D::Angular<L>,
+        turning: &Turning<D, L>,
+        cap: L,
+        phase: &Phase<L>,
+    ) -> D::Angular<L>;
+    /// The impulses as in [`TurnStart`], and whether a limit is still far off.
+    fn results(&self, rigid: &Give<L>) -> ([D::Angular<L>; 3], L::Mask);
+}
+
+wide! {
+    pub(super) struct Socket<D: Solve, L> {
+        pair: Pair<D, L>,
+        first_frames: [D::Rotation<L>; 2],
+        first_winding: Winding<L>,
+        /// Frame a in world axes.
+        frame: D::Rotation<L>,
+        turning: Turning<D, L>,
+        /// `K^-1 C`, by the axes of frame a.
+        levers: D::Levers<L>,
+        mass: D::PointMass<L>,
+        pull: Drive<L>,
+        impulse: D::Vector<L>,
+        bias: D::Vector<L>,
+        /// The velocity that a driven point seeks, in frame a.
+        velocity: D::Vector<L>,
+        total: Wrench<D, L>,
+        easing: L,
+    }
+}
+
+pub(super) struct Socketed<'a, D: Solve, L: Lanes, T> {
+    socket: &'a mut Socket<D, L>,
+    turn: &'a mut T,
+}
+
+impl<D: Solve, L: Lanes, T: Turn<D, L>> Socketed<'_, D, L, T> {
+    /// Not inlined, so that the two passes that need it share one copy.
+    #[inline(never)]
+    fn aim(&mut self, travel: &[Twist<D, L>; 2]) {
+        let Self { socket, turn } = self;
+        L::enter(
+            #[inline(always)]
+            || {
+                let turns = socket.pair.follow(travel);
+                if T::SOFT_POINT {
+                    // The anchors may be far apart. Acting at one point keeps the angular momentum.
+                    let arm = &mut socket.pair.sides[0].arm;
+                    *arm = Wide::choose(socket.pull.is_rigid(), *arm, *arm + socket.pair.gap);
+                }
+                socket.frame = turns[0] * socket.first_frames[0];
+                let turned =
+                    socket.frame.rotate_spin(twist_axis::<D, L>()).dot(travel[1].angular - travel[0].angular);
+                socket.turning.relative = socket.frame.inverse() * (turns[1] * socket.first_frames[1]);
+                socket.turning.winding = socket.first_winding.plus(turned);
+                socket.eliminate_point();
+                turn.aim(&mut socket.turning);
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn moments(&self) -> [D::Angular<L>; 2] {
+        self.socket.moments(self.socket.impulse, self.turn.torque())
+    }
+
+    #[inline(always)]
+    fn prepare_soft_point(&mut self, controls: &[&Controls<D>; MAX_WIDTH], timing: &Timing) {
+        let socket = &mut *self.socket;
+        let mut linear = [Control::<L>::default(); 3];
+        for (axis, control) in linear.iter_mut().enumerate().take(D::AXES) {
+            *control = control_of(controls, axis);
+        }
+        socket.velocity = Vector::from_axes(
+            #[inline(always)]
+            |axis| linear[axis].speed,
+        );
+        let ([a, b], central) = (&socket.pair.sides, socket.pair.central_response());
+        let response = central + a.turning_response() + b.turning_response();
+        linear[0].spring = linear[0].spring.for_mass(central.inverse_or_zero());
+        socket.pull = Drive::first_of(&linear[0], socket.pull.max_impulse, response, timing);
+    }
+}
+
+impl<D: Solve, L: Lanes> Socket<D, L> {
+    #[inline(always)]
+    fn eliminate_point(&mut self) {
+        self.mass = self.pair.point_mass(self.pull.give.compliance);
+        let holds = self.pull.is_rigid() & has_reserve(self.impulse, self.pull.max_impulse);
+        let [a, b] = &self.pair.sides;
+        let (mut axes, mut spins) = ([D::Angular::<L>::zero(); 3], [D::Angular::<L>::zero(); 3]);
+        let mut couplings = [D::Vector::<L>::zero(); 3];
+        for (axis, lever) in self.levers.as_mut().iter_mut().enumerate() {
+            axes[axis] = self.frame.rotate_spin(Vector::unit(axis));
+            let (of_a, of_b) = (a.inverse_inertia.apply(axes[axis]), b.inverse_inertia.apply(axes[axis]));
+            spins[axis] = of_a + of_b;
+            couplings[axis] = D::swing(of_a, a.arm) + D::swing(of_b, b.arm);
+            *lever = Wide::choose(holds, D::point_impulse(&self.mass, couplings[axis]), Vector::zero());
+        }
+        let levers = self.levers.as_ref();
+        self.turning.response = D::inertia_from(
+            #[inline(always)]
+            |row, column| {
+                let free = axes[row].dot(spins[column]);
+                let held = free - couplings[row].dot(levers[column]);
+                if row == column { held.at_least(L::ZERO) + free * L::splat(LEAST_RESPONSE) } else { held }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn moments(&self, push: D::Vector<L>, torque: D::Angular<L>) -> [D::Angular<L>; 2] {
+        let ([on_a, on_b], torque) = (self.pair.moments(push), self.frame.rotate_spin(torque));
+        [on_a - torque, on_b + torque]
+    }
+}
+
+impl<'a, D: Solve, L: Lanes, T: Turn<D, L>> Block<'a, D, L> for Socketed<'a, D, L, T> {
+    type Layout = ();
+
+    fn words((): ()) -> usize {
+        Socket::<D, L>::LEN + T::LEN
+    }
+
+    #[inline(always)]
+    fn view(mut registers: &'a mut [L], (): ()) -> Self {
+        Self { socket: take(&mut registers), turn: take(&mut registers) }
+    }
+
+    #[inline(always)]
+    fn pair(&mut self) -> &mut Pair<D, L> {
+        &mut self.socket.pair
+    }
+
+    #[inline(always)]
+    fn prepare(&mut self, records: &Records<'_, D>) {
+        let (socket, timing) = (&mut *self.socket, records.sweep.timing);
+        let (start, h) = (socket.pair.load(records), L::splat(timing.h));
+        let efforts: Efforts<D, L> = records.gather(|joint| &joint.efforts);
+        let ([linear, allowance], controls) =
+            (start.allowances(&efforts, records.sweep), records.controls::<L>());
+        socket.first_frames = [start.frames[0].rotation, start.frames[1].rotation];
+        socket.first_winding = start.outcome.winding;
+        socket.pull = Drive::lock(linear.max_impulse);
+        socket.impulse = start.outcome.hold.linear * h;
+        socket.total = Wrench::default();
+        socket.easing = efforts.easing;
+        if T::SOFT_POINT {
+            self.prepare_soft_point(&controls, timing);
+        }
+
+        let impulses =
+            [start.outcome.hold.angular * h, efforts.motor.angular * h, efforts.spring.angular * h];
+        let mut start = TurnStart { controls: [Control::default(); 3], allowance, impulses };
+        for axis in T::FIRST_CONTROL..D::SPIN_AXES {
+            start.controls[axis] = control_of(&controls, D::AXES + axis);
+        }
+        *self.turn = T::new(&start, timing);
+        self.aim(&[Twist::default(); 2]);
+        self.socket.first_winding = self.socket.turning.winding;
+        self.turn.tune(&start, &self.socket.turning, timing);
+    }
+
+    #[inline(always)]
+    fn warm_start(&self, velocities: &mut [Twist<D, L>; 2]) {
+        self.socket.pair.apply(velocities, self.socket.impulse, self.moments());
+    }
+
+    #[inline(always)]
+    fn begin_substep(&mut self, velocities: &mut [Twist<D, L>; 2]) {
+        self.socket.pair.begin_substep(velocities, self.socket.impulse);
+    }
+
+    #[inline(always)]
+    fn follow(&mut self, travel: &[Twist<D, L>; 2]) {
+        let before = self.moments();
+        self.aim(travel);
+        let after = self.moments();
+        self.socket.pair.owe(before, after);
+    }
+
+    #[inline(always)]
+    fn solve(&mut self, velocities: &mut [Twist<D, L>; 2], phase: &Phase<L>) {
+        let socket = &mut *self.socket;
+        let (pair, mass) = (&socket.pair, &socket.mass);
+        socket.pull.update_bias(&mut socket.bias, pair.gap, pair.max_correction, phase);
+        let mut speed = pair.parting(velocities) + socket.bias;
+        if T::SOFT_POINT {
+            speed -= socket.frame.rotate(socket.velocity);
+        }
+        let push = socket.pull.solve(
+            &mut socket.impulse,
+            speed,
+            #[inline(always)]
+            |speed| D::point_impulse(mass, speed),
+            phase,
+        );
+        pair.apply(velocities, push, pair.moments(push));
+
+        let spin = socket.frame.inverse().rotate_spin(velocities[1].angular - velocities[0].angular);
+        let torque = self.turn.solve(spin, &socket.turning, pair.max_correction, phase);
+        let mut push = D::Vector::<L>::zero();
+        for (axis, &lever) in socket.levers.as_ref().iter().enumerate() {
+            push -= lever * torque.axis(axis);
+        }
+        // Added as it is, not as a difference of totals, whose rounding a long arm would magnify.
+        let wanted = socket.impulse + push;
+        socket.impulse = wanted.capped(socket.pull.max_impulse);
+        push += socket.impulse - wanted;
+        pair.apply(velocities, push, socket.moments(push, torque));
+        if !phase.correcting {
+            let angular = socket.frame.rotate_spin(self.turn.torque());
+            socket.total.add(Wrench { linear: socket.impulse, angular });
+        }
+    }
+
+    #[inline(always)]
+    fn results(&self, _: &Sweep<'_, D>) -> Results<D, L> {
+        let (socket, linear) = (&*self.socket, Vector::zero());
+        let ([hold, motor, spring], far_outside) = self.turn.results(&socket.pair.rigid);
+        let hold = Wrench { linear: socket.impulse, angular: hold };
+        let efforts = Efforts {
+            motor: Wrench { linear, angular: motor },
+            spring: Wrench { linear, angular: spring },
+            easing: L::select(far_outside, socket.easing, L::ZERO),
+        };
+        let outcome = Outcome { load: socket.total, winding: socket.turning.winding, hold };
+        Results { outcome, efforts: Some(efforts), linkage: None }
+    }
+}
