@@ -17,11 +17,17 @@ impl Corner {
     #[inline(always)]
     pub fn id(self) -> u8 {
         if (self.arriving | self.leaving) < 128 {
-            4 + self.leaving
+            vertex_id(self.leaving)
         } else {
             crossing_id(self.arriving, self.leaving)
         }
     }
+}
+
+/// The id of the original corner with this name.
+#[inline(always)]
+pub(crate) fn vertex_id(name: u8) -> u8 {
+    4 + name
 }
 
 /// The id of the point where two named lines cross.

@@ -40,7 +40,7 @@ pub(crate) struct Topology {
     pub face_edges: Box<[EdgeSet]>,
     /// The faces' normals.
     pub normals: Box<[Block]>,
-    /// One bit for each face that could be the top of a tile: it has an edge that is square or sharper.
+    /// One bit for each face that could be the top of a tile: it has two edges that are square or sharper.
     pub ledges: u128,
 }
 

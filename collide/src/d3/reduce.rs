@@ -5,14 +5,16 @@ use rockslide_core::{D3, Lanes, Manifold, ManifoldPoint, Vec2, Vec3, Vector};
 use crate::Margins;
 
 /// Points this many slops apart in depth are equally deep, so that noise does not choose between them.
-const DEPTH_NOISE: f32 = 0.02;
+const DEPTH_NOISE: f32 = 0.1;
+/// How many times farther out a later point must be, so that noise does not choose in symmetric patches.
+const LEAD: f32 = 1.02;
 /// A point must add this share of the square of the patch's length to its area.
 const LEAST_AREA: f32 = 1e-4;
 
 /// A direction that no face or edge is likely to be square to. It breaks the ties of symmetric patches.
 #[inline(always)]
 pub(crate) fn skew<L: Lanes>() -> Vec3<L> {
-    Vec3::new(L::splat(0.83), L::splat(0.47), L::splat(0.29))
+    Vec3::new(L::splat(0.83), L::splat(0.17), L::splat(0.31))
 }
 
 /// A candidate for a contact point.
@@ -30,20 +32,22 @@ pub(crate) struct Spot<L: Lanes> {
 /// The search for the real spot with the greatest score above a floor.
 struct Choice<L: Lanes> {
     score: L,
+    /// How many times its score a later spot must reach to replace this one.
+    lead: f32,
     spot: Spot<L>,
 }
 
 impl<L: Lanes> Choice<L> {
     #[inline(always)]
-    fn above(floor: L) -> Self {
+    fn above(floor: L, lead: f32) -> Self {
         let real = L::ONE.less(L::ZERO);
-        Self { score: floor, spot: Spot { at: Vec2::zero(), separation: L::ZERO, tag: L::ZERO, real } }
+        Self { score: floor, lead, spot: Spot { at: Vec2::zero(), separation: L::ZERO, tag: L::ZERO, real } }
     }
 
     #[inline(always)]
     fn offer(&mut self, spot: Spot<L>, score: L) {
         let (better, old) = (spot.real & score.greater(self.score), self.spot);
-        self.score = L::select(better, score, self.score);
+        self.score = L::select(better, score * L::splat(self.lead), self.score);
         self.spot = Spot {
             at: Vec2::new(L::select(better, spot.at.x, old.at.x), L::select(better, spot.at.y, old.at.y)),
             separation: L::select(better, spot.separation, old.separation),
@@ -63,32 +67,33 @@ pub(crate) fn spread<L: Lanes>(
     slop: f32,
 ) -> [Spot<L>; 4] {
     let lean = Vec2::new(skew::<L>().x, skew::<L>().y) * (L::splat(DEPTH_NOISE * slop) / size);
-    let mut first = Choice::above(L::splat(f32::MIN));
+    let mut first = Choice::above(L::splat(f32::MIN), 1.0);
     for index in 0..count {
         let spot = spot_at(index);
         first.offer(spot, spot.at.dot(lean) - spot.separation);
     }
     let origin = first.spot.at;
-    let mut second = Choice::above(L::splat(0.01 * slop * slop));
+    let mut second = Choice::above(L::splat(0.01 * slop * slop), LEAD);
     for index in 0..count {
         let spot = spot_at(index);
         second.offer(spot, (spot.at - origin).length_squared());
     }
     let (base, least_area) = (second.spot.at - origin, second.score * L::splat(LEAST_AREA));
-    let mut third = Choice::above(least_area);
+    let mut third = Choice::above(least_area, LEAD);
     for index in 0..count {
         let spot = spot_at(index);
         third.offer(spot, base.cross(spot.at - origin).abs());
     }
     let side = third.spot.at - origin;
-    let winding = L::select(base.cross(side).less(L::ZERO), -L::ONE, L::ONE);
+    let area = base.cross(side);
+    let winding = L::select(area.less(L::ZERO), -L::ONE, L::ONE);
     let (base, side) = (base * winding, side * winding);
-    let mut fourth = Choice::above(least_area);
+    let mut fourth = Choice::above(least_area, LEAD);
     for index in 0..count {
         let spot = spot_at(index);
         // The areas inside the three edges of the triangle add up to its own.
         let (in_base, in_side) = (base.cross(spot.at - origin), (spot.at - origin).cross(side));
-        fourth.offer(spot, (in_base + in_side - third.score).at_least(-in_base.at_most(in_side)));
+        fourth.offer(spot, (in_base + in_side - area.abs()).at_least(-in_base.at_most(in_side)));
     }
     third.spot.real = third.spot.real & second.spot.real;
     fourth.spot.real = fourth.spot.real & third.spot.real;

@@ -179,13 +179,14 @@ fn topology_of(vertices: &[Vec3], faces: &[Vec<u8>], planes: &[Plane]) -> Topolo
         }
     }
     let normals: Vec<Vec3> = planes.iter().map(|plane| plane.normal).collect();
-    let (mut face_edges, mut ledges) = (vec![EdgeSet::default(); faces.len()], 0);
+    let (mut face_edges, mut with_sharp_edge, mut ledges) = (vec![EdgeSet::default(); faces.len()], 0, 0);
     for (index, edge) in edges.iter().enumerate() {
         let [left, right] = edge.faces.map(usize::from);
         face_edges[left][index / 64] |= 1 << (index % 64);
         face_edges[right][index / 64] |= 1 << (index % 64);
         if normals[left].dot(normals[right]) < LEDGE_COSINE {
-            ledges |= 1 << left | 1 << right;
+            ledges |= with_sharp_edge & (1 << left | 1 << right);
+            with_sharp_edge |= 1 << left | 1 << right;
         }
     }
     let arc = |edge: &Edge| {

@@ -166,7 +166,7 @@ fn face_points<L: Lanes>(
         ],
     };
     let spots = face.overlap(flat(reference.half), L::splat(CLIP_SLACK * margins.slop));
-    let size = flat(reference.half).greatest().at_most(flat(incident.half).greatest());
+    let size = flat(reference.half).greatest().at_most(flat(incident.half).greatest()) * L::splat(2.0);
     let chosen = spread(
         spots.len(),
         #[inline(always)]

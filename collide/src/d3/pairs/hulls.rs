@@ -7,12 +7,15 @@ use super::edges::{EdgeList, farthest_edges};
 use super::faces::FaceQuery;
 use super::feature::{Features, Frame, apart};
 use super::ledge::{Aim, ledge_floor};
-use crate::d3::clip::crossing_id;
+use crate::d3::clip::{crossing_id, vertex_id};
 use crate::d3::polytope::Polytope;
 use crate::{ConvexOutcome, Margins};
 
 /// Crossed edges get one point, unless a face of theirs has this cosine with the normal and may soon lie flat.
 const NEARLY_FLAT_COSINE: f32 = 0.98;
+
+/// A later axis must be better by this many slops. Facets can be nearly coplanar, so it is less than for cuboids.
+const AXIS_BIAS: f32 = 0.02;
 
 /// The features that give an axis.
 #[derive(Clone, Copy)]
@@ -171,7 +174,7 @@ pub(super) fn collide<L: Lanes>(
     }
 
     let floor = ledge_floor([a.inner_radius, b.inner_radius], margins);
-    let bias = DEPTH_TOLERANCE * margins.slop + 2.0 * f32::EPSILON * pose.position.magnitudes().greatest();
+    let bias = AXIS_BIAS * margins.slop + 2.0 * f32::EPSILON * pose.position.magnitudes().greatest();
     let (faces_a, faces_b) = (from_a.farthest_face::<L>(floor), from_b.farthest_face::<L>(floor));
     let (mut axis, mut separation) = if faces_b.separation > faces_a.separation + bias {
         (Axis::FaceOfB(faces_b.face), faces_b.separation)
@@ -219,6 +222,16 @@ pub(super) fn collide<L: Lanes>(
             return features.outcome(aimed, separation, margins);
         }
     };
-    from_a.overlap_faces(faces, normal, margins, features);
+    let least = from_a.overlap_faces(faces, normal, margins, features);
+    // Among nearly coplanar faces, the bias can choose one beside the deepest vertex.
+    if separation < 0.0 && least > separation + 2.0 * DEPTH_TOLERANCE * margins.slop {
+        let (point, id) = match axis {
+            Axis::FaceOfA(_) => {
+                (frame.apply(b.vertices[deepest_b]) - normal * (0.5 * separation), deepest_b + 64)
+            }
+            _ => (a.vertices[deepest_a] + normal * (0.5 * separation), deepest_a),
+        };
+        features.add(ManifoldPoint { point, separation, id: vertex_id(id as u8) });
+    }
     features.outcome(aimed, separation, margins)
 }

@@ -73,7 +73,8 @@ impl<'a> Meeting<'a> {
     fn settle(&mut self, guess: Ledge) -> Ledge {
         let tolerance = DEPTH_TOLERANCE * self.margins.slop;
         let mut least = self.overlap(guess.normal);
-        if least <= guess.separation + tolerance {
+        // Deeper in, there may be a shorter way out past a nearby edge.
+        if least <= guess.separation + tolerance && least >= -self.margins.slop {
             return guess;
         }
         let (Some(a), Some(b)) = (self.pair.a.convex(), self.pair.b.convex()) else { return guess };
@@ -155,7 +156,9 @@ impl<'a> Meeting<'a> {
         if guess.separation > self.margins.speculative {
             return apart(guess.separation, 0);
         }
-        let axis = if guess.separation <= capsules.separation + tolerance && guess.normal == side.normal {
+        // Past a rim the two differ by more than their reach does, the more so the thinner the other rod.
+        let leeway = tolerance * a.radius().at_most(b.radius()) / (a.radius() + b.radius());
+        let axis = if guess.separation <= capsules.separation + leeway && guess.normal == side.normal {
             self.features.clear();
             for point in &capsules.points[..capsules.len as usize] {
                 self.features.add(ManifoldPoint {

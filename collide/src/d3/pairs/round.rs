@@ -35,6 +35,12 @@ fn upright<L: Lanes>(height: L) -> Vec3<L> {
     Vec3::new(L::ZERO, height, L::ZERO)
 }
 
+/// The point of a capsule's axis that is nearest `point`.
+#[inline(always)]
+fn nearest<L: Lanes>(center: Vec3<L>, axis: Vec3<L>, half_length: L, point: Vec3<L>) -> Vec3<L> {
+    center + axis * (point - center).dot(axis).within(-half_length, half_length)
+}
+
 pub(super) struct SphereSphere;
 
 impl PairKernel<1> for SphereSphere {
@@ -65,7 +71,7 @@ impl PairKernel<3> for CapsuleCapsule {
         let along_b =
             -(center.x * axis.x + center.z * axis.z) * (axis.x * axis.x + axis.z * axis.z).inverse_or_zero();
         let height = (center.y + axis.y * along_b.within(-b.y, b.y)).within(-a.y, a.y);
-        let on_b = center + axis * (upright(height) - center).dot(axis).within(-b.y, b.y);
+        let on_b = nearest(center, axis, b.y, upright(height));
         let on_a = upright(on_b.y.within(-a.y, a.y));
         // Between axes that cross, the offset is rounding noise.
         let crossed = (on_b - on_a).length_squared().less((a.y + b.y) * (a.y + b.y) * L::splat(1e-11));
@@ -78,7 +84,7 @@ impl PairKernel<3> for CapsuleCapsule {
         let mut ends = [closest; 2];
         for (index, end) in ends.iter_mut().enumerate() {
             let on_a = upright(heights[index]);
-            let on_b = center + axis * ((heights[index] - center.y) / axis.y).within(-b.y, b.y);
+            let on_b = nearest(center, axis, b.y, on_a);
             let (own_normal, point) = balls(on_a, on_b - on_a, radii, normal);
             alongside = alongside & own_normal.dot(normal).greater(L::splat(ALONGSIDE_COSINE));
             *end = Point { id: L::splat(1.0 + index as f32), ..point };
