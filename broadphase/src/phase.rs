@@ -144,3 +144,9 @@ impl<D: Dim> std::fmt::Debug for BroadPhase<D> {
         out.debug_map().entries(Tier::ALL.map(|tier| (tier, self.tree(tier).len))).finish()
     }
 }
+
+impl<D: Dim> Default for BroadPhase<D> {
+    fn default() -> Self {
+        Self::new(Simd::Auto)
+    }
+}

@@ -25,7 +25,7 @@ impl Margins {
 }
 
 /// Two geometries of [`Class::Convex`](crate::Class) or a half-space, of any kinds in any order.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct ConvexPair<'a, D: Collide> {
     /// The first geometry. It is usually the larger one, so ties for the reference face go to it.
     pub a: &'a D::Geometry,
@@ -35,6 +35,14 @@ pub struct ConvexPair<'a, D: Collide> {
     pub pose: Pose<D>,
     /// What the last call left for this pair, or zero. Any value is safe.
     pub cache: u32,
+}
+
+impl<D: Collide> Copy for ConvexPair<'_, D> {}
+
+impl<D: Collide> Clone for ConvexPair<'_, D> {
+    fn clone(&self) -> Self {
+        *self
+    }
 }
 
 /// What the narrow phase found for one [`ConvexPair`].

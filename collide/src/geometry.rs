@@ -98,6 +98,8 @@ pub trait Geometry<D: Dim>: Clone + Debug + Default + PartialEq + Send + Sync + 
     );
     /// Which of its shape's materials a part uses: a link's index, or the one given for a triangle.
     fn material_index(&self, part: u32) -> u32;
+    /// One more than the greatest [`material_index`](Self::material_index); zero if it has no parts.
+    fn material_count(&self) -> u32;
 
     /// The first point where a ray enters, up to `max_fraction` of the translation; ties go to the lower
     /// part. A ray that starts inside misses. `max_fraction` only culls: it never changes a hit's bits.

@@ -1,1 +1,33 @@
 //! The state and the step of the Rockslide physics engine.
+//!
+//! This is an inner crate with no stable API. Games depend on `rockslide`.
+
+mod body;
+mod check;
+mod counters;
+mod edit;
+mod events;
+mod pair;
+mod rules;
+mod shape;
+mod sleep;
+mod space;
+mod state;
+mod step;
+mod world;
+
+pub use rockslide_collide as collide;
+pub use rockslide_core as base;
+pub use rockslide_jobs::Jobs;
+pub use rockslide_solver::{ForceField, Placement, Twist};
+
+pub use body::{BodyEdit, BodyKind, BodyMass, BodyProps, BodySpec, BodyView, Push, checked_placement};
+pub use check::Maybe;
+pub use counters::Counters;
+pub use edit::{Edit, FieldId};
+pub use events::{ContactEvent, EventLog, MovedEvent, Parting, Party};
+pub use rules::Rules;
+pub use shape::{Combine, Filter, Material, ShapeProps, ShapeSpec, ShapeView};
+pub use space::Space;
+pub use step::Profile;
+pub use world::World;

@@ -326,6 +326,11 @@ impl crate::Geometry<D3> for Geometry {
         self.as_mesh().map_or(0, |mesh| mesh.material_index(part))
     }
 
+    fn material_count(&self) -> u32 {
+        let greatest = self.as_mesh().and_then(|mesh| mesh.materials()?.iter().max());
+        greatest.map_or(0, |&index| index.into()) + u32::from(self.class() == Class::Composite)
+    }
+
     fn ray(&self, origin: Vec3, translation: Vec3, max_fraction: f32) -> Option<RayHit<D3>> {
         let ray = ray::Ray::new(origin, translation);
         let span = match *self {

@@ -13,13 +13,28 @@ pub struct Islands {
 impl Islands {
     /// Finds the islands of `bodies` awake bodies.
     pub fn find(&mut self, bodies: usize, links: &[Links<'_>; TABLES], tags: [&[Tag]; TABLES]) {
+        self.find_among(bodies, links, tags, |_| true);
+    }
+
+    /// Finds the islands that are left when only the bodies in rows that `joins` can be joined.
+    pub fn find_among(
+        &mut self,
+        bodies: usize,
+        links: &[Links<'_>; TABLES],
+        tags: [&[Tag]; TABLES],
+        joins: impl Fn(usize) -> bool,
+    ) {
         self.roots.clear();
         self.roots.extend(0..bodies as u32);
         let parents = self.roots.as_mut_slice();
         for (links, tags) in links.iter().zip(tags) {
             for (index, tag) in tags.iter().enumerate() {
                 let [a, b] = links.ends_of(index);
-                if tag.is_used() && a.index().max(b.index()) < parents.len() {
+                if tag.is_used()
+                    && a.index().max(b.index()) < parents.len()
+                    && joins(a.index())
+                    && joins(b.index())
+                {
                     unite(parents, a.index(), b.index());
                 }
             }

@@ -1,0 +1,10 @@
+//! The engine in two dimensions. `use rockslide::d2::*` is the only import needed.
+
+mod geometry;
+mod math;
+#[path = "../shared/mod.rs"]
+mod shared;
+
+pub use glam::{DVec2, Vec2};
+pub use math::{IntoAngular, IntoPosition, IntoRotation, IntoVector};
+pub use shared::*;

@@ -1,0 +1,128 @@
+//! Macros that declare defs and argument traits.
+
+/// Declares a def: public fields, their defaults, and a chained setter for each.
+///
+/// `field: Type = default;` gets a setter of its name and type. `field: Type = default => name(argument:
+/// Type) { value };` gets that setter instead, and `=> none` gets none.
+macro_rules! def {
+    (
+        $(#[$meta:meta])*
+        pub struct $name:ident {
+            $($(#[$doc:meta])* $field:ident: $type:ty = $default:expr
+                $(=> $setter:ident $(($argument:ident: $argument_type:ty) $value:block)?)?;)*
+        }
+    ) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub struct $name {
+            $($(#[$doc])* pub $field: $type,)*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: $default),* }
+            }
+        }
+
+        impl From<&$name> for $name {
+            fn from(def: &$name) -> Self {
+                def.clone()
+            }
+        }
+
+        impl $name {
+            $(def!(@setter [$(#[$doc])*] $field: $type $(=> $setter $(($argument: $argument_type) $value)?)?);)*
+        }
+    };
+    (@setter $docs:tt $field:ident: $type:ty => none) => {};
+    (@setter $docs:tt $field:ident: $type:ty) => {
+        def!(@setter $docs $field: $type => $field($field: $type) { $field });
+    };
+    (@setter [$(#[$doc:meta])*] $field:ident: $type:ty => $setter:ident($argument:ident: $argument_type:ty) $value:block) => {
+        $(#[$doc])*
+        #[must_use]
+        pub fn $setter(mut self, $argument: $argument_type) -> Self {
+            self.$field = $value;
+            self
+        }
+    };
+}
+
+/// Declares a trait for arguments that convert to one type, and implements it for references too.
+macro_rules! argument_trait {
+    ($(#[$meta:meta])* $name:ident::$method:ident -> $target:ty) => {
+        $(#[$meta])*
+        pub trait $name {
+            /// Converts the argument.
+            fn $method(self) -> $target;
+        }
+
+        impl<T: $name + Copy> $name for &T {
+            #[inline]
+            fn $method(self) -> $target {
+                (*self).$method()
+            }
+        }
+    };
+}
+
+/// Implements an argument trait for glam's, the array's and the tuple's form of some components, in both
+/// precisions, and for mint's.
+macro_rules! convert_components {
+    ($name:ident::$method:ident -> $target:ty, $new:path, $scalar:ty, $axes:tt, $len:literal, [$($glam:ty),*], [$($mint:ident),*]) => {
+        convert_components!(@precision f32, $name::$method -> $target, $new, $scalar, $axes, $len, [$($mint),*]);
+        convert_components!(@precision f64, $name::$method -> $target, $new, $scalar, $axes, $len, [$($mint),*]);
+        $(impl $name for $glam {
+            #[inline]
+            fn $method(self) -> $target {
+                $name::$method(self.to_array())
+            }
+        })*
+    };
+    (@precision $float:ty, $name:ident::$method:ident -> $target:ty, $new:path, $scalar:ty, [$($axis:ident),*], $len:literal, [$($mint:ident),*]) => {
+        impl $name for [$float; $len] {
+            #[inline]
+            #[allow(clippy::unnecessary_cast, clippy::cast_lossless)]
+            fn $method(self) -> $target {
+                let [$($axis),*] = self;
+                $new($($axis as $scalar),*)
+            }
+        }
+
+        impl $name for ($(convert_components!(@type $axis $float)),*) {
+            #[inline]
+            fn $method(self) -> $target {
+                $name::$method(<[$float; $len]>::from(self))
+            }
+        }
+
+        $(#[cfg(feature = "mint")]
+        impl $name for mint::$mint<$float> {
+            #[inline]
+            fn $method(self) -> $target {
+                $name::$method(Into::<[$float; $len]>::into(self))
+            }
+        })*
+    };
+    (@type $axis:ident $float:ty) => { $float };
+}
+
+/// Gives a read view and its write view the same reading methods. Both have a private `view()`.
+macro_rules! for_both_views {
+    (impl $read:ident, $write:ident { $($items:item)* }) => {
+        impl $read<'_> { $($items)* }
+        impl $write<'_> { $($items)* }
+    };
+}
+
+/// Implements `Debug` for views, as their ids.
+macro_rules! debug_as_id {
+    ($($view:ident),*) => {
+        $(impl std::fmt::Debug for $view<'_> {
+            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                out.debug_tuple(stringify!($view)).field(&self.id()).finish()
+            }
+        })*
+    };
+}

@@ -1,0 +1,277 @@
+//! What the last step reported.
+
+use std::sync::Arc;
+
+use rockslide_world::base::{BodyId, Dim, ShapeId};
+use rockslide_world::{ContactEvent, EventLog, Party};
+
+use super::convert::Engine;
+use super::math::{D, Position, Rotation, Vector};
+use crate::lazy::LazyList;
+
+/// A shape and its body, as they were at an event. It stays useful when they are gone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Participant {
+    /// The shape.
+    pub shape: ShapeId,
+    /// Its body.
+    pub body: BodyId,
+    /// The shape's user data.
+    pub shape_user_data: u64,
+    /// The body's user data.
+    pub body_user_data: u64,
+    /// The shape's layer.
+    pub layer: u8,
+}
+
+impl Participant {
+    pub(super) fn of(party: Party) -> Self {
+        Self {
+            shape: ShapeId(party.shape),
+            body: BodyId(party.body),
+            shape_user_data: party.shape_user_data.get(),
+            body_user_data: party.body_user_data.get(),
+            layer: party.layer as u8,
+        }
+    }
+
+    /// Two of them with the lower shape first, and the sign that keeps a normal pointing from first to second.
+    pub(super) fn in_order([a, b]: [Party; 2]) -> (Self, Self, f32) {
+        if a.shape < b.shape { (Self::of(a), Self::of(b), 1.0) } else { (Self::of(b), Self::of(a), -1.0) }
+    }
+}
+
+/// One point where two shapes meet.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ContactPoint {
+    /// Midway between the two surfaces.
+    pub point: Position,
+    /// The impulse along the normal in the last step.
+    pub normal_impulse: f32,
+}
+
+/// Two shapes began to really touch. Exactly one [`ContactEnded`] will follow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ContactBegan {
+    /// The number of the step.
+    pub step: u64,
+    /// The shape with the lower id.
+    pub a: Participant,
+    /// The other shape.
+    pub b: Participant,
+    /// From a to b.
+    pub normal: Vector,
+    /// How fast they were closing.
+    pub approach_speed: f32,
+    points: [ContactPoint; 2 * (D::AXES - 1)],
+    len: usize,
+}
+
+impl ContactBegan {
+    /// Where they meet.
+    pub fn points(&self) -> &[ContactPoint] {
+        &self.points[..self.len]
+    }
+
+    fn of(step: u64, event: &ContactEvent<D>) -> Self {
+        let (a, b, sign) = Participant::in_order(event.parties);
+        let (normal, approach_speed) = (event.normal.public() * sign, event.contact.report.approach_speed);
+        let mut began = Self { step, a, b, normal, approach_speed, points: Default::default(), len: 0 };
+        for (point, normal_impulse) in event.points() {
+            began.points[began.len] = ContactPoint { point: point.public(), normal_impulse };
+            began.len += 1;
+        }
+        began
+    }
+}
+
+/// Two shapes ceased to touch, or one of them was removed, disabled or filtered out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ContactEnded {
+    /// The number of the step.
+    pub step: u64,
+    /// The shape with the lower id.
+    pub a: Participant,
+    /// The other shape.
+    pub b: Participant,
+}
+
+/// Two shapes struck each other faster than the world's threshold, and one of them asked to hear of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Impact {
+    /// The number of the step.
+    pub step: u64,
+    /// The shape with the lower id.
+    pub a: Participant,
+    /// The other shape.
+    pub b: Participant,
+    /// The centre of the impulse.
+    pub point: Position,
+    /// From a to b.
+    pub normal: Vector,
+    /// How fast they were closing.
+    pub speed: f32,
+    /// The impulse along the normal in this step.
+    pub impulse: f32,
+}
+
+impl Impact {
+    fn of(step: u64, event: &ContactEvent<D>) -> Self {
+        let began = ContactBegan::of(step, event);
+        let (mut point, mut total) = (began.points[0].point, 0.0);
+        for next in began.points().iter().filter(|next| next.normal_impulse > 0.0) {
+            total += next.normal_impulse;
+            point += (next.point - point) * f64::from(next.normal_impulse / total);
+        }
+        Self {
+            step,
+            a: began.a,
+            b: began.b,
+            point,
+            normal: began.normal,
+            speed: began.approach_speed,
+            impulse: event.impulse,
+        }
+    }
+}
+
+/// A body was simulated, spawned, teleported or enabled. These are all that a renderer needs to follow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Moved {
+    /// The number of the step.
+    pub step: u64,
+    /// The body.
+    pub body: BodyId,
+    /// Its user data.
+    pub user_data: u64,
+    /// Its origin now.
+    pub position: Position,
+    /// Its rotation now.
+    pub rotation: Rotation,
+    /// Its origin as the step began, which is after any teleport.
+    pub previous_position: Position,
+    /// Its rotation as the step began.
+    pub previous_rotation: Rotation,
+    /// Whether it is now at rest, and so will not be reported again until it is woken or placed.
+    pub asleep: bool,
+}
+
+/// A body would have left the range of positions. It was kept at its last pose, and disabled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BodyLost {
+    /// The number of the step.
+    pub step: u64,
+    /// The body.
+    pub body: BodyId,
+    /// Its user data.
+    pub user_data: u64,
+}
+
+#[derive(Default)]
+struct Lists {
+    log: EventLog<D>,
+    began: LazyList<ContactBegan>,
+    ended: LazyList<ContactEnded>,
+    impacts: LazyList<Impact>,
+    moved: LazyList<Moved>,
+    lost: LazyList<BodyLost>,
+}
+
+/// The events of one step, each list by ascending ids.
+///
+/// It is a cheap handle that does not borrow the world, so a game can edit the world while reading it. Drop
+/// it before the next step, and its buffers are reused. A list that is never read is never built.
+#[derive(Clone, Default)]
+pub struct Events(Arc<Lists>);
+
+impl Events {
+    /// The log for the next step to replace: this one's own if nobody else holds it.
+    pub(super) fn recycle(&mut self, spare: &mut Self) -> &mut EventLog<D> {
+        if Arc::strong_count(&self.0) > 1 {
+            std::mem::swap(self, spare);
+        }
+        if Arc::get_mut(&mut self.0).is_none() {
+            *self = Self::default();
+        }
+        let Lists { log, began, ended, impacts, moved, lost } =
+            Arc::get_mut(&mut self.0).expect("nobody else holds it");
+        began.reset();
+        ended.reset();
+        impacts.reset();
+        moved.reset();
+        lost.reset();
+        log
+    }
+
+    /// The pairs of shapes that began to touch.
+    pub fn contacts_began(&self) -> &[ContactBegan] {
+        let log = &self.0.log;
+        self.0.began.get(|list| {
+            list.extend(log.began.iter().map(|event| ContactBegan::of(log.step, event)));
+            list.sort_unstable_by_key(|event| (event.a.shape, event.b.shape));
+        })
+    }
+
+    /// The pairs of shapes that ceased to touch. For a pair in both lists, the end came first.
+    pub fn contacts_ended(&self) -> &[ContactEnded] {
+        let log = &self.0.log;
+        self.0.ended.get(|list| {
+            let pairs = log.ended.iter().map(|parting| Participant::in_order([parting.a, parting.b]));
+            list.extend(pairs.map(|(a, b, _)| ContactEnded { step: log.step, a, b }));
+            list.sort_unstable_by_key(|event| (event.a.shape, event.b.shape));
+        })
+    }
+
+    /// The impacts, at most one for each pair of shapes.
+    pub fn impacts(&self) -> &[Impact] {
+        let log = &self.0.log;
+        self.0.impacts.get(|list| {
+            list.extend(log.impacts.iter().map(|event| Impact::of(log.step, event)));
+            list.sort_unstable_by_key(|event| (event.a.shape, event.b.shape));
+        })
+    }
+
+    /// The bodies whose pose a renderer must update.
+    pub fn moved(&self) -> &[Moved] {
+        let log = &self.0.log;
+        self.0.moved.get(|list| {
+            list.extend(log.moved.iter().map(|event| Moved {
+                step: log.step,
+                body: BodyId(event.body),
+                user_data: event.user_data,
+                position: event.placement.position.public(),
+                rotation: event.placement.rotation.public(),
+                previous_position: event.previous.position.public(),
+                previous_rotation: event.previous.rotation.public(),
+                asleep: event.asleep,
+            }));
+            list.sort_unstable_by_key(|event| event.body);
+        })
+    }
+
+    /// The bodies that were disabled for leaving the range of positions.
+    pub fn bodies_lost(&self) -> &[BodyLost] {
+        let log = &self.0.log;
+        self.0.lost.get(|list| {
+            list.extend(log.lost.iter().map(|&(body, user_data)| BodyLost {
+                step: log.step,
+                body: BodyId(body),
+                user_data,
+            }));
+            list.sort_unstable_by_key(|event| event.body);
+        })
+    }
+}
+
+impl std::fmt::Debug for Events {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Events").field("step", &self.0.log.step).finish_non_exhaustive()
+    }
+}

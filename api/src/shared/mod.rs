@@ -1,0 +1,32 @@
+//! The part of the façade that reads the same in both dimensions. `math` supplies the types that differ.
+
+mod body;
+mod body_def;
+mod body_mut;
+mod bulk;
+mod convert;
+mod events;
+mod field;
+mod geometry;
+mod settings;
+mod shape;
+mod shape_def;
+mod world;
+
+pub use body::Body;
+pub use body_def::{BodyDef, MassProperties};
+pub use body_mut::BodyMut;
+pub use bulk::Instance;
+pub(super) use convert::{Engine, vector, vectors};
+pub use events::{BodyLost, ContactBegan, ContactEnded, ContactPoint, Events, Impact, Moved, Participant};
+pub use field::FieldDef;
+pub use geometry::{Bounds, Geometry};
+pub use rockslide_world::base::{BodyId, Error, JointId, ShapeId, Simd};
+pub use rockslide_world::{BodyKind, Combine, Counters, FieldId, Profile};
+pub use settings::Settings;
+pub use shape::{Shape, ShapeMut};
+pub use shape_def::{Material, ShapeDef};
+pub use world::{Id, World};
+
+use super::math;
+pub use crate::trig::{atan2, sin_cos};

@@ -1,0 +1,102 @@
+//! The checks that edits share. Each names the argument in its error.
+
+use rockslide_core::error::{check_range, invalid};
+use rockslide_core::{Dim, Error, Position, Rotation, Vector, record, tuning};
+
+/// The greatest force, torque or impulse: enough to bring the heaviest body to the greatest speed at once.
+pub(crate) const MAX_EFFORT: f32 = 1e30;
+/// The greatest magnitude of a setting that has no natural limit, such as a friction or a damping.
+pub(crate) const MAX_SETTING: f32 = 1e12;
+
+record! {
+    /// An optional number, as plain data.
+    pub struct Maybe { is_set: u32, value: f32 }
+}
+
+impl Maybe {
+    /// The number, if there is one.
+    #[inline]
+    pub fn get(self) -> Option<f32> {
+        (self.is_set != 0).then_some(self.value)
+    }
+}
+
+impl From<Option<f32>> for Maybe {
+    fn from(value: Option<f32>) -> Self {
+        Self { is_set: value.is_some().into(), value: value.unwrap_or(0.0) }
+    }
+}
+
+/// Accepts zero up to [`MAX_SETTING`].
+pub(crate) fn non_negative(argument: &str, value: f32) -> Result<(), Error> {
+    check_range(argument, value, 0.0, MAX_SETTING)
+}
+
+/// Accepts nothing, or zero up to [`tuning::MAX_SPEED`].
+pub(crate) fn optional_speed(argument: &str, value: Maybe) -> Result<(), Error> {
+    value.get().map_or(Ok(()), |value| check_range(argument, value, 0.0, tuning::MAX_SPEED))
+}
+
+fn components<V: Vector<f32>>(vector: V) -> impl Iterator<Item = f32> {
+    (0..V::LEN).map(move |axis| vector.axis(axis))
+}
+
+fn show<V: Vector<f32>>(vector: V) -> String {
+    match V::LEN {
+        1 => format!("{:?}", vector.axis(0)),
+        _ => format!("{:?}", components(vector).collect::<Vec<f32>>()),
+    }
+}
+
+/// Accepts a vector whose components are all within `limit`.
+pub(crate) fn each_axis<V: Vector<f32>>(argument: &str, vector: V, limit: f32) -> Result<(), Error> {
+    if components(vector).all(|value| value.abs() <= limit) {
+        return Ok(());
+    }
+    Err(invalid(argument, show(vector), format_args!("from {:?} to {limit:?} on each axis", -limit)))
+}
+
+/// Accepts a vector no longer than `limit`.
+pub(crate) fn length<V: Vector<f32>>(argument: &str, vector: V, limit: f32) -> Result<(), Error> {
+    if length_of(vector) as f32 <= limit {
+        return Ok(());
+    }
+    Err(invalid(argument, show(vector), format_args!("finite and at most {limit:?} in magnitude")))
+}
+
+/// The length in `f64`, where no square of an `f32` overflows.
+pub(crate) fn length_of<V: Vector<f32>>(vector: V) -> f64 {
+    components(vector).map(|value| f64::from(value) * f64::from(value)).sum::<f64>().sqrt()
+}
+
+/// Accepts a finite vector other than zero, and returns it at unit length. A unit vector keeps its bits.
+pub(crate) fn direction<V: Vector<f32>>(argument: &str, vector: V) -> Result<V, Error> {
+    let length = length_of(vector);
+    if !(length > 0.0 && length.is_finite()) {
+        return Err(invalid(argument, show(vector), "finite and not zero"));
+    }
+    let length = if (length - 1.0).abs() < 1e-6 { 1.0 } else { length };
+    Ok(V::from_axes(|axis| (f64::from(vector.axis(axis)) / length) as f32))
+}
+
+pub(crate) fn position<D: Dim>(argument: &str, position: Position<D>) -> Result<(), Error> {
+    let coordinates = (0..D::AXES).map(|axis| position.axis(axis));
+    if coordinates.clone().all(|value| value.abs() <= tuning::MAX_POSITION) {
+        return Ok(());
+    }
+    let allowed = format_args!("within {:e} of the origin on each axis", tuning::MAX_POSITION);
+    Err(invalid(argument, format_args!("{:?}", coordinates.collect::<Vec<f64>>()), allowed))
+}
+
+/// Accepts a rotation of about unit length, and returns it at unit length. An exact one keeps its bits.
+pub(crate) fn rotation<D: Dim>(
+    argument: &str,
+    rotation: D::Rotation<f32>,
+) -> Result<D::Rotation<f32>, Error> {
+    let numbers: &[f32] = bytemuck::cast_slice(std::slice::from_ref(&rotation));
+    match (numbers.iter().map(|number| number * number).sum::<f32>() - 1.0).abs() {
+        0.0..1e-6 => Ok(rotation),
+        0.0..0.02 => Ok(rotation.normalized()),
+        _ => Err(invalid(argument, format_args!("{numbers:?}"), "a finite angle or a unit quaternion")),
+    }
+}

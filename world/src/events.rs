@@ -1,0 +1,208 @@
+//! What a step reports. The lists are in no set order; the façade sorts those that are read.
+
+use rockslide_core::{Bits64, Dim, Handle, Position, Rotation, record};
+use rockslide_solver::{Contact, Item, Placement};
+
+use crate::pair::Key;
+use crate::shape::Mark;
+use crate::state::{State, state};
+use crate::{BodyProps, Space};
+
+record! {
+    /// A shape and its body, as an event names them.
+    #[allow(missing_docs)]
+    pub struct Party {
+        pub shape: Handle,
+        pub body: Handle,
+        pub shape_user_data: Bits64,
+        pub body_user_data: Bits64,
+        pub layer: u32,
+    }
+}
+
+record! {
+    /// Two shapes that ceased to touch.
+    #[allow(missing_docs)]
+    pub struct Parting { pub a: Party, pub b: Party }
+}
+
+/// Two shapes that began to touch, or struck each other.
+#[derive(Clone, Copy, Debug)]
+pub struct ContactEvent<D: Space> {
+    /// The two shapes.
+    pub parties: [Party; 2],
+    /// The pose of the second one's body as the step began.
+    pub frame: Placement<D>,
+    /// From the first to the second, in world axes.
+    pub normal: D::Vector<f32>,
+    /// The pair's chief contact, whose anchors are in `frame`.
+    pub contact: Contact<D>,
+    /// The normal impulse of all of the pair's contacts.
+    pub impulse: f32,
+}
+
+impl<D: Space> ContactEvent<D> {
+    /// The points in the world, each with its impulse.
+    pub fn points(&self) -> impl Iterator<Item = (Position<D>, f32)> {
+        let points = self
+            .contact
+            .points()
+            .iter()
+            .map(|anchor| self.frame.position.moved(self.frame.rotation.rotate(anchor.point)));
+        points.zip(self.contact.report.normal.as_ref().iter().copied())
+    }
+}
+
+/// A body that was simulated or placed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct MovedEvent<D: Dim> {
+    /// Its id.
+    pub body: Handle,
+    /// Its user data.
+    pub user_data: u64,
+    /// Its pose before the step.
+    pub previous: Placement<D>,
+    /// Its pose after the step.
+    pub placement: Placement<D>,
+    /// Whether it is at rest now.
+    pub asleep: bool,
+}
+
+/// The events of one step.
+#[derive(Clone, Default)]
+pub struct EventLog<D: Space> {
+    /// The step's number, from 1.
+    pub step: u64,
+    /// Pairs that began to touch.
+    pub began: Vec<ContactEvent<D>>,
+    /// Pairs that ceased to touch.
+    pub ended: Vec<Parting>,
+    /// Pairs that struck each other.
+    pub impacts: Vec<ContactEvent<D>>,
+    /// The awake bodies by row, then those that were only placed.
+    pub moved: Vec<MovedEvent<D>>,
+    /// Bodies that were disabled for leaving the world's range, with their user data.
+    pub lost: Vec<(Handle, u64)>,
+}
+
+impl<D: Space> EventLog<D> {
+    /// Empties every list but `moved`, which the step overwrites in place.
+    pub(crate) fn begin(&mut self, step: u64) {
+        self.step = step;
+        self.began.clear();
+        self.ended.clear();
+        self.impacts.clear();
+        self.lost.clear();
+    }
+}
+
+state! {
+    /// What edits have left for the next step to report.
+    pub(crate) struct Owed {
+        /// The shapes marked as gone, as they were when they went.
+        pub departed: Vec<Party>,
+        pub partings: Vec<Parting>,
+        /// The slots of bodies that were spawned, teleported or enabled.
+        pub placed: Vec<u32>,
+    }
+}
+
+impl<D: Space> State<D> {
+    #[inline]
+    pub fn party(&self, shape: u32) -> Party {
+        let (props, body) =
+            (&self.shapes.info[shape].props, self.bodies.label(self.shapes.colliders[shape].body));
+        Party {
+            shape: self.shapes.ids.handle(shape),
+            body: body.handle,
+            shape_user_data: props.user_data,
+            body_user_data: body.user_data,
+            layer: props.filter.layer,
+        }
+    }
+
+    /// Owes the end of a pair's touch, if its beginning was reported. `departed` must be sorted.
+    #[inline]
+    pub fn end_touch(&mut self, key: &Key) {
+        if key.has(Key::REPORTED) {
+            let departed = &self.owed.departed;
+            let [a, b] = key.shapes.map(|shape| {
+                match departed.binary_search_by_key(&shape, |party| party.shape.slot) {
+                    Ok(place) if self.shapes.marks[shape] & Mark::GONE != 0 => departed[place],
+                    _ => self.party(shape),
+                }
+            });
+            self.owed.partings.push(Parting { a, b });
+        }
+    }
+
+    /// Turns the contacts that the solver noted into events. The bodies must not have advanced yet.
+    pub fn report_contacts(&mut self, noted: &[Item], log: &mut EventLog<D>) {
+        let pair_of = |item: &Item| (item.table(), item.index() / crate::pair::ROOM[item.table()]);
+        for items in noted.chunk_by(|a, b| pair_of(a) == pair_of(b)) {
+            let (table, index) = pair_of(&items[0]);
+            let (key, contacts) =
+                (self.pairs.tables()[table].keys[index], self.pairs.contacts(table, index).1);
+            let mut flags = key.flags & !Key::TOUCHING;
+            if let Some(chief) = chief_contact(contacts) {
+                flags |= Key::TOUCHING;
+                if !key.has(Key::TOUCHING) && key.has(Key::CONTACT_EVENTS) {
+                    flags |= Key::REPORTED;
+                    log.began.push(self.contact_event(&key, chief, contacts));
+                }
+                let is_impact =
+                    key.has(Key::IMPACT_EVENTS) && chief.report.approach_speed > self.rules.impact_threshold;
+                log.impacts.extend(
+                    is_impact
+                        .then(|| self.contact_event(&key, chief, contacts))
+                        .filter(|event| event.impulse > 0.0),
+                );
+            } else {
+                flags &= !Key::REPORTED;
+                self.end_touch(&key);
+            }
+            self.pairs.table_mut(table).keys[index].flags = flags;
+        }
+    }
+
+    #[inline]
+    fn contact_event(&self, key: &Key, chief: &Contact<D>, contacts: &[Contact<D>]) -> ContactEvent<D> {
+        ContactEvent {
+            parties: key.shapes.map(|shape| self.party(shape)),
+            frame: self.bodies.placement(key.bodies[1]),
+            normal: self.bodies.frame(key.bodies[0]).rotation.rotate(chief.face.normal),
+            contact: *chief,
+            impulse: contacts.iter().flat_map(|contact| contact.report.normal.as_ref()).sum(),
+        }
+    }
+
+    /// Reports the bodies that were placed and that the step did not simulate.
+    pub fn report_placed_bodies(&mut self, log: &mut EventLog<D>, simulated: bool) {
+        for slot in self.owed.placed.drain(..) {
+            self.bodies.rest[slot].is_placed = 0;
+            let (bodies, asleep) = (&self.bodies, self.bodies.row(slot).is_none());
+            if (asleep || !simulated)
+                && bodies.ids.is_occupied(slot)
+                && bodies.info[slot].props.has(BodyProps::ENABLED)
+            {
+                let (label, placement) = (bodies.label(slot), bodies.placement(slot));
+                log.moved.push(MovedEvent {
+                    body: label.handle,
+                    user_data: label.user_data.get(),
+                    previous: placement,
+                    placement,
+                    asleep,
+                });
+            }
+        }
+    }
+}
+
+/// The touching contact that arrived fastest.
+#[inline]
+fn chief_contact<D: Space>(contacts: &[Contact<D>]) -> Option<&Contact<D>> {
+    let touching = contacts.iter().filter(|contact| contact.is_touching());
+    touching.reduce(
+        |best, next| if next.report.approach_speed > best.report.approach_speed { next } else { best },
+    )
+}

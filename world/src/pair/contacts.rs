@@ -1,0 +1,153 @@
+//! From the narrow phase's manifolds to the contacts that the solver keeps.
+
+use rockslide_collide::Margins;
+use rockslide_core::{Lanes, Manifold, Pose, Rotation, Vector};
+use rockslide_solver::{Anchor, Contact, ContactKind, Effects, Face, Kind, Tag};
+
+use super::Key;
+use crate::Space;
+use crate::shape::{Collider, Shapes};
+
+/// The cosine between a new normal and an old one, above which the old contact's forces carry over.
+const SAME_FACE: f32 = 0.9;
+
+/// A pair that is being collided.
+pub(super) struct Meeting<'a, D: Space> {
+    pub shapes: &'a Shapes<D>,
+    pub colliders: [&'a Collider<D>; 2],
+    /// Where body b lies in the frame of body a.
+    pub pose: Pose<D>,
+    pub margins: Margins,
+}
+
+impl<D: Space> Meeting<'_, D> {
+    /// Where shape b lies in the frame of shape a.
+    #[inline]
+    pub fn shape_pose(&self) -> Pose<D> {
+        let [a, b] = self.colliders;
+        if a.is_offset { a.pose.to(b.posed(self.pose)) } else { b.posed(self.pose) }
+    }
+
+    /// How far the shapes may move before their manifolds are stale.
+    #[inline]
+    pub fn slack(&self, has_manifold: bool, gap: f32) -> f32 {
+        let ([a, b], Margins { slop, speculative }) = (self.colliders, self.margins);
+        if !has_manifold {
+            (gap - 0.75 * speculative).at_least(0.0)
+        } else if a.curved || b.curved {
+            // A kept point would turn with a ball, and tip it on like a wedge.
+            0.002 * slop
+        } else {
+            (0.1 * b.reach).at_most(speculative)
+        }
+    }
+
+    /// Whether a one-way shape lets this manifold through. What has begun to pass goes on until it is clear.
+    pub fn passes_through(&self, key: &Key, manifold: &Manifold<D>) -> bool {
+        let normals = [manifold.normal, -self.shape_pose().rotation.unrotate(manifold.normal)];
+        let faces_away = key
+            .shapes
+            .iter()
+            .zip(normals)
+            .any(|(&shape, normal)| self.shapes.info[shape].props.faces_away(normal));
+        let is_sunk = manifold.points().iter().any(|point| point.separation < -2.0 * self.margins.slop);
+        faces_away || (key.has(Key::PASSING) && is_sunk)
+    }
+
+    /// The place in `old` of the contact that a manifold continues, among those not `taken`.
+    pub fn predecessor(&self, manifold: &Manifold<D>, old: &[Contact<D>], taken: u32) -> Option<usize> {
+        let normal = self.colliders[0].pose.rotation.rotate(manifold.normal);
+        let mut best = (SAME_FACE, None);
+        for (place, contact) in old.iter().enumerate().filter(|(place, _)| taken >> place & 1 == 0) {
+            let likeness =
+                contact.face.normal.dot(normal) + if contact.part == manifold.part { 0.01 } else { 0.0 };
+            if likeness > best.0 {
+                best = (likeness, Some(place));
+            }
+        }
+        best.1
+    }
+
+    /// Makes a contact and its tag describe a manifold. If the tag is in use, the forces carry over.
+    #[inline]
+    pub fn renew(&self, key: &Key, manifold: &Manifold<D>, tag: &mut Tag, contact: &mut Contact<D>) {
+        let a = self.colliders[0];
+        let normal = if a.is_offset { a.pose.rotation.rotate(manifold.normal) } else { manifold.normal };
+        if !tag.is_used() || contact.face.normal.dot(normal) < SAME_FACE {
+            (contact.warmth, contact.report) = Default::default();
+        }
+        contact.warmth.touching = f32::from(u8::from(key.has(Key::TOUCHING)));
+        contact.warmth.normal = self.inherited_forces(manifold, contact);
+        contact.face = Face { normal, friction: key.friction, restitution: key.restitution };
+        contact.part = manifold.part;
+        for (place, (anchor, found)) in
+            contact.anchors.as_mut().iter_mut().zip(manifold.slots.as_ref()).enumerate()
+        {
+            *anchor = if place < manifold.len as usize {
+                let point = if a.is_offset { a.pose.apply(found.point) } else { found.point };
+                Anchor {
+                    point: self.pose.unapply(point),
+                    touch_height: normal.dot(point) - found.separation,
+                    id: found.id.into(),
+                }
+            } else {
+                Anchor { id: -1.0, ..Anchor::default() }
+            };
+        }
+
+        let has_effects = key.has(Key::SPECIAL) && self.mix_effects(key, contact);
+        let watches_impacts = contact.face.restitution > 0.0 || key.has(Key::IMPACT_EVENTS);
+        *tag = tag.with_kind(Kind::Contact(ContactKind {
+            points: manifold.len as usize,
+            has_effects,
+            watches_impacts,
+        }));
+    }
+
+    /// Each point keeps the force of its namesake. Touching points without one share what is left over,
+    /// so that a stack is still held up when the narrow phase names its points differently.
+    #[inline]
+    fn inherited_forces(&self, manifold: &Manifold<D>, old: &Contact<D>) -> D::PerPoint<f32> {
+        let mut forces: D::PerPoint<f32> = bytemuck::Zeroable::zeroed();
+        let (mut left, mut heirs) = (old.warmth.normal, 0u32);
+        for (place, (force, point)) in forces.as_mut().iter_mut().zip(manifold.slots.as_ref()).enumerate() {
+            let (is_used, mut is_named) = (place < manifold.len as usize, false);
+            for (anchor, old_force) in old.anchors.as_ref().iter().zip(left.as_mut()) {
+                let is_namesake = is_used & (anchor.id == f32::from(point.id));
+                *force += f32::select(is_namesake, *old_force, 0.0);
+                *old_force = f32::select(is_namesake, 0.0, *old_force);
+                is_named |= is_namesake;
+            }
+            heirs |= u32::from(is_used & !is_named & (point.separation < self.margins.slop)) << place;
+        }
+        if heirs != 0 {
+            let share = left.as_ref().iter().sum::<f32>() / heirs.count_ones() as f32;
+            rockslide_core::set_bits(heirs).for_each(|place| forces.as_mut()[place] = share);
+        }
+        forces
+    }
+
+    /// Mixes the materials of the very link or triangle. Returns whether the contact has effects.
+    #[inline(never)]
+    fn mix_effects(&self, key: &Key, contact: &mut Contact<D>) -> bool {
+        let ([a, b], normal) = (self.colliders, contact.face.normal);
+        let materials =
+            [self.shapes.material(key.shapes[0], contact.part), self.shapes.material(key.shapes[1], 0)];
+        let mix = materials[0].mixed_with(materials[1]);
+        (contact.face.friction, contact.face.restitution) = (mix.friction, mix.restitution);
+        let rolling_radius =
+            [b, a].iter().find(|collider| collider.curved).map_or(0.0, |collider| collider.inner_radius);
+        contact.effects = Effects {
+            surface_velocity: D::surface_velocity(materials[0].surface_velocity, a.pose.rotation, normal)
+                - D::surface_velocity(
+                    materials[1].surface_velocity,
+                    self.pose.rotation * b.pose.rotation,
+                    -normal,
+                ),
+            rolling_arm: mix.rolling_resistance * rolling_radius,
+            yields: Key::DOMINANT.map(|dominant| if key.has(dominant) { 0.0 } else { 1.0 }),
+        };
+        materials.iter().any(|material| material.has_effects())
+            || key.has(Key::DOMINANT[0] | Key::DOMINANT[1])
+    }
+}

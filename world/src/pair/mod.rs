@@ -1,0 +1,12 @@
+//! Pairs of shapes whose fat boxes overlap, and their contacts.
+
+mod admit;
+mod contacts;
+mod narrow;
+mod review;
+mod table;
+mod watch;
+
+pub(crate) use narrow::NarrowPhase;
+pub(crate) use review::PairScratch;
+pub(crate) use table::{Key, Pair, PairTable, Pairs, ROOM};

@@ -1,0 +1,158 @@
+//! Keeping the set of pairs true to edits and to motion.
+//!
+//! The awake pairs are exactly the overlaps of fat boxes that pass the filters and have an awake body.
+//! No shape or body lists its pairs: an edit marks the shape, and one pass serves all edits of a step.
+
+use rockslide_broadphase::Move;
+use rockslide_jobs::{Team, chunks, each};
+use rockslide_solver::{TABLES, Tag};
+
+use super::table::ROOM;
+use super::{Key, Pair};
+use crate::Space;
+use crate::shape::Mark;
+use crate::state::State;
+use crate::step::lists_for;
+
+/// The overlaps that a worker filters at once.
+const OVERLAPS_PER_BLOCK: usize = 256;
+/// The rows that a worker refreshes at once.
+const HOMES_PER_BLOCK: usize = 4096;
+
+#[derive(Default)]
+pub(crate) struct PairScratch<D: Space> {
+    seekers: Vec<u32>,
+    known: Vec<u64>,
+    overlaps: Vec<[u32; 2]>,
+    admitted: Vec<Vec<Pair<D>>>,
+}
+
+impl<D: Space> State<D> {
+    /// Brings the pairs up to date with the edits since the last step.
+    pub fn pair_edited_shapes(&mut self, team: &Team, scratch: &mut PairScratch<D>) {
+        self.review_pairs();
+        self.refresh_homes(team);
+        self.broad_phase.maintain(team);
+        if self.shapes.marked.is_empty() {
+            return;
+        }
+        let (marks, paired_seeker) = (&self.shapes.marks, Mark::SEEK | Mark::PAIRED);
+        let may_repeat = |shape: &u32| marks[*shape] & paired_seeker == paired_seeker;
+        scratch.known.clear();
+        if self.shapes.marked.iter().any(may_repeat) {
+            let keys = self.pairs.tables().into_iter().flat_map(|table| &table.keys);
+            scratch.known.extend(
+                keys.filter(|key| key.shapes.iter().any(may_repeat)).map(|key| Key::order_of(key.shapes)),
+            );
+            scratch.known.sort_unstable();
+        }
+        scratch.seekers.clear();
+        for shape in self.shapes.marked.drain(..) {
+            if std::mem::take(&mut self.shapes.marks[shape]) & Mark::SEEK != 0 {
+                scratch.seekers.push(shape);
+            }
+        }
+
+        self.broad_phase.seek(team, &scratch.seekers, &mut scratch.overlaps);
+        let mut known = scratch.known.iter().peekable();
+        scratch.overlaps.retain(|&shapes| {
+            let order = Key::order_of(shapes);
+            while known.next_if(|&&known| known < order).is_some() {}
+            known.peek() != Some(&&order)
+        });
+        self.add_pairs(team, scratch);
+    }
+
+    /// Adds the pairs that these moves of fat boxes make.
+    pub fn pair_moved_shapes(&mut self, team: &Team, moves: &[Vec<Move<D>>], scratch: &mut PairScratch<D>) {
+        if moves.iter().any(|moves| !moves.is_empty()) {
+            self.pairs.all_overlap = false;
+            self.broad_phase.move_shapes(team, moves, &mut scratch.overlaps);
+            self.add_pairs(team, scratch);
+        }
+    }
+
+    fn add_pairs(&mut self, team: &Team, PairScratch { overlaps, admitted, .. }: &mut PairScratch<D>) {
+        // In rounds, so that a million new bodies do not need every pair in memory twice.
+        for overlaps in overlaps.chunks(256 * OVERLAPS_PER_BLOCK) {
+            let admitted = lists_for(admitted, overlaps.len().div_ceil(OVERLAPS_PER_BLOCK));
+            team.for_each_part(each(admitted), |block, pairs, _| {
+                pairs.clear();
+                let overlaps = overlaps[block * OVERLAPS_PER_BLOCK..].iter().take(OVERLAPS_PER_BLOCK);
+                pairs.extend(overlaps.filter_map(|&shapes| self.admit(shapes)));
+            });
+            for pair in admitted.iter().flatten() {
+                self.pairs.push(pair, &[], &[]);
+            }
+        }
+    }
+
+    /// Ends the pairs of shapes that are gone, and renews those of shapes that changed.
+    pub fn review_pairs(&mut self) {
+        const REVIEWED: u32 = Mark::GONE | Mark::CHANGED;
+        if self.shapes.marked.iter().all(|&shape| self.shapes.marks[shape] & REVIEWED == 0) {
+            return;
+        }
+        self.owed.departed.sort_unstable_by_key(|party| party.shape.slot);
+        let mut pairs = std::mem::take(&mut self.pairs);
+        pairs.retain(|pairs, table, index| {
+            let pairs = pairs.table_mut(table);
+            let old = pairs.keys[index];
+            let marks = self.shapes.marks[old.shapes[0]] | self.shapes.marks[old.shapes[1]];
+            if marks & REVIEWED == 0 {
+                return true;
+            }
+            self.plan_is_stale = true;
+            let Some(mut pair) = (marks & Mark::GONE == 0).then(|| self.renewed(old.shapes)).flatten() else {
+                self.end_touch(&old);
+                return false;
+            };
+            pair.key.flags |= old.flags & Key::HISTORY;
+            if pair.key.shapes != old.shapes {
+                pairs.tags[index * ROOM[table]..][..ROOM[table]].fill(Tag::default());
+            }
+            (pairs.keys[index], pairs.watches[index]) = (pair.key, pair.watch);
+            (pairs.body_homes[index], pairs.shape_homes[index]) = (pair.body_homes, pair.shape_homes);
+            true
+        });
+        self.pairs = pairs;
+        self.owed.departed.clear();
+        for &shape in &self.shapes.marked {
+            let mark = self.shapes.marks[shape];
+            if mark & REVIEWED != 0 {
+                self.shapes.marks[shape] = mark & !REVIEWED | Mark::PAIRED;
+            }
+        }
+    }
+
+    fn renewed(&self, [a, b]: [u32; 2]) -> Option<Pair<D>> {
+        self.shapes.fat_of(a).overlaps(self.shapes.fat_of(b)).then(|| self.admit([a, b]))?
+    }
+
+    /// Looks up again where the bodies and shapes of the dense tables are, if any has changed its row.
+    pub fn refresh_homes(&mut self, team: &Team) {
+        if !std::mem::take(&mut self.homes_are_stale) {
+            return;
+        }
+        let (bodies, shapes, awake) = (&self.bodies.homes, &self.shapes.homes, &mut self.shapes.awake);
+        team.for_each_part(chunks(&mut awake.body_rows, HOMES_PER_BLOCK), |block, rows, _| {
+            for (row, owner) in rows.iter_mut().zip(&awake.owners[block * HOMES_PER_BLOCK..]) {
+                *row = bodies[owner.body].index() as u32;
+            }
+        });
+        for table in 0..TABLES {
+            let pairs = self.pairs.table_mut(table);
+            let parts = (
+                chunks(&mut pairs.body_homes, HOMES_PER_BLOCK),
+                chunks(&mut pairs.shape_homes, HOMES_PER_BLOCK),
+            );
+            team.for_each_part(parts, |block, (body_homes, shape_homes), _| {
+                let keys = &pairs.keys[block * HOMES_PER_BLOCK..];
+                for ((body_homes, shape_homes), key) in body_homes.iter_mut().zip(shape_homes).zip(keys) {
+                    *body_homes = key.bodies.map(|body| bodies[body]);
+                    *shape_homes = key.shapes.map(|shape| shapes[shape]);
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! Shapes: what describes one, where it is kept, and how it is read and edited.
+
+mod bounds;
+mod edit;
+mod material;
+mod props;
+mod store;
+mod view;
+
+pub(crate) use bounds::{Outline, Refit};
+pub use material::{Combine, Material};
+pub use props::{Filter, ShapeProps, ShapeSpec};
+pub(crate) use store::{Collider, Mark, Shapes};
+pub use view::ShapeView;

@@ -1,0 +1,239 @@
+//! Continuous collision: cutting short the travel of bodies that would pass through something.
+//!
+//! A body that is stopped keeps its velocity, and the next step's contact deals with the impact.
+
+use rockslide_broadphase::Tiers;
+use rockslide_collide::Class;
+use rockslide_collide::query::{Impact, Motion, time_of_impact};
+use rockslide_core::{Aabb, Lanes, Pose, Rotation, Vector};
+use rockslide_jobs::{Team, chunks};
+use rockslide_solver::{Frame, Params, Twist};
+
+use crate::shape::Outline;
+use crate::state::State;
+use crate::{BodyProps, Rules, ShapeProps, Space};
+
+/// The fast bodies that a worker takes at once.
+const BLOCK_LEN: usize = 64;
+
+/// A bullet's shape, and a shape of a body that is not fixed.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+struct Encounter {
+    fraction: f32,
+    bullet: u32,
+    obstacle: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Continuous<D: Space> {
+    /// For each fast body: the share of its travel that is free.
+    fractions: Vec<f32>,
+    /// The swept bounds of each shape of a fast body, and whether that is a bullet.
+    paths: Vec<(Aabb<D>, u32, bool)>,
+    encounters: Vec<Encounter>,
+}
+
+/// The bodies at the start of the step, and how they move through it.
+struct Sweeps<'a, D: Space> {
+    state: &'a State<D>,
+    travel: &'a [Twist<D>],
+}
+
+impl<D: Space> Continuous<D> {
+    pub fn run(
+        &mut self,
+        state: &mut State<D>,
+        team: &Team,
+        params: &Params<D>,
+        fast: &[u32],
+        travel: &mut [Twist<D>],
+    ) {
+        if fast.is_empty() || !state.rules.has(Rules::<D>::CONTINUOUS) {
+            return;
+        }
+        self.fractions.resize(fast.len(), 1.0);
+        let sweeps = Sweeps { state, travel };
+        team.for_each_part(chunks(&mut self.fractions, BLOCK_LEN), |block, fractions, _| {
+            for (fraction, &row) in fractions.iter_mut().zip(&fast[block * BLOCK_LEN..]) {
+                *fraction = sweeps.against_fixed(row as usize);
+            }
+        });
+        for (&row, &fraction) in fast.iter().zip(&self.fractions).filter(|&(_, &fraction)| fraction < 1.0) {
+            cut_short(state, params, travel, row as usize, fraction);
+        }
+
+        if fast.iter().any(|&row| state.is_bullet(row as usize)) {
+            self.find_encounters(&Sweeps { state, travel }, team, fast);
+            for encounter in &self.encounters {
+                stop_bullet(state, params, travel, encounter);
+            }
+        }
+    }
+
+    /// Lists the impacts of bullets on bodies that are not fixed, earliest first.
+    fn find_encounters(&mut self, sweeps: &Sweeps<'_, D>, team: &Team, fast: &[u32]) {
+        let (state, encounters) = (sweeps.state, &mut self.encounters);
+        self.paths.clear();
+        for row in fast.iter().map(|&row| row as usize) {
+            let shapes = state.shapes_of(state.bodies.awake.labels[row].handle.slot);
+            self.paths.extend(shapes.map(|shape| (sweeps.path(row, shape), shape, state.is_bullet(row))));
+        }
+        encounters.clear();
+        let mut meet =
+            |bullet: u32, obstacle: u32| encounters.push(Encounter { fraction: 0.0, bullet, obstacle });
+        // The broad phase knows where shapes start, which is enough only for the slow ones.
+        self.paths.sort_unstable_by(|a, b| a.0.min.axis(0).total_cmp(&b.0.min.axis(0)));
+        for (place, &(path, shape, is_bullet)) in self.paths.iter().enumerate() {
+            if is_bullet {
+                state.broad_phase.overlapping(path, Tiers::MOVING | Tiers::RESTING, |obstacle| {
+                    meet(shape, obstacle);
+                    true
+                });
+            }
+            let later =
+                self.paths[place + 1..].iter().take_while(|other| other.0.min.axis(0) <= path.max.axis(0));
+            for &(_, other, other_is_bullet) in later.filter(|other| other.0.overlaps(path)) {
+                for (is_bullet, bullet, obstacle) in
+                    [(is_bullet, shape, other), (other_is_bullet, other, shape)]
+                {
+                    if is_bullet {
+                        meet(bullet, obstacle);
+                    }
+                }
+            }
+        }
+
+        team.for_each_part(chunks(encounters, BLOCK_LEN), |_, encounters, _| {
+            for encounter in encounters {
+                encounter.fraction = sweeps
+                    .impact(encounter.bullet, encounter.obstacle, 1.0)
+                    .map_or(1.0, |impact| impact.fraction);
+            }
+        });
+        encounters.retain(|encounter| encounter.fraction < 1.0);
+        encounters.sort_unstable_by_key(|encounter| {
+            (encounter.fraction.to_bits(), encounter.bullet, encounter.obstacle)
+        });
+        encounters.dedup();
+    }
+}
+
+/// Leaves a bullet touching its obstacle at the end of the step, if earlier stops have not already parted them.
+fn stop_bullet<D: Space>(
+    state: &mut State<D>,
+    params: &Params<D>,
+    travel: &mut [Twist<D>],
+    encounter: &Encounter,
+) {
+    let Some(impact) = (Sweeps { state, travel }).impact(encounter.bullet, encounter.obstacle, 1.0) else {
+        return;
+    };
+    let [bullet, obstacle] = [encounter.bullet, encounter.obstacle]
+        .map(|shape| state.bodies.row(state.shapes.colliders[shape].body));
+    let Some(bullet) = bullet else { return };
+    cut_short(state, params, travel, bullet, impact.fraction);
+    let Some(obstacle) = obstacle else { return };
+
+    let awake = &state.bodies.awake;
+    let dynamics = &awake.dynamics[obstacle];
+    if awake.is_dynamic[obstacle] != 0
+        && travel[obstacle].greatest_within(dynamics.reach) > dynamics.safe_travel
+    {
+        return cut_short(state, params, travel, obstacle, impact.fraction);
+    }
+    // A slow or kinematic obstacle goes on, and takes the bullet along.
+    let center = awake.frames[bullet].offset_to(awake.frames[obstacle]) + awake.masses[obstacle].center;
+    let advance = travel[obstacle].at(impact.point - center).dot(impact.normal) * (1.0 - impact.fraction);
+    travel[bullet].linear += impact.normal * advance;
+    let fraction = Sweeps { state, travel }.against_fixed(bullet);
+    cut_short(state, params, travel, bullet, fraction);
+}
+
+/// Ends a body's step early. One in free flight gives back the speed that it did not fall far enough to gain.
+fn cut_short<D: Space>(
+    state: &mut State<D>,
+    params: &Params<D>,
+    travel: &mut [Twist<D>],
+    row: usize,
+    fraction: f32,
+) {
+    let awake = &mut state.bodies.awake;
+    let gain = params.gravity * (awake.dynamics[row].gravity_scale * params.dt);
+    let velocity = &mut awake.velocities[row].linear;
+    // In free flight the last velocity passes the mean one by a quarter to a half of the gain.
+    let lead = (*velocity - travel[row].linear * (1.0 / params.dt)).dot(gain);
+    if (0.2 * gain.length_squared()..0.55 * gain.length_squared()).contains(&lead) {
+        *velocity -= gain * (1.0 - fraction);
+    }
+    travel[row] = travel[row].scaled(fraction);
+}
+
+impl<D: Space> State<D> {
+    fn is_bullet(&self, row: usize) -> bool {
+        let props = &self.bodies.info[self.bodies.awake.labels[row].handle.slot].props;
+        props.has(BodyProps::BULLET) && props.is_dynamic()
+    }
+}
+
+impl<D: Space> Sweeps<'_, D> {
+    /// The share of a body's travel before it strikes fixed geometry.
+    fn against_fixed(&self, row: usize) -> f32 {
+        let (state, mut fraction) = (self.state, 1.0);
+        if state.bodies.awake.is_dynamic[row] != 0 {
+            for shape in state.shapes_of(state.bodies.awake.labels[row].handle.slot) {
+                state.broad_phase.overlapping(self.path(row, shape), Tiers::FIXED, |obstacle| {
+                    fraction = self
+                        .impact(shape, obstacle, fraction)
+                        .map_or(fraction, |impact| impact.fraction.at_most(fraction));
+                    true
+                });
+            }
+        }
+        fraction
+    }
+
+    /// Bounds on everywhere that a shape of an awake body goes.
+    fn path(&self, row: usize, shape: u32) -> Aabb<D> {
+        let (state, travel) = (self.state, self.travel[row]);
+        let outline: Outline<D> = state.shapes.awake.outlines[state.shapes.homes[shape].index()];
+        let start = outline.bounds(state.bodies.awake.frames[row], state.rules.margins())[0];
+        let swing = travel.angular.length().at_most(2.0) * state.bodies.awake.dynamics[row].reach;
+        start.union(start.moved_outward(travel.linear)).grown(swing)
+    }
+
+    /// How a shape moves, in world axes measured from `origin`.
+    fn motion(&self, shape: u32, origin: &Frame<D>) -> Motion<D> {
+        let (bodies, collider) = (&self.state.bodies, &self.state.shapes.colliders[shape]);
+        let frame = bodies.frame(collider.body);
+        let position = origin.offset_to(*frame);
+        let start = collider.posed(Pose { position, rotation: frame.rotation });
+        bodies.row(collider.body).map_or(Motion::still(start), |row| {
+            let Twist { linear: translation, angular: turn, .. } = self.travel[row];
+            Motion { start, pivot: position + bodies.awake.masses[row].center, translation, turn }
+        })
+    }
+
+    /// Where a moving shape first strikes another, measured from the origin of its body.
+    fn impact(&self, mover: u32, obstacle: u32, max_fraction: f32) -> Option<Impact<D>> {
+        let (state, shapes) = (self.state, [mover, obstacle]);
+        let [moving, standing] = shapes.map(|shape| &state.shapes.colliders[shape]);
+        if moving.body == standing.body || moving.class != Class::Convex || !state.shapes_collide(shapes) {
+            return None;
+        }
+        let motions = shapes.map(|shape| self.motion(shape, state.bodies.frame(moving.body)));
+        let margins = state.rules.margins();
+        let impact = time_of_impact::<D>(
+            &standing.geometry,
+            &motions[1],
+            &moving.geometry,
+            &motions[0],
+            margins,
+            max_fraction,
+        )?;
+        let lets_through = |side: usize, outward: D::Vector<f32>| {
+            let props: &ShapeProps<D> = &state.shapes.info[shapes[side]].props;
+            props.faces_away(motions[side].start.rotation.unrotate(outward))
+        };
+        (!lets_through(0, -impact.normal) && !lets_through(1, impact.normal)).then_some(impact)
+    }
+}

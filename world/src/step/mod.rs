@@ -1,0 +1,98 @@
+//! The step, as a list of phases.
+
+mod advance;
+mod continuous;
+mod profile;
+mod solve;
+
+use rockslide_jobs::{Graph, Task, Team};
+use rockslide_solver::{Params, Solver, Twist};
+
+use advance::Advance;
+use continuous::Continuous;
+pub use profile::Profile;
+
+use crate::pair::{NarrowPhase, PairScratch};
+use crate::sleep::SleepScratch;
+use crate::state::State;
+use crate::{EventLog, Space};
+
+const EDITS: usize = 0;
+const COLLIDE: usize = 1;
+const PLAN: usize = 2;
+const SOLVE: usize = 3;
+const EVENTS: usize = 4;
+const CONTINUOUS: usize = 5;
+const ADVANCE: usize = 6;
+const PAIRS: usize = 7;
+const SLEEP: usize = 8;
+const PHASES: usize = 9;
+
+static STEP: Graph<PHASES> = Graph::new([
+    Task { name: "edits", after: &[] },
+    Task { name: "collide", after: &[EDITS] },
+    Task { name: "plan", after: &[COLLIDE] },
+    Task { name: "solve", after: &[PLAN] },
+    Task { name: "events", after: &[SOLVE] },
+    Task { name: "continuous", after: &[SOLVE] },
+    Task { name: "advance", after: &[EVENTS, CONTINUOUS] },
+    Task { name: "pairs", after: &[ADVANCE] },
+    Task { name: "sleep", after: &[PAIRS] },
+]);
+
+/// The memory that steps reuse. Nothing in it steers a result.
+#[derive(Default)]
+pub(crate) struct Scratch<D: Space> {
+    pairs: PairScratch<D>,
+    narrow_phase: NarrowPhase<D>,
+    solver: Solver<D>,
+    /// The workers that the solver's plan was made for.
+    planned_workers: usize,
+    /// How far each awake body moves in this step.
+    travel: Vec<Twist<D>>,
+    continuous: Continuous<D>,
+    advance: Advance<D>,
+    sleep: SleepScratch,
+}
+
+impl<D: Space> State<D> {
+    pub fn step(
+        &mut self,
+        team: &Team,
+        params: &Params<D>,
+        scratch: &mut Scratch<D>,
+        log: &mut EventLog<D>,
+    ) -> Profile {
+        let run = STEP.start(team);
+        self.begin_step(log);
+        run.task(EDITS, || self.pair_edited_shapes(team, &mut scratch.pairs));
+        run.task(COLLIDE, || scratch.narrow_phase.run(self, team, params.simd));
+        run.task(PLAN, || self.plan(team, scratch));
+        run.task(SOLVE, || self.solve(team, params, scratch));
+        let Scratch { pairs, solver, travel, continuous, advance, sleep, .. } = scratch;
+        run.task(EVENTS, || self.report_contacts(&solver.findings().contacts, log));
+        run.task(CONTINUOUS, || continuous.run(self, team, params, &solver.findings().fast_bodies, travel));
+        run.task(ADVANCE, || advance.run(self, team, params, travel, log));
+        run.task(PAIRS, || self.pair_moved_shapes(team, advance.moves(), pairs));
+        run.task(SLEEP, || {
+            if !advance.disable_lost_bodies(self, log) && params.dt > 0.0 {
+                self.sleep_resting_islands(solver, sleep, log);
+            }
+        });
+        log.ended.append(&mut self.owed.partings);
+        Profile::new(run.finish())
+    }
+
+    fn begin_step(&mut self, log: &mut EventLog<D>) {
+        self.steps = rockslide_core::Bits64::new(self.steps.get() + 1);
+        log.begin(self.steps.get());
+    }
+}
+
+/// The first `count` of some reusable lists, one for each block of a stage.
+pub(crate) fn lists_for<T: Default>(lists: &mut Vec<T>, count: usize) -> &mut [T] {
+    if lists.len() < count {
+        lists.resize_with(count, T::default);
+    }
+    &mut lists[..count]
+}
