@@ -2,7 +2,7 @@
 
 use super::Lanes;
 use super::portable::Portable;
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", not(portable_only)))]
 use super::{avx2::Avx2, avx512::Avx512};
 
 /// The widest instructions that the engine may use. A CPU without them falls back to narrower ones.
@@ -47,7 +47,7 @@ impl Simd {
     #[doc(hidden)]
     #[inline]
     pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(all(target_arch = "x86_64", not(portable_only)))]
         if matches!(self, Self::Auto | Self::Avx512) && Avx512::is_supported() {
             return Avx512::enter(
                 #[inline(always)]

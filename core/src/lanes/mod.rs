@@ -3,9 +3,9 @@
 //! Every operation is exactly rounded and lane-wise, so all widths give the same bits.
 #![allow(unsafe_code)]
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", not(portable_only)))]
 mod avx2;
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", not(portable_only)))]
 mod avx512;
 mod dispatch;
 mod layout;

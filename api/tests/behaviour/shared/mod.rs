@@ -1,0 +1,30 @@
+//! Tests that read the same in both dimensions, and what they share.
+
+mod motion;
+
+use super::*;
+
+pub const DT: f32 = 1.0 / 60.0;
+
+/// Steps for this many seconds.
+pub fn run(world: &mut World, seconds: f32) {
+    for _ in 0..(seconds / DT).round() as u32 {
+        world.step(DT).unwrap();
+    }
+}
+
+/// A wide fixed floor with its top at y = 0.
+pub fn floor() -> BodyDef {
+    BodyDef::fixed().at(xy(0.0, -0.5)).shape(block(200.0, 1.0))
+}
+
+/// A dynamic unit box of 1 kg.
+pub fn crate_at(x: f32, y: f32) -> BodyDef {
+    BodyDef::dynamic().at(xy(x, y)).shape(block(1.0, 1.0))
+}
+
+#[track_caller]
+pub fn assert_near(value: impl Into<f64>, expected: f64, tolerance: f64) {
+    let value = value.into();
+    assert!((value - expected).abs() <= tolerance, "{value} is not within {tolerance} of {expected}");
+}
