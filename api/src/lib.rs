@@ -23,6 +23,8 @@
 
 #[macro_use]
 mod macros;
+#[macro_use]
+mod joint_macros;
 
 #[cfg(feature = "d2")]
 pub mod d2;

@@ -13,6 +13,10 @@ pub struct Counters {
     pub awake_bodies: usize,
     /// All shapes.
     pub shapes: usize,
+    /// All joints.
+    pub joints: usize,
+    /// The joints that the next step solves.
+    pub awake_joints: usize,
     /// The pairs of nearby shapes that have an awake body.
     pub pairs: usize,
     /// The manifolds that the solver works on: those of awake shapes that touch or are about to.
@@ -32,6 +36,8 @@ impl<D: Space> State<D> {
             bodies: self.bodies.ids.len(),
             awake_bodies: self.bodies.awake.len(),
             shapes: self.shapes.ids.len(),
+            joints: self.joints.ids.len(),
+            awake_joints: self.joints.awake.len(),
             pairs: self.pairs.len(),
             contacts: self
                 .pairs

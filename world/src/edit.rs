@@ -1,12 +1,12 @@
 //! The one gate that every change to a world passes.
 
 use rockslide_core::error::{check_range, invalid, stale};
-use rockslide_core::{BodyId, Error, Handle, ShapeId, id_type};
+use rockslide_core::{BodyId, Error, Handle, JointId, ShapeId, id_type};
 use rockslide_solver::ForceField;
 
 use crate::body::check_room;
 use crate::state::State;
-use crate::{BodyEdit, BodySpec, Rules, ShapeSpec, Space, check};
+use crate::{BodyEdit, BodySpec, JointSpec, Rules, ShapeSpec, Space, check};
 
 id_type! {
     /// Names a force field.
@@ -34,6 +34,14 @@ pub enum Edit<'a, D: Space> {
     Refilter(ShapeId),
     /// Removes a shape.
     RemoveShape(ShapeId),
+    /// Makes a joint.
+    AddJoint(&'a JointSpec<D>),
+    /// Replaces all of a joint but its id, kind and bodies.
+    SetJoint(JointId, &'a JointSpec<D>),
+    /// Removes a joint.
+    RemoveJoint(JointId),
+    /// Makes bodies, and joints between them by index: all of them or none.
+    SpawnJoined(&'a [BodySpec<'a, D>], &'a [JointSpec<D>]),
     /// Makes a force field.
     AddField(ForceField<D>),
     /// Replaces a force field, or with `None` removes it.
@@ -57,6 +65,10 @@ impl<D: Space> State<D> {
             Edit::SetShape(shape, spec) => self.set_shape(self.shape_slot(shape)?, spec)?,
             Edit::Refilter(shape) => self.refilter(self.shape_slot(shape)?),
             Edit::RemoveShape(shape) => self.remove_shape(self.shape_slot(shape)?),
+            Edit::AddJoint(spec) => made.push(self.add_joint(spec)?),
+            Edit::SetJoint(joint, spec) => self.set_joint(self.joint_slot(joint)?, spec)?,
+            Edit::RemoveJoint(joint) => self.remove_joint(self.joint_slot(joint)?),
+            Edit::SpawnJoined(bodies, joints) => self.spawn_joined(bodies, joints, made)?,
             Edit::AddField(field) => made.push(self.add_field(field)?),
             Edit::SetField(id, field) => self.set_field(id, field)?,
         }

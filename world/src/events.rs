@@ -6,7 +6,7 @@ use rockslide_solver::{Contact, Item, Placement};
 use crate::pair::Key;
 use crate::shape::Mark;
 use crate::state::{State, state};
-use crate::{BodyProps, Space};
+use crate::{BodyProps, BrokenJoint, Space};
 
 record! {
     /// A shape and its body, as an event names them.
@@ -83,6 +83,8 @@ pub struct EventLog<D: Space> {
     pub moved: Vec<MovedEvent<D>>,
     /// Bodies that were disabled for leaving the world's range, with their user data.
     pub lost: Vec<(Handle, u64)>,
+    /// Joints that broke, ascending.
+    pub broken: Vec<BrokenJoint<D>>,
 }
 
 impl<D: Space> EventLog<D> {
@@ -93,6 +95,7 @@ impl<D: Space> EventLog<D> {
         self.ended.clear();
         self.impacts.clear();
         self.lost.clear();
+        self.broken.clear();
     }
 }
 

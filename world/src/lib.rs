@@ -7,6 +7,7 @@ mod check;
 mod counters;
 mod edit;
 mod events;
+mod joint;
 mod pair;
 mod rules;
 mod shape;
@@ -19,13 +20,17 @@ mod world;
 pub use rockslide_collide as collide;
 pub use rockslide_core as base;
 pub use rockslide_jobs::Jobs;
-pub use rockslide_solver::{ForceField, Placement, Twist};
+pub use rockslide_solver::{Control, ForceField, Placement, Spring, Strength, Twist};
 
 pub use body::{BodyEdit, BodyKind, BodyMass, BodyProps, BodySpec, BodyView, Push, checked_placement};
 pub use check::Maybe;
 pub use counters::Counters;
 pub use edit::{Edit, FieldId};
 pub use events::{ContactEvent, EventLog, MovedEvent, Parting, Party};
+pub use joint::{
+    BrokenJoint, FrameAlong, JointKind, JointProps, JointSpec, JointTuning, JointView, Mount, Pulleys, SWING,
+    TRAVEL, TWIST,
+};
 pub use rules::Rules;
 pub use shape::{Combine, Filter, Material, ShapeProps, ShapeSpec, ShapeView};
 pub use space::Space;

@@ -62,6 +62,13 @@ impl<D: Space> State<D> {
 
     /// Wakes a body's island, or restarts the wait of one that is awake. A fixed or disabled body has none.
     pub fn wake(&mut self, body: u32) {
+        let awake_joints = self.joints.awake.len();
+        self.wake_own_island(body);
+        self.wake_through_joints(awake_joints);
+    }
+
+    /// Leaves alone what is joined to the island from outside: to a kinematic body, or since it was made asleep.
+    pub fn wake_own_island(&mut self, body: u32) {
         if let Some(row) = self.bodies.row(body) {
             self.bodies.awake.still_times[row] = 0.0;
             return;
@@ -183,6 +190,8 @@ impl<D: Space> State<D> {
         let is_barred = |row: usize| fates[row] == 0 && awake.dynamics[row].sleep_speed < 0.0;
         if self.rules.has(Rules::<D>::SLEEP) && !(0..awake.len()).any(is_barred) {
             self.fall_asleep(1, &mut SleepScratch { fates, slots: Vec::new() });
+            // What is joined to an awake kinematic body cannot sleep.
+            self.wake_through_joints(0);
         }
     }
 

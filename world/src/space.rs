@@ -4,8 +4,10 @@ use rockslide_collide::Collide;
 use rockslide_core::{D2, D3, Quat, Rot2, Rotation, Vec2, Vec3, Vector};
 use rockslide_solver::Solve;
 
+use crate::FrameAlong;
+
 /// Everything that the world needs of a dimension.
-pub trait Space: Collide + Solve {
+pub trait Space: Collide + Solve + FrameAlong {
     /// How a conveyor's motion is given: a clockwise speed in 2D, a velocity in the shape's frame in 3D.
     type Surface: Vector<f32>;
 

@@ -85,18 +85,6 @@ impl Engine for base::Rot2 {
     }
 }
 
-impl Engine for f32 {
-    type Public = f32;
-    #[inline]
-    fn public(self) -> f32 {
-        self
-    }
-    #[inline]
-    fn of(number: f32) -> Self {
-        number
-    }
-}
-
 /// A rotated vector, in `f64`.
 pub(super) fn rotate_exactly(rotation: base::Rot2, DVec2 { x, y }: DVec2) -> DVec2 {
     let (cos, sin) = (f64::from(rotation.cos), f64::from(rotation.sin));

@@ -1,6 +1,7 @@
 //! The engine in two dimensions. `use rockslide::d2::*` is the only import needed.
 
 mod geometry;
+mod joints;
 mod math;
 #[path = "../shared/mod.rs"]
 mod shared;

@@ -1,11 +1,13 @@
 //! The engine in three dimensions. `use rockslide::d3::*` is the only import needed.
 
 mod geometry;
+mod joints;
 mod math;
 #[path = "../shared/mod.rs"]
 mod shared;
 
 pub use glam::{DVec3, Mat3, Quat, Vec3};
+pub use joints::{BallDef, SixAxisDef};
 pub use math::{
     IntoAngular, IntoPosition, IntoRotation, IntoVector, compose_rotations, rotate_vector,
     rotation_from_axis_angle,

@@ -1,6 +1,6 @@
 //! Reading a body.
 
-use rockslide_world::base::{BodyId, Lanes, Rotation as _, ShapeId};
+use rockslide_world::base::{BodyId, JointId, Lanes, Rotation as _, ShapeId};
 use rockslide_world::{BodyKind, BodyProps, BodyView};
 
 use super::convert::{self, Engine};
@@ -20,12 +20,22 @@ impl<'w> Body<'w> {
     pub fn shapes(&self) -> impl Iterator<Item = ShapeId> + use<'w> {
         self.0.shape_ids()
     }
+
+    /// The body's joints, ascending.
+    pub fn joints(&self) -> impl Iterator<Item = JointId> + use<'w> {
+        self.0.joint_ids()
+    }
 }
 
 impl BodyMut<'_> {
     /// The body's shapes, ascending.
     pub fn shapes(&self) -> impl Iterator<Item = ShapeId> {
         self.view().shape_ids()
+    }
+
+    /// The body's joints, ascending.
+    pub fn joints(&self) -> impl Iterator<Item = JointId> {
+        self.view().joint_ids()
     }
 }
 

@@ -19,6 +19,18 @@ pub(in super::super) trait Engine: Sized {
     }
 }
 
+impl Engine for f32 {
+    type Public = f32;
+    #[inline]
+    fn public(self) -> f32 {
+        self
+    }
+    #[inline]
+    fn of(number: f32) -> Self {
+        number
+    }
+}
+
 impl Engine for base::Position<D> {
     type Public = Position;
     #[inline]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rockslide_world::base::{BodyId, Dim, ShapeId};
 use rockslide_world::{ContactEvent, EventLog, Party};
 
+use super::JointBroken;
 use super::convert::Engine;
 use super::math::{D, Position, Rotation, Vector};
 use crate::lazy::LazyList;
@@ -182,6 +183,7 @@ struct Lists {
     impacts: LazyList<Impact>,
     moved: LazyList<Moved>,
     lost: LazyList<BodyLost>,
+    broken: LazyList<JointBroken>,
 }
 
 /// The events of one step, each list by ascending ids.
@@ -200,13 +202,14 @@ impl Events {
         if Arc::get_mut(&mut self.0).is_none() {
             *self = Self::default();
         }
-        let Lists { log, began, ended, impacts, moved, lost } =
+        let Lists { log, began, ended, impacts, moved, lost, broken } =
             Arc::get_mut(&mut self.0).expect("nobody else holds it");
         began.reset();
         ended.reset();
         impacts.reset();
         moved.reset();
         lost.reset();
+        broken.reset();
         log
     }
 
@@ -254,6 +257,12 @@ impl Events {
             }));
             list.sort_unstable_by_key(|event| event.body);
         })
+    }
+
+    /// The joints that were loaded past breaking, and removed.
+    pub fn joints_broken(&self) -> &[JointBroken] {
+        let log = &self.0.log;
+        self.0.broken.get(|list| list.extend(log.broken.iter().map(|event| JointBroken::of(log.step, event))))
     }
 
     /// The bodies that were disabled for leaving the range of positions.

@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 
 use rockslide_world::base::error::check_range;
-use rockslide_world::base::{BodyId, Error, ShapeId};
+use rockslide_world::base::{BodyId, Error, JointId, ShapeId};
 use rockslide_world::{self as engine, Counters, Edit, FieldId, Profile, Rules, ShapeSpec};
 
 use super::convert::{self, Engine, set_flag};
@@ -42,7 +42,7 @@ macro_rules! ids {
         })*
     };
 }
-ids!(BodyId => has_body, ShapeId => has_shape, FieldId => has_field);
+ids!(BodyId => has_body, ShapeId => has_shape, JointId => has_joint, FieldId => has_field);
 
 impl World {
     /// An empty world with the default [`Settings`].

@@ -125,14 +125,15 @@ impl<L: Lanes> Drive<L> {
         Self { give: Give::spring(&control.spring, response, timing), max_impulse, rigid: L::ZERO }
     }
 
-    /// A lock if the control is locked, else its spring if it has one, else its motor.
+    /// A lock if the control is locked, else its spring if it has one, else its motor. None exceeds `max_lock`.
     #[inline(always)]
     pub fn first_of(control: &Control<L>, max_lock: L, response: L, timing: &Timing) -> Self {
-        let soft = Self::choose(
+        let mut soft = Self::choose(
             control.spring.exists(),
             Self::spring(control, response, timing),
             Self::motor(control, timing),
         );
+        soft.max_impulse = soft.max_impulse.at_most(max_lock);
         Self::choose(control.low.equal(control.high), Self::lock(max_lock), soft)
     }
 

@@ -235,6 +235,11 @@ impl<D: Space> State<D> {
                 state.mark_shape(shape, Mark::CHANGED);
             });
         }
+        if (props.kind, is_enabled) != (old.kind, was_enabled) {
+            self.rehouse_joints(slot);
+            self.slacken_joints(slot);
+            self.wake_joined(slot);
+        }
         self.refresh_row(slot);
         Ok(())
     }

@@ -59,6 +59,7 @@ impl<D: Space> State<D> {
         if self.bodies.info[slot].props.has(BodyProps::ENABLED) {
             self.leave_simulation(slot);
         }
+        self.remove_joints_of(slot);
         while self.bodies.info[slot].first_shape != NO_SLOT {
             self.detach_shape(self.bodies.info[slot].first_shape);
         }
@@ -94,9 +95,10 @@ impl<D: Space> State<D> {
         }
     }
 
-    /// Wakes a body and whatever rests against it.
+    /// Wakes a body and whatever rests against it or is joined to it.
     pub fn disturb(&mut self, slot: u32) {
         self.wake(slot);
+        self.wake_joined(slot);
         self.for_each_shape_of(slot, Self::wake_around);
     }
 
@@ -133,6 +135,7 @@ impl<D: Space> State<D> {
     /// Wakes one body, with no regard to its island. Pairs that were dropped as it slept are sought again.
     pub fn rouse(&mut self, slot: u32) {
         self.add_awake_row(slot);
+        self.rehouse_joints(slot);
         self.for_each_shape_of(slot, |state, shape| {
             state.add_awake_shape(shape);
             state.broad_phase.set_tier(shape, Tier::Moving);
@@ -143,6 +146,7 @@ impl<D: Space> State<D> {
     /// Puts one body to rest, with no regard to its island or pairs.
     pub fn lull(&mut self, slot: u32) {
         self.remove_awake_row(slot);
+        self.rehouse_joints(slot);
         self.for_each_shape_of(slot, |state, shape| {
             state.remove_awake_shape(shape);
             state.broad_phase.set_tier(shape, Tier::Resting);

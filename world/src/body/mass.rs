@@ -86,9 +86,12 @@ impl<D: Space> State<D> {
     pub(super) fn set_mass(&mut self, slot: u32, mass: BodyMass<D>) {
         let info = &mut self.bodies.info[slot];
         let old_center = info.local_center();
-        info.mass = mass;
+        let is_much_lighter = mass.mass < 0.5 * std::mem::replace(&mut info.mass, mass).mass;
         let shift = info.local_center() - old_center;
         self.shift_center(slot, shift);
+        if is_much_lighter {
+            self.slacken_joints(slot);
+        }
     }
 
     /// Makes the velocity that of a point `shift` away, in the body's frame.

@@ -17,6 +17,7 @@ impl<D: Space> State<D> {
             && a.filter.allows(&b.filter, &self.rules.layer_matrix)
             && colliders.iter().any(|collider| collider.class == Class::Convex)
             && colliders.iter().any(|collider| self.bodies.info[collider.body].props.is_dynamic())
+            && !self.joints.keep_apart(colliders.map(|collider| collider.body))
     }
 
     /// The new pair of two shapes whose fat boxes overlap, if they collide.

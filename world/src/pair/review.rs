@@ -134,6 +134,7 @@ impl<D: Space> State<D> {
         if !std::mem::take(&mut self.homes_are_stale) {
             return;
         }
+        self.joints.refresh_homes(&self.bodies.homes);
         let (bodies, shapes, awake) = (&self.bodies.homes, &self.shapes.homes, &mut self.shapes.awake);
         team.for_each_part(chunks(&mut awake.body_rows, HOMES_PER_BLOCK), |block, rows, _| {
             for (row, owner) in rows.iter_mut().zip(&awake.owners[block * HOMES_PER_BLOCK..]) {

@@ -15,6 +15,7 @@ pub(crate) use slots::Slots;
 
 use crate::body::Bodies;
 use crate::events::Owed;
+use crate::joint::Joints;
 use crate::pair::{PairTable, Pairs};
 use crate::shape::Shapes;
 use crate::sleep::Sleep;
@@ -34,6 +35,7 @@ state! {
         pub steps: Bits64,
         pub bodies: Bodies<D>,
         pub shapes: Shapes<D>,
+        pub joints: Joints<D>,
         pub pairs: Pairs<D>,
         pub sleep: Sleep<D>,
         pub field_ids: Slots,
@@ -62,12 +64,12 @@ impl<D: Space> State<D> {
         self.plan_is_stale = true;
     }
 
-    /// The constraint graph.
+    /// The constraint graph. The joints take the place of the pairs that have no contact.
     pub fn graph(&self) -> ([Links<'_>; TABLES], [&[Tag]; TABLES]) {
         let tables = self.pairs.tables();
-        (
-            std::array::from_fn(|table| PairTable::<D>::links(&tables[table].body_homes, table)),
-            tables.map(|table| table.tags.as_slice()),
-        )
+        let mut links = std::array::from_fn(|table| PairTable::<D>::links(&tables[table].body_homes, table));
+        let mut tags = tables.map(|table| table.tags.as_slice());
+        (links[0], tags[0]) = (Joints::<D>::links(&self.joints.body_homes), &self.joints.awake.tags);
+        (links, tags)
     }
 }

@@ -70,12 +70,16 @@ impl<D: Space> State<D> {
         run.task(PLAN, || self.plan(team, scratch));
         run.task(SOLVE, || self.solve(team, params, scratch));
         let Scratch { pairs, solver, travel, continuous, advance, sleep, .. } = scratch;
-        run.task(EVENTS, || self.report_contacts(&solver.findings().contacts, log));
+        run.task(EVENTS, || {
+            self.report_contacts(&solver.findings().contacts, log);
+            self.report_broken_joints(&solver.findings().broken_joints, log);
+        });
         run.task(CONTINUOUS, || continuous.run(self, team, params, &solver.findings().fast_bodies, travel));
         run.task(ADVANCE, || advance.run(self, team, params, travel, log));
         run.task(PAIRS, || self.pair_moved_shapes(team, advance.moves(), pairs));
         run.task(SLEEP, || {
-            if !advance.disable_lost_bodies(self, log) && params.dt > 0.0 {
+            let is_edited = advance.disable_lost_bodies(self, log) | self.remove_broken_joints(log);
+            if !is_edited && params.dt > 0.0 {
                 self.sleep_resting_islands(solver, sleep, log);
             }
         });

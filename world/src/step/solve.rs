@@ -5,6 +5,7 @@ use rockslide_solver::{Bodies, Frames, Links, Params, Problem, TABLES, Twist};
 
 use super::Scratch;
 use crate::Space;
+use crate::joint::Joints;
 use crate::pair::PairTable;
 use crate::state::State;
 
@@ -20,6 +21,7 @@ impl<D: Space> State<D> {
         for (table, pairs) in self.pairs.tables_mut().into_iter().enumerate() {
             (links[table], tags[table]) = (PairTable::<D>::links(&pairs.body_homes, table), &mut pairs.tags);
         }
+        (links[0], tags[0]) = (Joints::<D>::links(&self.joints.body_homes), &mut self.joints.awake.tags);
         let awake = &self.bodies.awake;
         scratch
             .solver
@@ -33,6 +35,7 @@ impl<D: Space> State<D> {
             (links[table], contacts[table]) =
                 (PairTable::<D>::links(&pairs.body_homes, table), &mut pairs.contacts);
         }
+        links[0] = Joints::<D>::links(&self.joints.body_homes);
         let (awake, are_loaded) = (&mut self.bodies.awake, self.bodies.are_loaded != 0);
         scratch.travel.resize(awake.len(), Twist::default());
         let bodies = Bodies {
@@ -53,8 +56,8 @@ impl<D: Space> State<D> {
                 travel,
                 links,
                 contacts,
-                controls: &Default::default(),
-                joints: &mut [],
+                controls: &self.joints.controls,
+                joints: &mut self.joints.awake.joints,
             },
         );
         if are_loaded && params.dt > 0.0 {

@@ -1,0 +1,18 @@
+//! Joints: their defs, their views, and prefabs of joined bodies.
+
+mod defs;
+mod parts;
+mod prefab;
+mod view;
+mod view_mut;
+
+pub use defs::{
+    AngleDef, DistanceDef, DragDef, FilterDef, GearDef, GrooveDef, HingeDef, PulleyDef, RatchetDef, ServoDef,
+    SliderDef, WeldDef, WheelDef,
+};
+pub use parts::{Freedom, JointCommon, JointFrame, Motor, Spring};
+pub use prefab::{Prefab, PrefabIds};
+pub use view::{Joint, JointBroken};
+pub use view_mut::JointMut;
+
+pub use super::super::joints::JointDef;

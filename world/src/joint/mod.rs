@@ -1,0 +1,13 @@
+//! Joints: what describes one, how that becomes the solver's rows, where it is kept, and how it is read.
+
+mod edit;
+mod frames;
+mod lower;
+mod props;
+mod store;
+mod view;
+
+pub use frames::{FrameAlong, Mount};
+pub use props::{JointKind, JointProps, JointSpec, JointTuning, Pulleys, SWING, TRAVEL, TWIST};
+pub(crate) use store::Joints;
+pub use view::{BrokenJoint, JointView};
