@@ -18,7 +18,7 @@ pub use bytemuck;
 pub use error::Error;
 pub use hash::{StateHash, StateHasher};
 pub use ids::{BodyId, Handle, JointId, ShapeId};
-pub use lanes::{Bits64, Field, Kernel, Lanes, MAX_WIDTH, Record, Simd, Wide, set_bits};
+pub use lanes::{Bits64, Field, Kernel, Lanes, MAX_WIDTH, Record, Simd, Wide, per_lane, prefetch, set_bits};
 pub use manifold::{Manifold, ManifoldPoint};
 pub use math::*;
 pub use paged::{PAGE_LEN, Paged};

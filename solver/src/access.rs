@@ -11,9 +11,10 @@
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 
 use bytemuck::Pod;
-use rockslide_core::{Lanes, Wide, wide};
+use rockslide_core::{Lanes, MAX_WIDTH, Wide, prefetch, wide};
 
 use crate::graph::Entry;
 use crate::{Solve, Twist};
@@ -41,6 +42,12 @@ impl<'a, T: Pod> Shared<'a, T> {
         unsafe { &*self.start.add(index) }
     }
 
+    /// Asks for a row to be brought into the cache.
+    #[inline(always)]
+    pub fn prefetch(&self, index: usize) {
+        prefetch(self.start.wrapping_add(index));
+    }
+
     /// Writes the first `lanes` lanes of `value` at byte `offset` of rows that the caller owns.
     #[inline(always)]
     pub fn scatter<L: Lanes, W: Wide<L>>(
@@ -49,37 +56,27 @@ impl<'a, T: Pod> Shared<'a, T> {
         lanes: usize,
         row_of: impl Fn(usize) -> (&'a Self, usize),
     ) {
-        assert!(offset + size_of::<W::Scalar>() <= size_of::<T>());
-        value.scatter(
-            #[inline(always)]
-            |lane, word, words| {
-                if lane < lanes {
-                    let (column, index) = row_of(lane);
-                    assert!(index < column.len);
-                    // SAFETY: the row is in range and the caller's alone (fact 1), the words lie within it,
-                    // and any bits are valid for it.
-                    unsafe { write_words(column.start.add(index).byte_add(offset), word, words) }
-                }
-            },
+        assert!(
+            offset + size_of::<W::Scalar>() <= size_of::<T>()
+                && offset.is_multiple_of(4)
+                && align_of::<T>() >= 4
         );
-    }
-}
-
-/// # Safety
-/// The words from `word` on must be writable, and accessed by nobody else.
-#[inline(always)]
-unsafe fn write_words<T>(row: *mut T, word: usize, words: &[f32]) {
-    // SAFETY: the caller's promise.
-    unsafe {
-        row.cast::<f32>()
-            .add(word)
-            .cast::<u8>()
-            .copy_from_nonoverlapping(words.as_ptr().cast(), size_of_val(words))
+        let mut sink = MaybeUninit::<W::Scalar>::uninit();
+        let mut rows = [sink.as_mut_ptr().cast::<f32>(); MAX_WIDTH];
+        for (lane, row) in rows[..lanes.min(L::WIDTH)].iter_mut().enumerate() {
+            let (column, index) = row_of(lane);
+            assert!(index < column.len);
+            *row = column.start.wrapping_add(index).wrapping_byte_add(offset).cast();
+        }
+        // SAFETY: each row is the sink, or lies in a record that is in range and the caller's alone (fact 1).
+        // Any bits are valid for it.
+        unsafe { value.write_rows(&rows) }
     }
 }
 
 wide! {
-    /// The rows of the two bodies of each lane's constraint, as integers.
+    /// The rows of the two bodies of each lane's constraint, as integers. They are stored times four, which
+    /// lets a load scale them to bytes for free.
     pub(crate) struct Ends<L> { rows: [L; 2] }
 }
 
@@ -88,19 +85,12 @@ impl<L: Lanes> Ends<L> {
     #[inline(always)]
     pub fn new<D: Solve>(entries: &[Entry], rows: &Rows<'_, D>) -> Self {
         let last = (rows.column.len - 1) as u32;
-        let mut ends = Self::default();
-        for lane in 0..L::WIDTH {
-            let places = entries.get(lane).map_or([last; 2], |entry| entry.places);
-            for (side, place) in ends.rows.iter_mut().zip(places) {
-                side.as_mut_slice()[lane] = f32::from_bits(place.min(last));
-            }
+        let mut sides = [[f32::from_bits(4 * last); MAX_WIDTH]; 2];
+        for (lane, entry) in entries.iter().enumerate().take(L::WIDTH) {
+            sides[0][lane] = f32::from_bits(4 * entry.places[0].min(last));
+            sides[1][lane] = f32::from_bits(4 * entry.places[1].min(last));
         }
-        ends
-    }
-
-    #[inline(always)]
-    fn row(&self, side: usize, lane: usize) -> usize {
-        bytemuck::cast_slice::<f32, u32>(self.rows[side].as_slice())[lane] as usize
+        Self { rows: [L::load(&sides[0]), L::load(&sides[1])] }
     }
 }
 
@@ -108,55 +98,71 @@ impl<L: Lanes> Ends<L> {
 pub(crate) struct Rows<'a, D: Solve> {
     column: Shared<'a, Twist<D>>,
     /// Only rows below this are written, so a kinematic body, a fixed one or a padding lane never is.
-    dynamic: usize,
+    dynamic: u32,
+}
+
+/// The address of each lane's row.
+macro_rules! addresses {
+    ($start:expr, $side:expr) => {
+        addresses!($start, $side, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+    };
+    ($start:expr, $side:expr, $($lane:literal)*) => {{
+        let (start, side) = ($start.cast::<f32>(), (&raw const *$side).cast::<u32>());
+        [$(start.add(*side.add(const { $lane % L::WIDTH }) as usize * const { Twist::<D>::LEN / 4 })),*]
+    }};
 }
 
 impl<'a, D: Solve> Rows<'a, D> {
     pub fn new(rows: &'a mut [Twist<D>], dynamic: usize) -> Self {
-        assert!(dynamic < rows.len());
-        Self { column: Shared::new(rows), dynamic }
+        assert!(dynamic < rows.len() && rows.len() < 1 << 28);
+        Self { column: Shared::new(rows), dynamic: dynamic as u32 }
     }
 
     /// The twists of both bodies in each lane.
     #[inline(always)]
     pub fn gather<L: Lanes>(&self, ends: &Ends<L>) -> [Twist<D, L>; 2] {
-        [self.gather_side(ends, 0), self.gather_side(ends, 1)]
+        [self.gather_side(&ends.rows[0]), self.gather_side(&ends.rows[1])]
     }
 
     #[inline(always)]
-    fn gather_side<L: Lanes>(&self, ends: &Ends<L>, side: usize) -> Twist<D, L> {
-        let start = self.column.start;
-        Twist::gather(
-            #[inline(always)]
-            |lane| {
-                let row = ends.row(side, lane);
-                debug_assert!(row < self.column.len);
-                // SAFETY: `Ends::new` clamped the row for this group earlier in the step. If the body is
-                // dynamic it is this lane's alone (fact 2), and otherwise nobody writes it.
-                unsafe { &*start.add(row) }
-            },
-        )
+    fn gather_side<L: Lanes>(&self, side: &L) -> Twist<D, L> {
+        debug_assert!(is_in_range(side.as_slice(), self.column.len));
+        // SAFETY: `Ends::new` clamped the rows for this group earlier in the step. If a body is dynamic it
+        // is its lane's alone (fact 2), and otherwise nobody writes it.
+        unsafe { Twist::read_rows(&addresses!(self.column.start.cast_const(), side)) }
     }
 
     /// Writes back the twists of the dynamic bodies.
     #[inline(always)]
     pub fn scatter<L: Lanes>(&self, ends: &Ends<L>, [a, b]: &[Twist<D, L>; 2]) {
-        self.scatter_side(ends, 0, a);
-        self.scatter_side(ends, 1, b);
+        self.scatter_side(&ends.rows[0], a);
+        self.scatter_side(&ends.rows[1], b);
     }
 
     #[inline(always)]
-    fn scatter_side<L: Lanes>(&self, ends: &Ends<L>, side: usize, twist: &Twist<D, L>) {
-        let (start, dynamic) = (self.column.start, self.dynamic);
-        twist.scatter(
-            #[inline(always)]
-            |lane, word, words| {
-                let row = ends.row(side, lane);
-                if row < dynamic {
-                    // SAFETY: in range, as `dynamic` is below the length, and this lane's alone (fact 2).
-                    unsafe { write_words(start.add(row), word, words) }
-                }
-            },
-        );
+    fn scatter_side<L: Lanes>(&self, side: &L, twist: &Twist<D, L>) {
+        // Small integers sort as the floats with their bits do. A thread that treats such tiny floats as zero
+        // finds no row below the limit, and takes the other path.
+        let limit = 4 * self.dynamic;
+        if L::bits(side.less(L::splat(f32::from_bits(limit)))) == (1 << L::WIDTH) - 1 {
+            // SAFETY: every row is dynamic, so in range and its lane's alone (fact 2).
+            return unsafe { twist.write_rows(&addresses!(self.column.start, side)) };
+        }
+        let mut twists = [Twist::<D>::default(); MAX_WIDTH];
+        twist.store_records(&mut twists);
+        self.scatter_some(side.as_slice(), &twists);
     }
+
+    fn scatter_some(&self, rows: &[f32], twists: &[Twist<D>]) {
+        for (row, twist) in rows.iter().map(|row| row.to_bits() / 4).zip(twists) {
+            if row < self.dynamic {
+                // SAFETY: the row is dynamic, so in range and its lane's alone (fact 2).
+                unsafe { *self.column.start.add(row as usize) = *twist }
+            }
+        }
+    }
+}
+
+fn is_in_range(rows: &[f32], len: usize) -> bool {
+    rows.iter().all(|row| (row.to_bits() as usize) < 4 * len)
 }

@@ -1,8 +1,6 @@
 //! The rows that describe an awake body, split by who reads them.
 
-use rockslide_core::{
-    Dim, Inertia, Lanes, MAX_WIDTH, Paged, Pose, Position, Rotation, Vector, Wide, record, wide,
-};
+use rockslide_core::{Dim, Inertia, Lanes, Paged, Pose, Position, Rotation, Vector, Wide, record, wide};
 
 use crate::Solve;
 
@@ -219,29 +217,9 @@ impl<'a, T> Tiered<'a, T> {
     /// One record per lane.
     #[inline(always)]
     pub fn gather<L: Lanes, W: Wide<L, Scalar = T>>(self, home_of_lane: impl Fn(usize) -> BodyRef) -> W {
-        gather_once(
+        W::gather(
             #[inline(always)]
             |lane| self.of(home_of_lane(lane)),
         )
     }
-}
-
-/// [`Wide::gather`] for records that take some work to find: looks each one up only once.
-#[inline(always)]
-pub(crate) fn gather_once<'a, L: Lanes, W: Wide<L>>(find: impl Fn(usize) -> &'a W::Scalar) -> W {
-    let records = per_lane::<L, _>(find);
-    W::gather(
-        #[inline(always)]
-        |lane| records[lane],
-    )
-}
-
-/// One value for each of the `L::WIDTH` lanes.
-#[inline(always)]
-pub(crate) fn per_lane<L: Lanes, T: Copy>(value_of_lane: impl Fn(usize) -> T) -> [T; MAX_WIDTH] {
-    let mut values = [value_of_lane(0); MAX_WIDTH];
-    for (lane, value) in values.iter_mut().enumerate().take(L::WIDTH).skip(1) {
-        *value = value_of_lane(lane);
-    }
-    values
 }

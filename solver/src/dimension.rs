@@ -13,15 +13,15 @@ pub trait Solve: Articulate {
     /// A vector within a contact plane.
     type Tangent<L: Lanes>: Vector<L> + Wide<L, Scalar = Self::Tangent<f32>>;
     /// A symmetric map between tangent vectors.
-    type TangentMap<L: Lanes>: Wide<L>;
+    type TangentMap<L: Lanes>: Wide<L, Scalar = Self::TangentMap<f32>>;
     /// A normal with the axes of its plane.
-    type Basis<L: Lanes>: Wide<L>;
+    type Basis<L: Lanes>: Wide<L, Scalar = Self::Basis<f32>>;
     /// One number for each point of a contact.
     type PerPoint<L: Lanes>: Wide<L, Scalar = Self::PerPoint<f32>> + AsRef<[L]> + AsMut<[L]>;
     /// Room for the anchors of a contact.
     type Anchors: Record + std::fmt::Debug + AsRef<[Anchor<Self>]> + AsMut<[Anchor<Self>]>;
     /// One friction row for each way to spin about a normal: none in 2D.
-    type Pivots<L: Lanes>: Wide<L> + AsRef<[Pivot<L>]> + AsMut<[Pivot<L>]>;
+    type Pivots<L: Lanes>: Wide<L, Scalar = Self::Pivots<f32>> + AsRef<[Pivot<L>]> + AsMut<[Pivot<L>]>;
 
     /// The basis of a unit normal.
     fn basis<L: Lanes>(normal: Self::Vector<L>) -> Self::Basis<L>;

@@ -2,10 +2,9 @@
 
 use std::f32::consts::FRAC_PI_4;
 
-use rockslide_core::{Inertia, Lanes, Rotation, Vector, Wide, set_bits, tuning, wide};
+use rockslide_core::{Inertia, Lanes, Rotation, Vector, Wide, per_lane, set_bits, tuning, wide};
 
 use crate::access::Shared;
-use crate::body::per_lane;
 use crate::group::Timing;
 use crate::solver::Step;
 use crate::{Dynamics, Frame, Mass, Solve, Twist};

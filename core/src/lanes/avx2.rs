@@ -1,13 +1,13 @@
 //! Eight lanes with AVX2.
 //!
 //! Safety: the type is private, and only [`Simd::run`](super::Simd::run) hands it to generic code, after
-//! checking the CPU. So wherever one of its functions runs, the instructions exist. None touches memory.
+//! checking the CPU. So wherever one of its functions runs, the instructions exist.
 
 use std::arch::x86_64::*;
 
-use bytemuck::{Pod, Zeroable, cast};
+use bytemuck::{Pod, Zeroable};
 
-use super::{Lanes, operators};
+use super::{Lanes, MAX_WIDTH, Unaligned, operators, quad};
 
 #[derive(Clone, Copy, Debug)]
 #[repr(transparent)]
@@ -50,6 +50,8 @@ impl std::ops::Not for Mask {
         Self(unsafe { _mm256_xor_ps(self.0, _mm256_castsi256_ps(_mm256_set1_epi32(-1))) })
     }
 }
+
+impl super::sealed::Sealed for Avx2 {}
 
 impl Lanes for Avx2 {
     const WIDTH: usize = 8;
@@ -117,30 +119,34 @@ impl Lanes for Avx2 {
         unsafe { _mm256_movemask_ps(mask.0) as u32 }
     }
     #[inline(always)]
-    fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
-        transpose([
-            join([quad(0), quad(4)]),
-            join([quad(1), quad(5)]),
-            join([quad(2), quad(6)]),
-            join([quad(3), quad(7)]),
-        ])
+    unsafe fn read_quads(rows: &[*const f32; MAX_WIDTH], word: usize) -> [Self; 4] {
+        // SAFETY: the caller's promise.
+        unsafe {
+            transpose([
+                join([quad!(rows[0], word), quad!(rows[4], word)]),
+                join([quad!(rows[1], word), quad!(rows[5], word)]),
+                join([quad!(rows[2], word), quad!(rows[6], word)]),
+                join([quad!(rows[3], word), quad!(rows[7], word)]),
+            ])
+        }
     }
     #[inline(always)]
-    fn into_quads(registers: [Self; 4], mut take: impl FnMut(usize, [f32; 4])) {
-        let rows = transpose(registers);
-        let rows = [split(rows[0]), split(rows[1]), split(rows[2]), split(rows[3])];
+    unsafe fn write_quads(registers: [Self; 4], rows: &[*mut f32; MAX_WIDTH], word: usize) {
+        let [a, b, c, d] = transpose(registers);
+        let quads = [split(a), split(b), split(c), split(d)];
         // Spelled out, because a loop that is not unrolled sends the registers through memory.
-        macro_rules! take {
-            ($($lane:literal)*) => { $(take($lane, cast(rows[$lane % 4][$lane / 4]));)* };
-        }
-        take!(0 1 2 3 4 5 6 7);
+        macro_rules! write { ($($lane:literal)*) => {
+// SAFETY: the caller's promise.
+ unsafe { $(*rows[$lane].add(word).cast() = Unaligned(quads[$lane % 4][$lane / 4]);)* }
+ }; }
+        write!(0 1 2 3 4 5 6 7);
     }
 }
 
 #[inline(always)]
-fn join(quads: [[f32; 4]; 2]) -> Avx2 {
+fn join(quads: [__m128; 2]) -> Avx2 {
     // SAFETY: see the module's documentation.
-    Avx2(unsafe { _mm256_set_m128(cast(quads[1]), cast(quads[0])) })
+    Avx2(unsafe { _mm256_set_m128(quads[1], quads[0]) })
 }
 
 #[inline(always)]

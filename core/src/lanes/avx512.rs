@@ -1,13 +1,13 @@
 //! Sixteen lanes with AVX-512.
 //!
 //! Safety: the type is private, and only [`Simd::run`](super::Simd::run) hands it to generic code, after
-//! checking the CPU. So wherever one of its functions runs, the instructions exist. None touches memory.
+//! checking the CPU. So wherever one of its functions runs, the instructions exist.
 
 use std::arch::x86_64::*;
 
-use bytemuck::{Pod, Zeroable, cast};
+use bytemuck::{Pod, Zeroable};
 
-use super::{Lanes, operators};
+use super::{Lanes, MAX_WIDTH, Unaligned, operators, quad};
 
 #[derive(Clone, Copy, Debug)]
 #[repr(transparent)]
@@ -38,6 +38,8 @@ operators!(Avx512, _mm512_add_ps, _mm512_sub_ps, _mm512_mul_ps, _mm512_div_ps, |
     value,
     _mm512_set1_ps(-0.0)
 ));
+
+impl super::sealed::Sealed for Avx512 {}
 
 impl Lanes for Avx512 {
     const WIDTH: usize = 16;
@@ -104,33 +106,57 @@ impl Lanes for Avx512 {
         u32::from(mask)
     }
     #[inline(always)]
-    fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
-        transpose([
-            join([quad(0), quad(4), quad(8), quad(12)]),
-            join([quad(1), quad(5), quad(9), quad(13)]),
-            join([quad(2), quad(6), quad(10), quad(14)]),
-            join([quad(3), quad(7), quad(11), quad(15)]),
-        ])
+    unsafe fn read_quads(rows: &[*const f32; MAX_WIDTH], word: usize) -> [Self; 4] {
+        // SAFETY: the caller's promise.
+        unsafe {
+            transpose([
+                join([
+                    quad!(rows[0], word),
+                    quad!(rows[4], word),
+                    quad!(rows[8], word),
+                    quad!(rows[12], word),
+                ]),
+                join([
+                    quad!(rows[1], word),
+                    quad!(rows[5], word),
+                    quad!(rows[9], word),
+                    quad!(rows[13], word),
+                ]),
+                join([
+                    quad!(rows[2], word),
+                    quad!(rows[6], word),
+                    quad!(rows[10], word),
+                    quad!(rows[14], word),
+                ]),
+                join([
+                    quad!(rows[3], word),
+                    quad!(rows[7], word),
+                    quad!(rows[11], word),
+                    quad!(rows[15], word),
+                ]),
+            ])
+        }
     }
     #[inline(always)]
-    fn into_quads(registers: [Self; 4], mut take: impl FnMut(usize, [f32; 4])) {
-        let rows = transpose(registers);
-        let rows = [split(rows[0]), split(rows[1]), split(rows[2]), split(rows[3])];
+    unsafe fn write_quads(registers: [Self; 4], rows: &[*mut f32; MAX_WIDTH], word: usize) {
+        let [a, b, c, d] = transpose(registers);
+        let quads = [split(a), split(b), split(c), split(d)];
         // Spelled out, because a loop that is not unrolled sends the registers through memory.
-        macro_rules! take {
-            ($($lane:literal)*) => { $(take($lane, cast(rows[$lane % 4][$lane / 4]));)* };
-        }
-        take!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+        macro_rules! write { ($($lane:literal)*) => {
+// SAFETY: the caller's promise.
+ unsafe { $(*rows[$lane].add(word).cast() = Unaligned(quads[$lane % 4][$lane / 4]);)* }
+ }; }
+        write!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
     }
 }
 
 #[inline(always)]
-fn join(quads: [[f32; 4]; 4]) -> Avx512 {
+fn join(quads: [__m128; 4]) -> Avx512 {
     // SAFETY: see the module's documentation.
     unsafe {
-        let row = _mm512_insertf32x4::<1>(_mm512_castps128_ps512(cast(quads[0])), cast(quads[1]));
-        let row = _mm512_insertf32x4::<2>(row, cast(quads[2]));
-        Avx512(_mm512_insertf32x4::<3>(row, cast(quads[3])))
+        let row = _mm512_insertf32x4::<1>(_mm512_castps128_ps512(quads[0]), quads[1]);
+        let row = _mm512_insertf32x4::<2>(row, quads[2]);
+        Avx512(_mm512_insertf32x4::<3>(row, quads[3]))
     }
 }
 

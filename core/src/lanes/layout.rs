@@ -1,8 +1,9 @@
 //! Plain-data layouts: records of 32-bit words, and their transposition into lanes.
 
 use std::fmt::Debug;
+use std::mem::MaybeUninit;
 
-use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+use bytemuck::{Pod, Zeroable};
 
 use super::{Lanes, MAX_WIDTH};
 
@@ -20,11 +21,22 @@ macro_rules! unrolled {
     }};
 }
 
+/// Pointers to the records that follow each other from `$first` on, as rows.
+macro_rules! consecutive {
+    ($first:ident) => {
+        consecutive!($first, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+    };
+    ($first:ident, $($lane:literal)*) => {
+        [$($first.add(const { $lane % L::WIDTH }).cast()),*]
+    };
+}
+
 /// A struct made of nothing but `L`s: `WIDTH` values of [`Wide::Scalar`] side by side.
 /// Declare one with [`wide!`](crate::wide).
 ///
 /// # Safety
-/// The type has the alignment of `L`, so a `repr(C)` struct of such types has no padding.
+/// The type has the alignment of `L`, so a `repr(C)` struct of such types has no padding. It is `LEN`
+/// registers, and its `Scalar` is `LEN` floats.
 pub unsafe trait Wide<L: Lanes>: Pod + Debug + Send + Sync {
     /// The same struct at width 1.
     type Scalar: Pod + Send + Sync;
@@ -33,96 +45,96 @@ pub unsafe trait Wide<L: Lanes>: Pod + Debug + Send + Sync {
     /// The fields in memory order.
     const PARTS: &'static [Field] = &[];
 
+    /// The same record in every lane.
+    fn broadcast(record: Self::Scalar) -> Self;
+    /// `yes` where the mask holds, `no` elsewhere.
+    fn choose(mask: L::Mask, yes: Self, no: Self) -> Self;
+
+    /// Transposes one record per lane into registers.
+    ///
+    /// # Safety
+    /// Each of the first `WIDTH` rows must point to a readable record.
+    #[inline(always)]
+    unsafe fn read_rows(rows: &[*const f32; MAX_WIDTH]) -> Self {
+        let mut wide = MaybeUninit::<Self>::uninit();
+        let registers = wide.as_mut_ptr().cast::<L>();
+        // SAFETY: `Self` is `LEN` registers and a record `LEN` floats. Both branches fill them all, and read
+        // nothing past them.
+        unsafe {
+            if const { Self::LEN < 4 || L::WIDTH == 1 } {
+                for word in 0..Self::LEN {
+                    for (lane, row) in rows[..L::WIDTH].iter().enumerate() {
+                        *registers.add(word).cast::<f32>().add(lane) = *row.add(word);
+                    }
+                }
+            } else {
+                unrolled!(quad < Self::LEN.div_ceil(4), {
+                    let word = quad_start(quad, Self::LEN);
+                    *registers.add(word).cast() = L::read_quads(rows, word);
+                });
+            }
+            wide.assume_init()
+        }
+    }
+
+    /// Transposes registers into one record per lane.
+    ///
+    /// # Safety
+    /// Each of the first `WIDTH` rows must point to a writable record.
+    #[inline(always)]
+    unsafe fn write_rows(&self, rows: &[*mut f32; MAX_WIDTH]) {
+        let registers = (&raw const *self).cast::<L>();
+        // SAFETY: `Self` is `LEN` registers and a record `LEN` floats, and neither branch goes past them.
+        unsafe {
+            if const { Self::LEN < 4 || L::WIDTH == 1 } {
+                for word in 0..Self::LEN {
+                    for (lane, row) in rows[..L::WIDTH].iter().enumerate() {
+                        *row.add(word) = *registers.add(word).cast::<f32>().add(lane);
+                    }
+                }
+            } else {
+                unrolled!(quad < Self::LEN.div_ceil(4), {
+                    let word = quad_start(quad, Self::LEN);
+                    L::write_quads(*registers.add(word).cast(), rows, word);
+                });
+            }
+        }
+    }
+
     /// Transposes one record per lane into registers.
     #[inline(always)]
     fn gather<'a>(record_of_lane: impl Fn(usize) -> &'a Self::Scalar) -> Self {
-        let mut wide = Self::zeroed();
-        let registers = words_mut::<Self, L>(&mut wide);
-        unrolled!(quad < Self::LEN.div_ceil(4), {
-            let (start, len) = quad_span(quad, Self::LEN);
-            let loaded = L::from_quads(
-                #[inline(always)]
-                |lane| {
-                    let mut quad = [0.0; 4];
-                    quad[..len].copy_from_slice(&words::<_, f32>(record_of_lane(lane))[start..start + len]);
-                    quad
-                },
-            );
-            registers[start..start + len].copy_from_slice(&loaded[..len]);
-        });
-        wide
-    }
-
-    /// Transposes registers back, in pieces: `write(lane, first word, words)`.
-    #[inline(always)]
-    fn scatter(&self, mut write: impl FnMut(usize, usize, &[f32])) {
-        let registers = words::<Self, L>(self);
-        unrolled!(quad < Self::LEN.div_ceil(4), {
-            let (start, len) = quad_span(quad, Self::LEN);
-            let mut four = [L::ZERO; 4];
-            four[..len].copy_from_slice(&registers[start..start + len]);
-            L::into_quads(
-                four,
-                #[inline(always)]
-                |lane, quad| write(lane, start, &quad[..len]),
-            );
-        });
+        let (mut rows, mut lane) = ([std::ptr::null(); MAX_WIDTH], 0);
+        while lane < L::WIDTH {
+            rows[lane] = (&raw const *record_of_lane(lane)).cast();
+            lane += 1;
+        }
+        // SAFETY: each row comes from a reference to a record.
+        unsafe { Self::read_rows(&rows) }
     }
 
     /// Transposes the first `WIDTH` records. Lanes past the end of a shorter slice are zero.
     #[inline(always)]
     fn load_records(records: &[Self::Scalar]) -> Self {
-        let mut padded;
-        let records = if records.len() >= L::WIDTH {
-            &records[..L::WIDTH]
-        } else {
-            padded = [Self::Scalar::zeroed(); MAX_WIDTH];
-            padded[..records.len()].copy_from_slice(records);
-            &padded[..L::WIDTH]
-        };
-        Self::gather(
-            #[inline(always)]
-            |lane| &records[lane],
-        )
+        let mut padded = MaybeUninit::uninit();
+        let first = if records.len() >= L::WIDTH { records.as_ptr() } else { pad(records, &mut padded) };
+        // SAFETY: either way `WIDTH` records start at `first`.
+        unsafe { Self::read_rows(&consecutive!(first)) }
     }
 
     /// Overwrites the first `WIDTH` records, or all of a shorter slice.
     #[inline(always)]
     fn store_records(&self, records: &mut [Self::Scalar]) {
-        let mut padded = None;
-        let target = if records.len() >= L::WIDTH {
-            &mut records[..L::WIDTH]
-        } else {
-            &mut padded.insert([Self::Scalar::zeroed(); MAX_WIDTH])[..L::WIDTH]
-        };
-        self.scatter(
-            #[inline(always)]
-            |lane, start, values| {
-                words_mut::<_, f32>(&mut target[lane])[start..start + values.len()].copy_from_slice(values);
-            },
-        );
-        if let Some(padded) = &padded {
-            records.copy_from_slice(&padded[..records.len()]);
+        let mut padded = MaybeUninit::<[Self::Scalar; MAX_WIDTH]>::uninit();
+        let is_whole = records.len() >= L::WIDTH;
+        let first = if is_whole { records.as_mut_ptr() } else { padded.as_mut_ptr().cast() };
+        // SAFETY: either way there is room for `WIDTH` records at `first`, and fewer are copied back.
+        unsafe {
+            self.write_rows(&consecutive!(first));
+            if !is_whole {
+                records.as_mut_ptr().copy_from_nonoverlapping(first, records.len());
+            }
         }
-    }
-
-    /// The same record in every lane.
-    #[inline(always)]
-    fn broadcast(record: Self::Scalar) -> Self {
-        let mut wide = Self::zeroed();
-        for (register, &value) in words_mut::<Self, L>(&mut wide).iter_mut().zip(words::<_, f32>(&record)) {
-            *register = L::splat(value);
-        }
-        wide
-    }
-
-    /// `yes` where the mask holds, `no` elsewhere.
-    #[inline(always)]
-    fn choose(mask: L::Mask, yes: Self, mut no: Self) -> Self {
-        for (register, &other) in words_mut::<Self, L>(&mut no).iter_mut().zip(words::<Self, L>(&yes)) {
-            *register = L::select(mask, other, *register);
-        }
-        no
     }
 
     /// The record in one lane.
@@ -144,37 +156,75 @@ pub unsafe trait Wide<L: Lanes>: Pod + Debug + Send + Sync {
     }
 }
 
-/// The start and length of one quad of `len` words. A short last quad overlaps the one before it, so
-/// that it is still one load.
+/// Where one quad of `len` words starts. A short last quad overlaps the one before, so that it is one load.
 #[inline(always)]
-const fn quad_span(quad: usize, len: usize) -> (usize, usize) {
-    if len < 4 {
-        (0, len)
-    } else if 4 * quad + 4 > len {
-        (len - 4, 4)
-    } else {
-        (4 * quad, 4)
+const fn quad_start(quad: usize, len: usize) -> usize {
+    if 4 * quad + 4 > len { len - 4 } else { 4 * quad }
+}
+
+/// Copies a few records to the front of a zeroed block.
+#[cold]
+fn pad<T: Pod>(records: &[T], block: &mut MaybeUninit<[T; MAX_WIDTH]>) -> *const T {
+    let block = block.write([T::zeroed(); MAX_WIDTH]);
+    block[..records.len()].copy_from_slice(records);
+    block.as_ptr()
+}
+
+/// A value as the smaller values that it is made of. Unlike bytemuck's casts, it is checked when compiled.
+#[inline(always)]
+pub(super) fn words<T: Pod, W: Pod>(value: &T) -> &[W] {
+    const { assert!(align_of::<T>() >= align_of::<W>()) };
+    // SAFETY: plain data, aligned, and within the value.
+    unsafe {
+        &*std::ptr::slice_from_raw_parts(
+            (&raw const *value).cast(),
+            const { size_of::<T>() / size_of::<W>() },
+        )
     }
 }
 
+/// See [`words`].
 #[inline(always)]
-fn words<T: Pod, W: Pod>(value: &T) -> &[W] {
-    cast_slice(std::slice::from_ref(value))
+pub(super) fn words_mut<T: Pod, W: Pod>(value: &mut T) -> &mut [W] {
+    const { assert!(align_of::<T>() >= align_of::<W>()) };
+    // SAFETY: plain data, aligned, and within the value.
+    unsafe {
+        &mut *std::ptr::slice_from_raw_parts_mut(
+            (&raw mut *value).cast(),
+            const { size_of::<T>() / size_of::<W>() },
+        )
+    }
 }
 
-#[inline(always)]
-fn words_mut<T: Pod, W: Pod>(value: &mut T) -> &mut [W] {
-    cast_slice_mut(std::slice::from_mut(value))
-}
-
-// SAFETY: `L` has its own alignment.
+// SAFETY: one register, and one float at width 1.
 unsafe impl<L: Lanes> Wide<L> for L {
     type Scalar = f32;
+
+    #[inline(always)]
+    fn broadcast(value: f32) -> L {
+        L::splat(value)
+    }
+    #[inline(always)]
+    fn choose(mask: L::Mask, yes: L, no: L) -> L {
+        L::select(mask, yes, no)
+    }
 }
 
-// SAFETY: an array has the alignment of its elements.
+// SAFETY: an array has the alignment of its elements, and `N` times their size at either width.
 unsafe impl<L: Lanes, W: Wide<L>, const N: usize> Wide<L> for [W; N] {
     type Scalar = [W::Scalar; N];
+
+    #[inline(always)]
+    fn broadcast(records: Self::Scalar) -> Self {
+        let mut wide = Self::zeroed();
+        unrolled!(index < N, { wide[index] = W::broadcast(records[index]) });
+        wide
+    }
+    #[inline(always)]
+    fn choose(mask: L::Mask, yes: Self, mut no: Self) -> Self {
+        unrolled!(index < N, { no[index] = W::choose(mask, yes[index], no[index]) });
+        no
+    }
 }
 
 /// One named field of a [`Record`].
@@ -297,6 +347,15 @@ macro_rules! wide {
                 words: <$type as $crate::Wide<$lanes>>::LEN,
                 fields: <$type as $crate::Wide<$lanes>>::PARTS,
             }),*];
+
+            #[inline(always)]
+            fn broadcast(record: Self::Scalar) -> Self {
+                Self { $($field: <$type as $crate::Wide<$lanes>>::broadcast(record.$field)),* }
+            }
+            #[inline(always)]
+            fn choose(mask: $lanes::Mask, yes: Self, no: Self) -> Self {
+                Self { $($field: <$type as $crate::Wide<$lanes>>::choose(mask, yes.$field, no.$field)),* }
+            }
         }
     };
 }

@@ -28,7 +28,8 @@ pub const MAX_WIDTH: usize = 16;
 /// Code that is generic over this trait must be `#[inline(always)]`, closures included, all the way up
 /// to [`Kernel::run`] or [`Lanes::enter`]. Otherwise each AVX operation becomes a function call.
 pub trait Lanes:
-    Pod
+    sealed::Sealed
+    + Pod
     + Debug
     + Send
     + Sync
@@ -73,10 +74,32 @@ pub trait Lanes:
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
     /// Bit `i` is lane `i` of the mask.
     fn bits(mask: Self::Mask) -> u32;
+    /// Turns the four floats from `word` on in each lane's row into four registers.
+    ///
+    /// # Safety
+    /// Those floats must be readable for each of the first `WIDTH` rows.
+    unsafe fn read_quads(rows: &[*const f32; MAX_WIDTH], word: usize) -> [Self; 4];
+    /// The inverse of [`Lanes::read_quads`].
+    ///
+    /// # Safety
+    /// Those floats must be writable for each of the first `WIDTH` rows.
+    unsafe fn write_quads(registers: [Self; 4], rows: &[*mut f32; MAX_WIDTH], word: usize);
+
     /// Turns four floats per lane into four registers.
-    fn from_quads(quad_of_lane: impl Fn(usize) -> [f32; 4]) -> [Self; 4];
+    #[inline(always)]
+    fn from_quads(quad_of_lane: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
+        <[Self; 4]>::load_records(&per_lane::<Self, _>(quad_of_lane))
+    }
+
     /// Turns four registers into four floats per lane.
-    fn into_quads(registers: [Self; 4], take: impl FnMut(usize, [f32; 4]));
+    #[inline(always)]
+    fn into_quads(registers: [Self; 4], mut take: impl FnMut(usize, [f32; 4])) {
+        let mut quads = [[0.0; 4]; MAX_WIDTH];
+        registers.store_records(&mut quads);
+        for (lane, &quad) in quads[..Self::WIDTH].iter().enumerate() {
+            take(lane, quad);
+        }
+    }
 
     /// `self > other`.
     #[inline(always)]
@@ -142,14 +165,39 @@ pub trait Lanes:
     /// The lanes, one by one.
     #[inline(always)]
     fn as_slice(&self) -> &[f32] {
-        bytemuck::cast_slice(std::slice::from_ref(self))
+        layout::words(self)
     }
 
     /// The lanes, one by one.
     #[inline(always)]
     fn as_mut_slice(&mut self) -> &mut [f32] {
-        bytemuck::cast_slice_mut(std::slice::from_mut(self))
+        layout::words_mut(self)
     }
+}
+
+/// One value for each of the `L::WIDTH` lanes. The rest repeat the first.
+#[inline(always)]
+pub fn per_lane<L: Lanes, T: Copy>(value_of_lane: impl Fn(usize) -> T) -> [T; MAX_WIDTH] {
+    let (mut values, mut lane) = ([value_of_lane(0); MAX_WIDTH], 1);
+    // This is inlined hundreds of times, and a bare loop compiles much faster than an iterator.
+    while lane < L::WIDTH {
+        values[lane] = value_of_lane(lane);
+        lane += 1;
+    }
+    values
+}
+
+/// Asks for a value's memory to be brought into the cache.
+#[inline(always)]
+pub fn prefetch<T>(value: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    for line in 0..size_of::<T>().div_ceil(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 has the instruction, and it accepts any address.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(value.cast::<i8>().wrapping_add(64 * line)) }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
 }
 
 /// The positions of the set bits, lowest first.
@@ -204,3 +252,19 @@ macro_rules! operators {
     };
 }
 pub(crate) use operators;
+
+/// Reads the four floats from `$word` on in one of the rows, as a 16-byte type.
+macro_rules! quad {
+    ($rows:ident[$lane:expr], $word:ident) => {
+        (*$rows[$lane].add($word).cast::<$crate::lanes::Unaligned<_>>()).0
+    };
+}
+pub(crate) use quad;
+
+#[repr(C, packed)]
+pub(crate) struct Unaligned<T: Copy>(pub T);
+
+/// The layout code relies on a back end being exactly `WIDTH` floats.
+mod sealed {
+    pub trait Sealed {}
+}

@@ -1,15 +1,17 @@
 //! Four lanes through `wide`: SSE2, NEON or wasm, with no run-time check.
 
-use bytemuck::{Pod, Zeroable, cast};
+use bytemuck::{Pod, Zeroable};
 use wide::f32x4;
 
-use super::{Lanes, operators};
+use super::{Lanes, MAX_WIDTH, Unaligned, operators, quad};
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct Portable(f32x4);
 
 operators!(Portable, f32x4::add, f32x4::sub, f32x4::mul, f32x4::div, |value| value ^ f32x4::splat(-0.0));
+
+impl super::sealed::Sealed for Portable {}
 
 impl Lanes for Portable {
     const WIDTH: usize = 4;
@@ -50,15 +52,28 @@ impl Lanes for Portable {
         mask.to_bitmask()
     }
     #[inline(always)]
-    fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
-        cast(f32x4::transpose(cast([quad(0), quad(1), quad(2), quad(3)])))
+    unsafe fn read_quads(rows: &[*const f32; MAX_WIDTH], word: usize) -> [Self; 4] {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let [a, b, c, d] = f32x4::transpose([
+                quad!(rows[0], word),
+                quad!(rows[1], word),
+                quad!(rows[2], word),
+                quad!(rows[3], word),
+            ]);
+            [Self(a), Self(b), Self(c), Self(d)]
+        }
     }
     #[inline(always)]
-    fn into_quads(registers: [Self; 4], mut take: impl FnMut(usize, [f32; 4])) {
-        let quads: [[f32; 4]; 4] = cast(f32x4::transpose(cast(registers)));
-        take(0, quads[0]);
-        take(1, quads[1]);
-        take(2, quads[2]);
-        take(3, quads[3]);
+    unsafe fn write_quads(registers: [Self; 4], rows: &[*mut f32; MAX_WIDTH], word: usize) {
+        let [a, b, c, d] = registers;
+        let quads = f32x4::transpose([a.0, b.0, c.0, d.0]);
+        // SAFETY: the caller's promise.
+        unsafe {
+            *rows[0].add(word).cast() = Unaligned(quads[0]);
+            *rows[1].add(word).cast() = Unaligned(quads[1]);
+            *rows[2].add(word).cast() = Unaligned(quads[2]);
+            *rows[3].add(word).cast() = Unaligned(quads[3]);
+        }
     }
 }

@@ -1,6 +1,8 @@
 //! Width 1: scalar code, overflow constraints and the oracle for the other widths.
 
-use super::Lanes;
+use super::{Lanes, MAX_WIDTH};
+
+impl super::sealed::Sealed for f32 {}
 
 impl Lanes for f32 {
     const WIDTH: usize = 1;
@@ -41,11 +43,13 @@ impl Lanes for f32 {
         u32::from(mask)
     }
     #[inline(always)]
-    fn from_quads(quad_of_lane: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
-        quad_of_lane(0)
+    unsafe fn read_quads(rows: &[*const f32; MAX_WIDTH], word: usize) -> [Self; 4] {
+        // SAFETY: the caller's promise.
+        unsafe { *rows[0].add(word).cast() }
     }
     #[inline(always)]
-    fn into_quads(registers: [Self; 4], mut take: impl FnMut(usize, [f32; 4])) {
-        take(0, registers);
+    unsafe fn write_quads(registers: [Self; 4], rows: &[*mut f32; MAX_WIDTH], word: usize) {
+        // SAFETY: the caller's promise.
+        unsafe { *rows[0].add(word).cast() = registers }
     }
 }

@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use bytemuck::Zeroable;
 use rockslide_core::{Lanes, Vector, Wide, set_bits};
 
-use super::prepare::{prepare, records};
+use super::prepare::{fetch_records, prepare, records};
 use super::rows::{Block, PushOut, Ramp, push_at};
 use super::{Contact, Face, Report, Warmth};
 use crate::access::Shared;
@@ -50,20 +50,28 @@ pub(crate) fn run_pass<D: Solve, L: Lanes>(
             )
         };
     }
+    let mut later = entries.chunks(L::WIDTH).skip(1);
+    let mut fetch_next = || fetch_records(sweep, later.next().unwrap_or_default());
     // The two hot passes are compiled for each number of points.
     match (pass, kind.points.min(D::POINTS)) {
-        (Pass::Prepare, _) => for_each_block!(|block, entries| prepare(block, entries, sweep)),
+        (Pass::Prepare, _) => for_each_block!(|block, entries| {
+            fetch_next();
+            prepare(block, entries, sweep)
+        }),
         (Pass::Solve, 1) => for_each_block!(1, |block, _| solve(block, sweep)),
-        (Pass::Solve, 2) => for_each_block!(2, |block, _| solve(block, sweep)),
+        (Pass::Solve, 2) if const { D::POINTS > 2 } => for_each_block!(2, |block, _| solve(block, sweep)),
         (Pass::Solve, _) => for_each_block!(D::POINTS, |block, _| solve(block, sweep)),
         (Pass::Relax, 1) => for_each_block!(1, |block, _| relax(block, sweep)),
-        (Pass::Relax, 2) => for_each_block!(2, |block, _| relax(block, sweep)),
+        (Pass::Relax, 2) if const { D::POINTS > 2 } => for_each_block!(2, |block, _| relax(block, sweep)),
         (Pass::Relax, _) => for_each_block!(D::POINTS, |block, _| relax(block, sweep)),
         (Pass::Bounce, _) if kind.watches_impacts => {
             for_each_block!(|block, entries| bounce(block, entries, sweep))
         }
         (Pass::Bounce, _) => {}
-        (Pass::Store, _) => for_each_block!(|block, entries| store(block, entries, sweep, kind, noted)),
+        (Pass::Store, _) => for_each_block!(|block, entries| {
+            fetch_next();
+            store(block, entries, sweep, kind, noted)
+        }),
     }
 }
 
@@ -153,7 +161,7 @@ fn bounce<D: Solve, L: Lanes>(block: &mut Block<'_, D, L>, entries: &[Entry], sw
     if !L::any(any_bounces) {
         return;
     }
-    let contacts = records::<D, L>(sweep, entries);
+    let contacts = records(sweep, entries);
     let restitution = Face::<D, L>::gather(
         #[inline(always)]
         |lane| &contacts[lane].face,
@@ -204,7 +212,7 @@ fn store<D: Solve, L: Lanes>(
 ) {
     let (patch, params) = (&*block.patch, sweep.step.params);
     let (basis, inverse_h) = (patch.basis, L::splat(sweep.timing.inverse_h));
-    let contacts = records::<D, L>(sweep, entries);
+    let contacts = records(sweep, entries);
     let touched = Warmth::<D, L>::gather(
         #[inline(always)]
         |lane| &contacts[lane].warmth,

@@ -5,27 +5,56 @@ use rockslide_core::{Inertia, Lanes, MAX_WIDTH, Rotation, Vector, Wide, tuning};
 use super::rows::{Block, EffectRows, Patch, Point, Ramp, Side};
 use super::{Anchor, Contact, Effects, Face, Warmth};
 use crate::access::Ends;
-use crate::body::{gather_once, per_lane};
 use crate::graph::Entry;
 use crate::group::Sweep;
-use crate::{Frame, Mass, Solve, Twist};
+use crate::solver::Step;
+use crate::{Bodies, Frame, Mass, Solve, Twist};
 
 /// The separation of an unused point: far enough to be ignored, near enough for any arithmetic.
 const FAR: f32 = 1e12;
 
-/// The records of a block. Padding lanes repeat the last one.
-#[inline(always)]
-pub(super) fn records<'a, D: Solve, L: Lanes>(
+/// The records of a block. Padding lanes repeat the first one.
+pub(super) fn records<'a, D: Solve>(
     sweep: &'a Sweep<'_, D>,
     entries: &[Entry],
 ) -> [&'a Contact<D>; MAX_WIDTH] {
-    per_lane::<L, _>(
-        #[inline(always)]
-        |lane| {
-            let item = entries[lane.min(entries.len() - 1)].item;
-            sweep.step.contacts[item.table()].get(item.index())
-        },
-    )
+    let record = |entry: &Entry| sweep.step.contacts[entry.item.table()].get(entry.item.index());
+    let mut records = [record(&entries[0]); MAX_WIDTH];
+    for (found, entry) in records.iter_mut().zip(entries) {
+        *found = record(entry);
+    }
+    records
+}
+
+/// Starts to fetch the records of a later block. They lie too far apart for the CPU to guess.
+pub(super) fn fetch_records<D: Solve>(sweep: &Sweep<'_, D>, entries: &[Entry]) {
+    for entry in entries {
+        sweep.step.contacts[entry.item.table()].prefetch(entry.item.index());
+    }
+}
+
+/// The frame and mass on each side of each lane's contact. Padding lanes have no mass.
+struct Sides<'a, D: Solve> {
+    frames: [[&'a Frame<D>; MAX_WIDTH]; 2],
+    masses: [[&'a Mass<D>; MAX_WIDTH]; 2],
+}
+
+impl<'a, D: Solve> Sides<'a, D> {
+    fn find(step: &'a Step<'_, D>, entries: &[Entry], unmovable: &'a Mass<D>) -> Self {
+        let Bodies { frames, masses, .. } = step.bodies;
+        let ends = |entry: &Entry| step.links[entry.item.table()].ends_of(entry.item.index());
+        let mut sides = Self {
+            frames: [[frames.of(ends(&entries[0])[0]); MAX_WIDTH]; 2],
+            masses: [[unmovable; MAX_WIDTH]; 2],
+        };
+        for (lane, entry) in entries.iter().enumerate().take(MAX_WIDTH) {
+            for (side, body) in ends(entry).into_iter().enumerate() {
+                sides.frames[side][lane] = frames.of(body);
+                sides.masses[side][lane] = masses.get(body.index()).unwrap_or(unmovable);
+            }
+        }
+        sides
+    }
 }
 
 /// Fills a block, and applies last step's forces to the bodies.
@@ -35,22 +64,10 @@ pub(super) fn prepare<D: Solve, L: Lanes>(
     entries: &[Entry],
     sweep: &Sweep<'_, D>,
 ) {
-    let (step, contacts) = (sweep.step, records::<D, L>(sweep, entries));
-    let bodies = per_lane::<L, _>(
-        #[inline(always)]
-        |lane| {
-            let item = entries[lane.min(entries.len() - 1)].item;
-            step.links[item.table()].ends_of(item.index())
-        },
-    );
-    let frame_a: Frame<D, L> = step.bodies.frames.gather(
-        #[inline(always)]
-        |lane| bodies[lane][0],
-    );
-    let frame_b: Frame<D, L> = step.bodies.frames.gather(
-        #[inline(always)]
-        |lane| bodies[lane][1],
-    );
+    let (step, contacts, unmovable) = (sweep.step, records(sweep, entries), Mass::default());
+    let Sides { frames, masses } = &Sides::find(step, entries, &unmovable);
+    let (frame_a, frame_b) =
+        (Frame::<D, L>::gather(|lane| frames[0][lane]), Frame::<D, L>::gather(|lane| frames[1][lane]));
     let face = Face::<D, L>::gather(
         #[inline(always)]
         |lane| &contacts[lane].face,
@@ -74,17 +91,8 @@ pub(super) fn prepare<D: Solve, L: Lanes>(
     }
     let center = center_of(block.points, &arms, deepest, step.params.slop);
 
-    let unmovable = Mass::<D>::default();
-    let mass_of =
-        |lane: usize, side: usize| step.bodies.masses.get(bodies[lane][side].index()).unwrap_or(&unmovable);
-    let mass_a: Mass<D, L> = gather_once(
-        #[inline(always)]
-        |lane| mass_of(lane, 0),
-    );
-    let mass_b: Mass<D, L> = gather_once(
-        #[inline(always)]
-        |lane| mass_of(lane, 1),
-    );
+    let (mass_a, mass_b) =
+        (Mass::<D, L>::gather(|lane| masses[0][lane]), Mass::<D, L>::gather(|lane| masses[1][lane]));
     let mut sides = [side(mass_a, center + offset), side(mass_b, center)];
     let warmth = Warmth::<D, L>::gather(
         #[inline(always)]

@@ -34,9 +34,11 @@ pub(super) fn twist_axis<D: Dim, L: Lanes>() -> D::Angular<L> {
 pub trait Articulate: Dim {
     /// The `L D Lt` factors of the velocity that an impulse gives a point. A small body on a long arm makes
     /// that matrix ill-conditioned, and factors keep the precision that an inverse would lose.
-    type PointMass<L: Lanes>: Wide<L>;
+    type PointMass<L: Lanes>: Wide<L, Scalar = Self::PointMass<f32>>;
     /// One vector for each axis of a spin.
-    type Levers<L: Lanes>: Wide<L> + AsRef<[Self::Vector<L>]> + AsMut<[Self::Vector<L>]>;
+    type Levers<L: Lanes>: Wide<L, Scalar = Self::Levers<f32>>
+        + AsRef<[Self::Vector<L>]>
+        + AsMut<[Self::Vector<L>]>;
 
     /// Factors `diagonal - sum of [arm]x inverse_inertia [arm]x`.
     fn point_mass<L: Lanes>(

@@ -1,12 +1,11 @@
 //! The two bodies of a joint, and the arms from their centres of mass to its anchors.
 
-use rockslide_core::{Inertia, Lanes, MAX_WIDTH, Pose, Rotation, Vector, Wide, wide};
+use rockslide_core::{Inertia, Lanes, MAX_WIDTH, Pose, Rotation, Vector, Wide, per_lane, wide};
 
 use super::axis::{Allowance, EASING_SPIN};
 use super::give::{Give, Phase};
 use super::{Control, Controls, Efforts, Joint, Outcome, Strength};
 use crate::access::Ends;
-use crate::body::{gather_once, per_lane};
 use crate::graph::Entry;
 use crate::group::{Sweep, Timing};
 use crate::{Frame, Mass, Solve, Twist};
@@ -140,7 +139,7 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
                 #[inline(always)]
                 |lane| ends[lane][side],
             );
-            let mass: Mass<D, L> = gather_once(
+            let mass: Mass<D, L> = Wide::gather(
                 #[inline(always)]
                 |lane| step.bodies.masses.get(ends[lane][side].index()).unwrap_or(&unmovable),
             );
