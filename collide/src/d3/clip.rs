@@ -1,9 +1,11 @@
 //! Clipping polygons and segments against planes.
 
+use std::hint::select_unpredictable;
+
 use rockslide_core::{Vec3, Vector};
 
 /// A corner of a [`Polygon`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Corner {
     pub point: Vec3,
     /// Names the line that arrives here.
@@ -37,53 +39,61 @@ pub(crate) fn crossing_id(first: u8, second: u8) -> u8 {
 }
 
 /// A convex polygon, a segment or a point, in buffers that are reused.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Polygon {
-    pub corners: Vec<Corner>,
-    spare: Vec<Corner>,
+    /// Any `u8` is an index, which is twice as many as two faces can need.
+    corners: Box<[Corner; 256]>,
+    spare: Box<[Corner; 256]>,
+    len: u8,
+}
+
+impl Default for Polygon {
+    fn default() -> Self {
+        let buffer = Box::new([Corner::default(); 256]);
+        Self { corners: buffer.clone(), spare: buffer, len: 0 }
+    }
 }
 
 impl Polygon {
+    #[inline(always)]
+    pub fn corners(&self) -> &[Corner] {
+        &self.corners[..self.len.into()]
+    }
+
     /// Starts again with these corners, each given with a name below 128.
     #[inline(always)]
     pub fn reset(&mut self, corners: impl Iterator<Item = (Vec3, u8)>) {
-        self.corners.clear();
-        for (point, name) in corners {
-            self.corners.push(Corner { point, arriving: name, leaving: name });
+        let (mut len, mut arriving) = (0, 0);
+        for (point, leaving) in corners {
+            self.corners[usize::from(len)] = Corner { point, arriving, leaving };
+            (len, arriving) = (len + 1, leaving);
         }
-        let mut arriving = self.corners.last().map_or(0, |corner| corner.leaving);
-        for corner in &mut self.corners {
-            corner.arriving = std::mem::replace(&mut arriving, corner.leaving);
-        }
+        (self.len, self.corners[0].arriving) = (len, arriving);
     }
 
     /// Keeps the part where `outward . (point - on_plane) <= slack`. The plane's name is below 128.
     #[inline(always)]
     pub fn clip(&mut self, on_plane: Vec3, outward: Vec3, slack: f32, name: u8) {
-        let Some(&(mut from)) = self.corners.last() else { return };
-        let (name, is_segment) = (name | 128, self.corners.len() == 2);
+        let corners = &self.corners[..self.len.into()];
+        let Some(mut from) = corners.last() else { return };
+        let (name, is_segment, mut len) = (name | 128, corners.len() == 2, 0u8);
         let mut from_height = outward.dot(from.point - on_plane) - slack;
-        self.spare.clear();
-        for &to in &self.corners {
+        // Which corners stay cannot be predicted, so all are written, and only those that stay are counted.
+        for to in corners {
             let to_height = outward.dot(to.point - on_plane) - slack;
             let (from_inside, to_inside) = (from_height <= 0.0, to_height <= 0.0);
-            // A segment is walked both ways, but is cut only once.
-            if from_inside != to_inside && (from_inside || !is_segment) {
-                let point = from.point + (to.point - from.point) * (from_height / (from_height - to_height));
-                let [arriving, leaving] = if is_segment {
-                    [to.arriving, to.leaving]
-                } else if from_inside {
-                    [from.leaving, name]
-                } else {
-                    [name, from.leaving]
-                };
-                self.spare.push(Corner { point, arriving, leaving });
-            }
-            if to_inside {
-                self.spare.push(to);
-            }
+            let point = from.point + (to.point - from.point) * (from_height / (from_height - to_height));
+            let arriving = select_unpredictable(from_inside, from.leaving, name);
+            let leaving = select_unpredictable(from_inside, name, from.leaving);
+            // A segment is walked both ways, but is cut only once, and the cut takes the place of its end.
+            self.spare[usize::from(len)] =
+                if is_segment { Corner { point, ..*to } } else { Corner { point, arriving, leaving } };
+            len = len.wrapping_add(u8::from((from_inside != to_inside) & (from_inside | !is_segment)));
+            self.spare[usize::from(len)] = *to;
+            len = len.wrapping_add(u8::from(to_inside));
             (from, from_height) = (to, to_height);
         }
+        self.len = len;
         std::mem::swap(&mut self.corners, &mut self.spare);
     }
 }

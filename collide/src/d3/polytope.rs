@@ -30,8 +30,8 @@ pub(crate) type EdgeSet = [u64; 3];
 #[derive(Clone, Debug)]
 pub(crate) struct Topology {
     pub edges: Box<[Edge]>,
-    /// For each edge, the unit vector from its first vertex to its second, and the normals of its faces.
-    pub arcs: Box<[[Vec3; 3]]>,
+    /// For each edge: the unit vector along it, the normals of its faces, and its first vertex before scaling.
+    pub arcs: Box<[[Vec3; 4]]>,
     /// The vertices of each face, counter-clockwise from outside.
     pub face_vertices: Lists,
     /// The faces at each vertex.
@@ -75,6 +75,8 @@ pub(crate) struct Polytope<'a> {
     pub vertex_blocks: &'a [Block],
     /// The planes' offsets, padded as their normals are.
     pub offsets: &'a [f32],
+    /// What the vertices in `topology` are multiplied by.
+    pub scale: Vec3,
     /// The radius of a ball that fits inside.
     pub inner_radius: f32,
 }
@@ -173,6 +175,7 @@ impl CuboidHull {
             planes: &self.planes,
             vertex_blocks: &self.vertex_block,
             offsets: &self.offsets,
+            scale: self.vertices[7],
             inner_radius: self.vertices[7].least(),
         }
     }

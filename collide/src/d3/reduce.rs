@@ -47,7 +47,9 @@ impl<L: Lanes> Choice<L> {
     #[inline(always)]
     fn offer(&mut self, spot: Spot<L>, score: L) {
         let (better, old) = (spot.real & score.greater(self.score), self.spot);
-        self.score = L::select(better, score * L::splat(self.lead), self.score);
+        // The bar does not wait for the comparison, which would chain each offer to the last.
+        self.score =
+            L::select(spot.real, score * L::splat(self.lead), L::splat(f32::MIN)).at_least(self.score);
         self.spot = Spot {
             at: Vec2::new(L::select(better, spot.at.x, old.at.x), L::select(better, spot.at.y, old.at.y)),
             separation: L::select(better, spot.separation, old.separation),

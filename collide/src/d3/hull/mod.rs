@@ -73,6 +73,7 @@ impl Hull {
             planes: &self.planes,
             vertex_blocks: &self.vertex_blocks,
             offsets: &self.offsets,
+            scale: Vec3::uniform(1.0),
             inner_radius: self.extent.inner_radius,
         }
     }
@@ -104,6 +105,7 @@ impl Hull {
             planes: &planes,
             vertex_blocks: &vertex_blocks,
             offsets: &offsets,
+            scale: Vec3::uniform(1.0),
             inner_radius: 0.0,
         };
         let mass = mass::polyhedron(vertices[0], surface.triangles());
@@ -192,7 +194,7 @@ fn topology_of(vertices: &[Vec3], faces: &[Vec<u8>], planes: &[Plane]) -> Topolo
     let arc = |edge: &Edge| {
         let [tail, head] = edge.vertices.map(|vertex| Precise::new(vertices[usize::from(vertex)]));
         let [left, right] = edge.faces.map(|face| normals[usize::from(face)]);
-        [(head - tail).direction().rounded(), left, right]
+        [(head - tail).direction().rounded(), left, right, tail.rounded()]
     };
     Topology {
         arcs: edges.iter().map(arc).collect(),

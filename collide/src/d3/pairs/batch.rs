@@ -2,22 +2,12 @@
 // The declaring macro expands to audited `unsafe impl`s.
 #![allow(unsafe_code)]
 
+use std::hint::select_unpredictable;
+
 use rockslide_core::{D3, Lanes, MAX_WIDTH, ManifoldPoint, Pose, Vec3, Vector, Wide, wide};
 
-use crate::{BATCH_LEN, ConvexOutcome, Margins};
-
-wide! {
-    /// A pair whose kinds are in the order that its kernel expects.
-    pub(super) struct Sizes<L> {
-        /// A cuboid's half extents, or a radius in `x` and a half length in `y`.
-        pub a: Vec3<L>,
-        /// 1 if the caller gave the shapes the other way round.
-        pub swapped: L,
-        pub b: Vec3<L>,
-        /// Where the pair is in the batch.
-        pub index: L,
-    }
-}
+use crate::d3::Geometry;
+use crate::{BATCH_LEN, ConvexOutcome, ConvexPair, Margins};
 
 wide! {
     /// A contact point in each lane.
@@ -42,7 +32,10 @@ pub(super) struct Patch<L: Lanes, const N: usize> {
 
 /// A manifold function with at most `N` points.
 pub(super) trait PairKernel<const N: usize> {
-    /// The manifold between shapes of these [`Sizes`], with b at `pose` in the frame of a.
+    /// The kinds of a and b.
+    const KINDS: [Kind; 2];
+
+    /// The manifold between shapes with these [sizes](Kind::size), with b at `pose` in the frame of a.
     fn collide<L: Lanes>(a: Vec3<L>, b: Vec3<L>, pose: Pose<D3, L>, margins: Margins) -> Patch<L, N>;
 }
 
@@ -76,17 +69,17 @@ impl<L: Lanes, const N: usize> Patch<L, N> {
         }
     }
 
-    /// Writes the first `lanes` lanes, each to the outcome that `index_of` names.
+    /// Writes each lane that has an index to the outcome there.
     #[inline(always)]
-    pub fn write(&self, lanes: usize, index_of: impl Fn(usize) -> usize, outcomes: &mut [ConvexOutcome<D3>]) {
+    fn write(&self, indices: &[u8], outcomes: &mut [ConvexOutcome<D3>]) {
         let (mut ids, mut points) = (L::ZERO, [[[0.0; 4]; MAX_WIDTH]; N]);
         for (point, quads) in self.points.iter().zip(&mut points).rev() {
             ids = ids * L::splat(32.0) + point.id;
             *quads = transposed(point.at, point.separation);
         }
         let (heads, gaps) = (transposed(self.normal, ids), self.separation.at_least(L::ZERO));
-        for lane in 0..lanes.min(L::WIDTH) {
-            let ConvexOutcome { manifold, gap, cache } = &mut outcomes[index_of(lane)];
+        for (lane, &index) in (0..L::WIDTH).zip(indices) {
+            let ConvexOutcome { manifold, gap, cache } = &mut outcomes[usize::from(index)];
             let [x, y, z, ids] = heads[lane];
             (manifold.normal, manifold.part) = (Vec3::new(x, y, z), 0);
             (manifold.len, *gap, *cache) = (whole(self.len.as_slice()[lane]), gaps.as_slice()[lane], 0);
@@ -115,51 +108,100 @@ fn transposed<L: Lanes>(vector: Vec3<L>, last: L) -> [[f32; 4]; MAX_WIDTH] {
     quads
 }
 
+/// A kind of geometry that runs in lanes. Kernels take the later kind first.
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    Sphere,
+    Capsule,
+    Cuboid,
+}
+
+impl Kind {
+    /// A cuboid's half extents, or a radius and a half length.
+    #[inline(always)]
+    fn size(self, geometry: &Geometry) -> [f32; 4] {
+        match (self, geometry) {
+            (Self::Sphere, &Geometry::Sphere { radius }) => [radius, 0.0, 0.0, 0.0],
+            (Self::Capsule, &Geometry::Capsule { half_length, radius }) => [radius, half_length, 0.0, 0.0],
+            (Self::Cuboid, &Geometry::Cuboid { half_extents: Vec3 { x, y, z } }) => [x, y, z, 0.0],
+            _ => [0.0; 4],
+        }
+    }
+}
+
+#[inline(always)]
+fn gather_sizes<L: Lanes>(sizes: &[[f32; 4]; MAX_WIDTH]) -> Vec3<L> {
+    let [x, y, z, _] = L::from_quads(
+        #[inline(always)]
+        |lane| sizes[lane],
+    );
+    Vec3::new(x, y, z)
+}
+
 /// The pairs of a batch that share a kernel.
 #[derive(Debug)]
 pub(super) struct Bucket {
-    sizes: [Sizes; BATCH_LEN],
-    poses: [Pose<D3>; BATCH_LEN],
+    indices: [u8; BATCH_LEN],
+    /// 1 where the caller gave the shapes the other way round than the kernel takes them.
+    swapped: [f32; BATCH_LEN],
     len: usize,
 }
 
 impl Default for Bucket {
     fn default() -> Self {
-        Self { sizes: [Sizes::default(); BATCH_LEN], poses: [Pose::identity(); BATCH_LEN], len: 0 }
+        Self { indices: [0; BATCH_LEN], swapped: [0.0; BATCH_LEN], len: 0 }
     }
 }
 
 impl Bucket {
     #[inline(always)]
-    pub fn push(&mut self, sizes: Sizes, pose: Pose<D3>) {
-        (self.sizes[self.len], self.poses[self.len]) = (sizes, pose);
+    pub fn push(&mut self, index: usize, swapped: bool) {
+        (self.indices[self.len], self.swapped[self.len]) = (index as u8, u8::from(swapped).into());
         self.len += 1;
     }
 
-    /// Collides the pairs and empties the bucket. Spare lanes hold earlier pairs, and are not written.
+    /// Empties the bucket, and returns the indices of its pairs.
+    #[inline(always)]
+    pub fn take(&mut self) -> &[u8] {
+        &self.indices[..std::mem::take(&mut self.len)]
+    }
+
+    /// Collides the pairs and empties the bucket.
     #[inline(always)]
     pub fn drain<L: Lanes, K: PairKernel<N>, const N: usize>(
         &mut self,
         margins: Margins,
+        pairs: &[ConvexPair<'_, D3>],
         outcomes: &mut [ConvexOutcome<D3>],
     ) {
         let len = std::mem::take(&mut self.len);
+        let is_mixed = K::KINDS[0] as u8 != K::KINDS[1] as u8;
         for group in 0..len.div_ceil(L::WIDTH) {
             let first = group * L::WIDTH;
-            let sizes = Sizes::<L>::load_records(&self.sizes[first..]);
-            let given = Pose::<D3, L>::load_records(&self.poses[first..]);
-            let swapped = sizes.swapped.greater(L::ZERO);
-            let pose = if L::any(swapped) { Pose::choose(swapped, given.inverse(), given) } else { given };
-            let mut patch = K::collide(sizes.a, sizes.b, pose, margins);
-            if L::any(swapped) {
+            // Spare lanes repeat the last pair, and are not written.
+            let mut members = [&pairs[0]; MAX_WIDTH];
+            let mut sizes = [[[0.0; 4]; MAX_WIDTH]; 2];
+            for lane in 0..L::WIDTH {
+                let slot = (first + lane).min(len - 1);
+                let pair = &pairs[usize::from(self.indices[slot])];
+                let swapped = is_mixed && self.swapped[slot] > 0.0;
+                members[lane] = pair;
+                sizes[0][lane] = K::KINDS[0].size(select_unpredictable(swapped, pair.b, pair.a));
+                sizes[1][lane] = K::KINDS[1].size(select_unpredictable(swapped, pair.a, pair.b));
+            }
+            let (a, b) = (gather_sizes(&sizes[0]), gather_sizes(&sizes[1]));
+            let given = Pose::<D3, L>::gather(
+                #[inline(always)]
+                |lane| &members[lane].pose,
+            );
+            let swapped = L::load(&self.swapped[first..]).greater(L::ZERO);
+            let any_swapped = is_mixed && L::any(swapped);
+            let pose = if any_swapped { Pose::choose(swapped, given.inverse(), given) } else { given };
+            let mut patch = K::collide(a, b, pose, margins);
+            if any_swapped {
                 patch.swap_back(swapped, given);
             }
-            patch.write(
-                len - first,
-                #[inline(always)]
-                |lane| whole(sizes.index.as_slice()[lane]) as usize,
-                outcomes,
-            );
+            patch.write(&self.indices[first..len], outcomes);
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Sorting a batch of pairs by their kinds, and sending each to its manifold function.
 
-use rockslide_core::{D3, Kernel, Lanes, Vec3};
+use rockslide_core::{D3, Kernel, Lanes};
 
-use super::batch::{Bucket, Sizes};
+use super::batch::{Bucket, Kind};
 use super::cuboid_round::{CuboidCapsule, CuboidSphere};
 use super::cuboids::CuboidCuboid;
 use super::feature::{Features, apart};
@@ -16,12 +16,14 @@ use crate::{ConvexOutcome, ConvexPair, Margins};
 
 /// The number of kinds that run in lanes. They have the lowest ranks.
 const LANE_KINDS: usize = 3;
+/// The bucket of the pairs that do not.
+const ALONE: usize = LANE_KINDS * (LANE_KINDS + 1) / 2;
 
 /// Reusable buffers.
 #[derive(Debug, Default)]
 pub(super) struct Buffers {
-    /// One for each unordered pair of kinds that run in lanes.
-    buckets: Box<[Bucket; 6]>,
+    /// One for each unordered pair of kinds that run in lanes, then one for the rest.
+    buckets: [Bucket; ALONE + 1],
     features: Features,
 }
 
@@ -33,14 +35,14 @@ pub(super) struct Batch<'a, 'b> {
     pub buffers: &'a mut Buffers,
 }
 
-/// The rank of a kind among those that run in lanes, and its size as their kernels take it.
+/// The [`Kind`] as a number, or [`LANE_KINDS`] for any other.
 #[inline(always)]
-fn lane_form(geometry: &Geometry) -> (usize, Vec3) {
-    match *geometry {
-        Geometry::Sphere { radius } => (0, Vec3::new(radius, 0.0, 0.0)),
-        Geometry::Capsule { half_length, radius } => (1, Vec3::new(radius, half_length, 0.0)),
-        Geometry::Cuboid { half_extents } => (2, half_extents),
-        _ => (LANE_KINDS, Vec3::default()),
+fn rank(geometry: &Geometry) -> usize {
+    match geometry {
+        Geometry::Sphere { .. } => Kind::Sphere as usize,
+        Geometry::Capsule { .. } => Kind::Capsule as usize,
+        Geometry::Cuboid { .. } => Kind::Cuboid as usize,
+        _ => LANE_KINDS,
     }
 }
 
@@ -106,22 +108,19 @@ impl Kernel for Batch<'_, '_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { margins, pairs, outcomes, buffers: Buffers { buckets, features } } = self;
-        let mut index = 0.0;
-        for (pair, outcome) in pairs.iter().zip(outcomes.iter_mut()) {
-            let (a, b) = (lane_form(pair.a), lane_form(pair.b));
-            let (swapped, (high, a), (low, b)) = if a.0 < b.0 { (1.0, b, a) } else { (0.0, a, b) };
-            if high < LANE_KINDS {
-                buckets[high * (high + 1) / 2 + low].push(Sizes { a, swapped, b, index }, pair.pose);
-            } else {
-                *outcome = collide_alone::<L>(pair, margins, features);
-            }
-            index += 1.0;
+        for (index, pair) in pairs.iter().enumerate() {
+            let (a, b) = (rank(pair.a), rank(pair.b));
+            let (high, low) = (a.max(b), a.min(b));
+            buckets[(high * (high + 1) / 2 + low).min(ALONE)].push(index, a < b);
         }
-        buckets[0].drain::<L, SphereSphere, _>(margins, outcomes);
-        buckets[1].drain::<L, CapsuleSphere, _>(margins, outcomes);
-        buckets[2].drain::<L, CapsuleCapsule, _>(margins, outcomes);
-        buckets[3].drain::<L, CuboidSphere, _>(margins, outcomes);
-        buckets[4].drain::<L, CuboidCapsule, _>(margins, outcomes);
-        buckets[5].drain::<L, CuboidCuboid, _>(margins, outcomes);
+        for &index in buckets[ALONE].take() {
+            outcomes[usize::from(index)] = collide_alone::<L>(&pairs[usize::from(index)], margins, features);
+        }
+        buckets[0].drain::<L, SphereSphere, _>(margins, pairs, outcomes);
+        buckets[1].drain::<L, CapsuleSphere, _>(margins, pairs, outcomes);
+        buckets[2].drain::<L, CapsuleCapsule, _>(margins, pairs, outcomes);
+        buckets[3].drain::<L, CuboidSphere, _>(margins, pairs, outcomes);
+        buckets[4].drain::<L, CuboidCapsule, _>(margins, pairs, outcomes);
+        buckets[5].drain::<L, CuboidCuboid, _>(margins, pairs, outcomes);
     }
 }

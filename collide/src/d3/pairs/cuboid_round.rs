@@ -2,7 +2,7 @@
 
 use rockslide_core::{D3, Lanes, Pose, Vec3, Vector, Wide};
 
-use super::batch::{PairKernel, Patch, Point, count, sign};
+use super::batch::{Kind, PairKernel, Patch, Point, count, sign};
 use super::ledge::{Aim, CuboidLedges, Ledge, ledge_floor};
 use super::{DEPTH_TOLERANCE, PARALLEL_SQUARED_SINE};
 use crate::Margins;
@@ -26,6 +26,8 @@ fn aim<L: Lanes>(normal: Vec3<L>, ledges: &CuboidLedges<L>, inner_radii: [L; 2],
 pub(super) struct CuboidSphere;
 
 impl PairKernel<1> for CuboidSphere {
+    const KINDS: [Kind; 2] = [Kind::Cuboid, Kind::Sphere];
+
     #[inline(always)]
     fn collide<L: Lanes>(half: Vec3<L>, b: Vec3<L>, pose: Pose<D3, L>, margins: Margins) -> Patch<L, 1> {
         let (center, radius) = (pose.position, b.x);
@@ -113,6 +115,8 @@ impl<L: Lanes> Segment<L> {
 pub(super) struct CuboidCapsule;
 
 impl PairKernel<2> for CuboidCapsule {
+    const KINDS: [Kind; 2] = [Kind::Cuboid, Kind::Capsule];
+
     #[inline(always)]
     fn collide<L: Lanes>(half: Vec3<L>, b: Vec3<L>, pose: Pose<D3, L>, margins: Margins) -> Patch<L, 2> {
         let (radius, tolerance) = (b.x, L::splat(DEPTH_TOLERANCE * margins.slop));

@@ -2,7 +2,7 @@
 
 use rockslide_core::{D3, Lanes, Mat3, Pose, Vec2, Vec3, Vector, Wide};
 
-use super::batch::{PairKernel, Patch, Point, count, sign};
+use super::batch::{Kind, PairKernel, Patch, Point, count, sign};
 use super::ledge::{Aim, CuboidLedges, Ledge, ledge_floor};
 use super::{CLIP_SLACK, DEPTH_TOLERANCE, PARALLEL_SQUARED_SINE};
 use crate::Margins;
@@ -209,6 +209,8 @@ fn name_points<L: Lanes>(points: &mut [Point<L>; 4], len: L, cuboid: &Cuboid<L>)
 pub(super) struct CuboidCuboid;
 
 impl PairKernel<4> for CuboidCuboid {
+    const KINDS: [Kind; 2] = [Kind::Cuboid, Kind::Cuboid];
+
     #[inline(always)]
     fn collide<L: Lanes>(
         half_a: Vec3<L>,

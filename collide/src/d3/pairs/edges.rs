@@ -60,27 +60,24 @@ pub(super) fn farthest_edges<L: Lanes>(
     for group in 0..list_b.len.div_ceil(L::WIDTH) {
         let first = group * L::WIDTH;
         let chunk = &list_b.edges[first..first + L::WIDTH];
-        let [direction_b, left_b, right_b] = <[Vec3<L>; 3]>::gather(
+        let [direction_b, left_b, right_b, tail_b] = <[Vec3<L>; 4]>::gather(
             #[inline(always)]
             |lane| &b.topology.arcs[usize::from(chunk[lane])],
         );
-        let tail_b = Vec3::<L>::gather(
-            #[inline(always)]
-            |lane| &b.vertices[usize::from(b.topology.edges[usize::from(chunk[lane])].vertices[0])],
-        );
-        let (direction_b, tail_b) = (axes.apply(direction_b), axes.apply(tail_b) + origin);
+        let (direction_b, tail_b) =
+            (axes.apply(direction_b), axes.apply(tail_b.times(Vec3::broadcast(b.scale))) + origin);
         let (left_b, right_b) = (axes.apply(left_b), axes.apply(right_b));
         let listed = indices::<L>(first).less(L::splat(list_b.len as u32 as f32));
         let tags = indices::<L>(first) * L::splat(256.0);
         for &edge in &list_a.edges[..list_a.len] {
-            let [direction_a, left_a, right_a] =
-                <[Vec3<L>; 3]>::broadcast(a.topology.arcs[usize::from(edge)]);
+            let [direction_a, left_a, right_a, tail_a] =
+                <[Vec3<L>; 4]>::broadcast(a.topology.arcs[usize::from(edge)]);
             let (b_side, a_side) = (left_b.dot(direction_a), right_a.dot(direction_b));
             let signs = (b_side * right_b.dot(direction_a)).at_least(a_side * left_a.dot(direction_b));
             let crosses = signs.at_least(b_side * a_side).less(L::ZERO) & listed;
-            let tail_a = a.vertices[usize::from(a.topology.edges[usize::from(edge)].vertices[0])];
+            let tail_a = tail_a.times(Vec3::broadcast(a.scale));
             let across = direction_a.cross(direction_b);
-            let (squared, height) = (across.length_squared(), across.dot(tail_b - Vec3::broadcast(tail_a)));
+            let (squared, height) = (across.length_squared(), across.dot(tail_b - tail_a));
             // Where the arcs cross, `across` points out of a exactly if `a_side` is negative.
             let square = L::select(a_side.less(L::ZERO), height, -height) * height.abs() / squared;
             let counts = crosses & squared.greater(L::splat(PARALLEL_SQUARED_SINE));

@@ -81,7 +81,7 @@ impl Features {
             (&self.of_a, &mut self.of_b, normal, cosine_a)
         };
         let Some(plane) = reference.plane.filter(|_| cosine > 0.1) else { return f32::MAX };
-        let sides = &reference.outline.corners;
+        let sides = reference.outline.corners();
         for (index, to) in sides.iter().enumerate() {
             let from = sides[index.checked_sub(1).unwrap_or(sides.len() - 1)];
             let side = (to.point - from.point).cross(outward);
@@ -89,7 +89,7 @@ impl Features {
             incident.outline.clip(from.point, side, slack, from.leaving);
         }
         let (rate, mut least) = (1.0 / cosine, f32::MAX);
-        for corner in &incident.outline.corners {
+        for corner in incident.outline.corners() {
             let separation = (plane.normal.dot(corner.point) - plane.offset) * rate - incident.rounding;
             let point = corner.point - outward * (incident.rounding + 0.5 * separation);
             self.points.push(ManifoldPoint { point, separation, id: corner.id() });

@@ -12,6 +12,7 @@ mod ledge;
 mod mixed;
 mod round;
 mod solid;
+mod view;
 
 use rockslide_core::{D3, Manifold, Pose, Simd};
 
@@ -22,7 +23,7 @@ use crate::{Collide, ConvexOutcome, ConvexPair, Margins};
 /// A later axis or point must be better by this many slops, so that noise does not flip the choice.
 const DEPTH_TOLERANCE: f32 = 0.1;
 /// A point this many slops outside a face is on it, so that noise does not cut corners that line up.
-const CLIP_SLACK: f32 = 0.05;
+const CLIP_SLACK: f32 = 0.02;
 /// Edges with a lower squared sine are parallel, and their cross product is noise.
 const PARALLEL_SQUARED_SINE: f32 = 1e-8;
 

@@ -3,7 +3,7 @@
 use rockslide_core::{D3, Lanes, Pose, Vec3, Vector, Wide};
 
 use super::DEPTH_TOLERANCE;
-use super::batch::{PairKernel, Patch, Point, count};
+use super::batch::{Kind, PairKernel, Patch, Point, count};
 use crate::Margins;
 
 /// The ends of two capsules' overlap are contact points if their own normals have this cosine with the pair's.
@@ -44,6 +44,8 @@ fn nearest<L: Lanes>(center: Vec3<L>, axis: Vec3<L>, half_length: L, point: Vec3
 pub(super) struct SphereSphere;
 
 impl PairKernel<1> for SphereSphere {
+    const KINDS: [Kind; 2] = [Kind::Sphere, Kind::Sphere];
+
     #[inline(always)]
     fn collide<L: Lanes>(a: Vec3<L>, b: Vec3<L>, pose: Pose<D3, L>, margins: Margins) -> Patch<L, 1> {
         single(balls(Vec3::zero(), pose.position, [a.x, b.x], Vec3::unit(1)), margins)
@@ -53,6 +55,8 @@ impl PairKernel<1> for SphereSphere {
 pub(super) struct CapsuleSphere;
 
 impl PairKernel<1> for CapsuleSphere {
+    const KINDS: [Kind; 2] = [Kind::Capsule, Kind::Sphere];
+
     #[inline(always)]
     fn collide<L: Lanes>(a: Vec3<L>, b: Vec3<L>, pose: Pose<D3, L>, margins: Margins) -> Patch<L, 1> {
         let center = upright(pose.position.y.within(-a.y, a.y));
@@ -63,6 +67,8 @@ impl PairKernel<1> for CapsuleSphere {
 pub(super) struct CapsuleCapsule;
 
 impl PairKernel<3> for CapsuleCapsule {
+    const KINDS: [Kind; 2] = [Kind::Capsule, Kind::Capsule];
+
     /// The ends of the stretch where the capsules lie alongside, and the closest point if it is deeper.
     #[inline(always)]
     fn collide<L: Lanes>(a: Vec3<L>, b: Vec3<L>, pose: Pose<D3, L>, margins: Margins) -> Patch<L, 3> {

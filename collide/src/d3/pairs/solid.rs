@@ -78,7 +78,7 @@ impl Solid<'_> {
         match self {
             Self::HalfSpace(normal) => {
                 let normal = frame.axes.apply(*normal);
-                feature.outline.corners.clear();
+                feature.outline.reset(std::iter::empty());
                 (feature.plane, feature.rounding) =
                     (Some(Plane { normal, offset: normal.dot(frame.origin) }), 0.0);
             }
