@@ -93,7 +93,7 @@ fn collide_alone<L: Lanes>(
     let (ordered, solids) = if swapped {
         (ConvexPair { a: pair.b, b: pair.a, pose: pair.pose.inverse(), cache: 0 }, [b, a])
     } else {
-        (pair.clone(), [a, b])
+        (*pair, [a, b])
     };
     let mut outcome = Meeting::new(&ordered, solids, margins, features).collide::<L>();
     if swapped {
