@@ -9,6 +9,7 @@ mod edit;
 mod events;
 mod joint;
 mod pair;
+mod query;
 mod rules;
 mod shape;
 mod sleep;
@@ -31,6 +32,7 @@ pub use joint::{
     BrokenJoint, FrameAlong, JointKind, JointProps, JointSpec, JointTuning, JointView, Mount, Pulleys, SWING,
     TRAVEL, TWIST,
 };
+pub use query::{Cast, CastHit, Cloud, Form, Patch, PatchScratch, Posed, Proximity, Region, Search, Sieve};
 pub use rules::Rules;
 pub use shape::{Combine, Filter, Material, ShapeProps, ShapeSpec, ShapeView};
 pub use space::Space;

@@ -7,6 +7,7 @@ use rockslide_core::{BodyId, Error, Handle, ShapeId, Simd, StateHash, tuning};
 use rockslide_jobs::Jobs;
 use rockslide_solver::ForceField;
 
+use crate::query::Spill;
 use crate::state::{Slots, State};
 use crate::step::Scratch;
 use crate::{BodyView, Counters, Edit, EventLog, FieldId, Profile, Rules, ShapeView, Space};
@@ -18,13 +19,14 @@ const MAX_THREADS: usize = 1024;
 /// A world of dimension `D`.
 pub struct World<D: Space> {
     pub(crate) state: State<D>,
-    jobs: Jobs,
+    pub(crate) jobs: Jobs,
     simd: Simd,
     scratch: Scratch<D>,
     /// The ids that the last edit made.
     made: Vec<Handle>,
     profile: Profile,
     misuse: AtomicU64,
+    pub(crate) spill: Spill,
 }
 
 /// The threads for a setting.
@@ -43,7 +45,7 @@ impl<D: Space> World<D> {
 
     fn around(state: State<D>, jobs: Jobs, simd: Simd) -> Self {
         let (scratch, made, profile, misuse) = Default::default();
-        Self { state, jobs, simd, scratch, made, profile, misuse }
+        Self { state, jobs, simd, scratch, made, profile, misuse, spill: Spill::default() }
     }
 
     /// Starts the threads for [`Self::set_jobs`].
@@ -91,6 +93,7 @@ impl<D: Space> World<D> {
     /// Advances time, and replaces the events in `log`.
     pub fn step(&mut self, dt: f32, log: &mut EventLog<D>) -> Result<(), Error> {
         self.check_time_step(dt)?;
+        self.spill.clear();
         let Self { state, scratch, .. } = self;
         let params = state.rules.params(self.simd, dt);
         let work = state.bodies.awake.len().max(state.shapes.awake.len()).max(state.shapes.marked.len());

@@ -9,6 +9,7 @@ mod events;
 mod field;
 mod geometry;
 mod joint;
+mod query;
 mod settings;
 mod shape;
 mod shape_def;
@@ -23,6 +24,7 @@ pub use events::{BodyLost, ContactBegan, ContactEnded, ContactPoint, Events, Imp
 pub use field::FieldDef;
 pub use geometry::{Bounds, Geometry};
 pub use joint::*;
+pub use query::*;
 pub use rockslide_world::base::{BodyId, Error, JointId, ShapeId, Simd};
 pub use rockslide_world::{BodyKind, Combine, Counters, FieldId, JointKind, Profile};
 pub use settings::Settings;

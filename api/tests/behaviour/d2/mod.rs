@@ -1,5 +1,6 @@
 //! The 2D vocabulary of the shared tests, and the tests of 2D alone.
 
+mod kinds;
 #[path = "../shared/mod.rs"]
 mod shared;
 

@@ -1,5 +1,6 @@
 //! The 3D vocabulary of the shared tests, and the tests of 3D alone.
 
+mod kinds;
 #[path = "../shared/mod.rs"]
 mod shared;
 

@@ -1,6 +1,7 @@
 //! Tests that read the same in both dimensions, and what they share.
 
 mod motion;
+mod queries;
 
 use super::*;
 

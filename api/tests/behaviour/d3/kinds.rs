@@ -1,0 +1,25 @@
+//! One of each kind of 3D geometry, for the tests of queries.
+
+pub use super::{DVec3 as Position, Vec3 as Vector};
+use super::{Geometry, Quat, ball, block};
+
+pub fn turn(angle: f32) -> Quat {
+    Quat::from_axis_angle(Vector::new(0.36, 0.48, 0.8), angle)
+}
+
+pub fn convex_kinds() -> Vec<Geometry> {
+    let corners = [[-1.0, 0.0, -0.5], [1.0, -0.5, -0.5], [0.5, 1.0, -0.4], [0.0, 0.0, 1.0], [-0.5, 0.9, 0.3]];
+    vec![
+        ball(0.7),
+        block(1.0, 2.0),
+        Geometry::cylinder(1.5, 0.8),
+        Geometry::capsule(2.0, 0.6),
+        Geometry::hull(&corners).unwrap(),
+    ]
+}
+
+/// Level terrain at y = 0 that reaches this far each way.
+pub fn ground(reach: f32) -> Geometry {
+    let corners = [[-reach, 0.0, -reach], [-reach, 0.0, reach], [reach, 0.0, reach], [reach, 0.0, -reach]];
+    Geometry::mesh(&corners, &[[0, 1, 2], [0, 2, 3]]).unwrap()
+}

@@ -1,0 +1,20 @@
+//! Casts, overlaps and closest points.
+//!
+//! The trees only offer candidates. Each is tested in its own frame, and results are chosen or sorted by a
+//! total key, so the shape of a tree never shows.
+
+mod cast;
+mod exclusions;
+mod nearby;
+mod posed;
+mod probe;
+mod search;
+mod target;
+
+pub use cast::{Cast, CastHit};
+pub(crate) use exclusions::Spill;
+pub use nearby::Region;
+pub use posed::{Patch, PatchScratch, Posed};
+pub use probe::{Cloud, Form};
+pub use search::{Search, Sieve};
+pub use target::Proximity;
