@@ -31,6 +31,8 @@ pub mod d2;
 #[cfg(feature = "d3")]
 pub mod d3;
 mod lazy;
+#[cfg(all(doctest, feature = "d2", feature = "d3"))]
+mod manual;
 mod trig;
 
 pub use glam;
