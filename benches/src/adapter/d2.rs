@@ -1,6 +1,5 @@
 //! What differs in 2D.
 
-#[cfg(feature = "joints")]
 #[path = "joints.rs"]
 mod joints;
 #[path = "world.rs"]
@@ -44,7 +43,6 @@ fn shape(geometry: &scenes::Geometry) -> Result<(ShapeDef, Vector)> {
     Ok((ShapeDef::new(geometry), [0.0; 3]))
 }
 
-#[cfg(feature = "joints")]
 fn joint([a, b]: [physics::BodyId; 2], joint: &scenes::Joint) -> Result<physics::JointDef> {
     let scenes::JointKind::Hinge { limits, motor } = joint.kind else { bail!("a ball joint has no 2D form") };
     Ok(joints::hinge(physics::HingeDef::new(a, b, vector(joint.anchor)), limits, motor, joint.friction))

@@ -1,6 +1,5 @@
 //! What differs in 3D.
 
-#[cfg(feature = "joints")]
 #[path = "joints.rs"]
 mod joints;
 #[path = "world.rs"]
@@ -49,7 +48,6 @@ fn shape(geometry: &scenes::Geometry) -> Result<(ShapeDef, Vector)> {
     Ok((ShapeDef::new(geometry), [0.0; 3]))
 }
 
-#[cfg(feature = "joints")]
 fn joint([a, b]: [physics::BodyId; 2], joint: &scenes::Joint) -> Result<physics::JointDef> {
     Ok(match joint.kind {
         scenes::JointKind::Hinge { limits, motor } => {

@@ -73,15 +73,9 @@ impl Engine for Rockslide {
         self.world.despawn(self.bodies[body]);
     }
 
-    #[cfg(feature = "joints")]
     fn join(&mut self, joint: &scenes::Joint) -> Result<()> {
         self.world.add_joint(super::joint(joint.bodies.map(|body| self.bodies[body]), joint)?)?;
         Ok(())
-    }
-
-    #[cfg(not(feature = "joints"))]
-    fn join(&mut self, _: &scenes::Joint) -> Result<()> {
-        anyhow::bail!("this scene has joints, which need `--features joints`")
     }
 
     fn move_to(&mut self, body: usize, position: Vector) -> Result<()> {
