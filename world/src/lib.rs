@@ -5,6 +5,7 @@
 mod body;
 mod check;
 mod counters;
+mod draw;
 mod edit;
 mod events;
 mod joint;
@@ -16,6 +17,7 @@ mod sleep;
 mod space;
 mod state;
 mod step;
+mod survey;
 mod world;
 
 pub use rockslide_collide as collide;
@@ -26,6 +28,7 @@ pub use rockslide_solver::{Control, ForceField, Placement, Spring, Strength, Twi
 pub use body::{BodyEdit, BodyKind, BodyMass, BodyProps, BodySpec, BodyView, Push, checked_placement};
 pub use check::Maybe;
 pub use counters::Counters;
+pub use draw::{Color, DrawLayers, Painter};
 pub use edit::{Edit, FieldId};
 pub use events::{ContactEvent, EventLog, MovedEvent, Parting, Party};
 pub use joint::{

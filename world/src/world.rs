@@ -27,6 +27,7 @@ pub struct World<D: Space> {
     profile: Profile,
     misuse: AtomicU64,
     pub(crate) spill: Spill,
+    pub(crate) survey: crate::survey::SharedSurvey,
 }
 
 /// The threads for a setting.
@@ -45,7 +46,17 @@ impl<D: Space> World<D> {
 
     fn around(state: State<D>, jobs: Jobs, simd: Simd) -> Self {
         let (scratch, made, profile, misuse) = Default::default();
-        Self { state, jobs, simd, scratch, made, profile, misuse, spill: Spill::default() }
+        Self {
+            state,
+            jobs,
+            simd,
+            scratch,
+            made,
+            profile,
+            misuse,
+            spill: Spill::default(),
+            survey: Default::default(),
+        }
     }
 
     /// Starts the threads for [`Self::set_jobs`].
@@ -197,7 +208,12 @@ impl<D: Space> World<D> {
     /// How much of everything it holds.
     pub fn counters(&self) -> Counters {
         let misuse = self.misuse.load(Ordering::Relaxed);
-        Counters { lanes: self.simd.lanes(), threads: self.jobs.threads(), misuse, ..self.state.counters() }
+        Counters {
+            lanes: self.simd.lanes(),
+            threads: self.jobs.threads(),
+            misuse,
+            ..self.with_survey(|survey| self.state.counters(survey))
+        }
     }
 
     /// Where the time of the last step went.

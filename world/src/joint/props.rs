@@ -103,7 +103,7 @@ record! {
 }
 
 impl<D: Dim> Pulleys<D> {
-    pub(super) fn both(self) -> [Position<D>; 2] {
+    pub(crate) fn both(self) -> [Position<D>; 2] {
         [self.a, self.b]
     }
 }

@@ -14,6 +14,7 @@ mod target;
 pub use cast::{Cast, CastHit};
 pub(crate) use exclusions::Spill;
 pub use nearby::Region;
+pub(crate) use nearby::check_box;
 pub use posed::{Patch, PatchScratch, Posed};
 pub use probe::{Cloud, Form};
 pub use search::{Search, Sieve};

@@ -1,6 +1,7 @@
 //! Tests that read the same in both dimensions, and what they share.
 
 mod joints;
+mod inspection;
 mod motion;
 mod queries;
 
