@@ -5,7 +5,7 @@ use rockslide_solver::{Contact, Item, Placement};
 
 use crate::pair::Key;
 use crate::shape::Mark;
-use crate::state::{State, state};
+use crate::state::{State, reusable, state};
 use crate::{BodyProps, BrokenJoint, Space};
 
 record! {
@@ -68,23 +68,24 @@ pub struct MovedEvent<D: Dim> {
     pub asleep: bool,
 }
 
-/// The events of one step.
-#[derive(Clone, Default)]
-pub struct EventLog<D: Space> {
-    /// The step's number, from 1.
-    pub step: u64,
-    /// Pairs that began to touch.
-    pub began: Vec<ContactEvent<D>>,
-    /// Pairs that ceased to touch.
-    pub ended: Vec<Parting>,
-    /// Pairs that struck each other.
-    pub impacts: Vec<ContactEvent<D>>,
-    /// The awake bodies by row, then those that were only placed.
-    pub moved: Vec<MovedEvent<D>>,
-    /// Bodies that were disabled for leaving the world's range, with their user data.
-    pub lost: Vec<(Handle, u64)>,
-    /// Joints that broke, ascending.
-    pub broken: Vec<BrokenJoint<D>>,
+reusable! {
+    /// The events of one step.
+    pub struct EventLog<D> {
+        /// The step's number, from 1.
+        pub step: u64,
+        /// Pairs that began to touch.
+        pub began: Vec<ContactEvent<D>>,
+        /// Pairs that ceased to touch.
+        pub ended: Vec<Parting>,
+        /// Pairs that struck each other.
+        pub impacts: Vec<ContactEvent<D>>,
+        /// The awake bodies by row, then those that were only placed.
+        pub moved: Vec<MovedEvent<D>>,
+        /// Bodies that were disabled for leaving the world's range, with their user data.
+        pub lost: Vec<(Handle, u64)>,
+        /// Joints that broke, ascending.
+        pub broken: Vec<BrokenJoint<D>>,
+    }
 }
 
 impl<D: Space> EventLog<D> {

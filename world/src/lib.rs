@@ -14,6 +14,7 @@ mod query;
 mod rules;
 mod shape;
 mod sleep;
+mod snapshot;
 mod space;
 mod state;
 mod step;
@@ -38,6 +39,7 @@ pub use joint::{
 pub use query::{Cast, CastHit, Cloud, Form, Patch, PatchScratch, Posed, Proximity, Region, Search, Sieve};
 pub use rules::Rules;
 pub use shape::{Combine, Filter, Material, ShapeProps, ShapeSpec, ShapeView};
+pub use snapshot::Snapshot;
 pub use space::Space;
 pub use step::Profile;
 pub use world::World;

@@ -194,6 +194,10 @@ struct Lists {
 pub struct Events(Arc<Lists>);
 
 impl Events {
+    pub(super) fn log(&self) -> &EventLog<D> {
+        &self.0.log
+    }
+
     /// The log for the next step to replace: this one's own if nobody else holds it.
     pub(super) fn recycle(&mut self, spare: &mut Self) -> &mut EventLog<D> {
         if Arc::strong_count(&self.0) > 1 {

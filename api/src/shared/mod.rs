@@ -14,6 +14,7 @@ mod query;
 mod settings;
 mod shape;
 mod shape_def;
+mod snapshot;
 mod world;
 
 pub use body::Body;
@@ -32,6 +33,7 @@ pub use rockslide_world::{BodyKind, Color, Combine, Counters, FieldId, JointKind
 pub use settings::Settings;
 pub use shape::{Shape, ShapeMut};
 pub use shape_def::{Material, ShapeDef};
+pub use snapshot::Snapshot;
 pub use world::{Id, World};
 
 use super::math;

@@ -1,5 +1,33 @@
 //! Declaring state once, so that copying and hashing cannot forget a field.
 
+/// Declares a struct whose `clone_from` reuses every buffer.
+macro_rules! reusable {
+    (
+        $(#[$meta:meta])*
+        $vis:vis struct $name:ident $(<$dim:ident>)? {
+            $($(#[$field_meta:meta])* $field_vis:vis $field:ident: $type:ty),* $(,)?
+        }
+    ) => {
+        $(#[$meta])*
+        #[derive(Default)]
+        $vis struct $name $(<$dim: $crate::Space>)? {
+            $($(#[$field_meta])* $field_vis $field: $type,)*
+        }
+
+        #[allow(clippy::clone_on_copy)]
+        impl $(<$dim: $crate::Space>)? Clone for $name $(<$dim>)? {
+            fn clone(&self) -> Self {
+                Self { $($field: self.$field.clone(),)* }
+            }
+
+            fn clone_from(&mut self, source: &Self) {
+                $(self.$field.clone_from(&source.$field);)*
+            }
+        }
+    };
+}
+pub(crate) use reusable;
+
 /// Declares a struct of state. Fields under `derived` follow from the others: they are copied to save
 /// rebuilding them, but not hashed.
 macro_rules! state {
@@ -10,23 +38,11 @@ macro_rules! state {
         }
         $(derived { $($(#[$derived_meta:meta])* $derived_vis:vis $derived:ident: $derived_type:ty),* $(,)? })?
     ) => {
-        $(#[$meta])*
-        #[derive(Default)]
-        $vis struct $name $(<$dim: $crate::Space>)? {
-            $($(#[$field_meta])* $field_vis $field: $type,)*
-            $($($(#[$derived_meta])* $derived_vis $derived: $derived_type,)*)?
-        }
-
-        #[allow(clippy::clone_on_copy)]
-        impl $(<$dim: $crate::Space>)? Clone for $name $(<$dim>)? {
-            fn clone(&self) -> Self {
-                Self { $($field: self.$field.clone(),)* $($($derived: self.$derived.clone(),)*)? }
-            }
-
-            /// Reuses every buffer.
-            fn clone_from(&mut self, source: &Self) {
-                $(self.$field.clone_from(&source.$field);)*
-                $($(self.$derived.clone_from(&source.$derived);)*)?
+        $crate::state::reusable! {
+            $(#[$meta])*
+            $vis struct $name $(<$dim>)? {
+                $($(#[$field_meta])* $field_vis $field: $type,)*
+                $($($(#[$derived_meta])* $derived_vis $derived: $derived_type,)*)?
             }
         }
 

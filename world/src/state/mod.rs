@@ -10,7 +10,7 @@ use rockslide_broadphase::BroadPhase;
 use rockslide_core::{Bits64, Handle, Simd};
 use rockslide_solver::{BodyRef, ForceField, Links, TABLES, Tag};
 
-pub(crate) use declare::{state, table};
+pub(crate) use declare::{reusable, state, table};
 pub(crate) use slots::Slots;
 
 use crate::body::Bodies;

@@ -4,6 +4,7 @@ mod joints;
 mod inspection;
 mod motion;
 mod queries;
+mod rollback;
 
 use super::*;
 

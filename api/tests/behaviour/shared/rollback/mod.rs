@@ -1,0 +1,6 @@
+//! Snapshots, their bytes, and recordings.
+
+mod game;
+mod snapshots;
+
+use super::*;
