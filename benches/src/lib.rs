@@ -6,6 +6,7 @@
 mod d2;
 #[path = "adapter/d3.rs"]
 mod d3;
+pub mod systems;
 
 use anyhow::Result;
 use rockslide_scenes::{Dim, Engine, Scene};

@@ -6,6 +6,7 @@ mod compare;
 mod options;
 mod run;
 mod summary;
+mod systems;
 mod table;
 mod track;
 
@@ -29,6 +30,7 @@ fn main() -> ExitCode {
         None if options.list => print(&summary::catalog()).map(|()| ExitCode::SUCCESS),
         None => run::run(&options.run).map(|()| ExitCode::SUCCESS),
         Some(Command::Compare(options)) => compare::compare(options),
+        Some(Command::Systems(options)) => systems::systems(options).map(|()| ExitCode::SUCCESS),
         Some(Command::Track(options)) => track::track(options),
     };
     outcome.unwrap_or_else(|error| {

@@ -24,6 +24,8 @@ pub struct Options {
 pub enum Command {
     /// Run the same scenes in Rockslide, Box2D, Box3D and Rapier, and print the ratios
     Compare(Compare),
+    /// Time the game systems, such as characters and vehicles
+    Systems(Systems),
     /// Compare two files of `--json` results; exit with 1 on a slowdown or a changed hash
     Track(Track),
 }
@@ -82,6 +84,22 @@ pub struct Compare {
 }
 
 #[derive(Args)]
+pub struct Systems {
+    /// The benchmarks to run [default: all]
+    #[arg(value_name = "NAME")]
+    pub names: Vec<String>,
+    /// Factors on each benchmark's count, such as 1,10
+    #[arg(long = "size", value_name = "FACTOR", value_delimiter = ',', default_value = "1", value_parser = size_factor)]
+    pub sizes: Vec<f64>,
+    /// Timed frames, instead of each benchmark's own count
+    #[arg(long, value_parser = value_parser!(u32).range(1..=i64::from(MAX_STEPS)))]
+    pub frames: Option<u32>,
+    /// Threads of each world
+    #[arg(long, default_value_t = 1, value_parser = thread_count())]
+    pub threads: usize,
+}
+
+#[derive(Args)]
 pub struct Track {
     /// The earlier results
     pub baseline: PathBuf,
@@ -97,4 +115,8 @@ pub struct Track {
 
 fn thread_count() -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=256)
+}
+
+fn size_factor(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|size| (0.001..=100.0).contains(size)).ok_or("must be from 0.001 to 100")
 }
