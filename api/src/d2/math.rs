@@ -85,6 +85,12 @@ impl Engine for base::Rot2 {
     }
 }
 
+/// A vector turned counter-clockwise by an angle, with the same bits on every platform.
+pub fn rotate_vector(rotation: impl IntoRotation, vector: impl IntoVector) -> Vec2 {
+    base::Rotation::rotate(base::Rot2::of(rotation.into_rotation()), Engine::of(vector.into_vector()))
+        .public()
+}
+
 /// A rotated vector, in `f64`.
 pub(super) fn rotate_exactly(rotation: base::Rot2, DVec2 { x, y }: DVec2) -> DVec2 {
     let (cos, sin) = (f64::from(rotation.cos), f64::from(rotation.sin));

@@ -7,5 +7,5 @@ mod math;
 mod shared;
 
 pub use glam::{DVec2, Vec2};
-pub use math::{IntoAngular, IntoPosition, IntoRotation, IntoVector};
+pub use math::{IntoAngular, IntoPosition, IntoRotation, IntoVector, rotate_vector};
 pub use shared::*;

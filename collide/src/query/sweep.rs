@@ -14,6 +14,8 @@ const MAX_ITERATIONS: usize = 48;
 const TOUCH_SLOPS: f64 = 1e-4;
 /// A probe in touch that approaches at less than this angle, in radians, is moving along the surface.
 const ALONG: f64 = 1e-5;
+/// Surfaces within this many slops of one plane are flush. It covers the rounding of positions.
+const FLUSH_SLOPS: f64 = 0.05;
 
 /// Where a swept probe first touches a geometry, in that geometry's frame.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +33,8 @@ pub struct SweepHit<D: Dim> {
 /// Moves a probe from `pose` by `translation`, and finds its first touch with a geometry of any class.
 ///
 /// A probe that starts more than `slop` deep hits at fraction 0 with a zero normal. One that starts in touch
-/// hits only if it moves inward. Links and triangles stop only a probe that moves against their front.
+/// hits only if it moves inward, and one that slides by flush does not catch on an edge. Links and triangles
+/// stop only a probe that moves against their front.
 /// `max_fraction` only culls, and ties go to the lower part.
 #[inline]
 pub fn sweep<D: Dim>(
@@ -43,7 +46,8 @@ pub fn sweep<D: Dim>(
     max_fraction: f32,
 ) -> Option<SweepHit<D>> {
     let line = Line { translation: Fine::new(translation), slop: slop.into(), max_fraction };
-    match (Solid::of(target), probe.core) {
+    let solid = Solid::of(target);
+    let hit = match (solid, probe.core) {
         (Some(Solid::Convex(Convex { core: Core::Point, radius })), Core::Point) => {
             line.ball_at_ball(Fine::new(pose.position), radius, probe.radius)
         }
@@ -52,7 +56,9 @@ pub fn sweep<D: Dim>(
         }
         (Some(solid), _) => line.probe_at_solid(&solid, &probe, &Frame::of(&probe.core, pose)),
         (None, _) => line.probe_at_parts(target, &probe, &Frame::of(&probe.core, pose)),
-    }
+    }?;
+    let is_flush = |solid| line.slides_by(&solid, &probe, &Frame::of(&probe.core, pose));
+    (!solid.is_some_and(is_flush)).then_some(hit)
 }
 
 #[derive(Clone, Copy)]
@@ -157,6 +163,7 @@ impl<D: Dim> Line<D> {
             if (may_overlap || may_reach)
                 && let Some(hit) = self.close_in(0.0, gap_at)
                 && if hit.normal.length_squared() > 0.0 { approaches } else { may_overlap }
+                && !self.slides_by(&solid, probe, frame)
             {
                 let hit = SweepHit { part: part.index, ..hit };
                 // An overlap comes before a touch at the start.
@@ -168,6 +175,26 @@ impl<D: Dim> Line<D> {
             self.max_fraction
         });
         best
+    }
+
+    /// Whether the probe stays on its own side of a plane that it moves along, and that lies square to either
+    /// shape. Edge meets edge there with a normal that may point straight back, though nothing is in the way.
+    #[inline]
+    fn slides_by(&self, solid: &Solid<'_, D>, probe: &Convex<'_, D>, frame: &Frame<D>) -> bool {
+        let (flush, radius) = (FLUSH_SLOPS * self.slop, f64::from(probe.radius));
+        let parts_them = |normal: Fine<D>| {
+            let height = |sign: f64| normal.dot(frame.support(&probe.core, normal * sign)) + radius * sign;
+            let (low, high) = (height(-1.0), height(1.0));
+            // A probe with no thickness would be flush with both sides of a seam, and slip through.
+            high - low > 4.0 * flush
+                && (low >= solid.height(normal) - flush || -high >= solid.height(-normal) - flush)
+        };
+        let along = ALONG * ALONG * self.translation.length_squared();
+        let is_along = |normal: Fine<D>| normal.dot(self.translation) * normal.dot(self.translation) < along;
+        matches!(solid, Solid::Convex(_))
+            && (0..D::AXES)
+                .flat_map(|axis| [Fine::unit(axis), frame.rotate(Fine::unit(axis))])
+                .any(|normal| is_along(normal) && parts_them(normal))
     }
 
     /// Newton's method on the gap, from a time before any touch. The gap is convex in time, so it never overshoots.

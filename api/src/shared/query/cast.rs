@@ -85,6 +85,7 @@ impl<'a, F: Predicate> Query<'a, F> {
     ///
     /// It gives an initial hit for each shape that it starts more than the slop inside. One that it merely
     /// touches stops it only if it moves inward, and a one-way shape only if it arrives on the solid side.
+    /// Sliding over flush shapes, it does not catch on their seams.
     pub fn sweep(
         self,
         geometry: &'a Geometry,

@@ -164,6 +164,25 @@ fn a_ray_down_a_seam_hits_the_lower_shape_and_a_grazing_one_does_not_slip_throug
 }
 
 #[test]
+fn a_sweep_slides_over_flush_tiles_but_stops_at_a_step_and_cannot_slip_down_a_seam() {
+    for (angle, step) in [(0.0, 0.0), (0.4, 0.0), (0.0, 1e-3), (0.4, 1e-3)] {
+        let mut world = World::new();
+        let tile = |x, y| ShapeDef::new(block(1.0, 1.0)).offset(xy(x, y));
+        let row = BodyDef::fixed().rotation(turn(angle)).shape(tile(0.0, -0.5)).shape(tile(1.0, -0.5));
+        world.spawn(row.shape(tile(2.0, step - 0.5))).unwrap();
+        let turned = |x, y| rotate_vector(turn(angle), xy(x, y));
+        for probe in [block(1.0, 1.0), ball(0.5), Geometry::capsule(1.0, 0.2)] {
+            let sweep = world.query().sweep(&probe, turned(0.0, 0.5), turn(angle), turned(5.0, 0.0));
+            let stopper = sweep.nearest().unwrap().map(|hit| hit.shape);
+            assert_eq!(stopper, world.shapes().last().map(|shape| shape.id()).filter(|_| step > 0.0));
+        }
+        let needle = Cloud::new(&[xy(0.0, 0.0), xy(0.0, 1.0)], 0.0).unwrap();
+        let stab = world.query().sweep_cloud(&needle, turned(0.5, 1.0), turn(angle), turned(0.0, -3.0));
+        assert_near(stab.nearest().unwrap().unwrap().distance, 1.0, 1e-3);
+    }
+}
+
+#[test]
 fn a_cast_from_far_away_loses_no_precision() {
     let mut world = World::new();
     world.spawn(BodyDef::fixed().at(at(3.0, 4.0)).rotation(turn(1.0)).shape(ball(0.05))).unwrap();
