@@ -1,5 +1,5 @@
 //! Builds the benchmark scenes in Rockslide, through its public API alone.
-// `world.rs` and `joints.rs` are written once and mounted under both dimensions.
+// All but `d2.rs` and `d3.rs` are written once and mounted under both dimensions.
 #![allow(clippy::duplicate_mod)]
 
 #[path = "adapter/d2.rs"]

@@ -77,6 +77,21 @@ pub trait Queries {
     fn sweep(&mut self, origin: Vector, translation: Vector) -> Result<bool>;
     /// Counts the shapes that a ball touches.
     fn overlap(&mut self, centre: Vector) -> Result<usize>;
+
+    /// Its batch calls, if it has any.
+    fn batches(&self) -> Option<&dyn Batches> {
+        None
+    }
+}
+
+/// [`Queries`] by origin and translation, all in one call. Each gives the time of that call, and the hits.
+pub trait Batches {
+    /// Casts rays.
+    fn rays(&self, probes: &[(Vector, Vector)]) -> Result<(Duration, usize)>;
+    /// Sweeps the ball.
+    fn sweeps(&self, probes: &[(Vector, Vector)]) -> Result<(Duration, usize)>;
+    /// Overlaps the ball at each origin.
+    fn overlaps(&self, probes: &[(Vector, Vector)]) -> Result<(Duration, usize)>;
 }
 
 /// Saving and restoring the whole world.

@@ -6,6 +6,7 @@
 pub mod catalog;
 mod engine;
 mod measure;
+mod peer;
 mod process;
 mod quality;
 mod random;
@@ -13,8 +14,9 @@ mod report;
 mod scene;
 
 pub use catalog::{Entry, Group};
-pub use engine::{Engine, Pose, Queries, Snapshots};
+pub use engine::{Batches, Engine, Pose, Queries, Snapshots};
 pub use measure::{MAX_STEPS, apply, measure};
+pub use peer::PeerRun;
 pub use quality::{Container, Quality};
 pub use report::{Internals, Operation, Phase, Report};
 pub use scene::{Body, BodyKind, Dim, Edit, Geometry, Joint, JointKind, Scene, Shape, Vector};

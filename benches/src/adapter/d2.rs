@@ -1,5 +1,7 @@
 //! What differs in 2D.
 
+#[path = "casts.rs"]
+mod casts;
 #[path = "joints.rs"]
 mod joints;
 #[path = "world.rs"]
@@ -20,6 +22,10 @@ fn spin(about_z: f32) -> f32 {
     about_z
 }
 
+fn ball(radius: f32) -> Geometry {
+    Geometry::circle(radius)
+}
+
 fn pose(body: Body) -> Pose {
     Pose::planar(body.position().to_array(), body.rotation().into())
 }
@@ -28,7 +34,7 @@ fn pose(body: Body) -> Pose {
 fn shape(geometry: &scenes::Geometry) -> Result<(ShapeDef, Vector)> {
     let convert = |points: &[Vector]| points.iter().copied().map(vector).collect::<Vec<_>>();
     let geometry = match *geometry {
-        scenes::Geometry::Ball(radius) => Geometry::circle(radius),
+        scenes::Geometry::Ball(radius) => ball(radius),
         scenes::Geometry::Box([x, y, _]) => Geometry::rectangle(x, y),
         scenes::Geometry::RoundedBox([x, y, _], radius) => Geometry::rectangle(x, y).rounded(radius),
         scenes::Geometry::Capsule(ends, radius) => {

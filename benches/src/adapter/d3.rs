@@ -1,5 +1,7 @@
 //! What differs in 3D.
 
+#[path = "casts.rs"]
+mod casts;
 #[path = "joints.rs"]
 mod joints;
 #[path = "world.rs"]
@@ -20,6 +22,10 @@ fn spin(about_z: f32) -> Vec3 {
     Vec3::new(0.0, 0.0, about_z)
 }
 
+fn ball(radius: f32) -> Geometry {
+    Geometry::sphere(radius)
+}
+
 fn pose(body: Body) -> Pose {
     Pose { position: body.position().to_array(), rotation: body.rotation().to_array().map(f64::from) }
 }
@@ -33,7 +39,7 @@ fn from_y_to([x, y, z]: Vector) -> Quat {
 /// A shape of the geometry, and where its centre lies in the geometry's frame.
 fn shape(geometry: &scenes::Geometry) -> Result<(ShapeDef, Vector)> {
     let geometry = match *geometry {
-        scenes::Geometry::Ball(radius) => Geometry::sphere(radius),
+        scenes::Geometry::Ball(radius) => ball(radius),
         scenes::Geometry::Box([x, y, z]) => Geometry::cuboid(x, y, z),
         scenes::Geometry::Capsule(ends, radius) => {
             let (shape, centre, axis) = world::upright_capsule(ends, radius);

@@ -11,7 +11,7 @@ use super::vector;
 use crate::Width;
 
 pub struct Rockslide {
-    world: World,
+    pub(super) world: World,
     /// A shape of each of the scene's geometries, and where its centre lies in the geometry's frame.
     shapes: Vec<(ShapeDef, Vector)>,
     bodies: Vec<BodyId>,
@@ -88,6 +88,10 @@ impl Engine for Rockslide {
 
     fn pose(&self, body: usize) -> Result<Pose> {
         Ok(super::pose(self.world.body(self.bodies[body])?))
+    }
+
+    fn queries(&mut self) -> Option<&mut dyn scenes::Queries> {
+        Some(self)
     }
 
     fn profile(&self, record: &mut dyn FnMut(&'static str, Duration)) -> Option<Duration> {

@@ -1,6 +1,6 @@
 //! Rays, sweeps and overlaps into a settled pile.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
@@ -28,11 +28,23 @@ pub(super) fn time(scene: &Scene, queries: &mut dyn Queries) -> Result<Vec<Opera
         };
         (0..count).map(probe).collect()
     };
-    Ok(vec![
-        time_calls("ray", &probes(100_000, START_HEIGHTS), |at, by| queries.ray(at, by).map(usize::from))?,
-        time_calls("sweep", &probes(10_000, START_HEIGHTS), |at, by| queries.sweep(at, by).map(usize::from))?,
-        time_calls("overlap", &probes(10_000, [0.0, PILE_HEIGHT]), |at, _| queries.overlap(at))?,
-    ])
+    let (rays, sweeps) = (probes(100_000, START_HEIGHTS), probes(10_000, START_HEIGHTS));
+    let overlaps = probes(10_000, [0.0, PILE_HEIGHT]);
+    let mut operations = vec![
+        time_calls("ray", &rays, |at, by| queries.ray(at, by).map(usize::from))?,
+        time_calls("sweep", &sweeps, |at, by| queries.sweep(at, by).map(usize::from))?,
+        time_calls("overlap", &overlaps, |at, _| queries.overlap(at))?,
+    ];
+    if let Some(batches) = queries.batches() {
+        operations.push(each("batched ray", rays.len(), batches.rays(&rays)?));
+        operations.push(each("batched sweep", sweeps.len(), batches.sweeps(&sweeps)?));
+        operations.push(each("batched overlap", overlaps.len(), batches.overlaps(&overlaps)?));
+    }
+    Ok(operations)
+}
+
+fn each(name: &str, probes: usize, (time, hits): (Duration, usize)) -> Operation {
+    Operation { name: name.into(), ms: milliseconds(time) / probes as f64, count: Some(hits) }
 }
 
 fn time_calls(
@@ -42,6 +54,5 @@ fn time_calls(
 ) -> Result<Operation> {
     let start = Instant::now();
     let hits = probes.iter().map(|&(origin, translation)| call(origin, translation)).sum::<Result<_>>()?;
-    let ms = milliseconds(start.elapsed()) / probes.len() as f64;
-    Ok(Operation { name: name.into(), ms, count: Some(hits) })
+    Ok(each(name, probes.len(), (start.elapsed(), hits)))
 }
