@@ -24,4 +24,5 @@ mod tree;
 
 pub use pairs::Move;
 pub use phase::BroadPhase;
+pub use sort::radix_sort;
 pub use tier::{Tier, Tiers};

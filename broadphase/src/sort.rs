@@ -8,7 +8,7 @@ const DIGITS: usize = 1 << DIGIT_BITS;
 const FEW: usize = 400;
 
 /// Sorts words by their bits in `significant`. Words that tie must be in order already.
-pub(crate) fn radix_sort(words: &mut [u64], significant: u64, spare: &mut Vec<u64>) {
+pub fn radix_sort(words: &mut [u64], significant: u64, spare: &mut Vec<u64>) {
     if words.len() < FEW {
         return words.sort_unstable();
     }

@@ -1,20 +1,18 @@
 //! The soft step of one group, as a list of passes. The same code serves one worker and a whole team.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use rockslide_core::{Lanes, MAX_WIDTH, Wide, tuning};
-use rockslide_jobs::{PerWorker, Team, Worker, chunks, pieces};
+use rockslide_core::{Lanes, MAX_WIDTH, Record, Wide, tuning};
+use rockslide_jobs::{PerWorker, Team, Worker, pieces};
 
 use crate::access::Rows;
-use crate::graph::{Group, Schedule, Span};
+use crate::graph::{Entry, Group, STAGES, Schedule, Span, Tile};
 use crate::integrate::{Chunk, Motion};
 use crate::softness::Softness;
 use crate::solver::Step;
 use crate::{ContactKind, Findings, Kind, Params, Solve, Twist, contact, joint};
-
-/// The most bodies that a worker claims at once.
-const CHUNK_LEN: usize = 1024;
 
 /// A pass over the constraints.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,10 +80,27 @@ struct Line([f32; MAX_WIDTH]);
 #[derive(Default)]
 pub(crate) struct Arena {
     lines: Vec<Line>,
-    bounds: Vec<u32>,
+    /// Where each tile starts, and where the last one ends: in the lane data, and in the rows.
+    tile_lines: Vec<u32>,
+    tile_rows: Vec<u32>,
 }
 
 impl Arena {
+    /// Some memory, with whatever was last in it.
+    pub fn lend<T: Record>(&mut self, len: usize) -> &mut [T] {
+        let words = len * size_of::<T>() / size_of::<f32>();
+        self.make_room(words.div_ceil(MAX_WIDTH));
+        bytemuck::cast_slice_mut(&mut bytemuck::cast_slice_mut::<Line, f32>(&mut self.lines)[..words])
+    }
+
+    fn make_room(&mut self, lines: usize) {
+        if self.lines.len() < lines {
+            // Nothing in it outlives a step, so free it first rather than copy it.
+            self.lines = Vec::new();
+            self.lines.resize(lines + lines / 8, Line::zeroed());
+        }
+    }
+
     pub fn memory_bytes(&self) -> usize {
         self.lines.capacity() * size_of::<Line>()
     }
@@ -106,12 +121,14 @@ struct GroupStep<'a, D: Solve, L: Lanes> {
     group: &'a Group,
     findings: &'a PerWorker<Findings>,
     timing: &'a Timing,
-    motions: &'a mut [Motion<D, L>],
+    tiles: &'a [Tile],
     /// The velocities, travel, first velocities and gains.
     rows: [&'a mut [Twist<D>]; 4],
-    constraints: &'a mut [Line],
-    /// Where each of the group's spans starts in `constraints`.
-    bounds: &'a [u32],
+    /// For each tile: its constraints in lanes, then the motions of its bodies.
+    lines: &'a mut [Line],
+    tile_lines: &'a [u32],
+    tile_rows: &'a [u32],
+    lanes: PhantomData<L>,
 }
 
 /// Takes a group through the step.
@@ -123,29 +140,31 @@ pub(crate) fn solve_group<D: Solve, L: Lanes>(
     arena: &mut Arena,
     findings: &PerWorker<Findings>,
 ) {
-    let spans = schedule.spans_of(group);
-    let lines = &schedule.lines[spans.start..=spans.end];
-    arena.bounds.clear();
-    arena.bounds.extend(lines.iter().map(|line| line - lines[0]));
-    // One more block of rows stays zero, and stands for every body at rest.
-    let blocks = group.members.len().div_ceil(MAX_WIDTH) + 1;
-    let (motion_lines, row_lines) = (blocks * Motion::<D>::LEN, blocks * Twist::<D>::LEN);
-    let needed = motion_lines + 4 * row_lines + arena.bounds[spans.len()] as usize;
-    if arena.lines.len() < needed {
-        // Nothing in it outlives a step, so free it first rather than copy it.
-        arena.lines = Vec::new();
-        arena.lines.resize(needed + needed / 8, Line::zeroed());
+    let tiles = &schedule.tiles[group.tiles.clone()];
+    let (mut line, mut row) = (0, 0);
+    for bounds in [&mut arena.tile_lines, &mut arena.tile_rows] {
+        bounds.clear();
+        bounds.push(0);
     }
-    let (motions, mut constraints) = arena.lines.split_at_mut(motion_lines);
+    for tile in tiles {
+        let blocks = tile.members.len().div_ceil(MAX_WIDTH);
+        line += tile.lines() + blocks * Motion::<D>::LEN;
+        row += blocks * MAX_WIDTH;
+        arena.tile_lines.push(line as u32);
+        arena.tile_rows.push(row as u32);
+    }
+    // One more block of rows stays zero, and stands for every body at rest.
+    let row_lines = (row / MAX_WIDTH + 1) * Twist::<D>::LEN;
+    arena.make_room(4 * row_lines + line);
+    let Arena { lines, tile_lines, tile_rows } = arena;
+    let mut lines = lines.as_mut_slice();
     let rows = [(); 4].map(|()| {
-        let rows = constraints.split_off_mut(..row_lines).unwrap_or_default();
+        let rows = lines.split_off_mut(..row_lines).unwrap_or_default();
         rows[row_lines - Twist::<D>::LEN..].fill(Line::zeroed());
         bytemuck::cast_slice_mut(rows)
     });
-    let (timing, motions) =
-        (&Timing::new(step.params, group.extra_substeps), bytemuck::cast_slice_mut(motions));
-    let bounds = &arena.bounds;
-    GroupStep::<D, L> { team, step, schedule, group, findings, timing, motions, rows, constraints, bounds }
+    let (timing, lanes) = (&Timing::new(step.params, group.extra_substeps), PhantomData::<L>);
+    GroupStep { team, step, schedule, group, findings, timing, tiles, rows, lines, tile_lines, tile_rows, lanes }
         .run();
 }
 
@@ -171,7 +190,9 @@ impl<D: Solve, L: Lanes> GroupStep<'_, D, L> {
             );
             self.constraints(Pass::Relax);
         }
-        self.constraints(Pass::Bounce);
+        if self.tiles.iter().flat_map(|tile| tile.spans(0..STAGES)).any(|span| may_bounce(span.kind)) {
+            self.constraints(Pass::Bounce);
+        }
         self.constraints(Pass::Store);
         if timing.substeps > 0 {
             self.bodies(
@@ -182,68 +203,48 @@ impl<D: Solve, L: Lanes> GroupStep<'_, D, L> {
     }
 
     fn bodies(&mut self, pass: impl Fn(Chunk<'_, D, L>, &Worker) + Sync) {
-        let (members, dynamic) =
-            (&self.schedule.partition.members[self.group.members.clone()], self.group.dynamic);
-        let workers = self.team.workers();
-        let shares = members.len().div_ceil(CHUNK_LEN * workers) * workers;
-        let len = members.len().div_ceil(shares.max(1)).max(CHUNK_LEN / 4).next_multiple_of(MAX_WIDTH);
-        let padded = members.len().next_multiple_of(MAX_WIDTH);
+        let (tiles, group) = (self.tiles, self.group);
+        let members = &self.schedule.partition.members[group.members.clone()];
         let [velocities, travel, first_velocities, gains] =
-            self.rows.each_mut().map(|rows| chunks(&mut rows[..padded], len));
-        let parts = (chunks(self.motions, len / L::WIDTH), velocities, travel, first_velocities, gains);
-        self.team.for_each_part(
-            parts,
-            |index, (motions, velocities, travel, first_velocities, gains), worker| {
-                let start = index * len;
-                let (members, dynamic) =
-                    (&members[start..members.len().min(start + len)], dynamic.saturating_sub(start));
-                let chunk = Chunk { members, dynamic, motions, velocities, travel, first_velocities, gains };
-                L::enter(
-                    #[inline(always)]
-                    || pass(chunk, worker),
-                );
-            },
-        );
+            self.rows.each_mut().map(|rows| pieces(rows, self.tile_rows));
+        let parts = (pieces(self.lines, self.tile_lines), velocities, travel, first_velocities, gains);
+        self.team.for_each_part(parts, |index, (lines, velocities, travel, first_velocities, gains), worker| {
+            let tile = &tiles[index];
+            let (members, dynamic) =
+                (&members[tile.members.clone()], group.dynamic.saturating_sub(tile.members.start));
+            let motions = bytemuck::cast_slice_mut(&mut lines[tile.lines()..]);
+            let chunk = Chunk { members, dynamic, motions, velocities, travel, first_velocities, gains };
+            L::enter(
+                #[inline(always)]
+                || pass(chunk, worker),
+            );
+        });
     }
 
     fn constraints(&mut self, pass: Pass) {
-        let (schedule, findings, dynamic) = (self.schedule, self.findings, self.group.dynamic);
+        let (schedule, tiles, findings) = (self.schedule, self.tiles, self.findings);
         let [velocities, travel, first_velocities, gains] =
-            self.rows.each_mut().map(|rows| Rows::new(rows, dynamic));
+            self.rows.each_mut().map(|rows| Rows::new(rows, self.group.dynamic));
         let sweep =
             Sweep { step: self.step, timing: self.timing, velocities, travel, first_velocities, gains };
-        let all = schedule.spans_of(self.group);
-        let mut run_stage = |spans: Range<usize>, parallel: bool| {
-            let bounds = &self.bounds[spans.start - all.start..=spans.end - all.start];
-            let spans = &schedule.spans[spans];
-            if pass == Pass::Bounce && !spans.iter().any(|span| may_bounce(span.kind)) {
-                return;
-            }
-            let run = |index: usize, lines: &mut [Line], worker: &Worker| {
+        let mut run_stages = |team: &Team, stages: Range<usize>| {
+            team.for_each_part(pieces(self.lines, self.tile_lines), |index, lines, worker| {
+                let (tile, unused) = (&tiles[index], &mut Findings::default());
                 let mut findings = (pass == Pass::Store).then(|| findings.get(worker));
-                let span = &spans[index];
-                let run = if span.one_by_one { run_span::<D, f32> } else { run_span::<D, L> };
-                run(
-                    pass,
-                    span,
-                    schedule,
-                    lines,
-                    &sweep,
-                    findings.as_deref_mut().unwrap_or(&mut Findings::default()),
-                );
-            };
-            if parallel {
-                self.team.for_each_part(pieces(self.constraints, bounds), run);
-            } else {
-                self.team.alone().for_each_part(pieces(self.constraints, bounds), run);
-            }
+                for span in tile.spans(stages.clone()) {
+                    let run = if span.one_by_one { run_span::<D, f32> } else { run_span::<D, L> };
+                    let (entries, findings) =
+                        (&schedule.entries[tile.entries.clone()], findings.as_deref_mut().unwrap_or(unused));
+                    run(pass, span, entries, lines, &sweep, findings);
+                }
+            });
         };
-        if pass == Pass::Store {
-            run_stage(all.clone(), true);
-        } else {
-            for stage in &schedule.stages[self.group.stages.clone()] {
-                run_stage(stage.spans.clone(), stage.parallel);
-            }
+        if pass == Pass::Store || tiles.len() == 1 {
+            return run_stages(self.team, 0..STAGES);
+        }
+        let alone = self.team.alone();
+        for stage in &schedule.stages[self.group.stages.clone()] {
+            run_stages(if stage.parallel { self.team } else { &alone }, stage.number..stage.number + 1);
         }
     }
 }
@@ -255,12 +256,13 @@ fn may_bounce(kind: Kind) -> bool {
 fn run_span<D: Solve, L: Lanes>(
     pass: Pass,
     span: &Span,
-    schedule: &Schedule,
+    entries: &[Entry],
     lines: &mut [Line],
     sweep: &Sweep<'_, D>,
     findings: &mut Findings,
 ) {
-    let (entries, registers) = (&schedule.entries[span.entries.clone()], bytemuck::cast_slice_mut(lines));
+    let (entries, registers) =
+        (&entries[span.entries.clone()], bytemuck::cast_slice_mut(&mut lines[span.lines.clone()]));
     match span.kind {
         Kind::Contact(kind) => {
             contact::run_pass::<D, L>(pass, kind, entries, registers, sweep, &mut findings.contacts)

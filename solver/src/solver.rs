@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use rockslide_core::{Kernel, Lanes, Paged};
+use rockslide_core::{Kernel, Lanes, Paged, Record};
 use rockslide_jobs::{PerWorker, Team};
 
 use crate::access::Shared;
@@ -60,16 +60,16 @@ pub struct Solver<D> {
 impl<D: Solve> Solver<D> {
     /// Colours and orders the constraints. Needed again whenever a tag, a link or an awake body changes.
     ///
-    /// `extra_substeps` has one number for each awake body.
+    /// `extra_substeps` and `is_dynamic` have one number for each awake body.
     pub fn plan(
         &mut self,
-        workers: usize,
+        team: &Team,
         links: &[Links<'_>; TABLES],
         tags: [&mut [Tag]; TABLES],
         extra_substeps: &[u32],
-        is_dynamic: impl Fn(usize) -> bool,
+        is_dynamic: &[u32],
     ) {
-        let bodies = extra_substeps.len();
+        let (bodies, workers) = (extra_substeps.len(), team.workers());
         self.plans_before_next_try = self.plans_before_next_try.saturating_sub(1);
         self.islands_are_current = false;
         let may_pay = bodies >= WORTH_SPLITTING && self.plans_before_next_try == 0;
@@ -82,9 +82,9 @@ impl<D: Solve> Solver<D> {
                 self.plans_before_next_try = PLANS_BETWEEN_TRIES;
             }
         } else {
-            self.schedule.partition.keep_whole(bodies, is_dynamic);
+            self.schedule.partition.keep_whole(is_dynamic, workers);
         }
-        self.schedule.build(links, tags, workers, words::<D>);
+        self.schedule.build(team, links, tags, &words::<D>);
     }
 
     /// The lowest row of each awake body's island, for the graph of the present plan.
@@ -103,6 +103,11 @@ impl<D: Solve> Solver<D> {
     /// What the last step found.
     pub fn findings(&self) -> &Findings {
         &self.findings
+    }
+
+    /// Lends memory that the solver has no use for between steps.
+    pub fn spare<T: Record>(&mut self, len: usize) -> &mut [T] {
+        self.shared_arena.lend(len)
     }
 
     /// The scratch memory held.

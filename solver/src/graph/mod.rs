@@ -5,8 +5,10 @@ mod islands;
 mod link;
 mod partition;
 mod schedule;
+mod tile;
 
 pub use islands::Islands;
 pub use link::{ContactKind, Item, Kind, Links, TABLES, Tag};
 pub(crate) use partition::Group;
-pub(crate) use schedule::{Entry, Schedule, Span};
+pub(crate) use schedule::Schedule;
+pub(crate) use tile::{Entry, STAGES, Span, Tile};

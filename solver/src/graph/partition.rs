@@ -4,14 +4,18 @@
 
 use std::ops::Range;
 
+use rockslide_core::MAX_WIDTH;
 use rockslide_core::tuning::MAX_SUBSTEPS;
 
 /// A group of this many bodies stays in a core's own cache through all substeps.
 const CACHED_BODIES: usize = 512;
 /// Smaller groups leave too many lanes empty.
 const FEWEST_BODIES: usize = 128;
-/// Entries hold a group's number in 16 bits. Packing leaves groups at least half full, bar the last ones.
+/// Entries hold a cell's number in 16 bits. Packing leaves groups at least half full, bar the last ones.
 const MOST_GROUPS: usize = 30_000;
+/// A shared group is cut into cells, from which its tiles are put together.
+const CELLS_PER_WORKER: usize = 64;
+const MOST_SHARED_CELLS: usize = 1024;
 
 /// Bodies that are solved together, with their constraints.
 #[derive(Clone, Debug, Default)]
@@ -23,20 +27,29 @@ pub(crate) struct Group {
     pub extra_substeps: u32,
     /// Whether all workers solve it together, rather than one alone.
     pub shared: bool,
-    /// Its part of the schedule's stages.
+    pub(super) cells: Range<usize>,
+    /// Its part of the schedule's tiles.
+    pub tiles: Range<usize>,
+    /// Its part of the schedule's stages, if it has several tiles.
     pub stages: Range<usize>,
 }
 
 /// What colouring needs to know of a body.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Node {
-    /// The colours of its constraints so far.
-    pub colours: u32,
-    /// All ones for a dynamic body. Any number of constraints in a colour may share another body.
-    pub exclusive: u32,
     /// Its place among its group's members.
     pub place: u32,
-    pub group: u32,
+    pub cell: u16,
+    /// Minus one for a dynamic body, else zero.
+    is_dynamic: i16,
+}
+
+impl Node {
+    /// All ones for a dynamic body. Any number of constraints in a colour may share another body.
+    #[inline(always)]
+    pub fn exclusive(self) -> u32 {
+        i32::from(self.is_dynamic) as u32
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -53,6 +66,11 @@ pub(crate) struct Partition {
     pub members: Vec<u32>,
     /// By row, with one more at the end that stands for every body at rest.
     pub(super) nodes: Vec<Node>,
+    /// The members in a cell of a shared group. Another group is one cell.
+    pub(super) cell_len: usize,
+    /// If it is one whole group: the workers that it was made for, as it was for `dynamic_flags`.
+    whole_for: Option<usize>,
+    dynamic_flags: Vec<u32>,
     islands: Vec<Island>,
     cursors: Vec<[u32; 2]>,
 }
@@ -62,10 +80,14 @@ impl Partition {
     pub const AT_REST: u32 = u32::MAX;
 
     /// Puts every body in one shared group.
-    pub fn keep_whole(&mut self, bodies: usize, is_dynamic: impl Fn(usize) -> bool) {
+    pub fn keep_whole(&mut self, is_dynamic: &[u32], workers: usize) {
+        if self.whole_for.replace(workers) == Some(workers) && self.dynamic_flags == is_dynamic {
+            return;
+        }
+        is_dynamic.clone_into(&mut self.dynamic_flags);
         self.groups.clear();
         self.groups.push(Group { shared: true, ..Group::default() });
-        self.place_members(bodies, is_dynamic, |_| 0);
+        self.place_members(is_dynamic, workers, |_| 0);
     }
 
     /// Packs the islands in the order of their first rows. Returns the bodies in groups that are not shared.
@@ -73,9 +95,10 @@ impl Partition {
         &mut self,
         roots: &[u32],
         extra_substeps: &[u32],
-        is_dynamic: impl Fn(usize) -> bool,
+        is_dynamic: &[u32],
         workers: usize,
     ) -> usize {
+        self.whole_for = None;
         let mut islands = std::mem::take(&mut self.islands);
         islands.clear();
         islands.resize(roots.len(), Island::default());
@@ -109,44 +132,55 @@ impl Partition {
             island.group = group;
             alone += if shared { 0 } else { bodies };
         }
-        self.place_members(roots.len(), is_dynamic, |row| islands[roots[row] as usize].group);
+        self.place_members(is_dynamic, workers, |row| islands[roots[row] as usize].group);
         self.islands = islands;
         alone
     }
 
-    fn place_members(
-        &mut self,
-        bodies: usize,
-        is_dynamic: impl Fn(usize) -> bool,
-        group_of: impl Fn(usize) -> u32,
-    ) {
+    fn place_members(&mut self, is_dynamic: &[u32], workers: usize, group_of: impl Fn(usize) -> u32) {
+        let bodies = is_dynamic.len();
         self.cursors.clear();
         self.cursors.resize(self.groups.len(), [0; 2]);
         self.nodes.clear();
-        self.nodes.extend((0..bodies).map(|row| {
-            let (dynamic, group) = (is_dynamic(row), group_of(row));
-            let count = &mut self.cursors[group as usize][usize::from(!dynamic)];
+        self.nodes.extend(is_dynamic.iter().enumerate().map(|(row, &dynamic)| {
+            let count = &mut self.cursors[group_of(row) as usize][usize::from(dynamic == 0)];
             *count += 1;
-            Node { colours: 0, exclusive: if dynamic { u32::MAX } else { 0 }, place: *count - 1, group }
+            Node { place: *count - 1, cell: 0, is_dynamic: -i16::from(dynamic != 0) }
         }));
 
-        let mut end = 0;
+        let cells = if workers > 1 { (workers * CELLS_PER_WORKER).min(MOST_SHARED_CELLS) } else { 1 };
+        self.cell_len = bodies.div_ceil(cells).max(MAX_WIDTH).next_power_of_two();
+        let (mut member, mut cell) = (0, 0);
         for (group, &[dynamic, kinematic]) in self.groups.iter_mut().zip(&self.cursors) {
-            group.members = end..end + (dynamic + kinematic) as usize;
+            let len = (dynamic + kinematic) as usize;
+            group.members = member..member + len;
             group.dynamic = dynamic as usize;
-            end = group.members.end;
+            group.cells = cell..cell + if group.shared { len.div_ceil(self.cell_len).max(1) } else { 1 };
+            (member, cell) = (group.members.end, group.cells.end);
         }
         self.members.resize(bodies, 0);
+        let shift = self.cell_len.ilog2();
         for (row, node) in self.nodes.iter_mut().enumerate() {
-            let group = &self.groups[node.group as usize];
-            node.place += group.dynamic as u32 & !node.exclusive;
+            let group = &self.groups[group_of(row) as usize];
+            node.place += group.dynamic as u32 & !node.exclusive();
+            node.cell = (group.cells.start + (node.place as usize >> shift)).min(group.cells.end - 1) as u16;
             self.members[group.members.start + node.place as usize] = row as u32;
         }
         self.nodes.push(Node { place: Self::AT_REST, ..Node::default() });
     }
 
+    /// The number of cells.
+    pub(super) fn cells(&self) -> usize {
+        self.groups.last().map_or(1, |group| group.cells.end)
+    }
+
+    /// The first cell of the group that a cell is in.
+    pub(super) fn first_cell_beside(&self, cell: u16) -> u16 {
+        self.groups[self.groups.partition_point(|group| group.cells.end <= cell.into())].cells.start as u16
+    }
+
     pub fn memory_bytes(&self) -> usize {
-        self.members.capacity() * 4
+        (self.members.capacity() + self.dynamic_flags.capacity()) * 4
             + self.nodes.capacity() * size_of::<Node>()
             + self.islands.capacity() * size_of::<Island>()
     }

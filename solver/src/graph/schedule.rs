@@ -1,58 +1,28 @@
-//! The order of solving: groups, in each its colours, and in each colour spans of one kind.
+//! The order of solving: groups, in each its colours, and in each colour the spans of each tile.
 
 use std::ops::Range;
 
-use rockslide_core::MAX_WIDTH;
+use rockslide_jobs::{Team, each, pieces};
 
-use super::colouring::{COLOURS, OVERFLOW, colour};
+use super::colouring::Colouring;
 use super::partition::Partition;
-use super::{Group, Item, Kind, Links, TABLES, Tag};
+use super::{Entry, Group, Kind, Links, STAGES, TABLES, Tag, Tile};
 
-/// The most constraints that a worker claims at once.
-const SPAN_LEN: usize = 512;
+/// The work of a constraint, where that of a body is one.
+const CONSTRAINT_WORK: usize = 8;
+/// A tile with less work is not worth the barriers.
+const LEAST_TILE_WORK: usize = 256 * CONSTRAINT_WORK;
+/// A worker gets several tiles of at least this much work, so that others can take some over.
+const USUAL_TILE_WORK: usize = 2048 * CONSTRAINT_WORK;
+const MOST_TILES_PER_WORKER: usize = 16;
 /// A colour with fewer constraints is not worth a barrier.
-const SHARED_STAGE_LEN: usize = 128;
+const SHARED_STAGE_LEN: usize = 64;
 
-/// One constraint's place in the order.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Entry {
-    pub item: Item,
-    /// The places of its bodies among their group's members.
-    pub places: [u32; 2],
-    /// Its stage within the group, then its kind.
-    pub(super) batch: u16,
-    pub(super) group: u16,
-}
-
-impl Entry {
-    const BATCHES: usize = (COLOURS as usize + 1) * Kind::CODES;
-
-    /// The overflow comes first, then the colours in order.
-    #[inline(always)]
-    pub(super) fn batch_of(tag: Tag) -> u16 {
-        let stage = if tag.colour() < OVERFLOW { tag.colour() + 1 } else { 0 };
-        stage as u16 * Kind::CODES as u16 + u16::from(tag.code())
-    }
-
-    fn stage(&self) -> usize {
-        self.batch as usize / Kind::CODES
-    }
-}
-
-/// Constraints of one kind and colour that one worker solves.
-#[derive(Clone)]
-pub(crate) struct Span {
-    pub kind: Kind,
-    pub entries: Range<usize>,
-    /// Whether they may share bodies, and so run at width 1.
-    pub one_by_one: bool,
-}
-
-/// Spans that must finish before the next stage starts.
-#[derive(Clone)]
+/// The overflow or a colour, which must be finished before the next one starts.
+#[derive(Clone, Copy)]
 pub(crate) struct Stage {
-    pub spans: Range<usize>,
-    /// Whether its spans share no dynamic body, and are worth spreading over workers.
+    pub number: usize,
+    /// Whether its tiles share no dynamic body, and are worth spreading over workers.
     pub parallel: bool,
 }
 
@@ -61,117 +31,85 @@ pub(crate) struct Stage {
 pub(crate) struct Schedule {
     pub partition: Partition,
     pub entries: Vec<Entry>,
-    pub spans: Vec<Span>,
+    /// Those past the last group's are spare.
+    pub tiles: Vec<Tile>,
+    /// Of the groups that have several tiles.
     pub stages: Vec<Stage>,
-    /// The cache lines of lane data before each span, and after the last.
-    pub lines: Vec<u32>,
-    /// The colours in use, as a mask.
-    pub colours: u32,
-    unsorted: Vec<Entry>,
-    numbers: Vec<u32>,
+    colouring: Colouring,
+    /// Where each tile's entries start, and where the last one's end.
+    bounds: Vec<u32>,
 }
 
 impl Schedule {
     /// Colours and orders the constraints of the partition. `words_of` sizes one lane of a kind.
     pub fn build(
         &mut self,
+        team: &Team,
         links: &[Links<'_>; TABLES],
         tags: [&mut [Tag]; TABLES],
-        workers: usize,
-        words_of: impl Fn(Kind) -> usize,
+        words_of: &(dyn Fn(Kind) -> usize + Sync),
     ) {
-        let Self { partition, entries, unsorted, numbers, .. } = self;
-        colour(&mut partition.nodes, links, tags, unsorted, numbers);
-        sort_stably(unsorted, entries, numbers, Entry::BATCHES, |entry| entry.batch);
-        if partition.groups.len() > 1 {
-            std::mem::swap(unsorted, entries);
-            sort_stably(unsorted, entries, numbers, partition.groups.len(), |entry| entry.group);
-        }
-
-        self.spans.clear();
-        self.stages.clear();
-        self.lines.clear();
-        self.lines.push(0);
-        self.colours = 0;
-        let mut start = 0;
+        self.colouring.run(team, &self.partition, links, tags);
+        self.bounds.clear();
+        self.bounds.push(0);
         for number in 0..self.partition.groups.len() {
-            let end = start + self.entries[start..].partition_point(|entry| entry.group as usize == number);
-            let first_stage = self.stages.len();
-            let workers = if self.partition.groups[number].shared { workers } else { 1 };
-            while start < end {
-                let stage = self.entries[start].stage();
-                let len = self.entries[start..end].partition_point(|entry| entry.stage() == stage);
-                self.add_stage(start..start + len, workers, &words_of, first_stage);
-                start += len;
-            }
-            self.partition.groups[number].stages = first_stage..self.stages.len();
+            self.lay_tiles(number, team.workers());
+        }
+
+        let Self { partition, entries, tiles, stages, colouring, bounds } = self;
+        entries.resize(bounds[bounds.len() - 1] as usize, Entry::default());
+        team.for_each_part((each(tiles), pieces(entries, bounds)), |_, (tile, entries), _| {
+            tile.arrange(colouring.of_cells(tile.cells.clone()), entries, words_of);
+        });
+        stages.clear();
+        for group in partition.groups.iter_mut().filter(|group| group.tiles.len() > 1) {
+            add_stages(group, &tiles[group.tiles.clone()], stages);
         }
     }
 
-    fn add_stage(
-        &mut self,
-        mut rest: Range<usize>,
-        workers: usize,
-        words_of: impl Fn(Kind) -> usize,
-        first_stage: usize,
-    ) {
-        let stage = self.entries[rest.start].stage();
-        let one_by_one = stage == 0;
-        self.colours |= (1u64 << stage >> 1) as u32;
-        let parallel = !one_by_one && rest.len() >= SHARED_STAGE_LEN;
-        let shares = if parallel { rest.len().div_ceil(SPAN_LEN * workers) * workers } else { 1 };
-        let span_len = rest.len().div_ceil(shares).next_multiple_of(MAX_WIDTH);
+    /// Cuts a group into tiles of equal work.
+    fn lay_tiles(&mut self, number: usize, workers: usize) {
+        let Self { partition, tiles, colouring, bounds, .. } = self;
+        let (cell_len, group) = (partition.cell_len, &mut partition.groups[number]);
+        let (all, bodies) = (group.cells.clone(), group.members.len());
+        let constraints = |cells: Range<usize>| colouring.of_cells(cells).map(<[_]>::len).sum::<usize>();
+        let members_before = |cell: usize| if cell < all.end { (cell - all.start) * cell_len } else { bodies };
+        let work_before = |cell: usize| constraints(all.start..cell) * CONSTRAINT_WORK + members_before(cell);
 
-        let first_span = self.spans.len();
-        while !rest.is_empty() {
-            let candidates = &self.entries[rest.start..rest.end.min(rest.start + span_len)];
-            let batch = candidates[0].batch;
-            let len = candidates.partition_point(|entry| entry.batch == batch);
-            let kind = Kind::from_code((batch as usize % Kind::CODES) as u8);
-            self.lines.push(self.lines[self.spans.len()] + (words_of(kind) * len.div_ceil(MAX_WIDTH)) as u32);
-            self.spans.push(Span { kind, entries: rest.start..rest.start + len, one_by_one });
-            rest.start += len;
+        let work = work_before(all.end);
+        let wanted = workers * (work / (workers * USUAL_TILE_WORK)).clamp(1, MOST_TILES_PER_WORKER);
+        let count = wanted.min(work / LEAST_TILE_WORK).clamp(1, all.len());
+        group.tiles = bounds.len() - 1..bounds.len() - 1 + count;
+        tiles.resize_with(tiles.len().max(group.tiles.end), Tile::default);
+        let mut start = all.start;
+        for (done, tile) in (1..).zip(&mut tiles[group.tiles.clone()]) {
+            let (last, share) = (all.end - (count - done), work * done / count);
+            let is_nearest = |&end: &usize| done < count && work_before(end) + work_before(end + 1) >= 2 * share;
+            let end = (start + 1..last).find(is_nearest).unwrap_or(last);
+            let first_entry = bounds[bounds.len() - 1] as usize;
+            tile.cells = start..end;
+            tile.members = members_before(start)..members_before(end);
+            tile.entries = first_entry..first_entry + constraints(start..end);
+            bounds.push(tile.entries.end as u32);
+            start = end;
         }
-        match self.stages[first_stage..].last_mut() {
-            Some(last) if !last.parallel && !parallel => last.spans.end = self.spans.len(),
-            _ => self.stages.push(Stage { spans: first_span..self.spans.len(), parallel }),
-        }
-    }
-
-    /// The spans of a group.
-    pub fn spans_of(&self, group: &Group) -> Range<usize> {
-        let stages = &self.stages[group.stages.clone()];
-        stages.first().zip(stages.last()).map_or(0..0, |(first, last)| first.spans.start..last.spans.end)
     }
 
     pub fn memory_bytes(&self) -> usize {
-        (self.entries.capacity() + self.unsorted.capacity()) * size_of::<Entry>()
+        self.entries.capacity() * size_of::<Entry>()
+            + self.colouring.memory_bytes()
             + self.partition.memory_bytes()
     }
 }
 
-/// A counting sort by a key below `keys`.
-fn sort_stably(
-    from: &[Entry],
-    to: &mut Vec<Entry>,
-    cursors: &mut Vec<u32>,
-    keys: usize,
-    key: impl Fn(&Entry) -> u16,
-) {
-    cursors.clear();
-    cursors.resize(keys, 0);
-    let cursors = cursors.as_mut_slice();
-    for entry in from {
-        cursors[key(entry) as usize] += 1;
+fn add_stages(group: &mut Group, tiles: &[Tile], stages: &mut Vec<Stage>) {
+    let first = stages.len();
+    for number in 0..STAGES {
+        let spans = tiles.iter().flat_map(|tile| tile.spans(number..number + 1));
+        let len: usize = spans.map(|span| span.entries.len()).sum();
+        if len > 0 {
+            stages.push(Stage { number, parallel: number > 0 && len >= SHARED_STAGE_LEN });
+        }
     }
-    let mut start = 0;
-    for cursor in cursors.iter_mut() {
-        start += std::mem::replace(cursor, start);
-    }
-    to.resize(from.len(), Entry::default());
-    for entry in from {
-        let cursor = &mut cursors[key(entry) as usize];
-        to[*cursor as usize] = *entry;
-        *cursor += 1;
-    }
+    group.stages = first..stages.len();
 }

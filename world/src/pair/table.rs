@@ -6,6 +6,7 @@ use rockslide_solver::{Contact, Links, TABLES, Tag};
 use super::watch::Watch;
 use crate::Space;
 use crate::state::{Home, state};
+use crate::step::Reordering;
 
 /// The contacts that each pair of a table has room for.
 pub(crate) const ROOM: [usize; TABLES] = [0, 1, 4, tuning::MAX_MANIFOLDS];
@@ -83,6 +84,16 @@ impl<D: Space> PairTable<D> {
     #[inline]
     pub fn len(&self) -> usize {
         self.keys.len()
+    }
+
+    pub fn reorder(&mut self, reordering: &mut Reordering<'_, D>) {
+        let Self { keys, watches, tags, contacts, body_homes, shape_homes } = self;
+        reordering.apply(keys);
+        reordering.apply(watches);
+        reordering.apply(tags);
+        reordering.apply(contacts);
+        reordering.apply(body_homes);
+        reordering.apply(shape_homes);
     }
 
     /// The table as part of the constraint graph.

@@ -23,9 +23,7 @@ impl<D: Space> State<D> {
         }
         (links[0], tags[0]) = (Joints::<D>::links(&self.joints.body_homes), &mut self.joints.awake.tags);
         let awake = &self.bodies.awake;
-        scratch
-            .solver
-            .plan(team.workers(), &links, tags, &awake.extra_substeps, |row| awake.is_dynamic[row] != 0);
+        scratch.solver.plan(team, &links, tags, &awake.extra_substeps, &awake.is_dynamic);
     }
 
     pub(super) fn solve(&mut self, team: &Team, params: &Params<D>, scratch: &mut Scratch<D>) {
