@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use rockslide_core::{Lanes, MAX_WIDTH, Record, Wide, tuning};
+use rockslide_core::{Lanes, MAX_WIDTH, Wide, tuning};
 use rockslide_jobs::{PerWorker, Team, Worker, pieces};
 
 use crate::access::Rows;
@@ -87,10 +87,10 @@ pub(crate) struct Arena {
 
 impl Arena {
     /// Some memory, with whatever was last in it.
-    pub fn lend<T: Record>(&mut self, len: usize) -> &mut [T] {
-        let words = len * size_of::<T>() / size_of::<f32>();
-        self.make_room(words.div_ceil(MAX_WIDTH));
-        bytemuck::cast_slice_mut(&mut bytemuck::cast_slice_mut::<Line, f32>(&mut self.lines)[..words])
+    pub fn lend<T: Pod>(&mut self, len: usize) -> &mut [T] {
+        let bytes = len * size_of::<T>();
+        self.make_room(bytes.div_ceil(size_of::<Line>()));
+        bytemuck::cast_slice_mut(&mut bytemuck::cast_slice_mut::<Line, u8>(&mut self.lines)[..bytes])
     }
 
     fn make_room(&mut self, lines: usize) {
@@ -164,8 +164,21 @@ pub(crate) fn solve_group<D: Solve, L: Lanes>(
         bytemuck::cast_slice_mut(rows)
     });
     let (timing, lanes) = (&Timing::new(step.params, group.extra_substeps), PhantomData::<L>);
-    GroupStep { team, step, schedule, group, findings, timing, tiles, rows, lines, tile_lines, tile_rows, lanes }
-        .run();
+    GroupStep {
+        team,
+        step,
+        schedule,
+        group,
+        findings,
+        timing,
+        tiles,
+        rows,
+        lines,
+        tile_lines,
+        tile_rows,
+        lanes,
+    }
+    .run();
 }
 
 impl<D: Solve, L: Lanes> GroupStep<'_, D, L> {
@@ -208,17 +221,20 @@ impl<D: Solve, L: Lanes> GroupStep<'_, D, L> {
         let [velocities, travel, first_velocities, gains] =
             self.rows.each_mut().map(|rows| pieces(rows, self.tile_rows));
         let parts = (pieces(self.lines, self.tile_lines), velocities, travel, first_velocities, gains);
-        self.team.for_each_part(parts, |index, (lines, velocities, travel, first_velocities, gains), worker| {
-            let tile = &tiles[index];
-            let (members, dynamic) =
-                (&members[tile.members.clone()], group.dynamic.saturating_sub(tile.members.start));
-            let motions = bytemuck::cast_slice_mut(&mut lines[tile.lines()..]);
-            let chunk = Chunk { members, dynamic, motions, velocities, travel, first_velocities, gains };
-            L::enter(
-                #[inline(always)]
-                || pass(chunk, worker),
-            );
-        });
+        self.team.for_each_part(
+            parts,
+            |index, (lines, velocities, travel, first_velocities, gains), worker| {
+                let tile = &tiles[index];
+                let (members, dynamic) =
+                    (&members[tile.members.clone()], group.dynamic.saturating_sub(tile.members.start));
+                let motions = bytemuck::cast_slice_mut(&mut lines[tile.lines()..]);
+                let chunk = Chunk { members, dynamic, motions, velocities, travel, first_velocities, gains };
+                L::enter(
+                    #[inline(always)]
+                    || pass(chunk, worker),
+                );
+            },
+        );
     }
 
     fn constraints(&mut self, pass: Pass) {

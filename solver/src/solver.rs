@@ -2,7 +2,8 @@
 
 use std::marker::PhantomData;
 
-use rockslide_core::{Kernel, Lanes, Paged, Record};
+use bytemuck::Pod;
+use rockslide_core::{Kernel, Lanes, Paged};
 use rockslide_jobs::{PerWorker, Team};
 
 use crate::access::Shared;
@@ -106,7 +107,7 @@ impl<D: Solve> Solver<D> {
     }
 
     /// Lends memory that the solver has no use for between steps.
-    pub fn spare<T: Record>(&mut self, len: usize) -> &mut [T] {
+    pub fn spare<T: Pod>(&mut self, len: usize) -> &mut [T] {
         self.shared_arena.lend(len)
     }
 

@@ -73,7 +73,8 @@ impl Schedule {
         let (cell_len, group) = (partition.cell_len, &mut partition.groups[number]);
         let (all, bodies) = (group.cells.clone(), group.members.len());
         let constraints = |cells: Range<usize>| colouring.of_cells(cells).map(<[_]>::len).sum::<usize>();
-        let members_before = |cell: usize| if cell < all.end { (cell - all.start) * cell_len } else { bodies };
+        let members_before =
+            |cell: usize| if cell < all.end { (cell - all.start) * cell_len } else { bodies };
         let work_before = |cell: usize| constraints(all.start..cell) * CONSTRAINT_WORK + members_before(cell);
 
         let work = work_before(all.end);
@@ -84,7 +85,8 @@ impl Schedule {
         let mut start = all.start;
         for (done, tile) in (1..).zip(&mut tiles[group.tiles.clone()]) {
             let (last, share) = (all.end - (count - done), work * done / count);
-            let is_nearest = |&end: &usize| done < count && work_before(end) + work_before(end + 1) >= 2 * share;
+            let is_nearest =
+                |&end: &usize| done < count && work_before(end) + work_before(end + 1) >= 2 * share;
             let end = (start + 1..last).find(is_nearest).unwrap_or(last);
             let first_entry = bounds[bounds.len() - 1] as usize;
             tile.cells = start..end;

@@ -100,7 +100,12 @@ impl Tile {
                     let kind = Kind::from_code(code as u8);
                     let lines = line..line + words_of(kind) * len.div_ceil(MAX_WIDTH);
                     line = lines.end;
-                    self.spans.push(Span { kind, entries: start..start + len, lines, one_by_one: stage == 0 });
+                    self.spans.push(Span {
+                        kind,
+                        entries: start..start + len,
+                        lines,
+                        one_by_one: stage == 0,
+                    });
                     start += len;
                 }
             }

@@ -11,5 +11,5 @@ pub use edit::{BodyEdit, Push, checked_placement};
 pub(crate) use life::check_room;
 pub use mass::BodyMass;
 pub use props::{BodyKind, BodyProps, BodySpec};
-pub(crate) use store::{AwakeBody, Bodies, BodyInfo};
+pub(crate) use store::{AwakeBodies, AwakeBody, Bodies, BodyInfo};
 pub use view::BodyView;

@@ -103,6 +103,10 @@ macro_rules! table {
                 $row { $($field: self.$column.swap_remove(row)),* }
             }
 
+            pub fn reorder(&mut self, reordering: &mut $crate::step::Reordering<'_, $dim>) {
+                $(reordering.apply(&mut self.$column);)*
+            }
+
             pub fn reserve(&mut self, rows: usize) {
                 $(self.$column.reserve(rows);)*
             }

@@ -4,6 +4,7 @@ mod advance;
 mod continuous;
 mod profile;
 mod solve;
+mod tidy;
 
 use rockslide_jobs::{Graph, Task, Team};
 use rockslide_solver::{Params, Solver, Twist};
@@ -11,6 +12,8 @@ use rockslide_solver::{Params, Solver, Twist};
 use advance::Advance;
 use continuous::Continuous;
 pub use profile::Profile;
+pub(crate) use tidy::Reordering;
+use tidy::Tidying;
 
 use crate::pair::{NarrowPhase, PairScratch};
 use crate::sleep::SleepScratch;
@@ -44,6 +47,7 @@ static STEP: Graph<PHASES> = Graph::new([
 #[derive(Default)]
 pub(crate) struct Scratch<D: Space> {
     pairs: PairScratch<D>,
+    tidying: Tidying,
     narrow_phase: NarrowPhase<D>,
     solver: Solver<D>,
     /// The workers that the solver's plan was made for.
@@ -65,7 +69,10 @@ impl<D: Space> State<D> {
     ) -> Profile {
         let run = STEP.start(team);
         self.begin_step(log);
-        run.task(EDITS, || self.pair_edited_shapes(team, &mut scratch.pairs));
+        run.task(EDITS, || {
+            self.pair_edited_shapes(team, &mut scratch.pairs);
+            scratch.tidying.run(self, team, &mut scratch.solver);
+        });
         run.task(COLLIDE, || scratch.narrow_phase.run(self, team, params.simd));
         run.task(PLAN, || self.plan(team, scratch));
         run.task(SOLVE, || self.solve(team, params, scratch));

@@ -3,8 +3,9 @@
 //! Neighbours then share cache lines, and a worker's share of any table is the same part of the world. The
 //! order of rows is state, so only state decides when and how it changes.
 
+use bytemuck::Pod;
 use rockslide_broadphase::radix_sort;
-use rockslide_core::{Lanes, Paged, Record, Vector};
+use rockslide_core::{Lanes, Paged, Vector};
 use rockslide_jobs::{Team, chunks};
 use rockslide_solver::Solver;
 
@@ -39,7 +40,7 @@ pub(crate) struct Reordering<'a, D: Space> {
 
 impl<D: Space> Reordering<'_, D> {
     /// Reorders a column, which may have several records for each row.
-    pub fn apply<T: Record>(&mut self, column: &mut [T]) {
+    pub fn apply<T: Pod + Send + Sync>(&mut self, column: &mut [T]) {
         let (order, room) = (self.order, column.len() / self.order.len());
         if room == 0 {
             return;
@@ -53,7 +54,9 @@ impl<D: Space> Reordering<'_, D> {
             if room == 1 {
                 new.iter_mut().zip(starts).for_each(|(new, start)| *new = old[start]);
             } else {
-                new.chunks_mut(room).zip(starts).for_each(|(new, start)| new.copy_from_slice(&old[start..][..room]));
+                new.chunks_mut(room)
+                    .zip(starts)
+                    .for_each(|(new, start)| new.copy_from_slice(&old[start..][..room]));
             }
         });
     }
@@ -141,10 +144,12 @@ impl<D: Space> Grid<D> {
         // The mean of the bits is near the geometric mean, which a few huge bodies do not sway.
         let sizes = bodies.dynamics.iter().step_by(SAMPLE_STRIDE);
         let count = sizes.len() as u64;
-        let mean = sizes.map(|dynamics| u64::from(dynamics.reach.at_least(1e-3).to_bits())).sum::<u64>() / count;
+        let mean =
+            sizes.map(|dynamics| u64::from(dynamics.reach.at_least(1e-3).to_bits())).sum::<u64>() / count;
         let cell = 8.0 * f32::from_bits(mean as u32 & f32::INFINITY.to_bits());
         let least = bodies.frames.iter().map(|frame| frame.coarse).reduce(Vector::lower);
-        let snapped = |value: f32| ((value / (4.0 * cell)) as i64 - i64::from(value < 0.0)) as f32 * 4.0 * cell;
+        let snapped =
+            |value: f32| ((value / (4.0 * cell)) as i64 - i64::from(value < 0.0)) as f32 * 4.0 * cell;
         let origin = Vector::from_axes(|axis| least.map_or(0.0, |least| snapped(least.axis(axis))));
         Self { origin, cells_per_length: 1.0 / cell }
     }

@@ -1,7 +1,7 @@
 //! The 3D vocabulary of the shared tests, and the tests of 3D alone.
 
-mod kinds;
 mod joints;
+mod kinds;
 #[path = "../shared/mod.rs"]
 mod shared;
 

@@ -1,7 +1,7 @@
 //! Tests that read the same in both dimensions, and what they share.
 
-mod joints;
 mod inspection;
+mod joints;
 mod motion;
 mod queries;
 mod rollback;
