@@ -114,11 +114,12 @@ impl<D: Space> State<D> {
         if stops_sleep || bytemuck::bytes_of(&old.gravity) != bytemuck::bytes_of(&rules.gravity) {
             self.wake_where(|_| true);
         }
-        if old.layer_matrix != rules.layer_matrix {
+        let changes_hook = (old.flags ^ rules.flags) & Rules::<D>::PAIR_HOOK != 0;
+        if changes_hook || old.layer_matrix != rules.layer_matrix {
             for shape in 0..self.shapes.ids.span() as u32 {
                 let layer = self.shapes.info[shape].props.filter.layer as usize;
-                if self.shapes.ids.is_occupied(shape) && old.layer_matrix[layer] != rules.layer_matrix[layer]
-                {
+                let is_affected = changes_hook || old.layer_matrix[layer] != rules.layer_matrix[layer];
+                if is_affected && self.shapes.ids.is_occupied(shape) {
                     self.refilter(shape);
                 }
             }

@@ -1,12 +1,12 @@
 //! What a step reports. The lists are in no set order; the façade sorts those that are read.
 
-use rockslide_core::{Bits64, Dim, Handle, Position, Rotation, record};
+use rockslide_core::{Bits64, Dim, Handle, Position, Rotation, Vector, record};
 use rockslide_solver::{Contact, Item, Placement};
 
 use crate::pair::Key;
 use crate::shape::Mark;
 use crate::state::{State, reusable, state};
-use crate::{BodyProps, BrokenJoint, Space};
+use crate::{BodyProps, BrokenJoint, Space, Visit};
 
 record! {
     /// A shape and its body, as an event names them.
@@ -21,9 +21,9 @@ record! {
 }
 
 record! {
-    /// Two shapes that ceased to touch.
+    /// Two shapes that ceased to touch, and the number that the pre-solve hook kept for them.
     #[allow(missing_docs)]
-    pub struct Parting { pub a: Party, pub b: Party }
+    pub struct Parting { pub a: Party, pub b: Party, pub tag: Bits64 }
 }
 
 /// Two shapes that began to touch, or struck each other.
@@ -35,6 +35,8 @@ pub struct ContactEvent<D: Space> {
     pub frame: Placement<D>,
     /// From the first to the second, in world axes.
     pub normal: D::Vector<f32>,
+    /// How far the second body's origin lies from the first one's, along the normal.
+    pub height: f32,
     /// The pair's chief contact, whose anchors are in `frame`.
     pub contact: Contact<D>,
     /// The normal impulse of all of the pair's contacts.
@@ -42,14 +44,16 @@ pub struct ContactEvent<D: Space> {
 }
 
 impl<D: Space> ContactEvent<D> {
-    /// The points in the world, each with its impulse.
-    pub fn points(&self) -> impl Iterator<Item = (Position<D>, f32)> {
-        let points = self
-            .contact
-            .points()
-            .iter()
-            .map(|anchor| self.frame.position.moved(self.frame.rotation.rotate(anchor.point)));
-        points.zip(self.contact.report.normal.as_ref().iter().copied())
+    /// The points in the world as the step began, each with its separation then, and its impulse.
+    pub fn points(&self) -> impl Iterator<Item = (Position<D>, f32, f32)> {
+        self.contact.points().iter().zip(self.contact.report.normal.as_ref()).map(|(anchor, &impulse)| {
+            let arm = self.frame.rotation.rotate(anchor.point);
+            (
+                self.frame.position.moved(arm),
+                self.height + self.normal.dot(arm) - anchor.touch_height,
+                impulse,
+            )
+        })
     }
 }
 
@@ -79,6 +83,10 @@ reusable! {
         pub ended: Vec<Parting>,
         /// Pairs that struck each other.
         pub impacts: Vec<ContactEvent<D>>,
+        /// Shapes that entered sensors.
+        pub entered: Vec<Visit>,
+        /// Shapes that left sensors.
+        pub left: Vec<Visit>,
         /// The awake bodies by row, then those that were only placed.
         pub moved: Vec<MovedEvent<D>>,
         /// Bodies that were disabled for leaving the world's range, with their user data.
@@ -95,6 +103,8 @@ impl<D: Space> EventLog<D> {
         self.began.clear();
         self.ended.clear();
         self.impacts.clear();
+        self.entered.clear();
+        self.left.clear();
         self.lost.clear();
         self.broken.clear();
     }
@@ -125,9 +135,17 @@ impl<D: Space> State<D> {
         }
     }
 
-    /// Owes the end of a pair's touch, if its beginning was reported. `departed` must be sorted.
+    /// Ends a pair's touch, if it has one.
     #[inline]
     pub fn end_touch(&mut self, key: &Key) {
+        let has_meeting = self.hooked.meetings.any() && key.has(Key::TOUCHING);
+        let tag = if has_meeting { self.close_meeting(key.shapes) } else { 0 };
+        self.owe_parting(key, tag);
+    }
+
+    /// Owes the end of a pair's touch, if its beginning was reported. `departed` must be sorted.
+    #[inline]
+    pub fn owe_parting(&mut self, key: &Key, tag: u64) {
         if key.has(Key::REPORTED) {
             let departed = &self.owed.departed;
             let [a, b] = key.shapes.map(|shape| {
@@ -136,7 +154,7 @@ impl<D: Space> State<D> {
                     _ => self.party(shape),
                 }
             });
-            self.owed.partings.push(Parting { a, b });
+            self.owed.partings.push(Parting { a, b, tag: Bits64::new(tag) });
         }
     }
 
@@ -171,10 +189,13 @@ impl<D: Space> State<D> {
 
     #[inline]
     fn contact_event(&self, key: &Key, chief: &Contact<D>, contacts: &[Contact<D>]) -> ContactEvent<D> {
+        let [a, b] = key.bodies.map(|body| self.bodies.frame(body));
+        let normal = a.rotation.rotate(chief.face.normal);
         ContactEvent {
             parties: key.shapes.map(|shape| self.party(shape)),
             frame: self.bodies.placement(key.bodies[1]),
-            normal: self.bodies.frame(key.bodies[0]).rotation.rotate(chief.face.normal),
+            normal,
+            height: normal.dot(a.offset_to(*b)),
             contact: *chief,
             impulse: contacts.iter().flat_map(|contact| contact.report.normal.as_ref()).sum(),
         }

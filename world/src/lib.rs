@@ -8,10 +8,13 @@ mod counters;
 mod draw;
 mod edit;
 mod events;
+mod hooks;
+mod inspect;
 mod joint;
 mod pair;
 mod query;
 mod rules;
+mod sensor;
 mod shape;
 mod sleep;
 mod snapshot;
@@ -19,6 +22,7 @@ mod space;
 mod state;
 mod step;
 mod survey;
+mod ties;
 mod world;
 
 pub use rockslide_collide as collide;
@@ -32,12 +36,15 @@ pub use counters::Counters;
 pub use draw::{Color, DrawLayers, Painter};
 pub use edit::{Edit, FieldId};
 pub use events::{ContactEvent, EventLog, MovedEvent, Parting, Party};
+pub use hooks::{Answer, AnswerPoint, Hooks, Question, WorldView};
+pub use inspect::Touch;
 pub use joint::{
     BrokenJoint, FrameAlong, JointKind, JointProps, JointSpec, JointTuning, JointView, Mount, Pulleys, SWING,
     TRAVEL, TWIST,
 };
 pub use query::{Cast, CastHit, Cloud, Form, Patch, PatchScratch, Posed, Proximity, Region, Search, Sieve};
 pub use rules::Rules;
+pub use sensor::Visit;
 pub use shape::{Combine, Filter, Material, ShapeProps, ShapeSpec, ShapeView};
 pub use snapshot::Snapshot;
 pub use space::Space;

@@ -35,6 +35,8 @@ impl<D: Dim> Rules<D> {
     pub const SLEEP: u32 = 1;
     /// Fast bodies are swept.
     pub const CONTINUOUS: u32 = 2;
+    /// The pair hook is asked about every pair.
+    pub const PAIR_HOOK: u32 = 4;
 
     /// The defaults for a unit of length.
     pub fn new(units_per_meter: f32) -> Self {

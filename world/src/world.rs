@@ -7,6 +7,7 @@ use rockslide_core::{BodyId, Error, Handle, ShapeId, Simd, StateHash, tuning};
 use rockslide_jobs::Jobs;
 use rockslide_solver::ForceField;
 
+use crate::hooks::{Hooks, Referee};
 use crate::query::Spill;
 use crate::state::{Slots, State};
 use crate::step::Scratch;
@@ -27,6 +28,7 @@ pub struct World<D: Space> {
     profile: Profile,
     misuse: AtomicU64,
     pub(crate) spill: Spill,
+    pub(crate) contact_index: crate::inspect::ContactIndex,
     pub(crate) survey: crate::survey::SharedSurvey,
 }
 
@@ -55,6 +57,7 @@ impl<D: Space> World<D> {
             profile,
             misuse,
             spill: Spill::default(),
+            contact_index: Default::default(),
             survey: Default::default(),
         }
     }
@@ -92,6 +95,9 @@ impl<D: Space> World<D> {
     /// Applies an edit, and returns the ids of what it made.
     pub fn apply(&mut self, edit: Edit<'_, D>) -> Result<&[Handle], Error> {
         self.made.clear();
+        if let Edit::Sleep(_) = edit {
+            self.contact_index.reset();
+        }
         let outcome = self.state.apply(&edit, &mut self.made);
         self.counted(outcome).map(|()| self.made.as_slice())
     }
@@ -103,12 +109,26 @@ impl<D: Space> World<D> {
 
     /// Advances time, and replaces the events in `log`.
     pub fn step(&mut self, dt: f32, log: &mut EventLog<D>) -> Result<(), Error> {
+        self.step_with(dt, log, &mut ())
+    }
+
+    /// Does [`Self::step`], and asks the hooks about the shapes that want it.
+    pub fn step_with(
+        &mut self,
+        dt: f32,
+        log: &mut EventLog<D>,
+        hooks: &mut dyn Hooks<D>,
+    ) -> Result<(), Error> {
         self.check_time_step(dt)?;
         self.spill.clear();
+        self.contact_index.reset();
+        let referee = &mut Referee { hooks, misuse: 0 };
         let Self { state, scratch, .. } = self;
         let params = state.rules.params(self.simd, dt);
         let work = state.bodies.awake.len().max(state.shapes.awake.len()).max(state.shapes.marked.len());
-        self.profile = self.jobs.run(work >= WORTH_THREADS, |team| state.step(team, &params, scratch, log));
+        self.profile =
+            self.jobs.run(work >= WORTH_THREADS, |team| state.step(team, &params, scratch, referee, log));
+        *self.misuse.get_mut() += referee.misuse;
         Ok(())
     }
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use rockslide_world::base::{BodyId, Dim, ShapeId};
 use rockslide_world::{ContactEvent, EventLog, Party};
 
-use super::JointBroken;
 use super::convert::Engine;
 use super::math::{D, Position, Rotation, Vector};
+use super::{JointBroken, SensorEntered, SensorLeft};
 use crate::lazy::LazyList;
 
 /// A shape and its body, as they were at an event. It stays useful when they are gone.
@@ -49,6 +49,8 @@ impl Participant {
 pub struct ContactPoint {
     /// Midway between the two surfaces.
     pub point: Position,
+    /// The gap along the normal; negative where the shapes overlap.
+    pub separation: f32,
     /// The impulse along the normal in the last step.
     pub normal_impulse: f32,
 }
@@ -72,7 +74,7 @@ pub struct ContactBegan {
 }
 
 impl ContactBegan {
-    /// Where they meet.
+    /// Where they were about to meet as the step began.
     pub fn points(&self) -> &[ContactPoint] {
         &self.points[..self.len]
     }
@@ -81,8 +83,8 @@ impl ContactBegan {
         let (a, b, sign) = Participant::in_order(event.parties);
         let (normal, approach_speed) = (event.normal.public() * sign, event.contact.report.approach_speed);
         let mut began = Self { step, a, b, normal, approach_speed, points: Default::default(), len: 0 };
-        for (point, normal_impulse) in event.points() {
-            began.points[began.len] = ContactPoint { point: point.public(), normal_impulse };
+        for (point, separation, normal_impulse) in event.points() {
+            began.points[began.len] = ContactPoint { point: point.public(), separation, normal_impulse };
             began.len += 1;
         }
         began
@@ -99,6 +101,8 @@ pub struct ContactEnded {
     pub a: Participant,
     /// The other shape.
     pub b: Participant,
+    /// What the pre-solve hook [kept](super::PendingContact::set_user_data) for the two, or 0.
+    pub user_data: u64,
 }
 
 /// Two shapes struck each other faster than the world's threshold, and one of them asked to hear of it.
@@ -181,6 +185,8 @@ struct Lists {
     began: LazyList<ContactBegan>,
     ended: LazyList<ContactEnded>,
     impacts: LazyList<Impact>,
+    entered: LazyList<SensorEntered>,
+    left: LazyList<SensorLeft>,
     moved: LazyList<Moved>,
     lost: LazyList<BodyLost>,
     broken: LazyList<JointBroken>,
@@ -206,11 +212,13 @@ impl Events {
         if Arc::get_mut(&mut self.0).is_none() {
             *self = Self::default();
         }
-        let Lists { log, began, ended, impacts, moved, lost, broken } =
+        let Lists { log, began, ended, impacts, entered, left, moved, lost, broken } =
             Arc::get_mut(&mut self.0).expect("nobody else holds it");
         began.reset();
         ended.reset();
         impacts.reset();
+        entered.reset();
+        left.reset();
         moved.reset();
         lost.reset();
         broken.reset();
@@ -230,8 +238,10 @@ impl Events {
     pub fn contacts_ended(&self) -> &[ContactEnded] {
         let log = &self.0.log;
         self.0.ended.get(|list| {
-            let pairs = log.ended.iter().map(|parting| Participant::in_order([parting.a, parting.b]));
-            list.extend(pairs.map(|(a, b, _)| ContactEnded { step: log.step, a, b }));
+            list.extend(log.ended.iter().map(|parting| {
+                let (a, b, _) = Participant::in_order([parting.a, parting.b]);
+                ContactEnded { step: log.step, a, b, user_data: parting.tag.get() }
+            }));
             list.sort_unstable_by_key(|event| (event.a.shape, event.b.shape));
         })
     }
@@ -243,6 +253,16 @@ impl Events {
             list.extend(log.impacts.iter().map(|event| Impact::of(log.step, event)));
             list.sort_unstable_by_key(|event| (event.a.shape, event.b.shape));
         })
+    }
+
+    /// The shapes that entered sensors.
+    pub fn sensors_entered(&self) -> &[SensorEntered] {
+        self.0.entered.get(|list| SensorEntered::list(self.0.log.step, &self.0.log.entered, list))
+    }
+
+    /// The shapes that left sensors. For a pair in both lists, leaving came first.
+    pub fn sensors_left(&self) -> &[SensorLeft] {
+        self.0.left.get(|list| SensorLeft::list(self.0.log.step, &self.0.log.left, list))
     }
 
     /// The bodies whose pose a renderer must update.
@@ -281,6 +301,31 @@ impl Events {
             list.sort_unstable_by_key(|event| event.body);
         })
     }
+}
+
+/// Declares the method that picks the events of a list between two layers, and the vectors that turn with a and b.
+macro_rules! between_layers {
+    ($($method:ident: $list:ident -> $event:ident $(.$vector:ident)?;)*) => {
+        impl Events {
+            $(#[doc = concat!("The [`", stringify!($list), "`](Self::", stringify!($list), ") between two layers, ")]
+            #[doc = "each with `a` on the first and `b` on the second."]
+            pub fn $method(&self, layer_a: u8, layer_b: u8) -> impl Iterator<Item = $event> {
+                self.$list().iter().filter_map(move |&event| match [event.a.layer, event.b.layer] {
+                    layers if layers == [layer_a, layer_b] => Some(event),
+                    layers if layers == [layer_b, layer_a] => {
+                        Some($event { a: event.b, b: event.a, $($vector: -event.$vector,)? ..event })
+                    }
+                    _ => None,
+                })
+            })*
+        }
+    };
+}
+
+between_layers! {
+    contacts_began_between: contacts_began -> ContactBegan.normal;
+    contacts_ended_between: contacts_ended -> ContactEnded;
+    impacts_between: impacts -> Impact.normal;
 }
 
 impl std::fmt::Debug for Events {

@@ -21,6 +21,9 @@ def! {
         sleep: bool = true;
         /// Whether fast bodies are kept from passing through things. On by default.
         continuous: bool = true;
+        /// Whether [`Hooks::allow_pair`](super::Hooks::allow_pair) is asked about every pair, and not only about
+        /// the shapes that ask.
+        pair_hook: bool = false;
         /// The game's units of length in a metre, from 0.001 to 10,000. It scales every tolerance and default,
         /// so that a game in pixels behaves like one in metres. It cannot change later.
         units_per_meter: f32 = 1.0;
@@ -54,7 +57,11 @@ impl Settings {
             units_per_meter: self.units_per_meter,
             gravity: self.gravity.map_or(usual.gravity, Engine::of),
             substeps: self.substeps,
-            flags: flags([(self.sleep, Rules::<D>::SLEEP), (self.continuous, Rules::<D>::CONTINUOUS)]),
+            flags: flags([
+                (self.sleep, Rules::<D>::SLEEP),
+                (self.continuous, Rules::<D>::CONTINUOUS),
+                (self.pair_hook, Rules::<D>::PAIR_HOOK),
+            ]),
             time_to_sleep: self.time_to_sleep,
             contact_hertz: self.contact_hertz,
             contact_damping_ratio: self.contact_damping_ratio,
@@ -76,6 +83,7 @@ impl Settings {
             simd,
             sleep: rules.has(Rules::<D>::SLEEP),
             continuous: rules.has(Rules::<D>::CONTINUOUS),
+            pair_hook: rules.has(Rules::<D>::PAIR_HOOK),
             units_per_meter: rules.units_per_meter,
             time_to_sleep: rules.time_to_sleep,
             contact_hertz: rules.contact_hertz,

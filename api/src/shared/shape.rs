@@ -155,5 +155,8 @@ setters! {
     set_mask(ShapeDef::mask: u64) => |spec| spec.props.filter.mask = Bits64::new(mask);
     set_contact_events(ShapeDef::contact_events: bool) => |spec| set_flag(&mut spec.props.flags, ShapeProps::<D>::CONTACT_EVENTS, contact_events);
     set_impact_events(ShapeDef::impact_events: bool) => |spec| set_flag(&mut spec.props.flags, ShapeProps::<D>::IMPACT_EVENTS, impact_events);
+    set_sensor_events(ShapeDef::sensor_events: bool) => |spec| set_flag(&mut spec.props.flags, ShapeProps::<D>::SENSOR_EVENTS, sensor_events);
+    set_pair_hook(ShapeDef::pair_hook: bool) => |spec| set_flag(&mut spec.props.flags, ShapeProps::<D>::PAIR_HOOK, pair_hook);
+    set_pre_solve_hook(ShapeDef::pre_solve_hook: bool) => |spec| set_flag(&mut spec.props.flags, ShapeProps::<D>::PRE_SOLVE_HOOK, pre_solve_hook);
     set_user_data(ShapeDef::user_data: u64) => |spec| spec.props.user_data = Bits64::new(user_data);
 }

@@ -93,6 +93,12 @@ def! {
         contact_events: bool = true;
         /// Whether the shape asks for an event when it is struck.
         impact_events: bool = false;
+        /// Whether entering and leaving raise events, as by default. Both the sensor and the visitor must ask.
+        sensor_events: bool = true;
+        /// Whether [`Hooks::allow_pair`](super::Hooks::allow_pair) is asked about the shape's pairs.
+        pair_hook: bool = false;
+        /// Whether [`Hooks::pre_solve`](super::Hooks::pre_solve) is asked about the shape's contacts.
+        pre_solve_hook: bool = false;
         /// A number of the game's own, which events repeat.
         user_data: u64 = 0;
     }
@@ -138,6 +144,9 @@ impl ShapeDef {
                 (self.sensor, ShapeProps::<D>::SENSOR),
                 (self.contact_events, ShapeProps::<D>::CONTACT_EVENTS),
                 (self.impact_events, ShapeProps::<D>::IMPACT_EVENTS),
+                (self.sensor_events, ShapeProps::<D>::SENSOR_EVENTS),
+                (self.pair_hook, ShapeProps::<D>::PAIR_HOOK),
+                (self.pre_solve_hook, ShapeProps::<D>::PRE_SOLVE_HOOK),
                 (self.one_way.is_some(), ShapeProps::<D>::ONE_WAY),
             ]),
             filter: Filter {
@@ -180,6 +189,9 @@ impl ShapeDef {
             mask: props.filter.mask.get(),
             contact_events: props.has(ShapeProps::<D>::CONTACT_EVENTS),
             impact_events: props.has(ShapeProps::<D>::IMPACT_EVENTS),
+            sensor_events: props.has(ShapeProps::<D>::SENSOR_EVENTS),
+            pair_hook: props.has(ShapeProps::<D>::PAIR_HOOK),
+            pre_solve_hook: props.has(ShapeProps::<D>::PRE_SOLVE_HOOK),
             user_data: props.user_data.get(),
         }
     }

@@ -7,6 +7,7 @@ use rockslide_world::base::{BodyId, Error, JointId, ShapeId};
 use rockslide_world::{self as engine, Counters, Edit, FieldId, Profile, Rules, ShapeSpec};
 
 use super::convert::{self, Engine, set_flag};
+use super::hooks::{GameHooks, Hooks};
 use super::math::{D, IntoVector, Vector};
 use super::{Body, BodyDef, BodyMut, Events, Settings, Shape, ShapeDef, ShapeMut};
 
@@ -151,8 +152,17 @@ impl World {
     ///
     /// A step under a microsecond refreshes contacts and moves nothing.
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
+        self.step_hooked(dt, &mut ())
+    }
+
+    /// Does [`step`](Self::step), and asks the game's hooks about the shapes that want it.
+    pub fn step_with(&mut self, dt: f32, hooks: &mut impl Hooks) -> Result<(), Error> {
+        self.step_hooked(dt, &mut GameHooks(hooks))
+    }
+
+    fn step_hooked(&mut self, dt: f32, hooks: &mut dyn engine::Hooks<D>) -> Result<(), Error> {
         self.engine.check_time_step(dt)?;
-        self.engine.step(dt, self.events.recycle(&mut self.spare_events))
+        self.engine.step_with(dt, self.events.recycle(&mut self.spare_events), hooks)
     }
 
     /// The number of steps taken.

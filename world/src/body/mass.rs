@@ -66,13 +66,14 @@ impl<D: Space> State<D> {
         }
         // A body with no shape still needs a size to tell whether it spins.
         (info.reach, info.thinnest, info.layers) = (0.0, f32::MAX, 0);
+        let is_solid = self.shapes_of(slot).any(|shape| !self.is_sensor(shape));
         for shape in self.shapes_of(slot) {
             let (collider, props) = (&self.shapes.colliders[shape], &self.shapes.info[shape].props);
             let extent = collider.geometry.extent();
             let center = collider.pose.apply(extent.core.center());
             info.reach = info.reach.at_least((center - info.local_center()).length() + extent.outer_radius);
             info.layers |= 1 << props.filter.layer;
-            if !props.has(ShapeProps::<D>::SENSOR) {
+            if !(is_solid && props.has(ShapeProps::<D>::SENSOR)) {
                 info.thinnest = info.thinnest.at_most(extent.inner_radius);
             }
         }

@@ -22,7 +22,7 @@ record! {
         pub last_shape: u32,
         /// The farthest that any point lies from the centre of mass.
         pub reach: f32,
-        /// The inner radius of its thinnest solid shape.
+        /// The inner radius of its thinnest solid shape, or of its thinnest sensor if it has only those.
         pub thinnest: f32,
         /// The layers of its shapes, as a mask.
         pub layers: u32,

@@ -24,8 +24,8 @@ pub struct BrokenJoint<D: Dim> {
 /// A joint of a world.
 #[derive(Clone, Copy)]
 pub struct JointView<'a, D: Space> {
-    state: &'a State<D>,
-    slot: u32,
+    pub(crate) state: &'a State<D>,
+    pub(crate) slot: u32,
 }
 
 impl<'a, D: Space> JointView<'a, D> {

@@ -51,6 +51,9 @@ impl<D: Space> State<D> {
             | flag(is_special, Key::SPECIAL)
             | either(ShapeProps::<D>::CONTACT_EVENTS, Key::CONTACT_EVENTS)
             | either(ShapeProps::<D>::IMPACT_EVENTS, Key::IMPACT_EVENTS)
+            | either(ShapeProps::<D>::PRE_SOLVE_HOOK, Key::PRE_SOLVE)
+            | either(ShapeProps::<D>::PAIR_HOOK, Key::UNASKED)
+            | flag(self.rules.has(crate::Rules::<D>::PAIR_HOOK), Key::UNASKED)
             | either(ShapeProps::<D>::ONE_WAY, Key::ONE_WAY);
         let mix = a.material.mixed_with(&b.material);
         Some(Pair {

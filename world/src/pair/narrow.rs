@@ -291,7 +291,7 @@ impl<'a, D: Space> Block<'a, D> {
             }
         } else {
             for (home, dynamic) in self.body_homes[index].into_iter().zip(Key::DYNAMIC) {
-                changes.woken.extend(home.resting_slot().filter(|_| key.has(dynamic)));
+                changes.woken.extend(home.resting_slot().filter(|_| key.has(dynamic) && !key.has(Key::DUE)));
             }
             if let ([manifold], [tag], [contact]) = (manifolds, &mut *tags, &mut *contacts) {
                 let old = *tag;

@@ -73,6 +73,7 @@ impl<D: Space> State<D> {
     }
 
     fn add_pairs(&mut self, team: &Team, PairScratch { overlaps, admitted, .. }: &mut PairScratch<D>) {
+        self.meet_sensors(overlaps);
         // In rounds, so that a million new bodies do not need every pair in memory twice.
         for overlaps in overlaps.chunks(256 * OVERLAPS_PER_BLOCK) {
             let admitted = lists_for(admitted, overlaps.len().div_ceil(OVERLAPS_PER_BLOCK));

@@ -44,6 +44,12 @@ impl Key {
     pub const ONE_WAY: u32 = 1 << 14;
     /// Its contacts need more than `friction` and `restitution`.
     pub const SPECIAL: u32 = 1 << 15;
+    /// The pre-solve hook is asked about its contacts.
+    pub const PRE_SOLVE: u32 = 1 << 16;
+    /// It is yet to be asked in this step, and until then the pair wakes nothing.
+    pub const DUE: u32 = 1 << 17;
+    /// The pair hook has yet to agree.
+    pub const UNASKED: u32 = 1 << 18;
 
     #[inline]
     pub fn has(&self, flag: u32) -> bool {

@@ -144,6 +144,7 @@ impl<D: Space> State<D> {
     pub fn detach_shape(&mut self, shape: u32) {
         let (body, info) = (self.shapes.colliders[shape].body, &self.shapes.info[shape]);
         self.link_shapes(body, info.previous, info.next);
+        self.set_shape_props(shape, ShapeProps::default());
         // Lets go of shared geometry.
         self.shapes.colliders[shape] = Collider::default();
         if self.shapes.materials_of_parts(shape).is_some() {
@@ -172,10 +173,21 @@ impl<D: Space> State<D> {
         if props.has(ShapeProps::<D>::ONE_WAY) {
             props.one_way = check::direction("", props.one_way).unwrap_or(props.one_way);
         }
-        self.shapes.info[shape].props = props;
+        self.set_shape_props(shape, props);
         if spec.part_materials.is_some() || self.shapes.materials_of_parts(shape).is_some() {
             self.shapes.part_materials.grow_to(shape as usize + 1);
             self.shapes.part_materials[shape] = PartMaterials(spec.part_materials.clone());
+        }
+    }
+
+    /// Keeps count of the shapes that steps must look out for. A vacant slot has no flags.
+    fn set_shape_props(&mut self, shape: u32, props: ShapeProps<D>) {
+        let old = std::mem::replace(&mut self.shapes.info[shape].props, props);
+        for (count, flags) in [
+            (&mut self.sensors.count, ShapeProps::<D>::SENSOR),
+            (&mut self.hooked.shapes, ShapeProps::<D>::HOOKS),
+        ] {
+            *count = *count + u32::from(props.has(flags)) - u32::from(old.has(flags));
         }
     }
 
@@ -257,6 +269,8 @@ impl<D: Space> State<D> {
         if mark & !old & Mark::GONE != 0 {
             self.owed.departed.push(self.party(shape));
         }
+        self.stir_sensors(shape, mark);
+        self.stir_meetings(shape, mark & Mark::GONE != 0);
         // A shape that is gone has nothing to seek.
         let kept = if mark & Mark::GONE != 0 { old & !Mark::SEEK } else { old };
         self.shapes.marks[shape] = kept | mark;

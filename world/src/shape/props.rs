@@ -59,6 +59,14 @@ impl<D: Space> ShapeProps<D> {
     pub const IMPACT_EVENTS: u32 = 4;
     /// The shape stops only what arrives against `one_way`.
     pub const ONE_WAY: u32 = 8;
+    /// The shape wants entered and left events, as a sensor or as a visitor.
+    pub const SENSOR_EVENTS: u32 = 16;
+    /// The pair hook is asked about the shape's pairs.
+    pub const PAIR_HOOK: u32 = 32;
+    /// The pre-solve hook is asked about the shape's contacts.
+    pub const PRE_SOLVE_HOOK: u32 = 64;
+    /// Either hook.
+    pub const HOOKS: u32 = Self::PAIR_HOOK | Self::PRE_SOLVE_HOOK;
 
     /// Whether a flag is set.
     #[inline]

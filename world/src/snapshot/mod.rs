@@ -53,6 +53,7 @@ impl<D: Space> World<D> {
         self.state.clone_from(&snapshot.state);
         self.state.plan_is_stale = true;
         self.spill.clear();
+        self.contact_index.reset();
         Ok(())
     }
 }

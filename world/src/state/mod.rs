@@ -38,6 +38,8 @@ state! {
         pub joints: Joints<D>,
         pub pairs: Pairs<D>,
         pub sleep: Sleep<D>,
+        pub sensors: crate::sensor::Sensors,
+        pub hooked: crate::hooks::Hooked,
         pub field_ids: Slots,
         /// The force fields, in the order of their making, and the id of each.
         pub fields: Vec<ForceField<D>>,

@@ -9,6 +9,8 @@ use rockslide_core::{Aabb, Lanes, Pose, Rotation, Vector};
 use rockslide_jobs::{Team, chunks};
 use rockslide_solver::{Frame, Params, Twist};
 
+use super::watched::HookedImpacts;
+use crate::hooks::Referee;
 use crate::shape::Outline;
 use crate::state::State;
 use crate::{BodyProps, Rules, ShapeProps, Space};
@@ -31,12 +33,13 @@ pub(super) struct Continuous<D: Space> {
     /// The swept bounds of each shape of a fast body, and whether that is a bullet.
     paths: Vec<(Aabb<D>, u32, bool)>,
     encounters: Vec<Encounter>,
+    hooked: HookedImpacts<D>,
 }
 
 /// The bodies at the start of the step, and how they move through it.
-struct Sweeps<'a, D: Space> {
-    state: &'a State<D>,
-    travel: &'a [Twist<D>],
+pub(super) struct Sweeps<'a, D: Space> {
+    pub state: &'a State<D>,
+    pub travel: &'a [Twist<D>],
 }
 
 impl<D: Space> Continuous<D> {
@@ -47,6 +50,7 @@ impl<D: Space> Continuous<D> {
         params: &Params<D>,
         fast: &[u32],
         travel: &mut [Twist<D>],
+        referee: &mut Referee<'_, D>,
     ) {
         if fast.is_empty() || !state.rules.has(Rules::<D>::CONTINUOUS) {
             return;
@@ -58,14 +62,17 @@ impl<D: Space> Continuous<D> {
                 *fraction = sweeps.against_fixed(row as usize);
             }
         });
-        for (&row, &fraction) in fast.iter().zip(&self.fractions).filter(|&(_, &fraction)| fraction < 1.0) {
-            cut_short(state, params, travel, row as usize, fraction);
+        for (&row, &fraction) in fast.iter().zip(&self.fractions) {
+            let fraction = self.hooked.first(state, travel, row as usize, fraction, referee);
+            if fraction < 1.0 {
+                cut_short(state, params, travel, row as usize, fraction);
+            }
         }
 
         if fast.iter().any(|&row| state.is_bullet(row as usize)) {
             self.find_encounters(&Sweeps { state, travel }, team, fast);
             for encounter in &self.encounters {
-                stop_bullet(state, params, travel, encounter);
+                stop_bullet(state, params, travel, encounter, &mut self.hooked, referee);
             }
         }
     }
@@ -124,10 +131,15 @@ fn stop_bullet<D: Space>(
     params: &Params<D>,
     travel: &mut [Twist<D>],
     encounter: &Encounter,
+    hooked: &mut HookedImpacts<D>,
+    referee: &mut Referee<'_, D>,
 ) {
     let Some(impact) = (Sweeps { state, travel }).impact(encounter.bullet, encounter.obstacle, 1.0) else {
         return;
     };
+    if !state.hooks_allow_impact([encounter.bullet, encounter.obstacle], &impact, referee) {
+        return;
+    }
     let [bullet, obstacle] = [encounter.bullet, encounter.obstacle]
         .map(|shape| state.bodies.row(state.shapes.colliders[shape].body));
     let Some(bullet) = bullet else { return };
@@ -146,6 +158,7 @@ fn stop_bullet<D: Space>(
     let advance = travel[obstacle].at(impact.point - center).dot(impact.normal) * (1.0 - impact.fraction);
     travel[bullet].linear += impact.normal * advance;
     let fraction = Sweeps { state, travel }.against_fixed(bullet);
+    let fraction = hooked.first(state, travel, bullet, fraction, referee);
     cut_short(state, params, travel, bullet, fraction);
 }
 
@@ -176,15 +189,17 @@ impl<D: Space> State<D> {
 }
 
 impl<D: Space> Sweeps<'_, D> {
-    /// The share of a body's travel before it strikes fixed geometry.
+    /// The share of a body's travel before it strikes fixed geometry about which no hook has a say.
     fn against_fixed(&self, row: usize) -> f32 {
         let (state, mut fraction) = (self.state, 1.0);
         if state.bodies.awake.is_dynamic[row] != 0 {
             for shape in state.shapes_of(state.bodies.awake.labels[row].handle.slot) {
                 state.broad_phase.overlapping(self.path(row, shape), Tiers::FIXED, |obstacle| {
-                    fraction = self
-                        .impact(shape, obstacle, fraction)
-                        .map_or(fraction, |impact| impact.fraction.at_most(fraction));
+                    if !state.asks_hooks([shape, obstacle]) {
+                        fraction = self
+                            .impact(shape, obstacle, fraction)
+                            .map_or(fraction, |impact| impact.fraction.at_most(fraction));
+                    }
                     true
                 });
             }
@@ -193,7 +208,7 @@ impl<D: Space> Sweeps<'_, D> {
     }
 
     /// Bounds on everywhere that a shape of an awake body goes.
-    fn path(&self, row: usize, shape: u32) -> Aabb<D> {
+    pub fn path(&self, row: usize, shape: u32) -> Aabb<D> {
         let (state, travel) = (self.state, self.travel[row]);
         let outline: Outline<D> = state.shapes.awake.outlines[state.shapes.homes[shape].index()];
         let start = outline.bounds(state.bodies.awake.frames[row], state.rules.margins())[0];
@@ -202,7 +217,7 @@ impl<D: Space> Sweeps<'_, D> {
     }
 
     /// How a shape moves, in world axes measured from `origin`.
-    fn motion(&self, shape: u32, origin: &Frame<D>) -> Motion<D> {
+    pub fn motion(&self, shape: u32, origin: &Frame<D>) -> Motion<D> {
         let (bodies, collider) = (&self.state.bodies, &self.state.shapes.colliders[shape]);
         let frame = bodies.frame(collider.body);
         let position = origin.offset_to(*frame);
@@ -214,7 +229,7 @@ impl<D: Space> Sweeps<'_, D> {
     }
 
     /// Where a moving shape first strikes another, measured from the origin of its body.
-    fn impact(&self, mover: u32, obstacle: u32, max_fraction: f32) -> Option<Impact<D>> {
+    pub fn impact(&self, mover: u32, obstacle: u32, max_fraction: f32) -> Option<Impact<D>> {
         let (state, shapes) = (self.state, [mover, obstacle]);
         let [moving, standing] = shapes.map(|shape| &state.shapes.colliders[shape]);
         if moving.body == standing.body || moving.class != Class::Convex || !state.shapes_collide(shapes) {

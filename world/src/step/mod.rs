@@ -5,6 +5,7 @@ mod continuous;
 mod profile;
 mod solve;
 mod tidy;
+mod watched;
 
 use rockslide_jobs::{Graph, Task, Team};
 use rockslide_solver::{Params, Solver, Twist};
@@ -15,6 +16,7 @@ pub use profile::Profile;
 pub(crate) use tidy::Reordering;
 use tidy::Tidying;
 
+use crate::hooks::{Agenda, Referee};
 use crate::pair::{NarrowPhase, PairScratch};
 use crate::sleep::SleepScratch;
 use crate::state::State;
@@ -57,6 +59,9 @@ pub(crate) struct Scratch<D: Space> {
     continuous: Continuous<D>,
     advance: Advance<D>,
     sleep: SleepScratch,
+    agenda: Agenda,
+    crossings: watched::Crossings,
+    sensors: crate::sensor::SensorScratch,
 }
 
 impl<D: Space> State<D> {
@@ -65,25 +70,35 @@ impl<D: Space> State<D> {
         team: &Team,
         params: &Params<D>,
         scratch: &mut Scratch<D>,
+        referee: &mut Referee<'_, D>,
         log: &mut EventLog<D>,
     ) -> Profile {
         let run = STEP.start(team);
         self.begin_step(log);
         run.task(EDITS, || {
+            self.review_sensors(&mut scratch.sensors);
             self.pair_edited_shapes(team, &mut scratch.pairs);
             scratch.tidying.run(self, team, &mut scratch.solver);
         });
-        run.task(COLLIDE, || scratch.narrow_phase.run(self, team, params.simd));
+        run.task(COLLIDE, || {
+            self.screen_pairs(referee, &mut scratch.agenda);
+            scratch.narrow_phase.run(self, team, params.simd);
+            self.pre_solve(team, referee, &mut scratch.agenda);
+        });
         run.task(PLAN, || self.plan(team, scratch));
         run.task(SOLVE, || self.solve(team, params, scratch));
-        let Scratch { pairs, solver, travel, continuous, advance, sleep, .. } = scratch;
+        let Scratch { pairs, solver, travel, continuous, advance, sleep, crossings, sensors, .. } = scratch;
         run.task(EVENTS, || {
             self.report_contacts(&solver.findings().contacts, log);
             self.report_broken_joints(&solver.findings().broken_joints, log);
         });
-        run.task(CONTINUOUS, || continuous.run(self, team, params, &solver.findings().fast_bodies, travel));
+        run.task(CONTINUOUS, || {
+            continuous.run(self, team, params, &solver.findings().fast_bodies, travel, referee);
+            crossings.run(self, team, &solver.findings().fast_bodies, travel);
+        });
         run.task(ADVANCE, || advance.run(self, team, params, travel, log));
         run.task(PAIRS, || self.pair_moved_shapes(team, advance.moves(), pairs));
+        run.task(EVENTS, || self.sense(team, referee, sensors, log));
         run.task(SLEEP, || {
             let is_edited = advance.disable_lost_bodies(self, log) | self.remove_broken_joints(log);
             if !is_edited && params.dt > 0.0 {

@@ -1,5 +1,6 @@
 //! Tests that read the same in both dimensions, and what they share.
 
+mod events;
 mod inspection;
 mod joints;
 mod motion;

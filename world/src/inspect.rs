@@ -1,0 +1,163 @@
+//! Reading the contacts that touch now.
+//!
+//! No shape lists its pairs, since steps would pay for that. A few reads scan the tables, and many build an index.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use rockslide_core::{Lanes, Position, Rotation, Vector};
+use rockslide_solver::{Contact, TABLES};
+
+use crate::pair::{Key, Pairs};
+use crate::shape::Mark;
+use crate::state::{NO_SLOT, State};
+use crate::{Party, Space, World};
+
+/// This many scans cost about what building the index does.
+const SCANS_BEFORE_INDEX: u32 = 32;
+
+/// A patch where two shapes touch, in world axes.
+#[derive(Clone, Copy, Debug)]
+pub struct Touch<D: Space> {
+    /// The two shapes.
+    pub parties: [Party; 2],
+    /// From the first to the second.
+    pub normal: D::Vector<f32>,
+    /// The place, the separation and the normal impulse of each point. The first `len` count.
+    pub points: [(Position<D>, f32, f32); 4],
+    /// The number of points.
+    pub len: usize,
+    /// On the second shape.
+    pub friction_impulse: D::Vector<f32>,
+    /// The kinetic energy that the last step lost here.
+    pub energy_lost: f32,
+    /// The link or triangle.
+    pub part: u32,
+}
+
+/// The awake pairs by body. Between steps pairs are only appended, unless an edit puts bodies to sleep.
+#[derive(Default)]
+pub(crate) struct ContactIndex {
+    scans: AtomicU32,
+    /// Each body with the table and index of a pair of its, sorted; and how long the tables were.
+    built: OnceLock<(Vec<[u32; 3]>, [usize; TABLES])>,
+    spare: std::sync::Mutex<Vec<[u32; 3]>>,
+}
+
+impl ContactIndex {
+    /// Call when pairs have moved.
+    pub fn reset(&mut self) {
+        *self.scans.get_mut() = 0;
+        if let Some((entries, _)) = self.built.take() {
+            self.spare = entries.into();
+        }
+    }
+
+    /// The index, once it pays.
+    fn get<D: Space>(&self, pairs: &Pairs<D>) -> Option<&(Vec<[u32; 3]>, [usize; TABLES])> {
+        if self.built.get().is_none() && self.scans.fetch_add(1, Ordering::Relaxed) < SCANS_BEFORE_INDEX {
+            return None;
+        }
+        Some(self.built.get_or_init(|| {
+            let mut entries =
+                self.spare.lock().map(|mut spare| std::mem::take(&mut *spare)).unwrap_or_default();
+            entries.clear();
+            for (table, index, key) in touching(pairs, [0; TABLES]) {
+                entries.extend(key.bodies.map(|body| [body, table as u32, index as u32]));
+            }
+            entries.sort_unstable();
+            (entries, pairs.tables().map(|table| table.len()))
+        }))
+    }
+}
+
+/// The table, index and key of the pairs that touch, from some index of each table on.
+fn touching<D: Space>(pairs: &Pairs<D>, from: [usize; TABLES]) -> impl Iterator<Item = (usize, usize, &Key)> {
+    (1..TABLES).flat_map(move |table| {
+        let keys = pairs.tables()[table].keys.iter().enumerate().skip(from[table]);
+        keys.filter(|(_, key)| key.has(Key::TOUCHING)).map(move |(index, key)| (table, index, key))
+    })
+}
+
+impl<D: Space> World<D> {
+    /// Visits the contacts of the body in a slot, or all of them, in no set order.
+    pub fn visit_contacts(&self, body: Option<u32>, visit: &mut dyn FnMut(Touch<D>)) {
+        let (state, mut indexed) = (&self.state, [0; TABLES]);
+        if let Some(body) = body
+            && let Some((entries, lengths)) = self.contact_index.get(&state.pairs)
+        {
+            indexed = *lengths;
+            let entries = &entries[entries.partition_point(|entry| entry[0] < body)..];
+            for &[_, table, index] in entries.iter().take_while(|entry| entry[0] == body) {
+                state.visit_pair(&state.pairs, table as usize, index as usize, visit);
+            }
+        }
+        let mut scan = |pairs: &Pairs<D>, from| {
+            touching(pairs, from)
+                .filter(|(_, _, key)| body.is_none_or(|body| key.bodies.contains(&body)))
+                .for_each(|(table, index, _)| state.visit_pair(pairs, table, index, visit));
+        };
+        scan(&state.pairs, indexed);
+
+        // Whatever a dynamic body touches sleeps and wakes with it.
+        let islands = match body.filter(|&body| state.bodies.info[body].props.is_dynamic()) {
+            None => 0..state.sleep.islands.len() as u32,
+            Some(body) => match state.bodies.rest[body].island {
+                island if island != NO_SLOT && state.bodies.row(body).is_none() => island..island + 1,
+                _ => 0..0,
+            },
+        };
+        for sleeper in islands.filter_map(|island| state.sleep.islands.get(island)?.0.as_ref()) {
+            scan(&sleeper.0.pairs, [0; TABLES]);
+        }
+    }
+}
+
+impl<D: Space> State<D> {
+    /// Visits a pair's touching contacts, unless an edit has since removed or parted its shapes.
+    fn visit_pair(&self, pairs: &Pairs<D>, table: usize, index: usize, visit: &mut dyn FnMut(Touch<D>)) {
+        let key = &pairs.tables()[table].keys[index];
+        let marks = self.shapes.marks[key.shapes[0]] | self.shapes.marks[key.shapes[1]];
+        let still_meet = || {
+            self.shapes_collide(key.shapes)
+                && self.shapes_overlap(key.shapes, self.rules.margins().speculative)
+        };
+        if marks & Mark::GONE == 0 && (marks & Mark::CHANGED == 0 || still_meet()) {
+            let contacts = pairs.contacts(table, index).1.iter().filter(|contact| contact.is_touching());
+            contacts.for_each(|contact| visit(self.touch(key, contact)));
+        }
+    }
+
+    fn touch(&self, key: &Key, contact: &Contact<D>) -> Touch<D> {
+        let (seen, report) = (self.describe_contact(key, contact), &contact.report);
+        let mut touch = Touch {
+            parties: key.shapes.map(|shape| self.party(shape)),
+            normal: seen.normal,
+            points: Default::default(),
+            len: contact.points().len(),
+            friction_impulse: report.friction,
+            energy_lost: 0.0,
+            part: contact.part,
+        };
+        let impulses = &report.normal.as_ref()[..touch.len];
+        let (total, mut velocity) = (impulses.iter().sum::<f32>(), D::Vector::<f32>::zero());
+        for ((point, found), &impulse) in touch.points.iter_mut().zip(seen.points).zip(impulses) {
+            *point = (seen.origin.moved(found.point), found.separation, impulse);
+            if total > 0.0 {
+                let [a, b] = key.bodies.map(|body| self.velocity_at(body, point.0));
+                velocity += (b - a) * (impulse / total);
+            }
+        }
+        // An impulse does work at the mean of the speeds before and after it.
+        let velocity = velocity - seen.surface_velocity;
+        let by_impact = 0.5 * total * (report.approach_speed - velocity.dot(seen.normal));
+        touch.energy_lost = by_impact.at_least(0.0) + (-report.friction.dot(velocity)).at_least(0.0);
+        touch
+    }
+
+    fn velocity_at(&self, body: u32, point: Position<D>) -> D::Vector<f32> {
+        let placement = self.bodies.placement(body);
+        let center = placement.rotation.rotate(self.bodies.info[body].local_center());
+        self.bodies.velocity(body).at((point - placement.position) - center)
+    }
+}
