@@ -1,7 +1,10 @@
 //! The 3D vocabulary of the shared tests, and the tests of 3D alone.
 
-mod joints;
 mod kinds;
+mod meshes;
+mod plane;
+mod solids;
+mod joints;
 #[path = "../shared/mod.rs"]
 mod shared;
 

@@ -3,7 +3,15 @@
 mod events;
 mod inspection;
 mod joints;
+mod bodies;
+mod fast;
+mod limits;
 mod motion;
+pub mod seams;
+mod shapes;
+mod sleep;
+pub mod stage;
+mod threads;
 mod queries;
 mod rollback;
 

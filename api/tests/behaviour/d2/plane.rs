@@ -1,0 +1,41 @@
+//! Motion in the xy plane, in the words of 2D.
+
+use super::*;
+
+/// A ball's inertia over its mass times its radius squared.
+pub const BALL_INERTIA: f64 = 0.5;
+pub const AXES: usize = 2;
+pub const NO_TURNING: bool = true;
+
+/// A rotation about z.
+pub fn tilt(angle: f32) -> f32 {
+    angle
+}
+
+/// A spin or torque about z.
+pub fn about_z(amount: f32) -> f32 {
+    amount
+}
+
+pub fn z_part(spin: f32) -> f32 {
+    spin
+}
+
+/// The same inertia about every axis.
+pub fn even_inertia(moment: f32) -> f32 {
+    moment
+}
+
+pub fn inertia_about_z(inertia: f32) -> f32 {
+    inertia
+}
+
+/// The surface velocity of a floor that carries its load toward +x.
+pub fn belt(speed: f32) -> f32 {
+    speed
+}
+
+/// Terrain with this profile, whose x ascends.
+pub fn terrain(profile: &[[f32; 2]]) -> Geometry {
+    Geometry::chain(&profile.iter().rev().collect::<Vec<_>>()).unwrap()
+}

@@ -1,0 +1,52 @@
+//! Motion in the xy plane, in the words of 3D.
+
+use super::*;
+
+/// A ball's inertia over its mass times its radius squared.
+pub const BALL_INERTIA: f64 = 0.4;
+pub const AXES: usize = 3;
+pub const NO_TURNING: [bool; 3] = [true; 3];
+
+/// A rotation about z.
+pub fn tilt(angle: f32) -> Quat {
+    rotation_from_axis_angle(Vec3::Z, angle)
+}
+
+/// A spin or torque about z.
+pub fn about_z(amount: f32) -> Vec3 {
+    Vec3::new(0.0, 0.0, amount)
+}
+
+pub fn z_part(spin: Vec3) -> f32 {
+    spin.z
+}
+
+/// The same inertia about every axis.
+pub fn even_inertia(moment: f32) -> Mat3 {
+    Mat3::from_diagonal(Vec3::splat(moment))
+}
+
+pub fn inertia_about_z(inertia: Mat3) -> f32 {
+    inertia.z_axis.z
+}
+
+/// The surface velocity of a floor that carries its load toward +x.
+pub fn belt(speed: f32) -> Vec3 {
+    xy(speed, 0.0)
+}
+
+/// Terrain with this profile, whose x ascends. It has seams along z = 0 and every half metre beside it.
+pub fn terrain(profile: &[[f32; 2]]) -> Geometry {
+    let (vertices, triangles) =
+        grid(profile.len(), 13, |column, row| Vec3::new(profile[column][0], profile[column][1], row as f32 * 0.5 - 3.0));
+    Geometry::mesh(&vertices, &triangles).unwrap()
+}
+
+/// A mesh that faces up if x grows with the column and z with the row.
+pub fn grid(columns: usize, rows: usize, vertex: impl Fn(usize, usize) -> Vec3) -> (Vec<Vec3>, Vec<[u32; 3]>) {
+    let vertices = (0..columns * rows).map(|index| vertex(index % columns, index / columns)).collect();
+    let (columns, rows) = (columns as u32, rows as u32);
+    let corners = (0..columns * (rows - 1)).filter(|corner| corner % columns != columns - 1);
+    let cell = |near: u32| [[near, near + columns, near + 1], [near + 1, near + columns, near + columns + 1]];
+    (vertices, corners.flat_map(cell).collect())
+}
