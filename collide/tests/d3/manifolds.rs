@@ -68,7 +68,7 @@ fn could_brush(a: &Geometry, b: &Geometry, pose: Pose<D3>) -> bool {
 fn manifolds_agree_with_the_true_distance() {
     let mut random = Random::new(1);
     for kinds in every_two_kinds() {
-        let pairs = close_pairs(400, kinds, &mut random);
+        let pairs = close_pairs(3000, kinds, &mut random);
         for ((a, b, pose), outcome) in
             pairs.iter().zip(collide_all(Simd::Auto, BATCH_LEN, &with_caches(&pairs, &mut random)))
         {
@@ -101,7 +101,14 @@ fn manifolds_agree_with_the_true_distance() {
                 } else {
                     0.0
                 };
+                // A rod that lies along an edge keeps both ends, even a little beside it.
+                let beside = if manifold.len == 2 {
+                    a.radius().or(b.radius()).map_or(0.0, |radius| (0.4 * SLOP * radius).sqrt())
+                } else {
+                    0.0
+                };
                 let leeway = 0.4 * SLOP
+                    + beside
                     + if curved { (manifold.normal - closest.normal).length() + tilt } else { 0.0 };
                 for (shape, local) in [(a, point.point), (b, pose.unapply(point.point))] {
                     let away = closest_point(shape, local, f32::MAX).unwrap().distance;

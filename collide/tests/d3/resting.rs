@@ -66,6 +66,23 @@ fn a_log_rolls_at_one_height_on_two_points() {
 }
 
 #[test]
+fn a_log_meets_a_seam_on_both_ends() {
+    for log in [Geometry::cylinder(1.0, 0.5), Geometry::capsule(2.0, 0.5)] {
+        for tile in [Geometry::cuboid(1.0, 1.0, 9.0), box_hull(1.0, 1.0, 9.0)] {
+            for step in 0..130 {
+                let (x, yaw) = (-0.5 - 0.001 * step as f32, [0.0, 1e-5, 1e-3, 1e-2][step % 4]);
+                let place = pose([x, 0.9999, 0.0], [0.0, yaw, 0.0]) * pose([0.0; 3], [FRAC_PI_2, 0.0, 0.0]);
+                let manifold = collide(&tile, &log, place).manifold;
+                for end in [-0.5, 0.5] {
+                    let held = manifold.points().iter().any(|point| (point.point.z - end).abs() < 0.02);
+                    assert!(held, "{log:?} {tile:?} {x} {yaw} {manifold:?}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
 fn nothing_catches_on_the_next_tile() {
     let (mut random, up) = (Random::new(6), Vec3::unit(1));
     for tile in cubes() {

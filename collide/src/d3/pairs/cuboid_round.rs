@@ -4,7 +4,7 @@ use rockslide_core::{D3, Lanes, Pose, Vec3, Vector, Wide};
 
 use super::batch::{Kind, PairKernel, Patch, Point, count, sign};
 use super::ledge::{Aim, CuboidLedges, Ledge, ledge_floor};
-use super::{DEPTH_TOLERANCE, PARALLEL_SQUARED_SINE};
+use super::{DEPTH_TOLERANCE, PARALLEL_SQUARED_SINE, rod_slack};
 use crate::Margins;
 
 /// A capsule whose axis has a greater cosine with the normal stands on one end.
@@ -139,7 +139,11 @@ impl PairKernel<2> for CuboidCapsule {
         let aim = aim(normal, &ledges, [half.least(), radius], margins);
 
         let landed = Segment { center: core.center - normal * way.separation, ..core };
-        let range = landed.over_face(half + Vec3::uniform(tolerance * L::splat(0.5)), normal, nearest);
+        let slack = Vec3::from_axes(
+            #[inline(always)]
+            |axis| rod_slack(radius, core.axis.axis(axis), margins),
+        );
+        let range = landed.over_face(half + slack, normal, nearest);
         let mut points = [Point::default(); 2];
         for (index, point) in points.iter_mut().enumerate() {
             let on_core = core.at(range[index]);

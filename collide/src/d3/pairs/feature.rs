@@ -2,8 +2,8 @@
 
 use rockslide_core::{D3, Lanes, Manifold, ManifoldPoint, Mat3, Pose, Vec3, Vector};
 
-use super::CLIP_SLACK;
-use crate::d3::clip::Polygon;
+use super::{CLIP_SLACK, rod_slack};
+use crate::d3::clip::{Corner, Polygon};
 use crate::d3::polytope::{Plane, Polytope};
 use crate::d3::reduce::{number_level_patch, reduce};
 use crate::{ConvexOutcome, Margins};
@@ -45,6 +45,8 @@ pub(super) struct Feature {
     pub plane: Option<Plane>,
     /// How far the surface lies beyond the outline.
     pub rounding: f32,
+    /// The axis and radius of a rod whose side this is.
+    pub rod: Option<(Vec3, f32)>,
 }
 
 impl Feature {
@@ -53,6 +55,7 @@ impl Feature {
     pub fn set_face(&mut self, polytope: &Polytope<'_>, face: usize, frame: &Frame, names: u8) {
         let corner = |&vertex: &u8| (frame.apply(polytope.vertices[usize::from(vertex)]), vertex + names);
         self.outline.reset(polytope.face(face).iter().map(corner));
+        self.rod = None;
         let Plane { normal, offset } = polytope.planes[face];
         let normal = frame.axes.apply(normal);
         (self.plane, self.rounding) =
@@ -85,12 +88,23 @@ impl Features {
         for (index, to) in sides.iter().enumerate() {
             let from = sides[index.checked_sub(1).unwrap_or(sides.len() - 1)];
             let side = (to.point - from.point).cross(outward);
-            let slack = CLIP_SLACK * margins.slop * side.magnitudes().greatest();
+            let slack = match incident.rod {
+                Some((axis, radius)) => {
+                    let slack = rod_slack(radius, axis.dot(side) / side.length(), margins) * side.length();
+                    // If one end is near enough the other gets more room, so that a slight skew cuts nothing.
+                    let is_near = |end: &Corner| side.dot(end.point - from.point) <= slack;
+                    if incident.outline.corners().iter().any(is_near) { 2.0 * slack } else { slack }
+                }
+                None => CLIP_SLACK * margins.slop * side.magnitudes().greatest(),
+            };
             incident.outline.clip(from.point, side, slack, from.leaving);
         }
         let (rate, mut least) = (1.0 / cosine, f32::MAX);
         for corner in incident.outline.corners() {
-            let separation = (plane.normal.dot(corner.point) - plane.offset) * rate - incident.rounding;
+            // The face ends at its edges, so a rod that lies beside one is no deeper than that edge makes it.
+            let foot = if incident.rod.is_some() { onto(sides, outward, corner.point) } else { corner.point };
+            let height = plane.normal.dot(corner.point).at_least(plane.normal.dot(foot));
+            let separation = (height - plane.offset) * rate - incident.rounding;
             let point = corner.point - outward * (incident.rounding + 0.5 * separation);
             self.points.push(ManifoldPoint { point, separation, id: corner.id() });
             least = least.at_most(separation);
@@ -102,6 +116,12 @@ impl Features {
     #[inline]
     pub fn clear(&mut self) {
         self.points.clear();
+    }
+
+    /// Keeps points from being deeper than the shapes are, as they seem to be just beside a leaning face.
+    #[inline]
+    pub fn limit_depth(&mut self, separation: f32) {
+        self.points.iter_mut().for_each(|point| point.separation = point.separation.at_least(separation));
     }
 
     /// Adds a point that the overlap missed.
@@ -132,4 +152,12 @@ impl Features {
 #[inline(always)]
 pub(super) fn apart(separation: f32, cache: u32) -> ConvexOutcome<D3> {
     ConvexOutcome { manifold: Manifold::default(), gap: separation.at_least(0.0), cache }
+}
+
+/// A point, moved sideways onto the edges of an outline that it lies beyond.
+fn onto(sides: &[Corner], outward: Vec3, point: Vec3) -> Vec3 {
+    sides.iter().zip(sides.iter().cycle().skip(1)).fold(point, |point, (from, to)| {
+        let side = (to.point - from.point).cross(outward);
+        point - side * (side.dot(point - from.point).at_least(0.0) * side.length_squared().inverse_or_zero())
+    })
 }

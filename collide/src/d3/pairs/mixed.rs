@@ -80,7 +80,8 @@ impl<'a> Meeting<'a> {
         let (Some(a), Some(b)) = (self.pair.a.convex(), self.pair.b.convex()) else { return guess };
         let closest = signed_distance(a, b, self.pair.pose);
         let mut axis = guess;
-        if closest.distance > guess.separation + tolerance {
+        let missed = least > guess.separation + tolerance;
+        if closest.distance > guess.separation + if missed { 0.0 } else { tolerance } {
             axis = Ledge { normal: closest.normal, separation: closest.distance };
             self.features.clear();
             if axis.separation > self.margins.speculative {
@@ -88,6 +89,7 @@ impl<'a> Meeting<'a> {
             }
             least = self.overlap(axis.normal);
         }
+        self.features.limit_depth(axis.separation);
         if least > axis.separation + 2.0 * tolerance {
             let point = (closest.point_a + closest.point_b) * 0.5;
             self.features.add(ManifoldPoint { point, separation: axis.separation, id: CLOSEST_ID });

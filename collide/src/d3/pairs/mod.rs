@@ -14,7 +14,7 @@ mod round;
 mod solid;
 mod view;
 
-use rockslide_core::{D3, Manifold, Pose, Simd};
+use rockslide_core::{D3, Lanes, Manifold, Pose, Simd};
 
 use super::Geometry;
 use super::terrain::contact;
@@ -24,8 +24,18 @@ use crate::{Collide, ConvexOutcome, ConvexPair, Margins};
 const DEPTH_TOLERANCE: f32 = 0.1;
 /// A point this many slops outside a face is on it, so that noise does not cut corners that line up.
 const CLIP_SLACK: f32 = 0.02;
+/// A rod lies along an edge if the sine between them is lower.
+const ALONG_EDGE_SINE: f32 = 0.1;
 /// Edges with a lower squared sine are parallel, and their cross product is noise.
 const PARALLEL_SQUARED_SINE: f32 = 1e-8;
+
+/// How far outside a face's edge the line of contact of a rod may lie. `sine` is that of the angle between them.
+/// Along an edge, the round side still touches it this far out, and so keeps both ends of its support.
+#[inline(always)]
+fn rod_slack<L: Lanes>(radius: L, sine: L, margins: Margins) -> L {
+    let along_edge = (radius * L::splat(DEPTH_TOLERANCE * margins.slop)).sqrt();
+    L::select(sine.abs().less(L::splat(ALONG_EDGE_SINE)), along_edge, L::splat(CLIP_SLACK * margins.slop))
+}
 
 /// The reusable buffers of one worker.
 #[derive(Debug, Default)]

@@ -43,9 +43,10 @@ impl Rod {
     fn turn(self, frame: &Frame, direction: Vec3, names: u8, margins: Margins, feature: &mut Feature) {
         let (axes, local) = (frame.axes, frame.axes.apply_transposed(direction));
         let (end, level) = (axes.y * self.half_length, Vec3::new(local.x, 0.0, local.z));
-        (feature.plane, feature.rounding) = (None, self.rounding);
+        (feature.plane, feature.rounding, feature.rod) = (None, self.rounding, None);
         if self.disc == 0.0 || local.y.abs() < FRAC_1_SQRT_2 {
             let middle = frame.apply(level.direction_or(Vec3::zero()) * self.disc);
+            feature.rod = (self.half_length > 0.0).then_some((axes.y, self.radius()));
             let ends = [(middle - end, names), (middle + end, names + 1)];
             return feature.outline.reset(ends.into_iter().take(if self.half_length > 0.0 { 2 } else { 1 }));
         }
