@@ -54,7 +54,7 @@ impl Timing {
             inverse_h: 1.0 / h,
             between_bodies: spring(hertz),
             against_unmovable: spring(2.0 * hertz),
-            joint_hertz: joint::rigid_hertz(h),
+            joint_hertz: joint::rigid_hertz(params.rigid_dt() / substeps as f32),
         }
     }
 }

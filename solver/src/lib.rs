@@ -13,6 +13,7 @@ mod graph;
 mod group;
 mod integrate;
 mod joint;
+mod pace;
 mod problem;
 mod softness;
 mod solver;
@@ -26,5 +27,6 @@ pub use joint::{
     Articulate, Control, Controls, Efforts, Joint, JointKernel, Linkage, Outcome, Spring, Strength,
     SwingTwist, Winding, Wrench,
 };
+pub use pace::next_pace;
 pub use problem::{Bodies, ForceField, Params, Problem};
 pub use solver::{Findings, Solver};

@@ -11,6 +11,8 @@ pub struct Params<D: Dim> {
     pub simd: Simd,
     /// The time step; zero only refreshes which contacts touch.
     pub dt: f32,
+    /// The length of the longer recent steps; see [`next_pace`](crate::next_pace).
+    pub pace: f32,
     /// The substeps of an island whose bodies ask for no more.
     pub substeps: u32,
     /// The acceleration of a falling body.

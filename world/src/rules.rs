@@ -91,10 +91,12 @@ impl<D: Dim> Rules<D> {
         Margins::new(self.units_per_meter)
     }
 
-    pub(crate) fn params(&self, simd: Simd, dt: f32) -> Params<D> {
+    pub(crate) fn params(&self, simd: Simd, dt: f32, pace: f32) -> Params<D> {
+        let dt = if dt < tuning::MIN_TIME_STEP { 0.0 } else { dt };
         Params {
             simd,
-            dt: if dt < tuning::MIN_TIME_STEP { 0.0 } else { dt },
+            dt,
+            pace: rockslide_solver::next_pace(pace, dt),
             substeps: self.substeps,
             gravity: self.gravity,
             linear_damping: self.linear_damping,

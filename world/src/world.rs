@@ -124,7 +124,8 @@ impl<D: Space> World<D> {
         self.contact_index.reset();
         let referee = &mut Referee { hooks, misuse: 0 };
         let Self { state, scratch, .. } = self;
-        let params = state.rules.params(self.simd, dt);
+        let params = state.rules.params(self.simd, dt, state.pace);
+        state.pace = params.pace;
         let work = state.bodies.awake.len().max(state.shapes.awake.len()).max(state.shapes.marked.len());
         self.profile =
             self.jobs.run(work >= WORTH_THREADS, |team| state.step(team, &params, scratch, referee, log));

@@ -213,12 +213,11 @@ fn store<D: Solve, L: Lanes>(
     let (patch, params) = (&*block.patch, sweep.step.params);
     let (basis, inverse_h) = (patch.basis, L::splat(sweep.timing.inverse_h));
     let contacts = records(sweep, entries);
-    let touched = Warmth::<D, L>::gather(
+    let kept = Warmth::<D, L>::gather(
         #[inline(always)]
         |lane| &contacts[lane].warmth,
-    )
-    .touching
-    .greater(L::ZERO);
+    );
+    let touched = kept.touching.greater(L::ZERO);
 
     let (mut warmth, mut report) = (Warmth::<D, L>::zeroed(), Report::<D, L>::zeroed());
     let (mut first, mut last, mut total) = (L::splat(f32::MAX), L::splat(f32::MAX), L::ZERO);
@@ -238,6 +237,7 @@ fn store<D: Solve, L: Lanes>(
     if let Some(effects) = &block.effects {
         warmth.torque += effects.rolling_impulse * inverse_h;
     }
+    warmth = params.steadied(warmth, || kept);
 
     // A touch ends farther out than it begins, so that a trembling contact does not flicker.
     let slop = L::splat(params.slop);

@@ -33,6 +33,8 @@ state! {
         pub rules: Rules<D>,
         /// The number of steps taken.
         pub steps: Bits64,
+        /// The length of the longer recent steps.
+        pub pace: f32,
         pub bodies: Bodies<D>,
         pub shapes: Shapes<D>,
         pub joints: Joints<D>,

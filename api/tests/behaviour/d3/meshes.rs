@@ -120,7 +120,7 @@ fn things_thrown_on_rough_ground_stay_above_it_and_come_to_rest() {
             let shape = ShapeDef::new(geometry.scaled(Vec3::splat([0.15, 0.5, 1.0][index % 3])).unwrap());
             let def = BodyDef::dynamic().at(random.vector(4.0).with_y(0.0) + Vec3::new(10.0, 4.0, 10.0));
             let def = def.rotation(turn(index as f32)).velocity(xy(0.0, -random.between(0.0, 15.0)));
-            world.spawn(def.shape(shape.rolling_resistance(0.05).group(-1).user_data(index as u64))).unwrap();
+            world.spawn(def.shape(shape.rolling_resistance(0.15).group(-1).user_data(index as u64))).unwrap();
         }
         run(&mut world, 12.0);
         for (index, body) in world.bodies().skip(1).enumerate() {

@@ -208,7 +208,7 @@ fn a_disabled_body_is_absent_and_comes_back_as_it_was() {
 fn contacts_cannot_push_a_dominant_body() {
     let mut world = space();
     let king = world.spawn(crate_at(0.0, 0.0).dominance(1).velocity(xy(1.0, 0.0))).unwrap();
-    let ram = world.spawn(loose(3.0, 0.0, unit_box().density(100.0)).velocity(xy(-5.0, 0.0))).unwrap();
+    let ram = world.spawn(loose(3.0, 0.0, ShapeDef::new(ball(0.5)).density(100.0)).velocity(xy(-5.0, 0.0))).unwrap();
     run(&mut world, 1.0);
     assert_eq!(velocity_of(&world, king), xy(1.0, 0.0));
     assert_near(velocity_of(&world, ram).x, 1.0, 0.05);

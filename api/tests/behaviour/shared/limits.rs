@@ -92,7 +92,7 @@ fn steps_reach_ten_seconds_and_256_substeps() {
 #[test]
 fn casts_reach_1e18() {
     check_range("translation", -1e18, 1e18, |world, _, y| {
-        let hit = world.query().ray(xy(5.0, -5.0 * y.signum()), xy(0.0, y)).nearest()?;
+        let hit = world.query().ray(xy(5.0, if y > 0.0 { -5.0 } else { 5.0 }), xy(0.0, y)).nearest()?;
         assert_near(hit.unwrap().distance, 4.5, 0.51);
         Ok(())
     });
