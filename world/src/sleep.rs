@@ -5,6 +5,8 @@
 use std::sync::Arc;
 
 use rockslide_broadphase::Tiers;
+use rockslide_collide::Geometry;
+use rockslide_collide::query::separation;
 use rockslide_core::{Paged, StateHash, StateHasher};
 use rockslide_jobs::Team;
 use rockslide_solver::{Islands, Solver};
@@ -99,6 +101,20 @@ impl<D: Space> State<D> {
 
     /// Wakes the dynamic bodies that a solid shape may be holding up or keeping out.
     pub fn wake_around(&mut self, shape: u32) {
+        self.wake_neighbours(shape, |_, _| true);
+    }
+
+    /// Wakes the sleepers that a shape at rest has appeared inside. A floor laid flush under one leaves it be.
+    pub fn wake_engulfed(&mut self, shape: u32) {
+        self.wake_neighbours(shape, |state, sleeper| {
+            let [a, b] = [shape, sleeper].map(|shape| &state.shapes.colliders[shape]);
+            let pose = a.pose.to(b.posed(state.bodies.frame(a.body).to(*state.bodies.frame(b.body))));
+            let depth = || Some(-separation(&a.geometry, b.geometry.convex()?, pose, 0.0)?.distance);
+            state.shapes_collide([shape, sleeper]) && depth() > Some(state.rules.margins().speculative)
+        });
+    }
+
+    fn wake_neighbours(&mut self, shape: u32, test: impl Fn(&Self, u32) -> bool) {
         if self.shapes.info[shape].props.has(ShapeProps::<D>::SENSOR) {
             return;
         }
@@ -107,6 +123,7 @@ impl<D: Space> State<D> {
             let body = self.shapes.colliders[other].body;
             if self.bodies.info[body].props.is_dynamic()
                 && !self.shapes.info[other].props.has(ShapeProps::<D>::SENSOR)
+                && test(self, other)
             {
                 near.push(body);
             }

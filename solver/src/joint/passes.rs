@@ -158,7 +158,8 @@ fn store<D: Solve, L: Lanes>(
     let (Results { mut outcome, efforts, linkage }, inverse_h) = (results, L::splat(sweep.timing.inverse_h));
     outcome.load = outcome.load.scaled(L::splat(1.0 / sweep.step.params.dt));
     let (params, records) = (sweep.step.params, || Records::new::<L>(sweep, entries));
-    outcome.hold = params.steadied(outcome.hold.scaled(inverse_h), || records().gather(|joint| &joint.outcome.hold));
+    outcome.hold =
+        params.steadied(outcome.hold.scaled(inverse_h), || records().gather(|joint| &joint.outcome.hold));
 
     let strength: Strength<L> = Records::new::<L>(sweep, entries).gather(|joint| &joint.strength);
     let breaks = outcome.load.linear.length().greater(strength.break_force)
@@ -168,8 +169,10 @@ fn store<D: Solve, L: Lanes>(
     let row_of = |lane: usize| (&sweep.step.joints, entries[lane].item.index());
     Shared::scatter(&outcome, offset_of!(Joint<D>, outcome), entries.len(), row_of);
     if let Some(mut efforts) = efforts {
-        efforts.motor = params.steadied(efforts.motor.scaled(inverse_h), || records().gather(|joint| &joint.efforts.motor));
-        efforts.spring = params.steadied(efforts.spring.scaled(inverse_h), || records().gather(|joint| &joint.efforts.spring));
+        efforts.motor = params
+            .steadied(efforts.motor.scaled(inverse_h), || records().gather(|joint| &joint.efforts.motor));
+        efforts.spring = params
+            .steadied(efforts.spring.scaled(inverse_h), || records().gather(|joint| &joint.efforts.spring));
         Shared::scatter(&efforts, offset_of!(Joint<D>, efforts), entries.len(), row_of);
     }
     if let Some(linkage) = linkage {

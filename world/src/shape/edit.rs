@@ -211,6 +211,9 @@ impl<D: Space> State<D> {
         }
         self.broad_phase.insert(shape, self.shapes.colliders[shape].body, fat, tier);
         self.mark_shape(shape, Mark::SEEK);
+        if tier == Tier::Fixed {
+            self.wake_engulfed(shape);
+        }
     }
 
     /// Undoes [`Self::enter_shape`].

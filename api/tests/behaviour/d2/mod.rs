@@ -1,9 +1,9 @@
 //! The 2D vocabulary of the shared tests, and the tests of 2D alone.
 
+mod joints;
 mod kinds;
 mod outlines;
 mod plane;
-mod joints;
 #[path = "../shared/mod.rs"]
 mod shared;
 

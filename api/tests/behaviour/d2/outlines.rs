@@ -5,7 +5,9 @@ use super::shared::{assert_near, run};
 use super::*;
 
 fn ring(count: usize, radius: impl Fn(usize) -> f32) -> Vec<Vec2> {
-    (0..count).map(|index| Vec2::from_angle(std::f32::consts::TAU * index as f32 / count as f32) * radius(index)).collect()
+    (0..count)
+        .map(|index| Vec2::from_angle(std::f32::consts::TAU * index as f32 / count as f32) * radius(index))
+        .collect()
 }
 
 #[test]
@@ -18,7 +20,12 @@ fn a_polygon_is_the_hull_of_its_points_at_any_scale() {
     assert!(Geometry::polygon(&ring(8, |_| 1.0)).is_ok());
     let error = Geometry::polygon(&ring(9, |_| 1.0)).unwrap_err();
     assert!(matches!(error, Error::Limit { .. }) && error.to_string().contains("decompose"), "{error}");
-    for flat in [&[][..], &[[1.0, 1.0]; 5], &[[0.0, 0.0], [1.0, 1.0], [2.0, 2.0]], &[[0.0, 0.0], [1.0, 0.0], [0.0, f32::NAN]]] {
+    for flat in [
+        &[][..],
+        &[[1.0, 1.0]; 5],
+        &[[0.0, 0.0], [1.0, 1.0], [2.0, 2.0]],
+        &[[0.0, 0.0], [1.0, 0.0], [0.0, f32::NAN]],
+    ] {
         assert!(matches!(Geometry::polygon(flat), Err(Error::Invalid { .. })), "{flat:?}");
     }
 }
@@ -27,7 +34,8 @@ fn a_polygon_is_the_hull_of_its_points_at_any_scale() {
 fn a_rounded_polygon_has_its_area_and_rests_on_its_rounding() {
     let (mut world, rounded) = (yard(), Geometry::rectangle(2.0, 1.0).rounded(0.25));
     assert_near(rounded.volume().unwrap(), 2.0 + 1.5 + std::f64::consts::PI / 16.0, 1e-5);
-    let bodies = [loose(0.0, 1.0, rounded), loose(5.0, 1.0, Geometry::segment([-1.0, 0.0], [1.0, 0.0]).rounded(0.75))];
+    let bodies =
+        [loose(0.0, 1.0, rounded), loose(5.0, 1.0, Geometry::segment([-1.0, 0.0], [1.0, 0.0]).rounded(0.75))];
     let bodies = bodies.map(|def| world.spawn(def).unwrap());
     run(&mut world, 1.0);
     bodies.into_iter().for_each(|body| assert_near(position_of(&world, body).y, 0.75, 0.005));
@@ -77,7 +85,11 @@ fn a_loop_keeps_things_out_or_in_by_its_winding() {
 fn ghost_points_join_chains_and_hold_nothing() {
     let mut world = World::new();
     for x in (0..10).map(|piece| piece as f32) {
-        let piece = Geometry::chain_with_ghosts(&[[x + 1.0, 0.0], [x, 0.0]], Some([x + 2.0, 0.0]), Some([x - 1.0, 0.0]));
+        let piece = Geometry::chain_with_ghosts(
+            &[[x + 1.0, 0.0], [x, 0.0]],
+            Some([x + 2.0, 0.0]),
+            Some([x - 1.0, 0.0]),
+        );
         world.spawn(solid(0.0, 0.0, ShapeDef::new(piece.unwrap()).friction(0.0))).unwrap();
     }
     let sliding = world.spawn(loose(1.0, 0.5, unit_box().density(1e3)).velocity(xy(5.0, 0.0))).unwrap();
@@ -90,7 +102,9 @@ fn ghost_points_join_chains_and_hold_nothing() {
 #[test]
 fn one_link_of_a_chain_can_be_retuned() {
     let mut world = World::new();
-    let chain = world.spawn(solid(0.0, 0.0, Geometry::chain(&[[20.0, 0.0], [0.0, 0.0], [-20.0, 0.0]]).unwrap())).unwrap();
+    let chain = world
+        .spawn(solid(0.0, 0.0, Geometry::chain(&[[20.0, 0.0], [0.0, 0.0], [-20.0, 0.0]]).unwrap()))
+        .unwrap();
     let crates = [5.0, -15.0].map(|x| world.spawn(loose(x, 0.5, unit_box()).velocity(xy(3.0, 0.0))).unwrap());
     first_shape(&mut world, chain).set_part_material(1, Material::default().friction(0.0)).unwrap();
     assert!(first_shape(&mut world, chain).set_part_material(2, Material::default()).is_err());

@@ -10,7 +10,9 @@ use super::*;
 /// A mesh as exporters write them: no vertex shared, with slivers, triangles of no area and doubled ones.
 fn exported((vertices, triangles): (Vec<Vec3>, Vec<[u32; 3]>)) -> Geometry {
     let mut corners = Vec::new();
-    for (index, [a, b, c]) in triangles.iter().map(|triangle| triangle.map(|corner| vertices[corner as usize])).enumerate() {
+    for (index, [a, b, c]) in
+        triangles.iter().map(|triangle| triangle.map(|corner| vertices[corner as usize])).enumerate()
+    {
         let (near_edge, middle) = (a.lerp(b, 0.5).lerp(c, 1e-4), a.lerp(b, 0.5));
         corners.extend(match index % 7 {
             0 => vec![a, b, near_edge, b, c, near_edge, c, a, near_edge],
@@ -21,7 +23,8 @@ fn exported((vertices, triangles): (Vec<Vec3>, Vec<[u32; 3]>)) -> Geometry {
             _ => vec![a, b, c],
         });
     }
-    let triangles: Vec<_> = (0..corners.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();
+    let triangles: Vec<_> =
+        (0..corners.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();
     Geometry::mesh(&corners, &triangles).unwrap()
 }
 
@@ -66,19 +69,25 @@ fn every_convex_shape_slides_across_any_level_terrain_in_any_direction() {
 fn balls_and_logs_roll_across_any_level_terrain() {
     let mut faults = Faults::default();
     for (name, floor) in level_floors() {
-        for (kind, geometry) in [ball(0.3), Geometry::cylinder(1.0, 0.3), Geometry::capsule(1.5, 0.3)].iter().enumerate() {
+        for (kind, geometry) in
+            [ball(0.3), Geometry::cylinder(1.0, 0.3), Geometry::capsule(1.5, 0.3)].iter().enumerate()
+        {
             for (speed, heading) in [(2.0, 0.0), (9.0, 0.6), (25.0, 0.785)] {
                 let (mut world, yaw) = (World::new(), Quat::from_rotation_y(-heading));
                 world.spawn(&floor).unwrap();
                 let def = loose(0.0, 0.3, geometry).rotation(yaw * Quat::from_rotation_x(FRAC_PI_2));
                 let velocity = yaw * xy(speed, 0.0);
-                let body = world.spawn(def.velocity(velocity).angular_velocity(yaw * about_z(-speed / 0.3))).unwrap();
+                let body = world
+                    .spawn(def.velocity(velocity).angular_velocity(yaw * about_z(-speed / 0.3)))
+                    .unwrap();
                 let mut jolt = 0f32;
                 for _ in 0..110 {
                     world.step(DT).unwrap();
                     jolt = jolt.max(velocity_of(&world, body).distance(velocity));
                 }
-                faults.check(jolt < 0.05 + 0.002 * speed, || format!("{name}, kind {kind}, {speed} m/s: {jolt}"));
+                faults.check(jolt < 0.05 + 0.002 * speed, || {
+                    format!("{name}, kind {kind}, {speed} m/s: {jolt}")
+                });
             }
         }
     }
@@ -113,7 +122,10 @@ fn things_thrown_on_rough_ground_stay_above_it_and_come_to_rest() {
     };
     let heights: Vec<_> = grid(41, 41, vertex).0.iter().map(|vertex| vertex.y).collect();
     let mut faults = Faults::default();
-    for (name, ground) in [("field", Geometry::height_field(&heights, 41, 0.5).unwrap()), ("exported", exported(grid(41, 41, vertex)))] {
+    for (name, ground) in [
+        ("field", Geometry::height_field(&heights, 41, 0.5).unwrap()),
+        ("exported", exported(grid(41, 41, vertex))),
+    ] {
         let (mut world, mut random) = (World::new(), Seeded(7));
         world.spawn(solid(0.0, 0.0, ground)).unwrap();
         for (index, geometry) in convex_kinds().iter().cycle().take(30).enumerate() {
@@ -124,9 +136,18 @@ fn things_thrown_on_rough_ground_stay_above_it_and_come_to_rest() {
         }
         run(&mut world, 12.0);
         for (index, body) in world.bodies().skip(1).enumerate() {
-            let is_above = world.query().filter(|shape| shape.def().group == 0).ray(body.center_of_mass(), [0.0, -2.0, 0.0]).any();
+            let is_above = world
+                .query()
+                .filter(|shape| shape.def().group == 0)
+                .ray(body.center_of_mass(), [0.0, -2.0, 0.0])
+                .any();
             faults.check(is_above.unwrap() && !body.is_awake(), || {
-                format!("{name}, body {index}: at {}, {} m/s, spin {}", body.position(), body.velocity(), body.angular_velocity())
+                format!(
+                    "{name}, body {index}: at {}, {} m/s, spin {}",
+                    body.position(),
+                    body.velocity(),
+                    body.angular_velocity()
+                )
             });
         }
     }
@@ -149,8 +170,11 @@ fn a_crate_on_many_triangles_has_one_contact() {
 fn a_ball_falls_through_a_hole_in_a_height_field() {
     let holes: Vec<_> = (0..6).map(|cell| cell == 4).collect();
     let mut world = World::new();
-    world.spawn(solid(0.0, 0.0, Geometry::height_field_with_holes(&[1.0; 12], 4, 2.0, &holes).unwrap())).unwrap();
-    let balls = [1.0, 3.0].map(|z| world.spawn(BodyDef::dynamic().at([3.0, 2.0, z]).shape(ball(0.5))).unwrap());
+    world
+        .spawn(solid(0.0, 0.0, Geometry::height_field_with_holes(&[1.0; 12], 4, 2.0, &holes).unwrap()))
+        .unwrap();
+    let balls =
+        [1.0, 3.0].map(|z| world.spawn(BodyDef::dynamic().at([3.0, 2.0, z]).shape(ball(0.5))).unwrap());
     run(&mut world, 1.5);
     assert_near(position_of(&world, balls[0]).y, 1.5, 0.005);
     assert_near(velocity_of(&world, balls[1]).y, -15.0, 0.01);
@@ -158,10 +182,17 @@ fn a_ball_falls_through_a_hole_in_a_height_field() {
 
 #[test]
 fn each_triangle_has_its_own_material() {
-    let (vertices, triangles) = grid(3, 2, |column, row| Vec3::new(column as f32 * 20.0, 0.0, row as f32 * 8.0 - 4.0));
+    let (vertices, triangles) =
+        grid(3, 2, |column, row| Vec3::new(column as f32 * 20.0, 0.0, row as f32 * 8.0 - 4.0));
     let mesh = Geometry::mesh_with_materials(&vertices, &triangles, &[1, 1, 0, 0]).unwrap();
     let mut world = World::new();
-    world.spawn(solid(0.0, 0.0, ShapeDef::new(mesh).part_materials([Material::default(), Material::default().friction(0.0)]))).unwrap();
+    world
+        .spawn(solid(
+            0.0,
+            0.0,
+            ShapeDef::new(mesh).part_materials([Material::default(), Material::default().friction(0.0)]),
+        ))
+        .unwrap();
     let body = world.spawn(loose(10.0, 0.5, unit_box()).velocity(xy(6.0, 0.0))).unwrap();
     run(&mut world, 1.5);
     assert_near(velocity_of(&world, body).x, 6.0, 1e-3);
@@ -175,11 +206,20 @@ fn bad_terrain_is_refused_by_name() {
     let error = Geometry::mesh(&corners, &[[0, 1, 2], [0, 1, 2], [0, 7, 2]]).unwrap_err();
     assert!(matches!(error, Error::Invalid { .. }) && error.to_string().contains("triangle 2"), "{error}");
     for far in [Vec3::NAN, Vec3::X * 1e5f32.next_up()] {
-        assert!(matches!(Geometry::mesh(&[Vec3::ZERO, Vec3::Z, far], &[[0, 1, 2]]), Err(Error::Invalid { .. })));
+        assert!(matches!(
+            Geometry::mesh(&[Vec3::ZERO, Vec3::Z, far], &[[0, 1, 2]]),
+            Err(Error::Invalid { .. })
+        ));
     }
     assert!(Geometry::mesh(&[Vec3::ZERO, Vec3::Z, Vec3::X * 1e5], &[[0, 1, 2]]).is_ok());
     assert!(Geometry::mesh_with_materials(&corners, &[[0, 1, 2]], &[0, 0]).is_err());
-    for (heights, columns, cell) in [(&[0.0; 5][..], 2, 1.0), (&[0.0; 4], 0, 1.0), (&[0.0; 4], 4, 1.0), (&[0.0; 4], 2, 0.0), (&[f32::NAN; 4], 2, 1.0)] {
+    for (heights, columns, cell) in [
+        (&[0.0; 5][..], 2, 1.0),
+        (&[0.0; 4], 0, 1.0),
+        (&[0.0; 4], 4, 1.0),
+        (&[0.0; 4], 2, 0.0),
+        (&[f32::NAN; 4], 2, 1.0),
+    ] {
         assert!(matches!(Geometry::height_field(heights, columns, cell), Err(Error::Invalid { .. })));
     }
     assert!(Geometry::height_field_with_holes(&[0.0; 4], 2, 1.0, &[false; 2]).is_err());

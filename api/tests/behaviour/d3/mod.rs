@@ -1,12 +1,12 @@
 //! The 3D vocabulary of the shared tests, and the tests of 3D alone.
 
+mod joints;
 mod kinds;
 mod meshes;
 mod plane;
-mod solids;
-mod joints;
 #[path = "../shared/mod.rs"]
 mod shared;
+mod solids;
 
 pub use rockslide::d3::*;
 

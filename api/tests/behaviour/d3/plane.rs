@@ -37,13 +37,18 @@ pub fn belt(speed: f32) -> Vec3 {
 
 /// Terrain with this profile, whose x ascends. It has seams along z = 0 and every half metre beside it.
 pub fn terrain(profile: &[[f32; 2]]) -> Geometry {
-    let (vertices, triangles) =
-        grid(profile.len(), 13, |column, row| Vec3::new(profile[column][0], profile[column][1], row as f32 * 0.5 - 3.0));
+    let (vertices, triangles) = grid(profile.len(), 13, |column, row| {
+        Vec3::new(profile[column][0], profile[column][1], row as f32 * 0.5 - 3.0)
+    });
     Geometry::mesh(&vertices, &triangles).unwrap()
 }
 
 /// A mesh that faces up if x grows with the column and z with the row.
-pub fn grid(columns: usize, rows: usize, vertex: impl Fn(usize, usize) -> Vec3) -> (Vec<Vec3>, Vec<[u32; 3]>) {
+pub fn grid(
+    columns: usize,
+    rows: usize,
+    vertex: impl Fn(usize, usize) -> Vec3,
+) -> (Vec<Vec3>, Vec<[u32; 3]>) {
     let vertices = (0..columns * rows).map(|index| vertex(index % columns, index / columns)).collect();
     let (columns, rows) = (columns as u32, rows as u32);
     let corners = (0..columns * (rows - 1)).filter(|corner| corner % columns != columns - 1);

@@ -50,7 +50,9 @@ fn a_cylinder_rolls_down_a_half_space_as_a_disc_does() {
 fn a_log_rolls_straight_over_flush_tiles() {
     for log in [Geometry::cylinder(1.0, 0.5), Geometry::capsule(2.0, 0.5)] {
         let mut world = World::new();
-        (0..30).for_each(|tile| _ = world.spawn(solid(tile as f32, -0.5, Geometry::cuboid(1.0, 1.0, 9.0))).unwrap());
+        (0..30).for_each(|tile| {
+            _ = world.spawn(solid(tile as f32, -0.5, Geometry::cuboid(1.0, 1.0, 9.0))).unwrap()
+        });
         let def = loose(0.0, 0.5, log).rotation(Quat::from_rotation_x(std::f32::consts::FRAC_PI_2));
         let log = world.spawn(def.velocity(xy(3.1, 0.0)).angular_velocity(about_z(-6.2))).unwrap();
         run(&mut world, 8.0);
@@ -61,10 +63,15 @@ fn a_log_rolls_straight_over_flush_tiles() {
 
 #[test]
 fn stacks_of_drums_and_hulls_stand_and_sleep() {
-    let corners: Vec<_> = (0..16).map(|corner| Quat::from_rotation_y(0.785 * (corner / 2) as f32) * xy(0.6, (corner % 2) as f32 - 0.5)).collect();
+    let corners: Vec<_> = (0..16)
+        .map(|corner| Quat::from_rotation_y(0.785 * (corner / 2) as f32) * xy(0.6, (corner % 2) as f32 - 0.5))
+        .collect();
     for piece in [Geometry::cylinder(1.0, 0.6), Geometry::hull(&corners).unwrap()] {
         let mut world = yard();
-        let level = |level: i32| loose(0.02 * (level % 2) as f32, level as f32 + 0.5, &piece).rotation(Quat::from_rotation_y(level as f32));
+        let level = |level: i32| {
+            loose(0.02 * (level % 2) as f32, level as f32 + 0.5, &piece)
+                .rotation(Quat::from_rotation_y(level as f32))
+        };
         let top = (0..8).map(level).map(|def| world.spawn(def).unwrap()).last().unwrap();
         run(&mut world, 6.0);
         assert_near(position_of(&world, top).distance(place(0.02, 7.5)), 0.0, 0.04);
@@ -74,7 +81,11 @@ fn stacks_of_drums_and_hulls_stand_and_sleep() {
 
 #[test]
 fn terrain_cannot_be_dynamic() {
-    for geometry in [Geometry::half_space(Vec3::Y), kinds::ground(1.0), Geometry::height_field(&[0.0; 4], 2, 1.0).unwrap()] {
+    for geometry in [
+        Geometry::half_space(Vec3::Y),
+        kinds::ground(1.0),
+        Geometry::height_field(&[0.0; 4], 2, 1.0).unwrap(),
+    ] {
         let mut world = World::new();
         assert!(matches!(world.spawn(loose(0.0, 0.0, &geometry)), Err(Error::Invalid { .. })));
         let body = world.spawn(solid(0.0, 0.0, &geometry)).unwrap();
@@ -90,8 +101,12 @@ fn terrain_cannot_be_dynamic() {
 #[test]
 fn a_slab_spun_about_its_middle_axis_flips_and_keeps_its_momentum() {
     let mut world = space();
-    let slab = world.spawn(loose(0.0, 0.0, Geometry::cuboid(1.0, 2.0, 3.0)).angular_velocity([0.05, 6.0, 0.0])).unwrap();
-    let momentum = |body: Body| body.vector_to_world(body.mass_properties().inertia * body.vector_to_local(body.angular_velocity()));
+    let slab = world
+        .spawn(loose(0.0, 0.0, Geometry::cuboid(1.0, 2.0, 3.0)).angular_velocity([0.05, 6.0, 0.0]))
+        .unwrap();
+    let momentum = |body: Body| {
+        body.vector_to_world(body.mass_properties().inertia * body.vector_to_local(body.angular_velocity()))
+    };
     let (start, energy) = (momentum(world.body(slab).unwrap()), world.body(slab).unwrap().kinetic_energy());
     let mut lowest = 1f32;
     for _ in 0..600 {
@@ -107,7 +122,9 @@ fn a_slab_spun_about_its_middle_axis_flips_and_keeps_its_momentum() {
 #[test]
 fn a_body_locked_to_one_axis_turns_only_about_it() {
     let mut world = yard();
-    let def = loose(0.0, 3.0, Geometry::cuboid(1.0, 2.0, 0.5)).rotation(turn(1.0)).locked_rotations([true, false, true]);
+    let def = loose(0.0, 3.0, Geometry::cuboid(1.0, 2.0, 0.5))
+        .rotation(turn(1.0))
+        .locked_rotations([true, false, true]);
     let body = world.spawn(def.angular_velocity([3.0, 2.0, 1.0])).unwrap();
     let up = world.body(body).unwrap().vector_to_local(Vec3::Y);
     run(&mut world, 0.3);

@@ -52,7 +52,8 @@ fn only_dynamic_bodies_take_forces_and_fixed_ones_no_velocity() {
 
 #[test]
 fn damping_divides_the_velocity_each_substep() {
-    let mut world = World::with_settings(space().settings().linear_damping(0.5).angular_damping(1.0)).unwrap();
+    let mut world =
+        World::with_settings(space().settings().linear_damping(0.5).angular_damping(1.0)).unwrap();
     let def = crate_at(0.0, 0.0).velocity(xy(10.0, 0.0)).angular_velocity(about_z(10.0));
     let body = world.spawn(def.linear_damping(1.5).angular_damping(2.0)).unwrap();
     run(&mut world, 1.0);
@@ -64,7 +65,8 @@ fn damping_divides_the_velocity_each_substep() {
 fn gravity_scale_and_speed_caps_hold() {
     let mut world = World::new();
     let floating = world.spawn(crate_at(0.0, 0.0).gravity_scale(-0.5)).unwrap();
-    let capped = world.spawn(crate_at(5.0, 0.0).max_speed(3.0).max_spin(2.0).angular_velocity(about_z(9.0))).unwrap();
+    let capped =
+        world.spawn(crate_at(5.0, 0.0).max_speed(3.0).max_spin(2.0).angular_velocity(about_z(9.0))).unwrap();
     let wild = world.spawn(crate_at(9.0, 0.0).velocity(xy(1e4, 0.0)).angular_velocity(about_z(1e4))).unwrap();
     run(&mut world, 1.0);
     assert_near(velocity_of(&world, floating).y, 5.0, 1e-3);
@@ -79,7 +81,8 @@ fn a_locked_axis_yields_to_nothing() {
     let mut world = yard();
     let locks = std::array::from_fn(|axis| axis == 0);
     world.spawn(solid(0.7, 1.0, ball(0.5))).unwrap();
-    let on_rail = world.spawn(loose(0.0, 3.0, ball(0.5)).locked_translations(locks).velocity(xy(1.0, 0.0))).unwrap();
+    let on_rail =
+        world.spawn(loose(0.0, 3.0, ball(0.5)).locked_translations(locks).velocity(xy(1.0, 0.0))).unwrap();
     let upright = world.spawn(crate_at(5.0, 2.0).rotation(tilt(0.4)).locked_rotations(NO_TURNING)).unwrap();
     world.body_mut(upright).unwrap().apply_angular_impulse(about_z(5.0)).unwrap();
     world.body_mut(on_rail).unwrap().apply_force(xy(500.0, 0.0)).unwrap();
@@ -147,7 +150,8 @@ fn a_teleport_keeps_the_velocity_and_strikes_nothing_on_the_way() {
 #[test]
 fn move_to_reaches_its_pose_in_one_step_or_is_refused() {
     let mut world = World::new();
-    let body = world.spawn(BodyDef::kinematic().rotation(turn(0.5)).shape(unit_box().offset(xy(2.0, 0.0)))).unwrap();
+    let body =
+        world.spawn(BodyDef::kinematic().rotation(turn(0.5)).shape(unit_box().offset(xy(2.0, 0.0)))).unwrap();
     world.body_mut(body).unwrap().move_to(xy(1.0, 2.0), tilt(2.5), DT).unwrap();
     world.step(DT).unwrap();
     assert_near(position_of(&world, body).distance(place(1.0, 2.0)), 0.0, 1e-5);
@@ -184,7 +188,11 @@ fn a_change_of_kind_keeps_the_ids_and_ends_idle_contacts() {
         assert_near(velocity_of(&world, body).x, 0.0, 1e-3);
         world.step(DT).unwrap();
         let events = world.events();
-        assert_eq!((events.contacts_began().len(), events.contacts_ended().len()), (began, ended), "{kind:?}");
+        assert_eq!(
+            (events.contacts_began().len(), events.contacts_ended().len()),
+            (began, ended),
+            "{kind:?}"
+        );
         assert_eq!(world.shape(shape).unwrap().body(), body);
     }
 }
@@ -208,7 +216,9 @@ fn a_disabled_body_is_absent_and_comes_back_as_it_was() {
 fn contacts_cannot_push_a_dominant_body() {
     let mut world = space();
     let king = world.spawn(crate_at(0.0, 0.0).dominance(1).velocity(xy(1.0, 0.0))).unwrap();
-    let ram = world.spawn(loose(3.0, 0.0, ShapeDef::new(ball(0.5)).density(100.0)).velocity(xy(-5.0, 0.0))).unwrap();
+    let ram = world
+        .spawn(loose(3.0, 0.0, ShapeDef::new(ball(0.5)).density(100.0)).velocity(xy(-5.0, 0.0)))
+        .unwrap();
     run(&mut world, 1.0);
     assert_eq!(velocity_of(&world, king), xy(1.0, 0.0));
     assert_near(velocity_of(&world, ram).x, 1.0, 0.05);
@@ -252,7 +262,8 @@ fn a_mass_override_lasts_until_a_shape_changes() {
 #[test]
 fn a_body_turns_about_its_centre_of_mass() {
     let mut world = space();
-    let id = world.spawn(loose(0.0, 0.0, unit_box().offset(xy(2.0, 0.0))).angular_velocity(about_z(3.0))).unwrap();
+    let id =
+        world.spawn(loose(0.0, 0.0, unit_box().offset(xy(2.0, 0.0))).angular_velocity(about_z(3.0))).unwrap();
     run(&mut world, 1.0);
     let body = world.body(id).unwrap();
     assert_near(body.center_of_mass().distance(place(2.0, 0.0)), 0.0, 1e-4);
@@ -310,7 +321,9 @@ fn a_def_read_back_makes_the_same_body() {
 #[test]
 fn a_body_of_two_thousand_shapes_lands_and_sleeps() {
     let mut world = yard();
-    let brick = |index: i32| ShapeDef::new(block(0.2, 0.2)).offset(xy((index % 100) as f32, (index / 100) as f32) * 0.2);
+    let brick = |index: i32| {
+        ShapeDef::new(block(0.2, 0.2)).offset(xy((index % 100) as f32, (index / 100) as f32) * 0.2)
+    };
     let wall = (0..2000).map(brick).fold(BodyDef::dynamic().at(xy(0.0, 0.3)), BodyDef::shape);
     let wall = world.spawn(wall).unwrap();
     run(&mut world, 2.0);

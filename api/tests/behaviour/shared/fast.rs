@@ -27,8 +27,14 @@ fn nothing_passes_through_a_thin_floor_at_any_speed_or_spin() {
                 let (size, speed) = ([0.05, 0.3, 1.0][trial % 3], [8.0, 30.0, 120.0, 390.0][trial % 4]);
                 let mut world = World::new();
                 world.spawn(solid(0.0, 0.0, &floor)).unwrap();
-                let def = loose(random.between(-1.0, 1.0), random.between(2.0, 3.0), geometry.scaled(Vector::splat(size)).unwrap());
-                let def = def.rotation(turn(random.between(0.0, 6.0))).velocity(xy(random.between(-0.2, 0.2), -1.0) * speed);
+                let def = loose(
+                    random.between(-1.0, 1.0),
+                    random.between(2.0, 3.0),
+                    geometry.scaled(Vector::splat(size)).unwrap(),
+                );
+                let def = def
+                    .rotation(turn(random.between(0.0, 6.0)))
+                    .velocity(xy(random.between(-0.2, 0.2), -1.0) * speed);
                 let body = world.spawn(def.angular_velocity(about_z(random.between(-30.0, 30.0)))).unwrap();
                 let mut lowest = f64::MAX;
                 for _ in 0..40 {
@@ -39,7 +45,9 @@ fn nothing_passes_through_a_thin_floor_at_any_speed_or_spin() {
                     }
                     lowest = lowest.min(at.y);
                 }
-                faults.check(lowest > 0.0, || format!("{name}, kind {kind}, size {size}, {speed} m/s: {lowest}"));
+                faults.check(lowest > 0.0, || {
+                    format!("{name}, kind {kind}, size {size}, {speed} m/s: {lowest}")
+                });
             }
         }
     }
@@ -59,9 +67,12 @@ fn a_fast_ball_stops_at_a_wall_unless_sweeping_is_off_or_filtered() {
 
 #[test]
 fn a_bullet_strikes_a_thin_moving_body_awake_or_asleep() {
-    for (kind, awake) in [(BodyKind::Dynamic, true), (BodyKind::Dynamic, false), (BodyKind::Kinematic, true)] {
+    for (kind, awake) in [(BodyKind::Dynamic, true), (BodyKind::Dynamic, false), (BodyKind::Kinematic, true)]
+    {
         let mut world = space();
-        let plate = world.spawn(loose(10.0, 0.0, ShapeDef::new(block(0.1, 2.0)).density(100.0)).kind(kind).awake(awake)).unwrap();
+        let plate = world
+            .spawn(loose(10.0, 0.0, ShapeDef::new(block(0.1, 2.0)).density(100.0)).kind(kind).awake(awake))
+            .unwrap();
         let bullet = world.spawn(loose(-1.0, 0.0, ball(0.03)).bullet(true).velocity(xy(300.0, 0.0))).unwrap();
         run(&mut world, 0.3);
         assert!(position_of(&world, bullet).x < position_of(&world, plate).x);
@@ -74,9 +85,13 @@ fn a_fast_elastic_ball_stays_in_its_room_and_keeps_its_speed() {
     let mut world = space();
     for quarter in 0..4 {
         let wall = ShapeDef::new(block(12.0, 0.05)).offset(xy(0.0, 5.0)).friction(0.0);
-        world.spawn(solid(0.0, 0.0, wall).rotation(tilt(quarter as f32 * std::f32::consts::FRAC_PI_2))).unwrap();
+        world
+            .spawn(solid(0.0, 0.0, wall).rotation(tilt(quarter as f32 * std::f32::consts::FRAC_PI_2)))
+            .unwrap();
     }
-    let body = world.spawn(loose(0.0, 0.0, ShapeDef::new(ball(0.1)).restitution(1.0)).velocity(xy(120.0, 160.0))).unwrap();
+    let body = world
+        .spawn(loose(0.0, 0.0, ShapeDef::new(ball(0.1)).restitution(1.0)).velocity(xy(120.0, 160.0)))
+        .unwrap();
     for _ in 0..600 {
         world.step(DT).unwrap();
         assert!(position_of(&world, body).abs().max_element() < 5.0);

@@ -23,7 +23,10 @@ fn check<T: Copy + std::fmt::Debug>(
     for &value in bad {
         let mut world = start.clone();
         let error = call(&mut world, body, value).expect_err(&format!("{name} of {value:?}"));
-        assert!(matches!(error, Error::Invalid { .. }) && error.to_string().contains(name), "{name}: {error}");
+        assert!(
+            matches!(error, Error::Invalid { .. }) && error.to_string().contains(name),
+            "{name}: {error}"
+        );
         assert_eq!((world.state_hash(), world.counters().misuse), (start.state_hash(), 1), "{error}");
     }
 }
@@ -46,10 +49,16 @@ fn positions_reach_a_million_kilometres() {
 
 #[test]
 fn shapes_reach_a_hundred_kilometres() {
-    check_range("offset", -1e5, 1e5, |world, body, x| world.add_shape(body, unit_box().offset(xy(x, 0.0))).map(drop));
+    check_range("offset", -1e5, 1e5, |world, body, x| {
+        world.add_shape(body, unit_box().offset(xy(x, 0.0))).map(drop)
+    });
     let bad = [1e5f32.next_up(), 0.0, -1.0, f32::NAN, f32::INFINITY];
-    check("radius", &[1e5, 1e-4], &bad, |world, body, radius| first_shape(world, body).set_geometry(ball(radius)));
-    check("", &[2e5, 1e-4], &[2e5f32.next_up(), -1.0, f32::NAN], |world, _, size| world.spawn(loose(0.0, 0.0, block(size, 1.0))).map(drop));
+    check("radius", &[1e5, 1e-4], &bad, |world, body, radius| {
+        first_shape(world, body).set_geometry(ball(radius))
+    });
+    check("", &[2e5, 1e-4], &[2e5f32.next_up(), -1.0, f32::NAN], |world, _, size| {
+        world.spawn(loose(0.0, 0.0, block(size, 1.0))).map(drop)
+    });
     check("anchor", &[1e5], &[1e5f32.next_up(), f32::NAN], |world, body, x| {
         let ground = world.bodies().next().unwrap().id();
         world.add_joint(WeldDef::local(ground, body).frame_a(xy(x, 0.0), tilt(0.0))).map(drop)
@@ -59,9 +68,15 @@ fn shapes_reach_a_hundred_kilometres() {
 #[test]
 fn speeds_and_spins_reach_a_hundred_thousand() {
     check_range("velocity", -1e5, 1e5, |world, body, x| world.body_mut(body)?.set_velocity(xy(x, 0.0)));
-    check_range("velocity", -1e5, 1e5, |world, _, y| world.spawn(crate_at(0.0, 9.0).velocity(xy(0.0, y))).map(drop));
-    check_range("angular_velocity", -1e5, 1e5, |world, body, z| world.body_mut(body)?.set_angular_velocity(about_z(z)));
-    check_range("max_speed", 0.0, 1e5, |world, _, speed| world.set_settings(world.settings().max_speed(speed)));
+    check_range("velocity", -1e5, 1e5, |world, _, y| {
+        world.spawn(crate_at(0.0, 9.0).velocity(xy(0.0, y))).map(drop)
+    });
+    check_range("angular_velocity", -1e5, 1e5, |world, body, z| {
+        world.body_mut(body)?.set_angular_velocity(about_z(z))
+    });
+    check_range("max_speed", 0.0, 1e5, |world, _, speed| {
+        world.set_settings(world.settings().max_speed(speed))
+    });
     check_range("max_spin", 0.0, 1e5, |world, body, spin| world.body_mut(body)?.set_max_spin(spin));
 }
 
@@ -72,9 +87,12 @@ fn masses_and_inertias_are_refused_out_of_range_and_sums_are_clamped() {
     };
     check_range("mass", 1e-9, 1e12, |world, body, mass| set(world, body, mass, 0.0));
     check_range("inertia", 1e-12, 1e24, |world, body, moment| set(world, body, 1.0, moment));
-    for (density, size, mass) in [(f32::MAX, 1e5, 1e12), (1e-30, 1e-3, 1e-9), (f32::MAX, 1.0, 1e12), (1e-30, 1.0, 1e-9)] {
+    for (density, size, mass) in
+        [(f32::MAX, 1e5, 1e12), (1e-30, 1e-3, 1e-9), (f32::MAX, 1.0, 1e12), (1e-30, 1.0, 1e-9)]
+    {
         let mut world = yard();
-        let body = world.spawn(loose(0.0, 0.5 * size, ShapeDef::new(block(size, size)).density(density))).unwrap();
+        let body =
+            world.spawn(loose(0.0, 0.5 * size, ShapeDef::new(block(size, size)).density(density))).unwrap();
         assert_eq!(world.body(body).unwrap().mass(), mass);
         run(&mut world, 1.0);
         assert_near(position_of(&world, body).y, f64::from(0.5 * size), 0.02);
@@ -84,9 +102,15 @@ fn masses_and_inertias_are_refused_out_of_range_and_sums_are_clamped() {
 #[test]
 fn steps_reach_ten_seconds_and_256_substeps() {
     check_range("dt", 0.0, 10.0, |world, _, dt| world.step(dt));
-    check("substeps", &[1, 256], &[0, 257], |world, _, count| world.set_settings(world.settings().substeps(count)));
-    check("extra_substeps", &[0, 255], &[256, u32::MAX], |world, body, count| world.body_mut(body)?.set_extra_substeps(count));
-    check("units_per_meter", &[1.0], &[2.0, 0.0, f32::NAN], |world, _, unit| world.set_settings(world.settings().units_per_meter(unit)));
+    check("substeps", &[1, 256], &[0, 257], |world, _, count| {
+        world.set_settings(world.settings().substeps(count))
+    });
+    check("extra_substeps", &[0, 255], &[256, u32::MAX], |world, body, count| {
+        world.body_mut(body)?.set_extra_substeps(count)
+    });
+    check("units_per_meter", &[1.0], &[2.0, 0.0, f32::NAN], |world, _, unit| {
+        world.set_settings(world.settings().units_per_meter(unit))
+    });
 }
 
 #[test]

@@ -1,19 +1,19 @@
 //! Tests that read the same in both dimensions, and what they share.
 
+mod bodies;
 mod events;
+mod fast;
 mod inspection;
 mod joints;
-mod bodies;
-mod fast;
 mod limits;
 mod motion;
+mod queries;
+mod rollback;
 pub mod seams;
 mod shapes;
 mod sleep;
 pub mod stage;
 mod threads;
-mod queries;
-mod rollback;
 
 use super::*;
 

@@ -104,9 +104,12 @@ fn an_impact_under_the_threshold_does_not_bounce() {
 #[test]
 fn equal_elastic_balls_swap_their_velocities_at_any_speed() {
     let mut faults = Faults::default();
-    for (speed, gap) in [2.0, 5.0, 11.0, 20.0].into_iter().flat_map(|speed| (0..8).map(move |gap| (speed, gap))) {
+    for (speed, gap) in
+        [2.0, 5.0, 11.0, 20.0].into_iter().flat_map(|speed| (0..8).map(move |gap| (speed, gap)))
+    {
         let (mut world, shape) = (space(), ShapeDef::new(ball(0.5)).restitution(1.0));
-        let cue = world.spawn(loose(-1.5 - 0.013 * gap as f32, 0.0, &shape).velocity(xy(speed, 0.0))).unwrap();
+        let cue =
+            world.spawn(loose(-1.5 - 0.013 * gap as f32, 0.0, &shape).velocity(xy(speed, 0.0))).unwrap();
         let struck = world.spawn(loose(0.0, 0.0, &shape)).unwrap();
         run(&mut world, 0.6);
         let after = [cue, struck].map(|body| velocity_of(&world, body).x);
@@ -151,7 +154,8 @@ fn a_glancing_blow_keeps_the_angular_momentum() {
 #[test]
 fn a_stack_of_twenty_stands_and_sleeps() {
     let mut world = yard();
-    let stack: Vec<_> = (0..20).map(|level| world.spawn(crate_at(0.0, level as f32 + 0.5)).unwrap()).collect();
+    let stack: Vec<_> =
+        (0..20).map(|level| world.spawn(crate_at(0.0, level as f32 + 0.5)).unwrap()).collect();
     run(&mut world, 10.0);
     let top = position_of(&world, stack[19]);
     assert_near((top - Position::Y * top.y).length(), 0.0, 0.05);
@@ -166,7 +170,8 @@ fn a_light_crate_carries_one_a_hundred_times_as_heavy() {
         let mut world = World::with_settings(Settings::default().sleep(false)).unwrap();
         world.spawn(floor()).unwrap();
         world.spawn(crate_at(0.0, 0.5)).unwrap();
-        let heavy = world.spawn(loose(0.0, 1.5, unit_box().density(100.0)).extra_substeps(extra_substeps)).unwrap();
+        let heavy =
+            world.spawn(loose(0.0, 1.5, unit_box().density(100.0)).extra_substeps(extra_substeps)).unwrap();
         run(&mut world, 5.0);
         for _ in 0..60 {
             world.step(DT).unwrap();
@@ -231,7 +236,9 @@ fn tumble(unit: f32, origin: Position) -> (Vec<Position>, usize) {
     let rolling = ShapeDef::new(ball(0.5 * unit)).restitution(0.5).rolling_resistance(0.2);
     world.spawn(BodyDef::dynamic().at(at(5.0, 3.0)).velocity(xy(unit, 0.0)).shape(rolling)).unwrap();
     for level in (0..3).map(|level| level as f32) {
-        world.spawn(BodyDef::dynamic().at(at(0.1 * level, 0.6 + 1.1 * level)).shape(block(unit, unit))).unwrap();
+        world
+            .spawn(BodyDef::dynamic().at(at(0.1 * level, 0.6 + 1.1 * level)).shape(block(unit, unit)))
+            .unwrap();
     }
     let mut path = Vec::new();
     for step in 0..600 {

@@ -38,7 +38,11 @@ fn a_crate_keeps_its_speed_where_the_floor_bends_down() {
         let mut fastest = speed;
         for _ in 0..240 {
             world.step(DT).unwrap();
-            assert!(velocity_of(&world, body).x > fastest - 1e-3, "{} after {fastest}", velocity_of(&world, body));
+            assert!(
+                velocity_of(&world, body).x > fastest - 1e-3,
+                "{} after {fastest}",
+                velocity_of(&world, body)
+            );
             fastest = fastest.max(velocity_of(&world, body).x);
         }
         assert!(fastest > speed + 0.5);
@@ -78,7 +82,10 @@ pub fn strays(floor: &BodyDef, def: &BodyDef, velocity: Vector) -> (f32, f64) {
     let (start, mut worst) = (height(&world), (0f32, 0f64));
     for _ in 0..((50.0 / velocity.length() / DT) as u32).min(120) {
         world.step(DT).unwrap();
-        worst = (worst.0.max(velocity_of(&world, body).distance(velocity)), worst.1.max((height(&world) - start).abs()));
+        worst = (
+            worst.0.max(velocity_of(&world, body).distance(velocity)),
+            worst.1.max((height(&world) - start).abs()),
+        );
     }
     worst
 }
@@ -92,7 +99,9 @@ fn every_convex_shape_slides_over_terrain_at_any_speed() {
             let def = settled(loose(0.0, 1.1, geometry).rotation(tilt(angle)));
             for speed in [0.4, 3.0, 17.0, 70.0, 380.0] {
                 let (jolt, hop) = strays(&floor, &def, xy(speed, 0.0));
-                faults.check(jolt < 0.05 && hop < 0.005, || format!("kind {kind} at {angle}, {speed} m/s: {jolt}, {hop}"));
+                faults.check(jolt < 0.05 && hop < 0.005, || {
+                    format!("kind {kind} at {angle}, {speed} m/s: {jolt}, {hop}")
+                });
             }
         }
     }

@@ -47,7 +47,9 @@ fn restitution_combines_by_the_maximum_unless_told_otherwise() {
 #[test]
 fn rolling_resistance_slows_a_ball_steadily() {
     let mut world = paved(Material::default().rolling_resistance(0.1));
-    let body = world.spawn(loose(0.0, 0.5, ball(0.5)).velocity(xy(3.0, 0.0)).angular_velocity(about_z(-6.0))).unwrap();
+    let body = world
+        .spawn(loose(0.0, 0.5, ball(0.5)).velocity(xy(3.0, 0.0)).angular_velocity(about_z(-6.0)))
+        .unwrap();
     run(&mut world, 2.0);
     assert_near(velocity_of(&world, body).x, 3.0 - 2.0 / (1.0 + BALL_INERTIA), 0.03);
     run(&mut world, 4.0);
@@ -69,7 +71,8 @@ fn a_shape_can_become_anything_under_the_same_id() {
     let mut world = yard();
     let body = world.spawn(loose(0.0, 0.5, ball(0.5))).unwrap();
     run(&mut world, 1.0);
-    let (mut shape, tall) = (first_shape(&mut world, body), ShapeDef::new(block(1.0, 2.0)).density(3.0).user_data(9));
+    let (mut shape, tall) =
+        (first_shape(&mut world, body), ShapeDef::new(block(1.0, 2.0)).density(3.0).user_data(9));
     let id = shape.id();
     shape.set_def(&tall).unwrap();
     run(&mut world, 2.0);
@@ -83,7 +86,8 @@ fn a_shape_can_become_anything_under_the_same_id() {
 #[test]
 fn a_scaled_geometry_has_the_scaled_volume() {
     for geometry in convex_kinds() {
-        let ratio = geometry.scaled(Vector::splat(3.0)).unwrap().volume().unwrap() / geometry.volume().unwrap();
+        let ratio =
+            geometry.scaled(Vector::splat(3.0)).unwrap().volume().unwrap() / geometry.volume().unwrap();
         assert_near(ratio, 3f64.powi(AXES as i32), 1e-3);
         assert!(geometry.scaled(Vector::splat(0.0)).is_err());
     }
@@ -137,7 +141,9 @@ fn the_shapes_that_touch_are_those_that_brute_force_finds() {
     let reach = if AXES == 2 { 12.0 } else { 5.0 };
     for index in 0..300 {
         let kind = [BodyKind::Fixed, BodyKind::Kinematic, BodyKind::Dynamic, BodyKind::Dynamic][index % 4];
-        world.spawn(BodyDef::default().kind(kind).at(random.vector(reach)).shape(random_ball(&mut random))).unwrap();
+        world
+            .spawn(BodyDef::default().kind(kind).at(random.vector(reach)).shape(random_ball(&mut random)))
+            .unwrap();
     }
     let mut touching = BTreeSet::new();
     for round in 0..20u8 {
@@ -153,7 +159,9 @@ fn the_shapes_that_touch_are_those_that_brute_force_finds() {
         for dt in [DT, DT, DT, 0.0] {
             world.step(dt).unwrap();
             let (events, key) = (world.events(), |a: ShapeId, b: ShapeId| (a.min(b), a.max(b)));
-            assert!(events.contacts_ended().iter().all(|end| touching.remove(&key(end.a.shape, end.b.shape))));
+            assert!(
+                events.contacts_ended().iter().all(|end| touching.remove(&key(end.a.shape, end.b.shape)))
+            );
             assert!(events.contacts_began().iter().all(|new| touching.insert(key(new.a.shape, new.b.shape))));
         }
         let describe = |shape: Shape| {
@@ -164,9 +172,14 @@ fn the_shapes_that_touch_are_those_that_brute_force_finds() {
         for (index, (a, def_a, body_a, radius_a)) in shapes.iter().enumerate() {
             for (b, def_b, body_b, radius_b) in &shapes[..index] {
                 let gap = body_a.position().distance(body_b.position()) - radius_a - radius_b;
-                let collides = [body_a.kind(), body_b.kind()].contains(&BodyKind::Dynamic) && should_collide(&world, def_a, def_b);
+                let collides = [body_a.kind(), body_b.kind()].contains(&BodyKind::Dynamic)
+                    && should_collide(&world, def_a, def_b);
                 if !collides || !(0.0..0.021).contains(&gap) {
-                    assert_eq!(touching.contains(&(*a.min(b), *a.max(b))), collides && gap < 0.0, "round {round}, gap {gap}");
+                    assert_eq!(
+                        touching.contains(&(*a.min(b), *a.max(b))),
+                        collides && gap < 0.0,
+                        "round {round}, gap {gap}"
+                    );
                 }
             }
         }

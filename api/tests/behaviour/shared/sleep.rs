@@ -137,7 +137,8 @@ fn bodies_put_to_sleep_together_hang_until_one_is_struck() {
 #[test]
 fn a_stack_made_asleep_stands_when_it_is_struck() {
     let mut world = yard();
-    let stack: Vec<_> = (0..8).map(|level| world.spawn(crate_at(0.0, level as f32 + 0.5).awake(false)).unwrap()).collect();
+    let stack: Vec<_> =
+        (0..8).map(|level| world.spawn(crate_at(0.0, level as f32 + 0.5).awake(false)).unwrap()).collect();
     world.spawn(crate_at(0.0, 9.0)).unwrap();
     run(&mut world, 4.0);
     assert_near(position_of(&world, stack[7]).distance(place(0.0, 7.5)), 0.0, 0.03);
@@ -169,6 +170,8 @@ fn a_platform_or_conveyor_that_starts_wakes_its_load() {
 #[test]
 fn a_fixed_shape_made_inside_a_sleeper_pushes_it_out() {
     let (mut world, [_, bottom, _]) = shelf_with_crates(BodyKind::Fixed);
+    world.spawn(solid(3.0, -0.5, block(2.0, 1.0))).unwrap();
+    assert!(!is_awake(&world, bottom), "a flush floor is no disturbance");
     world.spawn(solid(3.0, -0.2, block(2.0, 1.0))).unwrap();
     run(&mut world, 2.0);
     assert_near(position_of(&world, bottom).y, 0.8, 0.01);
@@ -194,7 +197,8 @@ fn each_contact_of_a_despawned_crowd_ends_once() {
     assert_eq!(world.events().contacts_began().len(), 2 * 99 * 100);
     world.despawn_batch(&ids);
     world.step(DT).unwrap();
-    let mut ended: Vec<_> = world.events().contacts_ended().iter().map(|end| (end.a.shape, end.b.shape)).collect();
+    let mut ended: Vec<_> =
+        world.events().contacts_ended().iter().map(|end| (end.a.shape, end.b.shape)).collect();
     assert_eq!(ended.len(), 2 * 99 * 100);
     ended.sort_unstable();
     ended.dedup();

@@ -10,19 +10,27 @@ fn hashes(settings: Settings) -> Vec<u64> {
     let (mut world, mut random) = (World::with_settings(settings).unwrap(), Seeded(5));
     let profile: Vec<_> = (-40..=40).map(|x| [x as f32 * 0.5, 0.1 * (x % 3) as f32 - 0.2]).collect();
     world.spawn(solid(0.0, 0.0, terrain(&profile))).unwrap();
-    world.spawn(solid(0.0, 0.0, block(3.0, 0.3)).kind(BodyKind::Kinematic).angular_velocity(about_z(2.0))).unwrap();
+    world
+        .spawn(solid(0.0, 0.0, block(3.0, 0.3)).kind(BodyKind::Kinematic).angular_velocity(about_z(2.0)))
+        .unwrap();
     let kinds: Vec<_> = convex_kinds().iter().map(|kind| kind.scaled(Vector::splat(0.3)).unwrap()).collect();
     let mut bodies = Vec::new();
     for index in 0..600 {
         let at = xy((index % 50) as f32 - 25.0, (index / 50) as f32 + 0.7) * 0.5 + random.vector(0.03);
-        let shape = ShapeDef::from(&kinds[index % 7 % kinds.len()]).restitution(if index % 9 == 0 { 0.5 } else { 0.0 });
+        let shape = ShapeDef::from(&kinds[index % 7 % kinds.len()]).restitution(if index % 9 == 0 {
+            0.5
+        } else {
+            0.0
+        });
         let def = BodyDef::dynamic().at(at).extra_substeps(u32::from(index == 49)).shape(shape);
         bodies.push(world.spawn(def).unwrap());
     }
     let mut hashes = Vec::new();
     for step in 0..24 {
         world.despawn(bodies[step * 17]);
-        world.spawn(loose(random.between(-9.0, 9.0), 9.0, ball(0.1)).bullet(true).velocity(xy(0.0, -150.0))).unwrap();
+        world
+            .spawn(loose(random.between(-9.0, 9.0), 9.0, ball(0.1)).bullet(true).velocity(xy(0.0, -150.0)))
+            .unwrap();
         world.step(DT).unwrap();
         hashes.push(world.state_hash());
     }
