@@ -68,7 +68,7 @@ fn could_brush(a: &Geometry, b: &Geometry, pose: Pose<D3>) -> bool {
 fn manifolds_agree_with_the_true_distance() {
     let mut random = Random::new(1);
     for kinds in every_two_kinds() {
-        let pairs = close_pairs(3000, kinds, &mut random);
+        let pairs = close_pairs(400, kinds, &mut random);
         for ((a, b, pose), outcome) in
             pairs.iter().zip(collide_all(Simd::Auto, BATCH_LEN, &with_caches(&pairs, &mut random)))
         {

@@ -2,7 +2,7 @@
 
 use rockslide_core::{D3, Lanes, Manifold, ManifoldPoint, Mat3, Pose, Vec3, Vector};
 
-use super::{CLIP_SLACK, rod_slack};
+use super::{CLIP_SLACK, DEPTH_TOLERANCE, rod_slack};
 use crate::d3::clip::{Corner, Polygon};
 use crate::d3::polytope::{Plane, Polytope};
 use crate::d3::reduce::{number_level_patch, reduce};
@@ -85,10 +85,21 @@ impl Features {
         };
         let Some(plane) = reference.plane.filter(|_| cosine > 0.1) else { return f32::MAX };
         let sides = reference.outline.corners();
+        let lying_rod = incident.rod.filter(|(axis, _)| axis.dot(outward).abs() < 0.5);
+        if let Some((axis, _)) = lying_rod {
+            // Slack on both sides of a sharp corner would draw it out into a spike.
+            let along = axis - outward * axis.dot(outward);
+            for way in [along, -along] {
+                let farthest = sides.iter().max_by(|a, b| way.dot(a.point).total_cmp(&way.dot(b.point)));
+                if let Some(tip) = farthest {
+                    incident.outline.clip(tip.point, way, DEPTH_TOLERANCE * margins.slop, tip.leaving);
+                }
+            }
+        }
         for (index, to) in sides.iter().enumerate() {
             let from = sides[index.checked_sub(1).unwrap_or(sides.len() - 1)];
             let side = (to.point - from.point).cross(outward);
-            let slack = match incident.rod {
+            let slack = match lying_rod {
                 Some((axis, radius)) => {
                     let slack = rod_slack(radius, axis.dot(side) / side.length(), margins) * side.length();
                     // If one end is near enough the other gets more room, so that a slight skew cuts nothing.
@@ -102,7 +113,7 @@ impl Features {
         let (rate, mut least) = (1.0 / cosine, f32::MAX);
         for corner in incident.outline.corners() {
             // The face ends at its edges, so a rod that lies beside one is no deeper than that edge makes it.
-            let foot = if incident.rod.is_some() { onto(sides, outward, corner.point) } else { corner.point };
+            let foot = if lying_rod.is_some() { onto(sides, outward, corner.point) } else { corner.point };
             let height = plane.normal.dot(corner.point).at_least(plane.normal.dot(foot));
             let separation = (height - plane.offset) * rate - incident.rounding;
             let point = corner.point - outward * (incident.rounding + 0.5 * separation);
