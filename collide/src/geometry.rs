@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use rockslide_core::{Aabb, Dim, Error, StateHash};
+use rockslide_core::{Aabb, Dim, Error, StateHash, Stored};
 
 use crate::Convex;
 
@@ -66,7 +66,9 @@ pub struct RayHit<D: Dim> {
 }
 
 /// The geometries of one dimension. Cloning is cheap, and so is hashing: heavy data is shared and hashed once.
-pub trait Geometry<D: Dim>: Clone + Debug + Default + PartialEq + Send + Sync + StateHash + 'static {
+pub trait Geometry<D: Dim>:
+    Clone + Debug + Default + PartialEq + Send + Sync + StateHash + Stored + 'static
+{
     /// Refuses sizes that are not numbers or out of range. The other methods assume that this passed.
     fn validate(&self) -> Result<(), Error>;
     /// How it is collided.

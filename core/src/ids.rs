@@ -43,6 +43,8 @@ macro_rules! id_type {
             }
         }
 
+        $crate::stored!([] newtype $name);
+
         impl std::fmt::Debug for $name {
             fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 write!(out, "{}({}v{})", stringify!($name), self.0.slot, self.0.generation)

@@ -10,6 +10,7 @@ mod manifold;
 mod math;
 mod paged;
 mod random;
+mod stored;
 pub mod tuning;
 
 #[doc(hidden)]
@@ -23,3 +24,4 @@ pub use manifold::{Manifold, ManifoldPoint};
 pub use math::*;
 pub use paged::{PAGE_LEN, Paged};
 pub use random::Random;
+pub use stored::{Column, Columns, Number, Stored, variant_code};

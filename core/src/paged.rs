@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 use std::sync::{Arc, OnceLock};
 
-use crate::{StateHash, StateHasher};
+use crate::{Columns, Error, StateHash, StateHasher, Stored};
 
 /// The number of items in a page.
 pub const PAGE_LEN: usize = 256;
@@ -125,5 +125,27 @@ impl<T: StateHash> StateHash for Paged<T> {
             }));
         }
         hasher.number(self.len as u64);
+    }
+}
+
+impl<T: Stored + Clone + Default> Stored for Paged<T> {
+    fn store(&self, out: &mut Columns) {
+        let starts = (0..).step_by(PAGE_LEN);
+        let runs =
+            self.pages.iter().zip(starts).map(|(page, start)| &page.items[..PAGE_LEN.min(self.len - start)]);
+        out.write_list(self.len, runs);
+    }
+
+    fn load(input: &mut Columns) -> Result<Self, Error> {
+        let (len, mut pages) = (input.read_len::<T>()?, Vec::new());
+        input.spend::<T>(len.next_multiple_of(PAGE_LEN) - len)?;
+        for start in (0..len).step_by(PAGE_LEN) {
+            let mut items = Vec::with_capacity(PAGE_LEN);
+            T::load_all(PAGE_LEN.min(len - start), input, &mut items)?;
+            let mut items = items.into_iter();
+            let items = std::array::from_fn(|_| items.next().unwrap_or_default());
+            pages.push(Arc::new(Page { items, hash: OnceLock::new() }));
+        }
+        Ok(Self { pages, len })
     }
 }

@@ -149,6 +149,12 @@ impl Geometry {
 
     pub(super) fn check(&self) -> Result<(), Error> {
         match *self {
+            Self::Circle { half_extents, .. } if half_extents != Vec2::default() => {
+                return Err(invalid("a circle's core", format_args!("{half_extents:?}"), "a point"));
+            }
+            Self::Capsule { half_extents, .. } if half_extents.x != 0.0 => {
+                return Err(invalid("a capsule's core", format_args!("{half_extents:?}"), "upright"));
+            }
             Self::Circle { radius, .. } => check_size("a circle's radius", radius, MAX_EXTENT)?,
             Self::Rectangle { half_extents, .. } => {
                 check_size("a rectangle's width", 2.0 * half_extents.x, 2.0 * MAX_EXTENT)?;

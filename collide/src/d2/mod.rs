@@ -10,6 +10,7 @@ mod outline;
 mod polygon;
 mod precise;
 mod ray;
+mod stored;
 
 pub use chain::Chain;
 pub use contact::Scratch;

@@ -11,6 +11,7 @@ mod polytope;
 mod precise;
 mod ray;
 mod reduce;
+mod stored;
 mod terrain;
 
 pub use geometry::Geometry;

@@ -6,6 +6,7 @@ use std::mem::MaybeUninit;
 use bytemuck::{Pod, Zeroable};
 
 use super::{Lanes, MAX_WIDTH};
+use crate::Number;
 
 /// Evaluates the block for each value of `$index` below the constant `$count`, at most 16, with no loop.
 macro_rules! unrolled {
@@ -213,6 +214,7 @@ unsafe impl<L: Lanes> Wide<L> for L {
 // SAFETY: an array has the alignment of its elements, and `N` times their size at either width.
 unsafe impl<L: Lanes, W: Wide<L>, const N: usize> Wide<L> for [W; N] {
     type Scalar = [W::Scalar; N];
+    const PARTS: &'static [Field] = W::PARTS;
 
     #[inline(always)]
     fn broadcast(records: Self::Scalar) -> Self {
@@ -234,7 +236,9 @@ pub struct Field {
     pub name: &'static str,
     /// Its size in 32-bit words.
     pub words: usize,
-    /// Its own fields; none for numbers and arrays.
+    /// What its words are, if it has no fields.
+    pub number: Number,
+    /// Its own fields, or those of each element of an array; none for numbers.
     pub fields: &'static [Field],
 }
 
@@ -245,18 +249,23 @@ pub struct Field {
 pub unsafe trait Record: Pod + Send + Sync {
     /// The fields in memory order.
     const FIELDS: &'static [Field] = &[];
+    /// What its words are, if it has no fields.
+    const NUMBER: Number = Number::Integer;
 }
 
 // SAFETY: aligned as `f32` is.
 unsafe impl<T: Wide<f32>> Record for T {
     const FIELDS: &'static [Field] = T::PARTS;
+    const NUMBER: Number = Number::Float;
 }
 // SAFETY: aligned to 4.
 unsafe impl Record for u32 {}
 // SAFETY: aligned to 4.
 unsafe impl Record for i32 {}
 // SAFETY: packed to an alignment of 4.
-unsafe impl Record for Bits64 {}
+unsafe impl Record for Bits64 {
+    const NUMBER: Number = Number::Long;
+}
 // SAFETY: an array has the alignment of its elements.
 unsafe impl<const N: usize> Record for [u32; N] {}
 
@@ -309,6 +318,7 @@ macro_rules! record {
             const FIELDS: &'static [$crate::Field] = &[$($crate::Field {
                 name: stringify!($field),
                 words: size_of::<$type>() / 4,
+                number: <$type as $crate::Record>::NUMBER,
                 fields: <$type as $crate::Record>::FIELDS,
             }),*];
         }
@@ -345,6 +355,7 @@ macro_rules! wide {
             const PARTS: &'static [$crate::Field] = &[$($crate::Field {
                 name: stringify!($field),
                 words: <$type as $crate::Wide<$lanes>>::LEN,
+                number: $crate::Number::Float,
                 fields: <$type as $crate::Wide<$lanes>>::PARTS,
             }),*];
 

@@ -5,7 +5,7 @@ use std::ops::Sub;
 use bytemuck::{Pod, Zeroable};
 
 use super::{Dim, Vector};
-use crate::{Bits64, Record};
+use crate::{Bits64, Number, Record};
 
 /// A point of the world. The difference of two is a vector.
 #[derive(Clone, Copy, Debug)]
@@ -17,7 +17,9 @@ unsafe impl<D: Dim> Zeroable for Position<D> {}
 // SAFETY: as above.
 unsafe impl<D: Dim> Pod for Position<D> {}
 // SAFETY: `Dim` is sealed, and both dimensions use an array of `Bits64`, which is aligned to 4.
-unsafe impl<D: Dim> Record for Position<D> {}
+unsafe impl<D: Dim> Record for Position<D> {
+    const NUMBER: Number = Number::Double;
+}
 
 impl<D: Dim> Position<D> {
     /// Builds a position from a function of the axis.

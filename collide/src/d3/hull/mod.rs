@@ -1,6 +1,7 @@
 //! Convex hulls of point clouds.
 
 mod merge;
+mod stored;
 mod wrap;
 
 use std::fmt;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rockslide_core::error::{check_range, invalid, limit};
 use rockslide_core::tuning::MAX_EXTENT;
-use rockslide_core::{Aabb, D3, Error, Lanes, StateHash, StateHasher, Vector};
+use rockslide_core::{Aabb, Columns, D3, Error, Lanes, StateHash, StateHasher, Stored, Vector};
 
 use super::mesh::MAX_TRIANGLES;
 use super::triangle::{ROUNDING, Triangle};
@@ -98,6 +98,28 @@ impl HeightField {
 
     pub(in crate::d3) fn shared_memory(&self) -> (usize, usize) {
         (Arc::as_ptr(&self.0).addr(), size_of::<Data>() + size_of_val(self.heights()) + self.0.holes.len())
+    }
+}
+
+impl Stored for HeightField {
+    fn store(&self, out: &mut Columns) {
+        if out.is_tracing() {
+            return out.put("hash", &self.0.hash);
+        }
+        out.write_shared(&self.0, |out| {
+            out.put("heights", &self.0.heights);
+            out.put("columns", &(self.0.columns as u32));
+            out.put("cell_size", &self.0.cell_size);
+            out.put("holes", &self.0.holes);
+        });
+    }
+
+    fn load(input: &mut Columns) -> Result<Self, Error> {
+        input.read_shared(|input| {
+            let (heights, holes): (Vec<f32>, Vec<bool>) = (input.take("heights")?, input.take("holes")?);
+            let (columns, cell_size) = (input.take::<u32>("columns")?, input.take("cell_size")?);
+            Self::new(&heights, columns as usize, cell_size, (!holes.is_empty()).then_some(&holes))
+        })
     }
 }
 

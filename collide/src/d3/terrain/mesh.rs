@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rockslide_core::error::{invalid, limit};
 use rockslide_core::tuning::MAX_EXTENT;
-use rockslide_core::{Aabb, D3, Error, StateHash, StateHasher, Vector};
+use rockslide_core::{Aabb, Columns, D3, Error, StateHash, StateHasher, Stored, Vector};
 
 use super::triangle::Triangle;
 use super::{Surface, Vec3};
@@ -143,6 +143,27 @@ impl PartialEq for Mesh {
 impl StateHash for Mesh {
     fn hash_state(&self, hasher: &mut StateHasher) {
         hasher.number(self.0.hash);
+    }
+}
+
+impl Stored for Mesh {
+    fn store(&self, out: &mut Columns) {
+        if out.is_tracing() {
+            return out.put("hash", &self.0.hash);
+        }
+        out.write_shared(&self.0, |out| {
+            out.put("vertices", &self.0.vertices);
+            out.put("triangles", &self.0.triangles);
+            out.put("materials", &self.0.materials);
+        });
+    }
+
+    fn load(input: &mut Columns) -> Result<Self, Error> {
+        input.read_shared(|input| {
+            let (vertices, triangles): (Vec<_>, Vec<_>) = (input.take("vertices")?, input.take("triangles")?);
+            let materials: Vec<u16> = input.take("materials")?;
+            Self::new(&vertices, &triangles, (!materials.is_empty()).then_some(&materials))
+        })
     }
 }
 

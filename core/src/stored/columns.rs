@@ -1,0 +1,318 @@
+//! The tree of columns.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::sync::Arc;
+
+use super::Stored;
+use crate::Error;
+use crate::error::corrupt;
+
+const ROOT: usize = 0;
+/// Stands for every path that the input lacks. It reads as zeros.
+const ABSENT: usize = 1;
+/// Bounds on what an input may name, which keep looking a name up quick.
+const MAX_COLUMNS: usize = 1 << 14;
+const MAX_CHILDREN: usize = 256;
+
+/// What the words of a column are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Number {
+    /// 32-bit integers.
+    #[default]
+    Integer,
+    /// `f32`s.
+    Float,
+    /// 64-bit integers, low word first.
+    Long,
+    /// `f64`s, low word first.
+    Double,
+}
+
+/// The values of one field.
+#[derive(Default)]
+pub struct Column {
+    name: Cow<'static, str>,
+    parent: usize,
+    children: Vec<usize>,
+    /// Whether it is part of the solver cache.
+    pub is_cache: bool,
+    /// What its words are, if it was stored into.
+    pub number: Number,
+    /// Its content.
+    pub words: Vec<u32>,
+    /// When tracing: for each word, the index in the outermost list around it, or `u32::MAX`.
+    pub owners: Vec<u32>,
+    /// The number of words that were read.
+    taken: usize,
+    /// The shared values that have passed here. Holding them keeps their addresses their own.
+    shared: Vec<Box<dyn Any + Send + Sync>>,
+    places_of_shared: BTreeMap<usize, u32>,
+}
+
+/// Columns that are being written or read, and a present path among them.
+pub struct Columns {
+    list: Vec<Column>,
+    at: usize,
+    /// The columns that have words, in the order in which they got their first.
+    filled: Vec<usize>,
+    /// The bytes that loading may still allocate.
+    budget: usize,
+    skips_cache: bool,
+    is_tracing: bool,
+    owner: u32,
+}
+
+impl Default for Columns {
+    fn default() -> Self {
+        let list = vec![Column::default(), Column::default()];
+        Self {
+            list,
+            at: ROOT,
+            filled: Vec::new(),
+            budget: 0,
+            skips_cache: false,
+            is_tracing: false,
+            owner: u32::MAX,
+        }
+    }
+}
+
+/// Writing.
+impl Columns {
+    /// Columns that note which item each word belongs to.
+    pub fn tracing() -> Self {
+        Self { is_tracing: true, ..Self::default() }
+    }
+
+    /// Whether the columns are only to be compared, so that a hash may stand for heavy data.
+    pub fn is_tracing(&self) -> bool {
+        self.is_tracing
+    }
+
+    /// Writes beneath a name.
+    pub fn write_in(&mut self, name: &'static str, write: impl FnOnce(&mut Self)) {
+        let outer = self.at;
+        self.at = self.child(outer, name).unwrap_or_else(|| self.add_child(outer, name.into()));
+        write(self);
+        self.at = outer;
+    }
+
+    /// Writes a field.
+    pub fn put<T: Stored>(&mut self, name: &'static str, value: &T) {
+        self.write_in(name, |out| value.store(out));
+    }
+
+    /// Writes a field of the solver cache.
+    pub fn put_cache<T: Stored>(&mut self, name: &'static str, value: &T) {
+        self.write_in(name, |out| {
+            out.list[out.at].is_cache = true;
+            value.store(out);
+        });
+    }
+
+    /// Writes a field that reads back as a `Vec`.
+    pub fn put_list<T: Stored>(&mut self, name: &'static str, items: &[T]) {
+        self.write_in(name, |out| out.write_list(items.len(), [items]));
+    }
+
+    /// Writes a list of `len` items, given in runs.
+    pub fn write_list<'a, T: Stored + 'a>(&mut self, len: usize, runs: impl IntoIterator<Item = &'a [T]>) {
+        self.put("#", &(len as u32));
+        if self.is_tracing && self.owner == u32::MAX {
+            for (index, item) in (0..).zip(runs.into_iter().flatten()) {
+                self.owner = index;
+                item.store(self);
+            }
+            self.owner = u32::MAX;
+        } else {
+            runs.into_iter().filter(|run| !run.is_empty()).for_each(|run| T::store_all(run, self));
+        }
+    }
+
+    /// Appends to the present column.
+    pub fn write_words(&mut self, number: Number, append: impl FnOnce(&mut Vec<u32>)) {
+        let column = &mut self.list[self.at];
+        let was_empty = column.words.is_empty();
+        append(&mut column.words);
+        column.number = number;
+        if was_empty && !column.words.is_empty() {
+            self.filled.push(self.at);
+        }
+        if self.is_tracing {
+            column.owners.resize(column.words.len(), self.owner);
+        }
+    }
+
+    /// Writes a shared value's number, and the value itself only the first time.
+    pub fn write_shared<T: ?Sized + Send + Sync + 'static>(
+        &mut self,
+        value: &Arc<T>,
+        write: impl FnOnce(&mut Self),
+    ) {
+        if self.is_tracing {
+            return self.write_in("*", write);
+        }
+        let column = &mut self.list[self.at];
+        let next = column.shared.len() as u32;
+        let place = *column.places_of_shared.entry(Arc::as_ptr(value).addr()).or_insert(next);
+        if place == next {
+            column.shared.push(Box::new(Arc::clone(value)));
+            self.write_in("*", write);
+        }
+        self.put("&", &place);
+    }
+}
+
+/// Reading.
+impl Columns {
+    /// Has the solver cache read as empty.
+    pub fn skip_cache(&mut self) {
+        self.skips_cache = true;
+    }
+
+    /// Whether the solver cache reads as empty.
+    pub fn skips_cache(&self) -> bool {
+        self.skips_cache
+    }
+
+    /// Sets how many bytes the values that are read next may take.
+    pub fn set_budget(&mut self, bytes: usize) {
+        self.budget = bytes;
+    }
+
+    /// Takes room for `count` values from the budget.
+    pub fn spend<T>(&mut self, count: usize) -> Result<(), Error> {
+        let left = count.checked_mul(size_of::<T>().max(1)).and_then(|bytes| self.budget.checked_sub(bytes));
+        self.budget =
+            left.ok_or_else(|| self.fault(format_args!("is oversized: it claims {count} items")))?;
+        Ok(())
+    }
+
+    /// The index of the column with a dotted path, which is made if it is new.
+    pub fn declare(&mut self, path: &str) -> Result<usize, Error> {
+        path.split('.').try_fold(ROOT, |parent, name| match self.child(parent, name) {
+            Some(child) => Ok(child),
+            None if self.list.len() < MAX_COLUMNS && self.list[parent].children.len() < MAX_CHILDREN => {
+                Ok(self.add_child(parent, name.to_owned().into()))
+            }
+            None => Err(corrupt("the input is oversized: it names too many columns")),
+        })
+    }
+
+    /// Gives a column words to be read.
+    pub fn fill(&mut self, index: usize, words: impl Iterator<Item = u32>) {
+        self.at = index;
+        self.write_words(Number::Integer, |column| column.extend(words));
+        self.at = ROOT;
+    }
+
+    /// Reads beneath a name.
+    pub fn read_in<T>(&mut self, name: &str, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.at;
+        self.at = self.child(outer, name).unwrap_or(ABSENT);
+        let value = read(self);
+        self.at = outer;
+        value
+    }
+
+    /// Reads a field.
+    pub fn take<T: Stored>(&mut self, name: &str) -> Result<T, Error> {
+        self.read_in(name, T::load)
+    }
+
+    /// Reads a field of the solver cache.
+    pub fn take_cache<T: Stored + Default>(&mut self, name: &str) -> Result<T, Error> {
+        if self.skips_cache { Ok(T::default()) } else { self.take(name) }
+    }
+
+    /// Reads the length of a list of `T`.
+    pub fn read_len<T>(&mut self) -> Result<usize, Error> {
+        let len = self.take::<u32>("#")? as usize;
+        self.spend::<T>(len).map(|()| len)
+    }
+
+    /// The next words of the present column; none if the input lacks it.
+    pub fn read_words(&mut self, count: usize) -> Result<Option<&[u32]>, Error> {
+        if self.at == ABSENT {
+            return Ok(None);
+        }
+        let start = self.list[self.at].taken;
+        if count > self.list[self.at].words.len() - start {
+            return Err(self.fault("is truncated: it has too few values"));
+        }
+        self.list[self.at].taken += count;
+        Ok(Some(&self.list[self.at].words[start..start + count]))
+    }
+
+    /// Reads what [`Self::write_shared`] wrote.
+    pub fn read_shared<T: Clone + Send + Sync + 'static>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        if self.at == ABSENT {
+            return read(self);
+        }
+        let place = self.take::<u32>("&")? as usize;
+        if place == self.list[self.at].shared.len() {
+            let value = self.read_in("*", read)?;
+            self.list[self.at].shared.push(Box::new(value));
+        }
+        let value = self.list[self.at].shared.get(place).and_then(|value| value.downcast_ref::<T>());
+        value.cloned().ok_or_else(|| self.fault(format_args!("names shared value {place}, which it lacks")))
+    }
+
+    /// Refuses a column that was read only in part. One that nobody asked for is ignored.
+    pub fn check_all_read(&self) -> Result<(), Error> {
+        let is_partly_read =
+            |(_, column): &(usize, &Column)| column.taken > 0 && column.taken < column.words.len();
+        self.filled().find(is_partly_read).map_or(Ok(()), |(index, _)| {
+            Err(corrupt(format_args!("column `{}` is oversized: it has too many values", self.path(index))))
+        })
+    }
+
+    /// An error about the present column.
+    #[cold]
+    pub fn fault(&self, what: impl Display) -> Error {
+        corrupt(format_args!("column `{}` {what}", self.path(self.at)))
+    }
+}
+
+impl Columns {
+    /// The columns that have words, with their indices.
+    pub fn filled(&self) -> impl Iterator<Item = (usize, &Column)> {
+        self.filled.iter().map(|&index| (index, &self.list[index]))
+    }
+
+    /// The names from the root to a column, joined by dots.
+    pub fn path(&self, index: usize) -> String {
+        let column = &self.list[index];
+        match column.parent {
+            ROOT => column.name.to_string(),
+            parent => format!("{}.{}", self.path(parent), column.name),
+        }
+    }
+
+    /// Drops the words, and keeps the names and the shared values.
+    pub fn clear(&mut self) {
+        for index in self.filled.drain(..) {
+            let column = &mut self.list[index];
+            column.words.clear();
+            column.words.shrink_to(1024);
+            column.taken = 0;
+        }
+    }
+
+    fn child(&self, parent: usize, name: &str) -> Option<usize> {
+        self.list[parent].children.iter().copied().find(|&child| self.list[child].name == name)
+    }
+
+    fn add_child(&mut self, parent: usize, name: Cow<'static, str>) -> usize {
+        let index = self.list.len();
+        self.list[parent].children.push(index);
+        self.list.push(Column { name, parent, is_cache: self.list[parent].is_cache, ..Column::default() });
+        index
+    }
+}
