@@ -158,7 +158,7 @@ impl<D: Space> State<D> {
     }
 }
 
-fn check_field<D: Space>(field: &ForceField<D>) -> Result<(), Error> {
+pub(crate) fn check_field<D: Space>(field: &ForceField<D>) -> Result<(), Error> {
     check::each_axis("the field's acceleration", field.uniform, check::MAX_SETTING)?;
     check::position("the field's center", field.center)?;
     check_range("the field's strength", field.constant, -check::MAX_SETTING, check::MAX_SETTING)?;

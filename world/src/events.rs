@@ -1,6 +1,6 @@
 //! What a step reports. The lists are in no set order; the façade sorts those that are read.
 
-use rockslide_core::{Bits64, Dim, Handle, Position, Rotation, Vector, record};
+use rockslide_core::{Bits64, Dim, Handle, Position, Rotation, Vector, record, stored};
 use rockslide_solver::{Contact, Item, Placement};
 
 use crate::pair::Key;
@@ -43,6 +43,8 @@ pub struct ContactEvent<D: Space> {
     pub impulse: f32,
 }
 
+stored!([D: Space] struct ContactEvent<D> { frame, normal, height, contact, impulse } arrays { parties });
+
 impl<D: Space> ContactEvent<D> {
     /// The points in the world as the step began, each with its separation then, and its impulse.
     pub fn points(&self) -> impl Iterator<Item = (Position<D>, f32, f32)> {
@@ -71,6 +73,9 @@ pub struct MovedEvent<D: Dim> {
     /// Whether it is at rest now.
     pub asleep: bool,
 }
+
+stored!([D: Dim] struct MovedEvent<D> { body, user_data, previous, placement, asleep });
+stored!([D: Dim] struct BrokenJoint<D> { joint, user_data, load } arrays { bodies });
 
 reusable! {
     /// The events of one step.
@@ -113,9 +118,11 @@ impl<D: Space> EventLog<D> {
 state! {
     /// What edits have left for the next step to report.
     pub(crate) struct Owed {
+        pub partings: Vec<Parting>,
+    }
+    cache {
         /// The shapes marked as gone, as they were when they went.
         pub departed: Vec<Party>,
-        pub partings: Vec<Parting>,
         /// The slots of bodies that were spawned, teleported or enabled.
         pub placed: Vec<u32>,
     }

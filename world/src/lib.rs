@@ -2,6 +2,7 @@
 //!
 //! This is an inner crate with no stable API. Games depend on `rockslide`.
 
+mod audit;
 mod body;
 mod check;
 mod counters;
@@ -11,6 +12,7 @@ mod events;
 mod hooks;
 mod inspect;
 mod joint;
+mod journal;
 mod pair;
 mod query;
 mod rules;
@@ -42,11 +44,12 @@ pub use joint::{
     BrokenJoint, FrameAlong, JointKind, JointProps, JointSpec, JointTuning, JointView, Mount, Pulleys, SWING,
     TRAVEL, TWIST,
 };
+pub use journal::{Divergence, Recording, Replayed};
 pub use query::{Cast, CastHit, Cloud, Form, Patch, PatchScratch, Posed, Proximity, Region, Search, Sieve};
 pub use rules::Rules;
 pub use sensor::Visit;
 pub use shape::{Combine, Filter, Material, ShapeProps, ShapeSpec, ShapeView};
-pub use snapshot::Snapshot;
+pub use snapshot::{Difference, SIMULATION_REVISION, Snapshot};
 pub use space::Space;
 pub use step::Profile;
 pub use world::World;

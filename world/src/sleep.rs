@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rockslide_broadphase::Tiers;
 use rockslide_collide::Geometry;
 use rockslide_collide::query::separation;
-use rockslide_core::{Paged, StateHash, StateHasher};
+use rockslide_core::{Columns, Error, Paged, StateHash, StateHasher, Stored};
 use rockslide_jobs::Team;
 use rockslide_solver::{Islands, Solver};
 
@@ -19,7 +19,7 @@ use crate::{BodyKind, BodyProps, EventLog, Rules, ShapeProps, Space};
 /// Finding the islands takes a pass over the contacts. After a search in vain, the next one waits a
 /// step for each this many of them, up to a limit.
 const CONTACTS_PER_WAIT: usize = 1000;
-const LONGEST_WAIT: usize = 12;
+pub(crate) const LONGEST_WAIT: usize = 12;
 
 state! {
     /// Bodies that wake together, and the pairs in which they have contacts.
@@ -39,13 +39,34 @@ impl<D: Space> StateHash for Sleeper<D> {
     }
 }
 
+impl<D: Space> Sleeper<D> {
+    pub fn new(island: Island<D>) -> Self {
+        let hash = island.state_hash();
+        Self(Some(Arc::new((island, hash))))
+    }
+}
+
+impl<D: Space> Stored for Sleeper<D> {
+    fn store(&self, out: &mut Columns) {
+        out.put("?", &self.0.is_some());
+        self.0.iter().for_each(|sleeper| sleeper.0.store(out));
+    }
+
+    fn load(input: &mut Columns) -> Result<Self, Error> {
+        let Some(mut island) = Option::<Island<D>>::load(input)? else { return Ok(Self(None)) };
+        input.spend::<Island<D>>(1)?;
+        island.pairs.derive();
+        Ok(Self::new(island))
+    }
+}
+
 state! {
     /// The sleeping islands. A body that sleeps alone and touches nothing has none.
     pub(crate) struct Sleep<D> {
         pub ids: Slots,
         pub islands: Paged<Sleeper<D>>,
         /// The steps until islands are next looked at.
-        wait: u32,
+        pub wait: u32,
     }
 }
 
@@ -259,9 +280,8 @@ impl<D: Space> State<D> {
             let slot = if is_alone { NO_SLOT } else { self.sleep.ids.allocate().slot };
             island.bodies.iter().for_each(|&body| self.bodies.rest[body].island = slot);
             if !is_alone {
-                let hash = island.state_hash();
                 self.sleep.islands.grow_to(self.sleep.ids.span());
-                self.sleep.islands[slot] = Sleeper(Some(Arc::new((island, hash))));
+                self.sleep.islands[slot] = Sleeper::new(island);
             }
         }
     }

@@ -2,8 +2,9 @@
 
 use std::ops::{Index, IndexMut};
 
-use rockslide_core::{Bits64, Paged, record};
+use rockslide_core::{Bits64, Error, Paged, record};
 
+use crate::audit::{are_distinct, ensure};
 use crate::state::{NO_SLOT, Slots, state};
 
 record! {
@@ -196,6 +197,46 @@ impl Ties {
             false
         });
         self.active = active;
+    }
+}
+
+impl Ties {
+    /// Checks the lists, and that each tie that is not cut is between two shapes that pass a test.
+    pub fn audit(&self, is_shape: impl Fn(u32) -> bool) -> Result<(), Error> {
+        self.ids.audit()?;
+        ensure!(self.ties.len() == self.ids.span(), "the ties do not match their ids");
+        let is_active = |&tie: &u32| self.ids.holds(tie) && [ACTIVE, CUT].contains(&self[tie].status);
+        ensure!(
+            self.active.iter().all(is_active)
+                && are_distinct(&self.active)
+                && self.ids.iter().filter(|&tie| self[tie].status != RESTING).count() == self.active.len(),
+            "the list of active ties is wrong"
+        );
+        let is_linked = |tie: u32| self.ids.holds(tie) && self[tie].status != CUT;
+        let linked = || self.ids.iter().filter(|&tie| is_linked(tie)).map(|tie| self[tie].shapes);
+        ensure!(
+            linked().all(|[a, b]| a != b && is_shape(a) && is_shape(b))
+                && are_distinct(linked().map(|[a, b]| [a.min(b), a.max(b)])),
+            "a tie is not between two shapes of its own"
+        );
+        let mut ends = 0;
+        for (shape, list) in (0..).zip(self.lists.iter()).filter(|(_, list)| list.len > 0) {
+            let (mut previous, mut tie) = (NO_SLOT, list.first);
+            // Each tie names the one before it, so a list cannot loop.
+            for _ in 0..list.len {
+                ensure!(
+                    is_linked(tie)
+                        && self[tie].shapes.contains(&shape)
+                        && self[tie].previous[self[tie].side(shape)] == previous,
+                    "the list of the ties of shape {shape} is broken"
+                );
+                (previous, tie) = (tie, self.after(tie, shape));
+                ends += 1;
+            }
+            ensure!(tie == NO_SLOT, "the list of the ties of shape {shape} ends elsewhere");
+        }
+        ensure!(ends == 2 * linked().count(), "a tie is missing from the list of its shape");
+        Ok(())
     }
 }
 

@@ -8,6 +8,7 @@ use rockslide_jobs::Jobs;
 use rockslide_solver::ForceField;
 
 use crate::hooks::{Hooks, Referee};
+use crate::journal::{Recorder, Witness};
 use crate::query::Spill;
 use crate::state::{Slots, State};
 use crate::step::Scratch;
@@ -29,11 +30,12 @@ pub struct World<D: Space> {
     misuse: AtomicU64,
     pub(crate) spill: Spill,
     pub(crate) contact_index: crate::inspect::ContactIndex,
+    pub(crate) recorder: Option<Box<Recorder>>,
     pub(crate) survey: crate::survey::SharedSurvey,
 }
 
 /// The threads for a setting.
-fn jobs_for(threads: usize) -> Result<Jobs, Error> {
+pub(crate) fn jobs_for(threads: usize) -> Result<Jobs, Error> {
     check_range("threads", threads, 0, MAX_THREADS)?;
     Jobs::new(threads)
         .map_err(|error| limit("threads", threads, format_args!("what the system can start: {error}")))
@@ -46,7 +48,7 @@ impl<D: Space> World<D> {
         Ok(Self::around(State::new(rules, simd), jobs_for(threads)?, simd))
     }
 
-    fn around(state: State<D>, jobs: Jobs, simd: Simd) -> Self {
+    pub(crate) fn around(state: State<D>, jobs: Jobs, simd: Simd) -> Self {
         let (scratch, made, profile, misuse) = Default::default();
         Self {
             state,
@@ -58,6 +60,7 @@ impl<D: Space> World<D> {
             misuse,
             spill: Spill::default(),
             contact_index: Default::default(),
+            recorder: None,
             survey: Default::default(),
         }
     }
@@ -99,6 +102,9 @@ impl<D: Space> World<D> {
             self.contact_index.reset();
         }
         let outcome = self.state.apply(&edit, &mut self.made);
+        if let (Ok(()), Some(recorder)) = (&outcome, &mut self.recorder) {
+            recorder.edit(&edit, &self.made);
+        }
         self.counted(outcome).map(|()| self.made.as_slice())
     }
 
@@ -120,8 +126,11 @@ impl<D: Space> World<D> {
         hooks: &mut dyn Hooks<D>,
     ) -> Result<(), Error> {
         self.check_time_step(dt)?;
+        self.audit_if_asked();
         self.spill.clear();
         self.contact_index.reset();
+        let mut decisions = self.recorder.as_ref().map(|_| Vec::new());
+        let hooks = &mut Witness { hooks, decisions: decisions.as_mut() };
         let referee = &mut Referee { hooks, misuse: 0 };
         let Self { state, scratch, .. } = self;
         let params = state.rules.params(self.simd, dt, state.pace);
@@ -130,6 +139,8 @@ impl<D: Space> World<D> {
         self.profile =
             self.jobs.run(work >= WORTH_THREADS, |team| state.step(team, &params, scratch, referee, log));
         *self.misuse.get_mut() += referee.misuse;
+        self.recorder.iter_mut().for_each(|recorder| recorder.step(dt, decisions.take(), &self.state));
+        self.audit_if_asked();
         Ok(())
     }
 

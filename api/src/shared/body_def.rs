@@ -141,7 +141,7 @@ impl BodyDef {
             velocity: Twist::new(Engine::of(self.velocity), Engine::of(self.angular_velocity)),
             awake: self.awake,
             mass: self.mass_properties.map(Engine::of),
-            shapes,
+            shapes: shapes.into(),
         }
     }
 

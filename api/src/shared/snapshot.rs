@@ -1,7 +1,7 @@
 //! Saving and restoring a world.
 
-use rockslide_world as engine;
 use rockslide_world::base::Error;
+use rockslide_world::{self as engine, Difference};
 
 use super::World;
 use super::math::D;
@@ -29,6 +29,40 @@ impl Snapshot {
     pub fn state_hash(&self) -> u64 {
         self.0.state_hash()
     }
+
+    /// The [`World::part_hashes`] of the world that was saved.
+    pub fn part_hashes(&self) -> Vec<(&'static str, u64)> {
+        self.0.part_hashes()
+    }
+
+    /// The first objects and fields in which two snapshots differ, at most 32; none if their states are the same.
+    ///
+    /// Settings come first, then bodies, shapes and joints by slot, and the solver's caches last.
+    pub fn diff(&self, other: &Self) -> Vec<Difference> {
+        self.0.diff(&other.0)
+    }
+
+    /// The snapshot as a save file, or as a message to a joining player. The bytes are the same on every
+    /// target, and every later release opens them.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.0.to_bytes()
+    }
+
+    /// Reads untrusted bytes, and checks every index and value in them.
+    ///
+    /// Bytes that are truncated, altered, oversized, of a newer format or of the other dimension are `Corrupt`,
+    /// and the message says which. The memory taken is bounded by their length.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        engine::Snapshot::from_bytes(bytes).map(Self)
+    }
+
+    /// Whether it was read from bytes of another [`SIMULATION_REVISION`](super::SIMULATION_REVISION).
+    ///
+    /// The world in it is whole, with its ids, motion, sleep and the end events that it owes. But its contacts
+    /// are found anew and its last events are gone, so it does not continue bit for bit.
+    pub fn is_rebuilt(&self) -> bool {
+        self.0.is_rebuilt()
+    }
 }
 
 impl World {
@@ -47,6 +81,18 @@ impl World {
         self.engine.restore(&snapshot.0)?;
         self.events.recycle(&mut self.spare_events).clone_from(snapshot.0.log());
         Ok(())
+    }
+
+    /// A hash for each part of the state, sorted by name: `"bodies"`, `"contacts"`, `"joints"`, each game system
+    /// and so on. Peers whose [`state_hash`](Self::state_hash) differs can exchange these to see where.
+    pub fn part_hashes(&self) -> Vec<(&'static str, u64)> {
+        self.engine.part_hashes()
+    }
+
+    /// Checks that ids, islands, pairs, trees, owed events and game systems all agree with each other. It reads
+    /// the whole world, so it is for tests. An error, which is `Corrupt`, means a fault in the engine.
+    pub fn audit(&self) -> Result<(), Error> {
+        self.engine.audit()
     }
 }
 

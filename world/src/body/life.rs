@@ -42,7 +42,7 @@ impl<D: Space> State<D> {
             ..BodyInfo::default()
         };
         bodies.place_at_rest(slot, placement);
-        self.attach_shapes(slot, spec.shapes);
+        self.attach_shapes(slot, &spec.shapes);
         self.measure_body(slot);
 
         let is_moving = spec.props.restrain(spec.velocity) != Twist::default();
@@ -103,7 +103,7 @@ impl<D: Space> State<D> {
     }
 
     /// Has the next step report a body as moved, even if it does not simulate it.
-    pub(super) fn report_placed(&mut self, slot: u32) {
+    pub fn report_placed(&mut self, slot: u32) {
         if self.bodies.rest[slot].is_placed == 0 {
             self.bodies.rest[slot].is_placed = 1;
             self.owed.placed.push(slot);
@@ -111,7 +111,7 @@ impl<D: Space> State<D> {
     }
 
     /// Moves a body at rest into the awake table, without its shapes.
-    pub(super) fn add_awake_row(&mut self, slot: u32) {
+    pub fn add_awake_row(&mut self, slot: u32) {
         let row = self.bodies.fresh_row(slot, self.bodies.placement(slot), &self.rules);
         if row.velocity != Twist::default() {
             self.bodies.rest[slot].velocity = Twist::default();

@@ -1,5 +1,7 @@
 //! The description of a body.
 
+use std::borrow::Cow;
+
 use rockslide_collide::Geometry;
 use rockslide_core::error::{check_range, invalid};
 use rockslide_core::{Bits64, Dim, Error, Vector, record, tuning};
@@ -149,7 +151,7 @@ pub struct BodySpec<'a, D: Space> {
     /// A mass to use instead of that of its shapes.
     pub mass: Option<BodyMass<D>>,
     /// Its shapes.
-    pub shapes: &'a [ShapeSpec<D>],
+    pub shapes: Cow<'a, [ShapeSpec<D>]>,
 }
 
 impl<D: Space> BodySpec<'_, D> {

@@ -73,6 +73,8 @@ state! {
     pub(crate) struct Bodies<D> {
         pub ids: Slots,
         pub info: Paged<BodyInfo<D>>,
+    }
+    cache {
         pub homes: Paged<Home>,
         pub rest: Paged<Rest<D>>,
         pub resting_frames: Paged<Frame<D>>,

@@ -108,7 +108,7 @@ impl<D: Space> State<D> {
         self.joints.ids.handle(slot)
     }
 
-    fn store_controls(&mut self, slot: u32) -> Lowered<D> {
+    pub(super) fn store_controls(&mut self, slot: u32) -> Lowered<D> {
         let lowered = self.joints.lowered(slot);
         if lowered.kernel != JointKernel::Point {
             self.joints.controls.grow_to(slot as usize + 1);
@@ -117,7 +117,7 @@ impl<D: Space> State<D> {
         lowered
     }
 
-    fn fresh_record(&self, slot: u32, lowered: &Lowered<D>) -> Joint<D> {
+    pub(super) fn fresh_record(&self, slot: u32, lowered: &Lowered<D>) -> Joint<D> {
         let (info, frames) = (&self.joints.info[slot], lowered.frames);
         let bodies = self.placements(info.bodies);
         let mut joint = Joint { frames, strength: info.props.strength, slot, ..Joint::default() };

@@ -1,13 +1,16 @@
 //! Joints: what describes one, how that becomes the solver's rows, where it is kept, and how it is read.
 
+mod audit;
 mod edit;
 mod frames;
+mod load;
 mod lower;
 mod props;
 mod store;
 mod view;
 
 pub use frames::{FrameAlong, Mount};
+pub(crate) use load::JointHistory;
 pub use props::{JointKind, JointProps, JointSpec, JointTuning, Pulleys, SWING, TRAVEL, TWIST};
 pub(crate) use store::Joints;
 pub use view::{BrokenJoint, JointView};

@@ -84,7 +84,7 @@ impl JointProps {
         JointKind::ALL.get(self.kind as usize).copied().unwrap_or(JointKind::Filter)
     }
 
-    fn validate(&self) -> Result<(), Error> {
+    pub(super) fn validate(&self) -> Result<(), Error> {
         let strength = &self.strength;
         check_range("the stiffness's hertz", strength.hertz, 1e-3, f32::INFINITY)?;
         check_range("the stiffness's damping_ratio", strength.damping_ratio, 0.0, 1e6)?;
@@ -134,7 +134,7 @@ impl<D: Dim> JointTuning<D> {
         Self { axes: [Control::FREE; 6], target: Pose::identity(), ..Self::default() }
     }
 
-    fn validate(&self, kind: JointKind) -> Result<(), Error> {
+    pub(super) fn validate(&self, kind: JointKind) -> Result<(), Error> {
         for (axis, control) in self.axes.iter().enumerate() {
             check_control(control, if axis < SWING { tuning::MAX_POSITION as f32 } else { MAX_ANGLE })?;
         }

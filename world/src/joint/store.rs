@@ -17,14 +17,14 @@ record! {
         /// Whether its tuning is other than plain, and so stored.
         pub is_tuned: u32,
         /// Its neighbours in the list of each body.
-        previous: [u32; 2],
-        next: [u32; 2],
+        pub(super) previous: [u32; 2],
+        pub(super) next: [u32; 2],
     }
 }
 
 record! {
     /// The joints of one body, which ascend by slot. The ends mean nothing while it is empty.
-    struct JointList { first: u32, last: u32, len: u32 }
+    pub(super) struct JointList { pub first: u32, pub last: u32, pub len: u32 }
 }
 
 table! {
@@ -41,12 +41,14 @@ state! {
     pub(crate) struct Joints<D> {
         pub ids: Slots,
         pub info: Paged<JointInfo<D>>,
-        tunings: Paged<JointTuning<D>>,
-        pub homes: Paged<Home>,
-        resting: Paged<Joint<D>>,
-        pub awake: AwakeJoints<D>,
+        pub(super) tunings: Paged<JointTuning<D>>,
         /// By the slot of the body.
-        lists: Paged<JointList>,
+        pub(super) lists: Paged<JointList>,
+    }
+    cache {
+        pub homes: Paged<Home>,
+        pub(super) resting: Paged<Joint<D>>,
+        pub awake: AwakeJoints<D>,
     }
     derived {
         pub controls: Paged<Controls<D>>,
@@ -179,7 +181,7 @@ impl<D: Space> Joints<D> {
 }
 
 impl<D: Space> State<D> {
-    fn joint_can_act(&self, slot: u32) -> bool {
+    pub(super) fn joint_can_act(&self, slot: u32) -> bool {
         let info = &self.joints.info[slot];
         info.props.kind() != JointKind::Filter
             && info.bodies.iter().all(|&body| self.is_enabled(body))

@@ -54,7 +54,7 @@ impl<D: Dim, L: Lanes> Outline<D, L> {
 }
 
 /// The exact bounds of a shape that does not move, grown as [`Outline::bounds`] grows them.
-pub(super) fn fixed_bounds<D: Space>(collider: &Collider<D>, frame: &Frame<D>, margins: Margins) -> Aabb<D> {
+pub(crate) fn fixed_bounds<D: Space>(collider: &Collider<D>, frame: &Frame<D>, margins: Margins) -> Aabb<D> {
     collider.bounds(frame.rotation).grown(0.5 * margins.speculative).moved_outward(frame.coarse)
 }
 

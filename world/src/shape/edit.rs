@@ -204,6 +204,13 @@ impl<D: Space> State<D> {
 
     /// Puts a shape in the broad phase, and in the awake table if its body is awake.
     pub fn enter_shape(&mut self, shape: u32) {
+        if self.enter_shape_quietly(shape) == Tier::Fixed {
+            self.wake_engulfed(shape);
+        }
+    }
+
+    /// Does [`Self::enter_shape`] without waking what the shape appears inside.
+    pub fn enter_shape_quietly(&mut self, shape: u32) -> Tier {
         let (fat, tier) = self.seat(shape);
         self.shapes.resting_fat[shape] = fat;
         if tier == Tier::Moving {
@@ -211,9 +218,7 @@ impl<D: Space> State<D> {
         }
         self.broad_phase.insert(shape, self.shapes.colliders[shape].body, fat, tier);
         self.mark_shape(shape, Mark::SEEK);
-        if tier == Tier::Fixed {
-            self.wake_engulfed(shape);
-        }
+        tier
     }
 
     /// Undoes [`Self::enter_shape`].

@@ -7,7 +7,7 @@ mod props;
 mod store;
 mod view;
 
-pub(crate) use bounds::{Outline, Refit};
+pub(crate) use bounds::{Outline, Refit, fixed_bounds};
 pub use material::{Combine, Material};
 pub use props::{Filter, ShapeProps, ShapeSpec};
 pub(crate) use store::{Collider, Mark, Shapes};

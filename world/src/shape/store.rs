@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use rockslide_collide::{Class, Geometry};
-use rockslide_core::{Aabb, Lanes, Paged, Pose, StateHash, StateHasher, Vector, record};
+use rockslide_core::{
+    Aabb, Columns, Error, Lanes, Paged, Pose, StateHash, StateHasher, Stored, Vector, record, stored,
+};
 use rockslide_solver::Tiered;
 
 use super::{Material, Outline, ShapeProps};
@@ -73,9 +75,25 @@ impl<D: Space> StateHash for Collider<D> {
     }
 }
 
+impl<D: Space> Stored for Collider<D> {
+    fn store(&self, out: &mut Columns) {
+        out.put("geometry", &self.geometry);
+        out.put("pose", &self.pose);
+        out.put("body", &self.body);
+    }
+
+    fn load(input: &mut Columns) -> Result<Self, Error> {
+        let geometry: D::Geometry = input.take("geometry")?;
+        geometry.validate()?;
+        Ok(Self::new(geometry, input.take("pose")?, input.take("body")?))
+    }
+}
+
 /// The materials of a shape's links or triangles.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PartMaterials<D: Space>(pub Option<Arc<[Material<D>]>>);
+
+stored!([D: Space] newtype PartMaterials<D>);
 
 impl<D: Space> StateHash for PartMaterials<D> {
     fn hash_state(&self, hasher: &mut StateHasher) {
@@ -132,6 +150,8 @@ state! {
         pub info: Paged<ShapeInfo<D>>,
         /// Only as long as it has to be.
         pub part_materials: Paged<PartMaterials<D>>,
+    }
+    cache {
         pub homes: Paged<Home>,
         pub resting_fat: Paged<Aabb<D>>,
         pub awake: AwakeShapes<D>,

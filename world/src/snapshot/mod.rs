@@ -1,24 +1,42 @@
 //! Saved worlds.
 
+mod bytes;
+mod derive;
+mod diff;
+pub(crate) mod file;
+mod history;
+
 use rockslide_core::error::invalid;
 use rockslide_core::{Error, StateHash};
 
-use crate::state::{State, reusable};
+pub(crate) use bytes::store_world;
+pub use diff::Difference;
+pub use file::SIMULATION_REVISION;
+
+use crate::journal::Bookmark;
+use crate::state::State;
 use crate::{EventLog, Space, World};
 
-reusable! {
-    /// All of a world that affects its future, and the events of its last step.
-    pub struct Snapshot<D> {
-        state: State<D>,
-        log: EventLog<D>,
-        is_filled: bool,
-    }
+/// All of a world that affects its future, and the events of its last step.
+#[derive(Default)]
+pub struct Snapshot<D: Space> {
+    pub(crate) state: State<D>,
+    log: EventLog<D>,
+    is_filled: bool,
+    is_rebuilt: bool,
+    /// Where in a recording it was saved.
+    pub(crate) bookmark: Option<Bookmark>,
 }
 
 impl<D: Space> Snapshot<D> {
     /// Whether nothing was ever saved into it.
     pub fn is_empty(&self) -> bool {
         !self.is_filled
+    }
+
+    /// Whether it was read from the bytes of another simulation revision.
+    pub fn is_rebuilt(&self) -> bool {
+        self.is_rebuilt
     }
 
     /// The number of steps that the world had taken.
@@ -31,18 +49,42 @@ impl<D: Space> Snapshot<D> {
         self.state.state_hash()
     }
 
+    /// The hash that each part of the world had, by name.
+    pub fn part_hashes(&self) -> Vec<(&'static str, u64)> {
+        self.state.part_hashes()
+    }
+
     /// The events of the last step before it was saved.
     pub fn log(&self) -> &EventLog<D> {
         &self.log
+    }
+
+    fn fill(&mut self, state: &State<D>, log: &EventLog<D>) {
+        self.state.clone_from(state);
+        self.log.clone_from(log);
+    }
+}
+
+impl<D: Space> Clone for Snapshot<D> {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.fill(&source.state, &source.log);
+        (self.is_filled, self.is_rebuilt) = (source.is_filled, source.is_rebuilt);
+        self.bookmark.clone_from(&source.bookmark);
     }
 }
 
 impl<D: Space> World<D> {
     /// Overwrites a snapshot.
     pub fn save(&self, log: &EventLog<D>, snapshot: &mut Snapshot<D>) {
-        snapshot.state.clone_from(&self.state);
-        snapshot.log.clone_from(log);
-        snapshot.is_filled = true;
+        snapshot.fill(&self.state, log);
+        (snapshot.is_filled, snapshot.is_rebuilt) = (true, false);
+        snapshot.bookmark = self.recorder.as_ref().map(|recorder| recorder.bookmark());
     }
 
     /// Takes on the state of a snapshot.
@@ -54,6 +96,12 @@ impl<D: Space> World<D> {
         self.state.plan_is_stale = true;
         self.spill.clear();
         self.contact_index.reset();
+        self.recorder.iter_mut().for_each(|recorder| recorder.restore(snapshot));
         Ok(())
+    }
+
+    /// The hash of each part of the state, by name.
+    pub fn part_hashes(&self) -> Vec<(&'static str, u64)> {
+        self.state.part_hashes()
     }
 }

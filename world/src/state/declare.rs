@@ -1,59 +1,100 @@
-//! Declaring state once, so that copying and hashing cannot forget a field.
+//! Declaring state once, so that copying, hashing, bytes and diffs cannot forget a field.
 
-/// Declares a struct whose `clone_from` reuses every buffer.
+/// Declares a struct that can be stored, and whose `clone_from` reuses every buffer. See [`state`] for the groups.
 macro_rules! reusable {
     (
         $(#[$meta:meta])*
         $vis:vis struct $name:ident $(<$dim:ident>)? {
             $($(#[$field_meta:meta])* $field_vis:vis $field:ident: $type:ty),* $(,)?
         }
+        $(cache { $($(#[$cached_meta:meta])* $cached_vis:vis $cached:ident: $cached_type:ty),* $(,)? })?
+        $(derived { $($(#[$derived_meta:meta])* $derived_vis:vis $derived:ident: $derived_type:ty),* $(,)? })?
     ) => {
         $(#[$meta])*
         #[derive(Default)]
         $vis struct $name $(<$dim: $crate::Space>)? {
             $($(#[$field_meta])* $field_vis $field: $type,)*
+            $($($(#[$cached_meta])* $cached_vis $cached: $cached_type,)*)?
+            $($($(#[$derived_meta])* $derived_vis $derived: $derived_type,)*)?
         }
 
         #[allow(clippy::clone_on_copy)]
         impl $(<$dim: $crate::Space>)? Clone for $name $(<$dim>)? {
             fn clone(&self) -> Self {
-                Self { $($field: self.$field.clone(),)* }
+                Self {
+                    $($field: self.$field.clone(),)*
+                    $($($cached: self.$cached.clone(),)*)?
+                    $($($derived: self.$derived.clone(),)*)?
+                }
             }
 
             fn clone_from(&mut self, source: &Self) {
                 $(self.$field.clone_from(&source.$field);)*
+                $($(self.$cached.clone_from(&source.$cached);)*)?
+                $($(self.$derived.clone_from(&source.$derived);)*)?
+            }
+        }
+
+        impl $(<$dim: $crate::Space>)? rockslide_core::Stored for $name $(<$dim>)? {
+            fn store(&self, out: &mut rockslide_core::Columns) {
+                $(out.put(stringify!($field), &self.$field);)*
+                $($(out.put_cache(stringify!($cached), &self.$cached);)*)?
+            }
+
+            fn load(input: &mut rockslide_core::Columns) -> Result<Self, rockslide_core::Error> {
+                Ok(Self {
+                    $($field: input.take(stringify!($field))?,)*
+                    $($($cached: input.take_cache(stringify!($cached))?,)*)?
+                    $($($derived: Default::default(),)*)?
+                })
             }
         }
     };
 }
 pub(crate) use reusable;
 
-/// Declares a struct of state. Fields under `derived` follow from the others: they are copied to save
-/// rebuilding them, but not hashed.
+/// Declares a struct of state, in up to three groups of fields.
+///
+/// - The first is the model. Its names are the format of saved worlds, for good, and it holds no rows.
+/// - `cache` steers the future too, but its form belongs to one simulation revision. Another loads it empty.
+/// - `derived` follows from the others. It is copied to save rebuilding it, but neither hashed nor stored.
 macro_rules! state {
     (
         $(#[$meta:meta])*
         $vis:vis struct $name:ident $(<$dim:ident>)? {
             $($(#[$field_meta:meta])* $field_vis:vis $field:ident: $type:ty),* $(,)?
         }
-        $(derived { $($(#[$derived_meta:meta])* $derived_vis:vis $derived:ident: $derived_type:ty),* $(,)? })?
+        $(cache { $($(#[$cached_meta:meta])* $cached_vis:vis $cached:ident: $cached_type:ty),* $(,)? })?
+        $(derived { $($derived:tt)* })?
     ) => {
         $crate::state::reusable! {
             $(#[$meta])*
-            $vis struct $name $(<$dim>)? {
-                $($(#[$field_meta])* $field_vis $field: $type,)*
-                $($($(#[$derived_meta])* $derived_vis $derived: $derived_type,)*)?
+            $vis struct $name $(<$dim>)? { $($(#[$field_meta])* $field_vis $field: $type,)* }
+            $(cache { $($(#[$cached_meta])* $cached_vis $cached: $cached_type,)* })?
+            $(derived { $($derived)* })?
+        }
+
+        impl $(<$dim: $crate::Space>)? $crate::state::Parts for $name $(<$dim>)? {
+            fn visit_parts(&self, mut visit: impl FnMut(&'static str, &dyn rockslide_core::StateHash)) {
+                $(visit(stringify!($field), &self.$field);)*
+                $($(visit(stringify!($cached), &self.$cached);)*)?
             }
         }
 
         impl $(<$dim: $crate::Space>)? rockslide_core::StateHash for $name $(<$dim>)? {
             fn hash_state(&self, hasher: &mut rockslide_core::StateHasher) {
-                $(rockslide_core::StateHash::hash_state(&self.$field, hasher);)*
+                $crate::state::Parts::visit_parts(self, |_, part| part.hash_state(hasher));
             }
         }
     };
 }
 pub(crate) use state;
+
+/// A struct of state.
+pub(crate) trait Parts {
+    /// Visits each field that is hashed.
+    fn visit_parts(&self, visit: impl FnMut(&'static str, &dyn rockslide_core::StateHash));
+}
 
 /// Declares a dense table: a struct of state with one `Vec` for each field of its row.
 macro_rules! table {
@@ -78,6 +119,11 @@ macro_rules! table {
             #[inline]
             pub fn len(&self) -> usize {
                 [$(self.$column.len()),*][0]
+            }
+
+            /// Whether all columns have one length, which a loaded table need not.
+            pub fn is_whole(&self) -> bool {
+                [$(self.$column.len()),*].iter().all(|&len| len == self.len())
             }
 
             #[inline]

@@ -10,7 +10,7 @@ use rockslide_broadphase::BroadPhase;
 use rockslide_core::{Bits64, Handle, Simd};
 use rockslide_solver::{BodyRef, ForceField, Links, TABLES, Tag};
 
-pub(crate) use declare::{reusable, state, table};
+pub(crate) use declare::{Parts, reusable, state, table};
 pub(crate) use slots::Slots;
 
 use crate::body::Bodies;
@@ -38,8 +38,6 @@ state! {
         pub bodies: Bodies<D>,
         pub shapes: Shapes<D>,
         pub joints: Joints<D>,
-        pub pairs: Pairs<D>,
-        pub sleep: Sleep<D>,
         pub sensors: crate::sensor::Sensors,
         pub hooked: crate::hooks::Hooked,
         pub field_ids: Slots,
@@ -47,6 +45,10 @@ state! {
         pub fields: Vec<ForceField<D>>,
         pub field_handles: Vec<Handle>,
         pub owed: Owed,
+    }
+    cache {
+        pub pairs: Pairs<D>,
+        pub sleep: Sleep<D>,
     }
     derived {
         pub broad_phase: BroadPhase<D>,

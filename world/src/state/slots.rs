@@ -1,8 +1,9 @@
 //! Handing out generational ids.
 
-use rockslide_core::{Handle, Paged, record};
+use rockslide_core::{Error, Handle, Paged, record};
 
 use super::state;
+use crate::audit::ensure;
 
 /// Ends the free list. A slot is never this high.
 const END: u32 = 0;
@@ -78,6 +79,32 @@ impl Slots {
     /// The occupied slots, ascending.
     pub fn iter(&self) -> impl Iterator<Item = u32> {
         (0..).zip(self.slots.iter()).filter(|(_, entry)| entry.link == OCCUPIED).map(|(slot, _)| slot)
+    }
+
+    /// Whether a number is an occupied slot.
+    pub fn holds(&self, slot: u32) -> bool {
+        self.slots.get(slot).is_some_and(|slot| slot.link == OCCUPIED)
+    }
+
+    /// Checks the count, and that the free list holds each free slot once.
+    pub fn audit(&self) -> Result<(), Error> {
+        let is_retired = |slot: &&Slot| slot.link == END && slot.generation == u32::MAX;
+        let next_free = |&slot: &u32| self.slots.get(slot)?.link.checked_sub(1);
+        let is_free = |slot| {
+            self.slots.get(slot).is_some_and(|slot| slot.link != OCCUPIED && slot.generation < u32::MAX)
+        };
+        let free = || std::iter::successors(self.first_free.checked_sub(1), next_free).take(self.span() + 1);
+        ensure!(
+            self.span() <= Self::MAX && self.iter().count() == self.len(),
+            "an id table has the wrong count"
+        );
+        ensure!(self.slots.iter().all(|slot| slot.generation > 0), "an id has the generation 0");
+        ensure!(
+            free().all(is_free)
+                && self.len() + free().count() + self.slots.iter().filter(is_retired).count() == self.span(),
+            "the free list of an id table is broken"
+        );
+        Ok(())
     }
 }
 
