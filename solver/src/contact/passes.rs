@@ -120,6 +120,13 @@ fn solve<D: Solve, L: Lanes>(block: &mut Block<'_, D, L>, sweep: &Sweep<'_, D>) 
 /// The separations found here also serve the next substep's `solve`, which so needs no poses.
 #[inline(always)]
 fn relax<D: Solve, L: Lanes>(block: &mut Block<'_, D, L>, sweep: &Sweep<'_, D>) {
+    if let Some(effects) = &block.effects {
+        // A surface that moves along the normal keeps up with what it pushes, or the gap would undo the push.
+        let advance = D::normal(block.patch.basis).dot(effects.surface_velocity) * L::splat(sweep.timing.h);
+        for point in block.points.iter_mut() {
+            point.first_separation -= advance;
+        }
+    }
     let opened = block.patch.opening(block.patch.relative(&sweep.travel.gather(&block.patch.ends)));
     for point in block.points.iter_mut() {
         point.separation = point.first_separation + opened.at(point.place);

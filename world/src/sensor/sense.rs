@@ -1,7 +1,8 @@
 //! At the end of a step: which of the tied shapes are inside their sensors.
 
-use rockslide_collide::Geometry;
-use rockslide_collide::query::overlaps;
+use rockslide_collide::query::{overlaps, separation};
+use rockslide_collide::{Convex, Geometry};
+use rockslide_core::Pose;
 use rockslide_jobs::{Team, chunks};
 
 use super::Sight;
@@ -12,6 +13,8 @@ use crate::{EventLog, ShapeProps, Space};
 
 /// The ties that a worker tests at once.
 const BLOCK_LEN: usize = 128;
+/// An overlap of fewer slops is put down to rounding.
+const FLUSH_SLOPS: f32 = 0.02;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Finding {
@@ -68,8 +71,11 @@ impl<D: Space> State<D> {
     fn look(&self, tie: &Tie) -> Finding {
         let is_near = self.shapes.fat_of(tie.shapes[0]).overlaps(self.shapes.fat_of(tie.shapes[1]));
         // A visit ends farther out than it begins, so that a trembling visitor does not flicker.
-        let gap = if tie.has(Sight::INSIDE) { self.rules.margins().slop } else { 0.0 };
-        if is_near && self.shapes_overlap(tie.shapes, gap) {
+        let is_inside = || match tie.has(Sight::INSIDE) {
+            true => self.shapes_overlap(tie.shapes, self.rules.margins().slop),
+            false => self.shapes_penetrate(tie.shapes),
+        };
+        if is_near && is_inside() {
             Finding::Inside
         } else if tie.has(Sight::CROSSED) && !tie.has(Sight::INSIDE) {
             Finding::Crossed
@@ -82,12 +88,28 @@ impl<D: Space> State<D> {
 
     /// Whether two shapes, of which at least one is convex, are within `gap` of each other.
     pub fn shapes_overlap(&self, shapes: [u32; 2], gap: f32) -> bool {
+        self.probe(shapes).is_some_and(|(target, convex, pose)| overlaps(target, convex, pose, gap))
+    }
+
+    /// Whether they overlap, and are not merely flush, as a sensor is with the floor that it stands on.
+    pub fn shapes_penetrate(&self, shapes: [u32; 2]) -> bool {
+        let depth = FLUSH_SLOPS * self.rules.margins().slop;
+        let are_thin = || shapes.iter().all(|&shape| self.shapes.colliders[shape].inner_radius <= depth);
+        self.probe(shapes).is_some_and(|(target, convex, pose)| {
+            overlaps(target, convex, pose, 0.0)
+                && (are_thin()
+                    || separation(target, convex, pose, 0.0).is_some_and(|gap| gap.distance < -depth))
+        })
+    }
+
+    /// One of two shapes, and the other as a probe in its frame.
+    fn probe(&self, shapes: [u32; 2]) -> Option<(&D::Geometry, Convex<'_, D>, Pose<D>)> {
         let [a, b] = shapes.map(|shape| &self.shapes.colliders[shape]);
         let (target, probe) = if b.geometry.convex().is_some() { (a, b) } else { (b, a) };
         let [from, to] = [target, probe].map(|collider| self.bodies.frame(collider.body));
         let pose = probe.posed(from.to(*to));
         let pose = if target.is_offset { target.pose.to(pose) } else { pose };
-        probe.geometry.convex().is_some_and(|convex| overlaps(&target.geometry, convex, pose, gap))
+        Some((&target.geometry, probe.geometry.convex()?, pose))
     }
 
     /// Begins or ends a visit. Returns the finding, or `Far` if the pair hook refuses the two.

@@ -55,7 +55,7 @@ impl<D: Space> Sweeps<'_, D> {
         let shapes = if colliders[a].class == Class::Convex { [a, b] } else { [b, a] };
         let motions = shapes.map(|shape| self.motion(shape, state.bodies.frame(colliders[shapes[0]].body)));
         let [mover, other] = shapes.map(|shape| &colliders[shape].geometry);
-        state.shapes_overlap(shapes, 0.0)
+        state.shapes_penetrate(shapes)
             || time_of_impact::<D>(other, &motions[1], mover, &motions[0], state.rules.margins(), 1.0)
                 .is_some()
     }

@@ -4,6 +4,7 @@ mod joints;
 mod kinds;
 mod outlines;
 mod plane;
+mod sensors;
 #[path = "../shared/mod.rs"]
 mod shared;
 

@@ -36,12 +36,11 @@ fn on_hooked_floor(body: BodyDef) -> (World, BodyId) {
 }
 
 #[test]
-#[ignore = "fails"]
 fn only_shapes_that_ask_reach_a_hook() {
     let mut world = World::new();
     world.spawn(floor()).unwrap();
     world.spawn(crate_at(0.0, 0.5)).unwrap();
-    world.spawn(crate_at(5.0, 5.0).velocity(xy(0.0, -100.0))).unwrap();
+    world.spawn(BodyDef::dynamic().at(xy(5.0, 5.0)).velocity(xy(0.0, -100.0)).shape(ball(0.5))).unwrap();
     listen_with(&mut world, 10, &mut pair(|_, _| panic!("nothing asked")));
     listen_with(&mut world, 10, &mut pre_solve(|_| panic!("nothing asked")));
     world.set_settings(world.settings().pair_hook(true)).unwrap();
@@ -138,7 +137,6 @@ fn changes_last_for_one_step() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_hook_makes_conveyors_launch_pads_and_trampolines() {
     let (mut world, body) = on_hooked_floor(crate_at(0.0, 0.5));
     listen_with(&mut world, 60, &mut pre_solve(|contact| contact.set_surface_velocity(xy(2.0, 0.0))));

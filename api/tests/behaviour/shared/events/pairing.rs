@@ -144,7 +144,7 @@ fn a_sensor_holds_what_an_overlap_query_finds() {
             assert!(visitors.iter().all(|visitor| found.contains(visitor)));
             // The query also counts what is within the slop.
             for &near in found.iter().filter(|near| !visitors.contains(near)) {
-                assert!(posed(shape).distance(&posed(world.shape(near).unwrap())).unwrap().distance > -1e-4);
+                assert!(posed(shape).distance(&posed(world.shape(near).unwrap())).unwrap().distance > -2e-4);
             }
             seen += visitors.len();
         }

@@ -88,7 +88,6 @@ fn a_fast_ball_that_crosses_a_thin_sensor_enters_and_then_leaves() {
 }
 
 #[test]
-#[ignore = "fails"]
 fn a_sensor_behind_a_wall_hears_nothing_of_a_fast_ball() {
     let mut world = weightless();
     world.spawn(BodyDef::fixed().shape(block(0.1, 4.0))).unwrap();
@@ -168,4 +167,14 @@ fn coins_are_despawned_while_their_events_are_read() {
         }
     }
     assert_eq!((score, left, world.counters().misuse), (55, 20, 0));
+}
+
+#[test]
+fn a_sensor_does_not_see_the_floor_that_it_stands_on() {
+    for (sunk, seen) in [(0.0, 0), (0.001, 1)] {
+        let mut world = World::new();
+        world.spawn(floor()).unwrap();
+        world.spawn(BodyDef::fixed().at(xy(0.3, 0.7 - sunk)).shape(sensor(block(3.0, 1.4)))).unwrap();
+        assert_eq!(listen(&mut world, 2).entered.len(), seen);
+    }
 }
