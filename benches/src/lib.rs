@@ -26,8 +26,18 @@ pub enum Width {
 
 /// An empty world with the scene's settings and geometries.
 pub fn create(scene: &Scene, threads: usize, width: Width) -> Result<Box<dyn Engine>> {
+    create_with_events(scene, threads, width, true)
+}
+
+/// The same, with the default events or with all off that can be.
+pub fn create_with_events(
+    scene: &Scene,
+    threads: usize,
+    width: Width,
+    events: bool,
+) -> Result<Box<dyn Engine>> {
     Ok(match scene.dim {
-        Dim::Two => Box::new(d2::world::Rockslide::new(scene, threads, width)?),
-        Dim::Three => Box::new(d3::world::Rockslide::new(scene, threads, width)?),
+        Dim::Two => Box::new(d2::world::Rockslide::new(scene, threads, width)?.with_events(events)),
+        Dim::Three => Box::new(d3::world::Rockslide::new(scene, threads, width)?.with_events(events)),
     })
 }

@@ -34,6 +34,13 @@ impl Rockslide {
         })
     }
 
+    pub fn with_events(mut self, events: bool) -> Self {
+        for (def, _) in &mut self.shapes {
+            (def.contact_events, def.sensor_events) = (events, events);
+        }
+        self
+    }
+
     fn shape(&self, shape: &scenes::Shape) -> ShapeDef {
         let (def, centre) = self.shapes[shape.geometry].clone();
         def.offset(vector(from_fn(|axis| centre[axis] + shape.offset[axis])))

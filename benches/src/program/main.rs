@@ -3,6 +3,7 @@
 mod chart;
 mod child;
 mod compare;
+mod events;
 mod options;
 mod run;
 mod summary;
@@ -30,6 +31,7 @@ fn main() -> ExitCode {
         None if options.list => print(&summary::catalog()).map(|()| ExitCode::SUCCESS),
         None => run::run(&options.run).map(|()| ExitCode::SUCCESS),
         Some(Command::Compare(options)) => compare::compare(options),
+        Some(Command::Events(options)) => events::events(options).map(|()| ExitCode::SUCCESS),
         Some(Command::Systems(options)) => systems::systems(options).map(|()| ExitCode::SUCCESS),
         Some(Command::Track(options)) => track::track(options),
     };

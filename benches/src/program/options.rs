@@ -24,6 +24,8 @@ pub struct Options {
 pub enum Command {
     /// Run the same scenes in Rockslide, Box2D, Box3D and Rapier, and print the ratios
     Compare(Compare),
+    /// Time scenes with the default events and with them off, on one thread unless told otherwise
+    Events(Run),
     /// Time the game systems, such as characters and vehicles
     Systems(Systems),
     /// Compare two files of `--json` results; exit with 1 on a slowdown or a changed hash
