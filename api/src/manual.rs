@@ -8,4 +8,9 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    first_steps: "docs/first-steps.md",
+    game_loop: "docs/game-loop.md",
+    events: "docs/events.md",
+    tuning: "docs/tuning.md",
+    migrating: "docs/migrating.md",
 }
