@@ -75,7 +75,14 @@ impl<const N: usize> Graph<N> {
 
     /// Begins one pass through the graph.
     pub fn start<'a>(&'a self, team: &'a Team) -> Run<'a, N> {
-        Run { graph: self, team, done: Cell::new(0), times: std::array::from_fn(|_| Cell::default()) }
+        Run {
+            graph: self,
+            team,
+            done: Cell::new(0),
+            times: std::array::from_fn(|_| Cell::default()),
+            #[cfg(feature = "tracing")]
+            _span: tracing::info_span!(target: "rockslide", "physics step").entered(),
+        }
     }
 }
 
@@ -99,6 +106,8 @@ pub struct Run<'a, const N: usize> {
     team: &'a Team,
     done: Cell<u64>,
     times: [Cell<TaskTime>; N],
+    #[cfg(feature = "tracing")]
+    _span: tracing::span::EnteredSpan,
 }
 
 impl<const N: usize> Run<'_, N> {
@@ -108,6 +117,9 @@ impl<const N: usize> Run<'_, N> {
     /// If a task that it depends on has not run.
     pub fn task<R>(&self, index: usize, f: impl FnOnce() -> R) -> R {
         self.assert_ready(index);
+        #[cfg(feature = "tracing")]
+        let _span =
+            tracing::info_span!(target: "rockslide", "phase", name = self.graph.tasks[index].name).entered();
         let ((result, parallel), total) = timed(|| self.team.time_stages(f));
         self.complete(index, total, parallel);
         result
