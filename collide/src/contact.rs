@@ -2,7 +2,7 @@
 
 use rockslide_core::{Dim, Manifold, Pose, Simd, tuning};
 
-use crate::Geometry;
+use crate::{Cut, Geometry};
 
 /// The most pairs in one call of [`Collide::collide_convex`].
 pub const BATCH_LEN: usize = 128;
@@ -59,7 +59,7 @@ pub struct ConvexOutcome<D: Dim> {
 /// A dimension's geometry and manifolds.
 pub trait Collide: Dim {
     /// Every kind of geometry of the dimension.
-    type Geometry: Geometry<Self>;
+    type Geometry: Geometry<Self> + Cut<Self>;
     /// Reusable buffers of one worker. They never influence a result.
     type Scratch: Default + Send;
 

@@ -4,6 +4,7 @@
 
 mod contact;
 mod convex;
+mod cut;
 pub mod d2;
 pub mod d3;
 mod geometry;
@@ -12,5 +13,6 @@ mod tree;
 
 pub use contact::{BATCH_LEN, Collide, ConvexOutcome, ConvexPair, Margins};
 pub use convex::{Convex, Core};
+pub use cut::{Cut, Portion};
 pub use geometry::{Class, Extent, Geometry, MassProperties, Part, RayHit};
 pub use tree::PartTree;

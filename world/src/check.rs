@@ -100,3 +100,13 @@ pub(crate) fn rotation<D: Dim>(
         _ => Err(invalid(argument, format_args!("{numbers:?}"), "a finite angle or a unit quaternion")),
     }
 }
+
+pub(crate) fn in_speed_range<V: Vector<f32>>(vector: V) -> V {
+    // Slightly inside, so that rounding cannot leave a speed that would be refused as an argument.
+    let (length, limit) = (length_of(vector), f64::from(tuning::MAX_SPEED));
+    if length > limit { vector * (0.999_999 * limit / length) as f32 } else { vector }
+}
+
+pub(crate) fn in_effort_range<V: Vector<f32>>(vector: V) -> V {
+    vector.upper(V::uniform(-MAX_EFFORT)).lower(V::uniform(MAX_EFFORT))
+}

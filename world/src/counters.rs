@@ -20,6 +20,8 @@ pub struct Counters {
     pub awake_joints: usize,
     /// The force fields.
     pub fields: usize,
+    /// The volumes of water and wind.
+    pub waters: usize,
     /// The pairs of nearby shapes that have an awake body.
     pub pairs: usize,
     /// The manifolds that the solver works on: those of awake shapes that touch or are about to.
@@ -62,6 +64,7 @@ impl<D: Space> State<D> {
                 .filter(|tag| tag.is_used())
                 .count(),
             fields: self.fields.len(),
+            waters: self.waters.ids.len(),
             awake_islands: survey.find_islands(self),
             sleeping_islands: self.sleep.ids.len()
                 + self.bodies.ids.iter().filter(|&body| self.sleeps_alone(body)).count(),

@@ -7,6 +7,7 @@ use rockslide_solver::ForceField;
 use crate::body::check_room;
 use crate::state::State;
 use crate::{BodyEdit, BodySpec, JointSpec, Rules, ShapeSpec, Space, check};
+use crate::{Explosion, Shard, WaterId, WaterVolume};
 
 id_type! {
     /// Names a force field.
@@ -46,6 +47,14 @@ pub enum Edit<'a, D: Space> {
     AddField(ForceField<D>),
     /// Replaces a force field, or with `None` removes it.
     SetField(FieldId, Option<ForceField<D>>),
+    /// Makes a volume of water.
+    AddWater(WaterVolume<D>),
+    /// Replaces a volume of water, or with `None` removes it.
+    SetWater(WaterId, Option<WaterVolume<D>>),
+    /// Sets off a blast.
+    Explode(Explosion<D>),
+    /// Replaces a body by its pieces: all of them or none.
+    Shatter(BodyId, &'a [Shard<D>]),
 }
 
 impl<D: Space> State<D> {
@@ -71,6 +80,10 @@ impl<D: Space> State<D> {
             Edit::SpawnJoined(bodies, joints) => self.spawn_joined(bodies, joints, made)?,
             Edit::AddField(field) => made.push(self.add_field(field)?),
             Edit::SetField(id, field) => self.set_field(id, field)?,
+            Edit::AddWater(water) => made.push(self.add_water(water)?),
+            Edit::SetWater(id, water) => self.set_water(id, water)?,
+            Edit::Explode(blast) => self.explode(&blast)?,
+            Edit::Shatter(body, shards) => self.shatter(self.body_slot(body)?, shards, made)?,
         }
         Ok(())
     }

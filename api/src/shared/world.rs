@@ -9,6 +9,7 @@ use rockslide_world::{self as engine, Counters, Edit, FieldId, Profile, Rules, S
 use super::convert::{self, Engine, set_flag};
 use super::hooks::{GameHooks, Hooks};
 use super::math::{D, IntoVector, Vector};
+use super::water::WaterId;
 use super::{Body, BodyDef, BodyMut, Events, Settings, Shape, ShapeDef, ShapeMut};
 
 /// Bodies, and all that acts between them.
@@ -44,6 +45,7 @@ macro_rules! ids {
     };
 }
 ids!(BodyId => has_body, ShapeId => has_shape, JointId => has_joint, FieldId => has_field);
+ids!(WaterId => has_water);
 
 impl World {
     /// An empty world with the default [`Settings`].

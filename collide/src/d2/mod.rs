@@ -2,6 +2,7 @@
 
 mod chain;
 mod contact;
+mod cut;
 mod decompose;
 mod geometry;
 mod hull;

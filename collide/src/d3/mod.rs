@@ -2,6 +2,7 @@
 
 mod blocks;
 mod clip;
+mod cut;
 mod geometry;
 mod hull;
 mod mass;

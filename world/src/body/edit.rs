@@ -5,6 +5,7 @@ use rockslide_core::{Error, Inertia, Lanes, Position, Rotation, Vector, tuning};
 use rockslide_solver::{Placement, Twist};
 
 use super::{AwakeBody, BodyKind, BodyMass, BodyProps};
+use crate::check::{in_effort_range, in_speed_range};
 use crate::shape::Mark;
 use crate::state::State;
 use crate::{Space, check};
@@ -249,14 +250,4 @@ impl<D: Space> State<D> {
 pub fn checked_placement<D: Space>(placement: Placement<D>) -> Result<Placement<D>, Error> {
     check::position("position", placement.position)?;
     Ok(Placement { rotation: check::rotation::<D>("rotation", placement.rotation)?, ..placement })
-}
-
-fn in_speed_range<V: Vector<f32>>(vector: V) -> V {
-    // Slightly inside, so that rounding cannot leave a speed that would be refused as an argument.
-    let (length, limit) = (check::length_of(vector), f64::from(tuning::MAX_SPEED));
-    if length > limit { vector * (0.999_999 * limit / length) as f32 } else { vector }
-}
-
-fn in_effort_range<V: Vector<f32>>(vector: V) -> V {
-    vector.upper(V::uniform(-check::MAX_EFFORT)).lower(V::uniform(check::MAX_EFFORT))
 }

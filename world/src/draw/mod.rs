@@ -67,5 +67,7 @@ impl<D: Space> World<D> {
 
 impl<D: Space> State<D> {
     /// Each game system draws itself.
-    fn draw_systems(&self, _canvas: &mut Canvas<'_, D>, _layers: &DrawLayers) {}
+    fn draw_systems(&self, canvas: &mut Canvas<'_, D>, layers: &DrawLayers) {
+        self.draw_water(canvas, layers);
+    }
 }

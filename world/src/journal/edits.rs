@@ -59,6 +59,10 @@ edits! {
     SpawnJoined(bodies: Vec<BodySpec<'_, D>>, joints: Vec<_>),
     AddField(field),
     SetField(id, field),
+    AddWater(water),
+    SetWater(id, water),
+    Explode(blast),
+    Shatter(body, pieces: Vec<_>),
 }
 
 stored!([D: Space] struct BodySpec<'_, D> { props, placement, velocity, awake, mass, shapes });

@@ -211,6 +211,17 @@ impl<D: Space> State<D> {
         })
     }
 
+    /// The shapes of these tiers whose fat boxes meet some bounds, ascending: the tree's order is not state.
+    pub fn shapes_within(&self, bounds: Aabb<D>, tiers: rockslide_broadphase::Tiers) -> Vec<u32> {
+        let mut shapes = Vec::new();
+        self.broad_phase.overlapping(bounds, tiers, |shape| {
+            shapes.push(shape);
+            true
+        });
+        shapes.sort_unstable();
+        shapes
+    }
+
     /// Calls an edit on each shape of a body. The edit must leave the list as it is.
     pub fn for_each_shape_of(&mut self, body: u32, mut edit: impl FnMut(&mut Self, u32)) {
         let mut shape = self.bodies.info[body].first_shape;

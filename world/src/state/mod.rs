@@ -19,6 +19,7 @@ use crate::joint::Joints;
 use crate::pair::{PairTable, Pairs};
 use crate::shape::Shapes;
 use crate::sleep::Sleep;
+use crate::water::Waters;
 use crate::{Rules, Space};
 
 /// Where a body or shape is kept: in a row of the awake table, or at rest in its slot.
@@ -44,6 +45,7 @@ state! {
         /// The force fields, in the order of their making, and the id of each.
         pub fields: Vec<ForceField<D>>,
         pub field_handles: Vec<Handle>,
+        pub waters: Waters<D>,
         pub owed: Owed,
     }
     cache {

@@ -25,19 +25,21 @@ use crate::{EventLog, Space};
 const EDITS: usize = 0;
 const COLLIDE: usize = 1;
 const PLAN: usize = 2;
-const SOLVE: usize = 3;
-const EVENTS: usize = 4;
-const CONTINUOUS: usize = 5;
-const ADVANCE: usize = 6;
-const PAIRS: usize = 7;
-const SLEEP: usize = 8;
-const PHASES: usize = 9;
+const WATER: usize = 3;
+const SOLVE: usize = 4;
+const EVENTS: usize = 5;
+const CONTINUOUS: usize = 6;
+const ADVANCE: usize = 7;
+const PAIRS: usize = 8;
+const SLEEP: usize = 9;
+const PHASES: usize = 10;
 
 static STEP: Graph<PHASES> = Graph::new([
     Task { name: "edits", after: &[] },
     Task { name: "collide", after: &[EDITS] },
     Task { name: "plan", after: &[COLLIDE] },
-    Task { name: "solve", after: &[PLAN] },
+    Task { name: "water", after: &[PLAN] },
+    Task { name: "solve", after: &[WATER] },
     Task { name: "events", after: &[SOLVE] },
     Task { name: "continuous", after: &[SOLVE] },
     Task { name: "advance", after: &[EVENTS, CONTINUOUS] },
@@ -57,6 +59,7 @@ pub(crate) struct Scratch<D: Space> {
     /// How far each awake body moves in this step.
     travel: Vec<Twist<D>>,
     continuous: Continuous<D>,
+    water: crate::water::Flow<D>,
     advance: Advance<D>,
     sleep: SleepScratch,
     agenda: Agenda,
@@ -86,6 +89,7 @@ impl<D: Space> State<D> {
             self.pre_solve(team, referee, &mut scratch.agenda);
         });
         run.task(PLAN, || self.plan(team, scratch));
+        run.task(WATER, || scratch.water.run(self, team, params));
         run.task(SOLVE, || self.solve(team, params, scratch));
         let Scratch { pairs, solver, travel, continuous, advance, sleep, crossings, sensors, .. } = scratch;
         run.task(EVENTS, || {

@@ -1,6 +1,7 @@
 //! Tests that read the same in both dimensions, and what they share.
 
 mod bodies;
+mod destruction;
 mod events;
 mod fast;
 mod inspection;
@@ -14,6 +15,7 @@ mod shapes;
 mod sleep;
 pub mod stage;
 mod threads;
+mod water;
 
 use super::*;
 

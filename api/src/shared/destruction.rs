@@ -1,0 +1,116 @@
+//! Explosions and shattering.
+
+use std::borrow::Borrow;
+
+use rockslide_world::base::{Bits64, BodyId, Error, Pose};
+use rockslide_world::{Edit, Explosion, Shard};
+
+use super::convert::Engine;
+use super::math::{self, IntoPosition, IntoRotation, IntoVector, Position, Rotation, Vector};
+use super::{Geometry, World};
+
+def! {
+    /// A blast, for [`World::explode`].
+    ///
+    /// Each solid shape of a dynamic body gets the impulse
+    /// `strength * silhouette * clamp(1 - (distance - radius) / falloff, 0, 1)` at its nearest point, away from
+    /// the centre. The silhouette is the area of the shape's shadow in that direction, and in 2D its width.
+    #[derive(Copy)]
+    pub struct ExplosionDef {
+        /// The centre.
+        position: Position = Position::ZERO => at(position: impl IntoPosition) { position.into_position() };
+        /// Up to this distance the blast has its full strength.
+        radius: f32 = 1.0;
+        /// Over this further distance it fades to nothing. By default 0.
+        falloff: f32 = 0.0;
+        /// The impulse for each unit of silhouette. A negative one pulls inward.
+        strength: f32 = 1.0;
+        /// Voxel cells whose centres are within this distance are cleared. By default 0, which clears none.
+        /// Only 3D has voxels.
+        carve_radius: f32 = 0.0;
+        /// Only shapes on these layers are reached. By default all.
+        layer_mask: u32 = u32::MAX;
+        /// Only shapes whose category meets this mask are reached. By default all.
+        mask: u64 = u64::MAX;
+    }
+}
+
+impl ExplosionDef {
+    /// A blast with its full strength within a radius, and none beyond.
+    pub fn new(center: impl IntoPosition, radius: f32, strength: f32) -> Self {
+        Self::default().at(center).radius(radius).strength(strength)
+    }
+}
+
+def! {
+    /// One piece for [`World::shatter`]. A bare [`Geometry`] converts to a piece with no offset.
+    pub struct PieceDef {
+        /// Its form.
+        geometry: Geometry = Geometry(Default::default());
+        /// Where its origin lies in the frame of the body that breaks.
+        offset: Vector = Vector::ZERO => offset(offset: impl IntoVector) { offset.into_vector() };
+        /// How it is turned in that frame.
+        rotation: Rotation = math::NO_ROTATION => rotation(rotation: impl IntoRotation) { rotation.into_rotation() };
+    }
+}
+
+impl PieceDef {
+    /// A piece of this form, in the frame of the body that breaks.
+    pub fn new(geometry: Geometry) -> Self {
+        Self::default().geometry(geometry)
+    }
+}
+
+impl From<Geometry> for PieceDef {
+    fn from(geometry: Geometry) -> Self {
+        Self::new(geometry)
+    }
+}
+
+impl From<&Geometry> for PieceDef {
+    fn from(geometry: &Geometry) -> Self {
+        Self::new(geometry.clone())
+    }
+}
+
+impl World {
+    /// Sets off a blast. Velocities change at once, and nothing shields a shape.
+    ///
+    /// A shape that contains the centre is pushed toward its body's centre of mass, or along +y if the two
+    /// points are the same.
+    pub fn explode(&mut self, def: impl Borrow<ExplosionDef>) -> Result<(), Error> {
+        let def = def.borrow();
+        let blast = Explosion {
+            center: Engine::of(def.position),
+            radius: def.radius,
+            falloff: def.falloff,
+            strength: def.strength,
+            carve_radius: def.carve_radius,
+            layers: def.layer_mask,
+            mask: Bits64::new(def.mask),
+        };
+        self.engine.apply(Edit::Explode(blast)).map(drop)
+    }
+
+    /// Despawns a dynamic body and spawns a body for each piece, or does nothing if one is refused. `ids` is
+    /// replaced by their ids, in order.
+    ///
+    /// The pieces fly on as if they were still one rigid body. Each has the body's settings and user data,
+    /// and the density, material, filter and user data of its first shape. The body's joints are removed.
+    pub fn shatter(
+        &mut self,
+        body: BodyId,
+        pieces: impl IntoIterator<Item = impl Into<PieceDef>>,
+        ids: &mut Vec<BodyId>,
+    ) -> Result<(), Error> {
+        let shard = |piece: PieceDef| Shard {
+            geometry: piece.geometry.0,
+            pose: Pose { position: Engine::of(piece.offset), rotation: Engine::of(piece.rotation) },
+        };
+        let shards: Vec<_> = pieces.into_iter().map(|piece| shard(piece.into())).collect();
+        let made = self.engine.apply(Edit::Shatter(body, &shards))?;
+        ids.clear();
+        ids.extend(made.iter().copied().map(BodyId));
+        Ok(())
+    }
+}
