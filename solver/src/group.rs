@@ -14,6 +14,10 @@ use crate::softness::Softness;
 use crate::solver::Step;
 use crate::{ContactKind, Findings, Kind, Params, Solve, Twist, contact, joint};
 
+/// The factor on the frequency of a contact with what does not yield. With more, a light box under a heavy
+/// one rocks for seconds.
+const UNMOVABLE_STIFFNESS: f32 = 1.25;
+
 /// A pass over the constraints.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Pass {
@@ -53,7 +57,7 @@ impl Timing {
             h,
             inverse_h: 1.0 / h,
             between_bodies: spring(hertz),
-            against_unmovable: spring(2.0 * hertz),
+            against_unmovable: spring(UNMOVABLE_STIFFNESS * hertz),
             joint_hertz: joint::rigid_hertz(params.rigid_dt() / substeps as f32),
         }
     }

@@ -47,7 +47,7 @@ impl<D: Dim> Rules<D> {
             substeps: 4,
             flags: Self::SLEEP | Self::CONTINUOUS,
             time_to_sleep: 0.5,
-            contact_hertz: 30.0,
+            contact_hertz: 48.0,
             contact_damping_ratio: 10.0,
             push_out_speed: speed(3.0),
             bounce_threshold: speed(1.0),

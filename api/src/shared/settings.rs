@@ -29,8 +29,8 @@ def! {
         units_per_meter: f32 = 1.0;
         /// The seconds that an island must be still before it sleeps. By default 0.5.
         time_to_sleep: f32 = 0.5;
-        /// The frequency of a contact's spring at four substeps; it grows with the substeps. By default 30.
-        contact_hertz: f32 = 30.0;
+        /// The frequency of a contact's spring at four substeps; it grows with the substeps. By default 48.
+        contact_hertz: f32 = 48.0;
         /// The damping ratio of a contact's spring. By default 10.
         contact_damping_ratio: f32 = 10.0;
         /// The greatest speed at which overlapping shapes are pushed apart. By default 3 m/s.

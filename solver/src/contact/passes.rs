@@ -92,10 +92,16 @@ fn solve_points<D: Solve, L: Lanes>(
         return patch.apply(velocities, Twist::new(D::normal(patch.basis) * push, Vector::zero()));
     }
     let mut pushes = Ramp::default();
-    for point in block.points.iter_mut() {
-        let impulse = point.wanted_impulse(speeds.at(point.place), inverse_h, push_out);
-        let push = impulse - std::mem::replace(&mut point.impulse, impulse);
-        push_at(patch, point.place, push, &mut speeds, &mut pushes);
+    // The first point to be solved takes more than its share, which tilts stacks and topples thin walls. So
+    // the two passes go opposite ways, and a face that can tilt about two axes gets a second round.
+    let last = block.points.len() - 1;
+    for _ in 0..D::AXES - 1 {
+        for index in 0..block.points.len() {
+            let point = &mut block.points[if push_out.is_some() { index } else { last - index }];
+            let impulse = point.wanted_impulse(speeds.at(point.place), inverse_h, push_out);
+            let push = impulse - std::mem::replace(&mut point.impulse, impulse);
+            push_at(patch, point.place, push, &mut speeds, &mut pushes);
+        }
     }
     patch.apply(velocities, patch.resultant(pushes));
 }

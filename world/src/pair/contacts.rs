@@ -10,6 +10,9 @@ use crate::shape::{Collider, Shapes};
 
 /// The cosine between a new normal and an old one, above which the old contact's forces carry over.
 const SAME_FACE: f32 = 0.9;
+/// A manifold is kept until its shapes have slid this many slops, or turned by about ten degrees.
+const KEPT_SLOPS: f32 = 10.0;
+const KEPT_TURN: f32 = 0.175;
 
 /// A pair that is being collided.
 pub(super) struct Meeting<'a, D: Space> {
@@ -38,7 +41,7 @@ impl<D: Space> Meeting<'_, D> {
             // A kept point would turn with a ball, and tip it on like a wedge.
             0.002 * slop
         } else {
-            (0.1 * b.reach).at_most(speculative)
+            (KEPT_TURN * b.reach).at_most(KEPT_SLOPS * slop)
         }
     }
 
@@ -77,7 +80,7 @@ impl<D: Space> Meeting<'_, D> {
             (contact.warmth, contact.report) = Default::default();
         }
         contact.warmth.touching = f32::from(u8::from(key.has(Key::TOUCHING)));
-        contact.warmth.normal = self.inherited_forces(manifold, contact);
+        let old_anchors = contact.anchors;
         contact.face = Face { normal, friction: key.friction, restitution: key.restitution };
         contact.part = manifold.part;
         for (place, (anchor, found)) in
@@ -94,6 +97,7 @@ impl<D: Space> Meeting<'_, D> {
                 Anchor { id: -1.0, ..Anchor::default() }
             };
         }
+        self.inherit_forces(old_anchors.as_ref(), contact);
 
         let has_effects = key.has(Key::SPECIAL) && self.mix_effects(key, contact);
         let watches_impacts = contact.face.restitution > 0.0 || key.has(Key::IMPACT_EVENTS);
@@ -104,27 +108,24 @@ impl<D: Space> Meeting<'_, D> {
         }));
     }
 
-    /// Each point keeps the force of its namesake. Touching points without one share what is left over,
-    /// so that a stack is still held up when the narrow phase names its points differently.
+    /// Each point keeps the force of its namesake, or else of an old point in its place, so that a stack is
+    /// still held up when the narrow phase names its points differently. The force of a point that is gone
+    /// is dropped with its share of the friction: handing it to another corner keeps a pile boiling.
     #[inline]
-    fn inherited_forces(&self, manifold: &Manifold<D>, old: &Contact<D>) -> D::PerPoint<f32> {
-        let mut forces: D::PerPoint<f32> = bytemuck::Zeroable::zeroed();
-        let (mut left, mut heirs) = (old.warmth.normal, 0u32);
-        for (place, (force, point)) in forces.as_mut().iter_mut().zip(manifold.slots.as_ref()).enumerate() {
-            let (is_used, mut is_named) = (place < manifold.len as usize, false);
-            for (anchor, old_force) in old.anchors.as_ref().iter().zip(left.as_mut()) {
-                let is_namesake = is_used & (anchor.id == f32::from(point.id));
-                *force += f32::select(is_namesake, *old_force, 0.0);
-                *old_force = f32::select(is_namesake, 0.0, *old_force);
-                is_named |= is_namesake;
-            }
-            heirs |= u32::from(is_used & !is_named & (point.separation < self.margins.slop)) << place;
+    fn inherit_forces(&self, old_anchors: &[Anchor<D>], contact: &mut Contact<D>) {
+        let (anchors, warmth) = (contact.anchors.as_ref(), &mut contact.warmth);
+        let mut left = std::mem::replace(&mut warmth.normal, bytemuck::Zeroable::zeroed());
+        let total = |forces: &D::PerPoint<f32>| forces.as_ref().iter().fold(0.0, |sum, force| sum + force);
+        let before = total(&left);
+        let forces = warmth.normal.as_mut();
+        hand_down([old_anchors, anchors], left.as_mut(), forces, |old, new| old.id == new.id);
+        if total(&left) != 0.0 {
+            let near = self.margins.speculative * self.margins.speculative;
+            let is_near = |old: &Anchor<D>, new: &Anchor<D>| (old.point - new.point).length_squared() < near;
+            hand_down([old_anchors, anchors], left.as_mut(), forces, is_near);
+            let kept = (1.0 - total(&left) / before).within(0.0, 1.0);
+            (warmth.friction, warmth.torque) = (warmth.friction * kept, warmth.torque * kept);
         }
-        if heirs != 0 {
-            let share = left.as_ref().iter().sum::<f32>() / heirs.count_ones() as f32;
-            rockslide_core::set_bits(heirs).for_each(|place| forces.as_mut()[place] = share);
-        }
-        forces
     }
 
     /// Mixes the materials of the very link or triangle. Returns whether the contact has effects.
@@ -149,5 +150,22 @@ impl<D: Space> Meeting<'_, D> {
         };
         materials.iter().any(|material| material.has_effects())
             || key.has(Key::DOMINANT[0] | Key::DOMINANT[1])
+    }
+}
+
+/// Moves the force of each old point to the first new one that is its heir.
+#[inline(always)]
+fn hand_down<D: Space>(
+    [old_anchors, anchors]: [&[Anchor<D>]; 2],
+    old_forces: &mut [f32],
+    forces: &mut [f32],
+    is_heir: impl Fn(&Anchor<D>, &Anchor<D>) -> bool,
+) {
+    for (force, anchor) in forces.iter_mut().zip(anchors) {
+        for (old_force, old) in old_forces.iter_mut().zip(old_anchors) {
+            let inherits = anchor.is_used() & is_heir(old, anchor);
+            *force += f32::select(inherits, *old_force, 0.0);
+            *old_force = f32::select(inherits, 0.0, *old_force);
+        }
     }
 }

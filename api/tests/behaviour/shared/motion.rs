@@ -159,8 +159,8 @@ fn a_stack_of_twenty_stands_and_sleeps() {
     run(&mut world, 10.0);
     let top = position_of(&world, stack[19]);
     assert_near((top - Position::Y * top.y).length(), 0.0, 0.05);
-    // Contacts are springs of 30 Hz. On two points of a fifth of a kilogram each, 190 weights sag them 0.134.
-    assert_near(top.y, 19.5, 0.14);
+    // Contacts are springs of 48 Hz. On two points of a fifth of a kilogram each, 190 weights sag them 0.052.
+    assert_near(top.y, 19.5, 0.06);
     assert_eq!(world.counters().awake_bodies, 0);
 }
 
