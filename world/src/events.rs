@@ -102,6 +102,12 @@ reusable! {
 }
 
 impl<D: Space> EventLog<D> {
+    /// Empties every list.
+    pub fn clear(&mut self, step: u64) {
+        self.begin(step);
+        self.moved.clear();
+    }
+
     /// Empties every list but `moved`, which the step overwrites in place.
     pub(crate) fn begin(&mut self, step: u64) {
         self.step = step;

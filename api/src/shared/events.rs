@@ -190,6 +190,10 @@ struct Lists {
     moved: LazyList<Moved>,
     lost: LazyList<BodyLost>,
     broken: LazyList<JointBroken>,
+    /// The slot of each moved body above its place in the log. These sort faster than the events would.
+    moved_order: LazyList<u64>,
+    restored: Vec<BodyId>,
+    restored_in_order: LazyList<BodyId>,
 }
 
 /// The events of one step, each list by ascending ids.
@@ -206,14 +210,38 @@ impl Events {
 
     /// The log for the next step to replace: this one's own if nobody else holds it.
     pub(super) fn recycle(&mut self, spare: &mut Self) -> &mut EventLog<D> {
+        &mut self.recycle_lists(spare).log
+    }
+
+    /// Empties every list, and returns the one for the bodies that a restore moves.
+    pub(super) fn clear_for_restore(&mut self, spare: &mut Self, step: u64) -> &mut Vec<BodyId> {
+        let lists = self.recycle_lists(spare);
+        lists.log.clear(step);
+        &mut lists.restored
+    }
+
+    fn recycle_lists(&mut self, spare: &mut Self) -> &mut Lists {
         if Arc::strong_count(&self.0) > 1 {
             std::mem::swap(self, spare);
         }
         if Arc::get_mut(&mut self.0).is_none() {
             *self = Self::default();
         }
-        let Lists { log, began, ended, impacts, entered, left, moved, lost, broken } =
-            Arc::get_mut(&mut self.0).expect("nobody else holds it");
+        let lists = Arc::get_mut(&mut self.0).expect("nobody else holds it");
+        let Lists {
+            log: _,
+            began,
+            ended,
+            impacts,
+            entered,
+            left,
+            moved,
+            lost,
+            broken,
+            moved_order,
+            restored,
+            restored_in_order,
+        } = lists;
         began.reset();
         ended.reset();
         impacts.reset();
@@ -222,7 +250,10 @@ impl Events {
         moved.reset();
         lost.reset();
         broken.reset();
-        log
+        moved_order.reset();
+        restored.clear();
+        restored_in_order.reset();
+        lists
     }
 
     /// The pairs of shapes that began to touch.
@@ -269,7 +300,13 @@ impl Events {
     pub fn moved(&self) -> &[Moved] {
         let log = &self.0.log;
         self.0.moved.get(|list| {
-            list.extend(log.moved.iter().map(|event| Moved {
+            let order = self.0.moved_order.get(|order| {
+                order.extend(
+                    log.moved.iter().zip(0..).map(|(event, place)| u64::from(event.body.slot) << 32 | place),
+                );
+                order.sort_unstable();
+            });
+            list.extend(order.iter().map(|&key| &log.moved[key as u32 as usize]).map(|event| Moved {
                 step: log.step,
                 body: BodyId(event.body),
                 user_data: event.user_data,
@@ -279,7 +316,6 @@ impl Events {
                 previous_rotation: event.previous.rotation.public(),
                 asleep: event.asleep,
             }));
-            list.sort_unstable_by_key(|event| event.body);
         })
     }
 
@@ -299,6 +335,18 @@ impl Events {
                 user_data,
             }));
             list.sort_unstable_by_key(|event| event.body);
+        })
+    }
+}
+
+impl super::World {
+    /// After a [`restore`](Self::restore) and until the next step: the bodies that it moved or brought back,
+    /// ascending. They are to a restore what [`Events::moved`] is to a step.
+    pub fn restored_bodies(&self) -> &[BodyId] {
+        let lists = &self.events.0;
+        lists.restored_in_order.get(|list| {
+            list.extend(&lists.restored);
+            list.sort_unstable();
         })
     }
 }

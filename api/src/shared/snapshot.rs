@@ -74,13 +74,16 @@ impl World {
 
     /// Becomes the world that a snapshot holds, whichever world that was saved from.
     ///
-    /// The run continues bit for bit: [`events`](Self::events) are those of the step before the save, and the
-    /// next spawn returns the id that it returned the first time. So drop the ids made since the save.
+    /// The run continues bit for bit, and the next spawn returns the id that it returned the first time. So drop
+    /// the ids made since the save. The [`events`](Self::events) are emptied, and
+    /// [`restored_bodies`](Self::restored_bodies) lists what has to be drawn anew.
     /// An empty snapshot is `Invalid`.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
-        self.engine.restore(&snapshot.0)?;
-        self.events.recycle(&mut self.spare_events).clone_from(snapshot.0.log());
-        Ok(())
+        if !snapshot.is_empty() {
+            let moved = self.events.clear_for_restore(&mut self.spare_events, snapshot.steps());
+            self.engine.bodies_moved_by(&snapshot.0, moved);
+        }
+        self.engine.restore(&snapshot.0)
     }
 
     /// A hash for each part of the state, sorted by name: `"bodies"`, `"contacts"`, `"joints"`, each game system

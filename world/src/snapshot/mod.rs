@@ -5,6 +5,7 @@ mod derive;
 mod diff;
 pub(crate) mod file;
 mod history;
+mod restored;
 
 use rockslide_core::error::invalid;
 use rockslide_core::{Error, StateHash};

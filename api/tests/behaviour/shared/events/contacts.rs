@@ -143,3 +143,38 @@ fn each_contact_of_a_despawned_crowd_ends_once() {
     crowd.into_iter().for_each(|body| assert!(world.despawn(body)));
     assert_eq!(listen(&mut world, 3).counts(), [0, 600, 0, 0]);
 }
+
+#[test]
+fn a_restore_empties_the_events_and_lists_the_bodies_that_it_moved() {
+    let (mut world, mut snapshots) = (World::new(), Vec::new());
+    world.spawn(floor()).unwrap();
+    let shelves: Vec<_> = (0..600)
+        .map(|x| world.spawn(BodyDef::fixed().at(xy(x as f32, 50.0)).shape(ball(0.1))).unwrap())
+        .collect();
+    for step in 0..80 {
+        match step {
+            0 | 10 | 30 => _ = world.spawn(crate_at(step as f32, 0.6)).unwrap(),
+            15 => teleport(&mut world, shelves[7], 0.0, 60.0),
+            25 => assert!(world.despawn(shelves[300])),
+            _ => {}
+        }
+        world.step(DT).unwrap();
+        if step % 10 == 0 {
+            snapshots.push(Snapshot::default());
+            world.save(&mut snapshots[step / 10]);
+        }
+    }
+    let poses = |world: &World| -> Vec<_> {
+        world.bodies().map(|body| (body.id(), body.position(), body.rotation())).collect()
+    };
+    for index in [0, 7, 3, 3, 1, 2, 6, 4] {
+        let before = poses(&world);
+        world.restore(&snapshots[index]).unwrap();
+        assert!(world.events().moved().is_empty() && world.events().contacts_began().is_empty());
+        let moved: Vec<_> =
+            poses(&world).iter().filter(|pose| !before.contains(pose)).map(|pose| pose.0).collect();
+        assert_eq!(world.restored_bodies(), moved);
+        world.step(DT).unwrap();
+        assert_eq!(world.restored_bodies(), []);
+    }
+}

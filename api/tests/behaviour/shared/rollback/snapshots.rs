@@ -8,12 +8,12 @@ fn a_run_restored_at_any_step_ends_as_it_first_did() {
     let mut world = game::start();
     let (mut snapshots, mut first) = (Vec::new(), Vec::new());
     while world.steps() < STEPS {
-        snapshots.push((saved(&world), game::seen(&world)));
+        snapshots.push((saved(&world), world.state_hash()));
         first.push(game::frame(&mut world));
     }
-    for (step, (snapshot, seen)) in snapshots.iter().enumerate() {
+    for (step, (snapshot, hash)) in snapshots.iter().enumerate() {
         world.restore(snapshot).unwrap();
-        assert_eq!(&game::seen(&world), seen);
+        assert_eq!(&world.state_hash(), hash);
         assert_eq!(game::play_to(&mut world, STEPS), first[step..], "restored at step {step}");
     }
 }
@@ -72,7 +72,7 @@ fn events_that_a_game_holds_outlive_a_restore() {
     game::frame(&mut world);
     let held = world.events();
     world.restore(&snapshot).unwrap();
-    assert_eq!((held.moved()[0].step, world.events().moved()[0].step), (6, 5));
+    assert_eq!((held.moved()[0].step, world.events().moved().len()), (6, 0));
 }
 
 #[test]
