@@ -11,6 +11,7 @@ pages! {
     first_steps: "docs/first-steps.md",
     game_loop: "docs/game-loop.md",
     events: "docs/events.md",
+    destruction: "docs/destruction.md",
     water: "docs/water.md",
     tuning: "docs/tuning.md",
     migrating: "docs/migrating.md",

@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use rockslide_core::{Aabb, Dim, Error, StateHash, Stored};
 
 use crate::Convex;
+use crate::d3::Voxels;
 
 /// How a geometry is collided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,6 +99,20 @@ pub trait Geometry<D: Dim>:
         translation: D::Vector<f32>,
         visit: &mut dyn FnMut(Part<'_, D>) -> f32,
     );
+    /// For a composite that has an inside: the part that a point is in or on.
+    #[inline]
+    fn part_at(&self, _point: D::Vector<f32>) -> Option<u32> {
+        None
+    }
+    /// Its cells, if it is a voxel grid.
+    #[inline]
+    fn voxels(&self) -> Option<&Voxels> {
+        None
+    }
+    /// Its cells to change, if it is a voxel grid. No change alters its bounds.
+    fn voxels_mut(&mut self) -> Option<&mut Voxels> {
+        None
+    }
     /// Which of its shape's materials a part uses: a link's index, or the one given for a triangle.
     fn material_index(&self, part: u32) -> u32;
     /// One more than the greatest [`material_index`](Self::material_index); zero if it has no parts.

@@ -22,6 +22,8 @@ pub struct Counters {
     pub fields: usize,
     /// The volumes of water and wind.
     pub waters: usize,
+    /// The shapes that are voxel grids.
+    pub voxel_grids: usize,
     /// The pairs of nearby shapes that have an awake body.
     pub pairs: usize,
     /// The manifolds that the solver works on: those of awake shapes that touch or are about to.
@@ -65,6 +67,7 @@ impl<D: Space> State<D> {
                 .count(),
             fields: self.fields.len(),
             waters: self.waters.ids.len(),
+            voxel_grids: self.voxel_grids(),
             awake_islands: survey.find_islands(self),
             sleeping_islands: self.sleep.ids.len()
                 + self.bodies.ids.iter().filter(|&body| self.sleeps_alone(body)).count(),

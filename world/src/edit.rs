@@ -7,7 +7,7 @@ use rockslide_solver::ForceField;
 use crate::body::check_room;
 use crate::state::State;
 use crate::{BodyEdit, BodySpec, JointSpec, Rules, ShapeSpec, Space, check};
-use crate::{Explosion, Shard, WaterId, WaterVolume};
+use crate::{Cells, Explosion, Shard, WaterId, WaterVolume};
 
 id_type! {
     /// Names a force field.
@@ -55,6 +55,8 @@ pub enum Edit<'a, D: Space> {
     Explode(Explosion<D>),
     /// Replaces a body by its pieces: all of them or none.
     Shatter(BodyId, &'a [Shard<D>]),
+    /// Gives some cells of a voxel shape a value.
+    SetCells(ShapeId, Cells<D>, u16),
 }
 
 impl<D: Space> State<D> {
@@ -84,6 +86,7 @@ impl<D: Space> State<D> {
             Edit::SetWater(id, water) => self.set_water(id, water)?,
             Edit::Explode(blast) => self.explode(&blast)?,
             Edit::Shatter(body, shards) => self.shatter(self.body_slot(body)?, shards, made)?,
+            Edit::SetCells(shape, cells, value) => self.set_cells(self.shape_slot(shape)?, cells, value)?,
         }
         Ok(())
     }

@@ -96,6 +96,8 @@ reusable! {
         pub moved: Vec<MovedEvent<D>>,
         /// Bodies that were disabled for leaving the world's range, with their user data.
         pub lost: Vec<(Handle, u64)>,
+        /// Cells that fell off voxel grids, by ascending shape.
+        pub fragments: Vec<crate::FragmentEvent<D>>,
         /// Joints that broke, ascending.
         pub broken: Vec<BrokenJoint<D>>,
     }
@@ -117,6 +119,7 @@ impl<D: Space> EventLog<D> {
         self.entered.clear();
         self.left.clear();
         self.lost.clear();
+        self.fragments.clear();
         self.broken.clear();
     }
 }

@@ -57,6 +57,9 @@ impl<D: Dim> Explosion<D> {
 impl<D: Space> State<D> {
     pub fn explode(&mut self, blast: &Explosion<D>) -> Result<(), Error> {
         blast.validate()?;
+        if blast.carve_radius > 0.0 {
+            self.carve(blast)?;
+        }
         let mut shapes =
             self.shapes_within(blast.bounds(blast.radius + blast.falloff), Tiers::RESTING | Tiers::MOVING);
         shapes.retain(|&shape| {

@@ -27,6 +27,7 @@ mod state;
 mod step;
 mod survey;
 mod ties;
+mod voxels;
 mod water;
 mod world;
 
@@ -53,9 +54,10 @@ pub use query::{Cast, CastHit, Cloud, Form, Patch, PatchScratch, Posed, Proximit
 pub use rules::Rules;
 pub use sensor::Visit;
 pub use shape::{Combine, Filter, Material, ShapeProps, ShapeSpec, ShapeView};
-pub use snapshot::{Difference, SIMULATION_REVISION, Snapshot};
 pub use shatter::Shard;
+pub use snapshot::{Difference, SIMULATION_REVISION, Snapshot};
 pub use space::Space;
 pub use step::Profile;
+pub use voxels::{Cells, FragmentEvent};
 pub use water::{WaterId, WaterVolume};
 pub use world::World;

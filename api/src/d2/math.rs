@@ -6,6 +6,7 @@ use rockslide_world::base::{self, Rotation as _};
 use super::shared::Engine;
 
 pub(super) type D = base::D2;
+pub(super) type Fragment = std::convert::Infallible;
 pub(super) type Position = DVec2;
 pub(super) type Vector = Vec2;
 pub(super) type Rotation = f32;

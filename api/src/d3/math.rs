@@ -6,6 +6,7 @@ use rockslide_world::base::{self, Rotation as _, Vector as _};
 use super::shared::Engine;
 
 pub(super) type D = base::D3;
+pub(super) type Fragment = super::Fragment;
 pub(super) type Position = DVec3;
 pub(super) type Vector = Vec3;
 pub(super) type Rotation = Quat;

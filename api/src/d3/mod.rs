@@ -1,11 +1,14 @@
 //! The engine in three dimensions. `use rockslide::d3::*` is the only import needed.
 
+mod fragment;
 mod geometry;
 mod joints;
 mod math;
 #[path = "../shared/mod.rs"]
 mod shared;
+mod voxels;
 
+pub use fragment::Fragment;
 pub use glam::{DVec3, Mat3, Quat, Vec3};
 pub use joints::{BallDef, SixAxisDef};
 pub use math::{
@@ -13,3 +16,4 @@ pub use math::{
     rotation_from_axis_angle,
 };
 pub use shared::*;
+pub use voxels::{VoxelGrid, Voxels, VoxelsMut};

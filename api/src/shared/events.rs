@@ -27,7 +27,7 @@ pub struct Participant {
 }
 
 impl Participant {
-    pub(super) fn of(party: Party) -> Self {
+    pub(in super::super) fn of(party: Party) -> Self {
         Self {
             shape: ShapeId(party.shape),
             body: BodyId(party.body),
@@ -189,6 +189,7 @@ struct Lists {
     left: LazyList<SensorLeft>,
     moved: LazyList<Moved>,
     lost: LazyList<BodyLost>,
+    fragments: LazyList<super::math::Fragment>,
     broken: LazyList<JointBroken>,
     /// The slot of each moved body above its place in the log. These sort faster than the events would.
     moved_order: LazyList<u64>,
@@ -237,6 +238,7 @@ impl Events {
             left,
             moved,
             lost,
+            fragments,
             broken,
             moved_order,
             restored,
@@ -249,11 +251,17 @@ impl Events {
         left.reset();
         moved.reset();
         lost.reset();
+        fragments.reset();
         broken.reset();
         moved_order.reset();
         restored.clear();
         restored_in_order.reset();
         lists
+    }
+
+    #[allow(dead_code, reason = "only 3D has fragments")]
+    pub(in super::super) fn fragment_list(&self) -> (&EventLog<D>, &LazyList<super::math::Fragment>) {
+        (&self.0.log, &self.0.fragments)
     }
 
     /// The pairs of shapes that began to touch.

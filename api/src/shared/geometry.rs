@@ -30,7 +30,7 @@ impl Bounds {
         Self { min: min.into_position(), max: max.into_position() }
     }
 
-    pub(super) fn around(placement: Placement<D>, local: Aabb<D>) -> Self {
+    pub(in super::super) fn around(placement: Placement<D>, local: Aabb<D>) -> Self {
         Self {
             min: placement.position.moved(local.min).public(),
             max: placement.position.moved(local.max).public(),

@@ -169,7 +169,7 @@ impl ShapeDef {
         }
     }
 
-    pub(super) fn of(ShapeSpec { geometry, pose, props, part_materials }: ShapeSpec<D>) -> Self {
+    pub(in super::super) fn of(ShapeSpec { geometry, pose, props, part_materials }: ShapeSpec<D>) -> Self {
         Self {
             geometry: Geometry(geometry),
             offset: pose.position.public(),

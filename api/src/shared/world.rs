@@ -16,7 +16,7 @@ use super::{Body, BodyDef, BodyMut, Events, Settings, Shape, ShapeDef, ShapeMut}
 ///
 /// Worlds are independent of each other. A clone continues bit for bit, and shares the threads.
 pub struct World {
-    pub(super) engine: engine::World<D>,
+    pub(in super::super) engine: engine::World<D>,
     threads: usize,
     pub(super) events: Events,
     /// Takes the next step's events if the game still holds the last ones.

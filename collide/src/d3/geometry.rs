@@ -8,7 +8,7 @@ use rockslide_core::{Aabb, D3, Error, Lanes, Pose, Quat, Rotation, StateHash, St
 
 use super::precise::Precise;
 use super::terrain::Surface;
-use super::{HeightField, Hull, Mesh, mass, outline, ray};
+use super::{HeightField, Hull, Mesh, Voxels, mass, outline, ray};
 use crate::{Class, Convex, Core, Extent, MassProperties, Part, RayHit};
 
 /// The form of a 3D shape, in its own frame. Cloning is cheap.
@@ -50,6 +50,8 @@ pub enum Geometry {
     Mesh(Mesh),
     /// A grid of heights that faces up.
     HeightField(HeightField),
+    /// A grid of cubic cells.
+    Voxels(Voxels),
 }
 
 const _: () = assert!(size_of::<Geometry>() <= 24);
@@ -132,6 +134,7 @@ impl StateHash for Geometry {
             Self::Hull(ref hull) => hasher.number(hull.hash),
             Self::Mesh(ref surface) => surface.hash_state(hasher),
             Self::HeightField(ref surface) => surface.hash_state(hasher),
+            Self::Voxels(ref surface) => surface.hash_state(hasher),
         }
     }
 }
@@ -179,7 +182,7 @@ impl crate::Geometry<D3> for Geometry {
             Self::HalfSpace { normal: Vec3 { x, y, z } } => {
                 Err(invalid("a half-space's normal", format_args!("({x}, {y}, {z})"), "a finite direction"))
             }
-            Self::Hull(_) | Self::Mesh(_) | Self::HeightField(_) => Ok(()),
+            Self::Hull(_) | Self::Mesh(_) | Self::HeightField(_) | Self::Voxels(_) => Ok(()),
         }
     }
 
@@ -187,7 +190,7 @@ impl crate::Geometry<D3> for Geometry {
     fn class(&self) -> Class {
         match self {
             Self::HalfSpace { .. } => Class::HalfSpace,
-            Self::Mesh(_) | Self::HeightField(_) => Class::Composite,
+            Self::Mesh(_) | Self::HeightField(_) | Self::Voxels(_) => Class::Composite,
             _ => Class::Convex,
         }
     }
@@ -228,6 +231,7 @@ impl crate::Geometry<D3> for Geometry {
             Self::Hull(ref hull) => hull.extent,
             Self::Mesh(ref surface) => surface.extent(),
             Self::HeightField(ref surface) => surface.extent(),
+            Self::Voxels(ref surface) => surface.extent(),
             Self::HalfSpace { .. } => {
                 let half = half_space_bounds().max;
                 centered(half, 0.0, [0.0, half.length()], false)
@@ -258,6 +262,7 @@ impl crate::Geometry<D3> for Geometry {
             Self::HeightField(ref surface) => {
                 surface.bounds().posed(Pose { position: Vec3::zero(), rotation })
             }
+            Self::Voxels(ref surface) => surface.bounds().posed(Pose { position: Vec3::zero(), rotation }),
         }
     }
 
@@ -278,6 +283,14 @@ impl crate::Geometry<D3> for Geometry {
             Self::Hull(ref hull) => Self::Hull(Arc::new(hull.scaled(factors)?)),
             Self::Mesh(ref mesh) => Self::Mesh(mesh.scaled(factors)?),
             Self::HeightField(ref field) => Self::HeightField(field.scaled(factors)?),
+            Self::Voxels(ref voxels) if x == y && x == z => Self::Voxels(voxels.scaled(x)?),
+            Self::Voxels(_) => {
+                return Err(invalid(
+                    "a voxel grid's scale",
+                    format_args!("({x}, {y}, {z})"),
+                    "the same on each axis",
+                ));
+            }
             Self::HalfSpace { normal } => {
                 Self::half_space(normal.zip(factors, |value, factor| value / factor))
             }
@@ -290,6 +303,7 @@ impl crate::Geometry<D3> for Geometry {
             Self::Hull(hull) => Some((Arc::as_ptr(hull).addr(), hull.bytes())),
             Self::Mesh(mesh) => Some(mesh.shared_memory()),
             Self::HeightField(field) => Some(field.shared_memory()),
+            Self::Voxels(voxels) => Some(voxels.shared_memory()),
             _ => None,
         }
     }
@@ -318,8 +332,23 @@ impl crate::Geometry<D3> for Geometry {
         match *self {
             Self::Mesh(ref surface) => surface.visit_parts(start, translation, visit),
             Self::HeightField(ref surface) => surface.visit_parts(start, translation, visit),
+            Self::Voxels(ref surface) => surface.visit_parts(start, translation, visit),
             _ => {}
         }
+    }
+
+    #[inline]
+    fn part_at(&self, point: Vec3) -> Option<u32> {
+        self.voxels()?.part_at(point)
+    }
+
+    #[inline]
+    fn voxels(&self) -> Option<&Voxels> {
+        if let Self::Voxels(voxels) = self { Some(voxels) } else { None }
+    }
+
+    fn voxels_mut(&mut self) -> Option<&mut Voxels> {
+        if let Self::Voxels(voxels) = self { Some(voxels) } else { None }
     }
 
     fn material_index(&self, part: u32) -> u32 {
@@ -342,6 +371,8 @@ impl crate::Geometry<D3> for Geometry {
             Self::HalfSpace { normal } => ray.behind(normal, 0.0),
             Self::Mesh(ref surface) => return surface.ray(origin, translation, max_fraction),
             Self::HeightField(ref surface) => return surface.ray(origin, translation, max_fraction),
+            Self::Voxels(ref voxels) if voxels.encloses(origin) => return None,
+            Self::Voxels(ref surface) => return surface.ray(origin, translation, max_fraction),
         };
         span.hit(max_fraction)
     }

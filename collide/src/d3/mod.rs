@@ -18,4 +18,4 @@ mod terrain;
 pub use geometry::Geometry;
 pub use hull::{Hull, MAX_HULL_VERTICES};
 pub use pairs::Scratch;
-pub use terrain::{HeightField, Mesh};
+pub use terrain::{Block, Clump, HeightField, Mesh, Voxels};

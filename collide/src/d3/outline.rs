@@ -18,6 +18,7 @@ pub(super) fn visit_lines(geometry: &Geometry, visit: &mut dyn FnMut([Vec3; 2]))
         Geometry::Cuboid { half_extents } => CuboidHull::new(half_extents).polytope().lines().for_each(visit),
         Geometry::Mesh(ref surface) => surface.visit_lines(visit),
         Geometry::HeightField(ref surface) => surface.visit_lines(visit),
+        Geometry::Voxels(ref surface) => surface.visit_lines(visit),
         Geometry::Hull(ref hull) => hull.polytope().lines().for_each(visit),
         Geometry::HalfSpace { normal } => {
             let corners = plane_corners(normal);
@@ -47,6 +48,7 @@ pub(super) fn visit_triangles(geometry: &Geometry, visit: &mut dyn FnMut([Vec3; 
         }
         Geometry::Mesh(ref surface) => surface.visit_triangles(visit),
         Geometry::HeightField(ref surface) => surface.visit_triangles(visit),
+        Geometry::Voxels(ref surface) => surface.visit_triangles(visit),
         Geometry::Hull(ref hull) => hull.polytope().triangles().for_each(visit),
         Geometry::HalfSpace { normal } => {
             let [a, b, c, d] = plane_corners(normal);

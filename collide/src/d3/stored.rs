@@ -11,4 +11,5 @@ rockslide_core::stored!([] enum Geometry {
     HalfSpace { normal },
     Mesh(mesh),
     HeightField(field),
+    Voxels(grid),
 });

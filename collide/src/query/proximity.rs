@@ -75,16 +75,18 @@ fn overlaps_any<D: Dim>(
                 found = found || touches(part.convex);
                 if found { -1.0 } else { 1.0 }
             });
-            found
+            found || target.part_at(middle_of(probe, frame)).is_some()
         }
     }
 }
 
-/// Whether a point lies inside a geometry or on its surface. A composite has no inside.
+/// Whether a point lies inside a geometry or on its surface. Of composites, only voxels have an inside.
 #[inline]
 pub fn contains<D: Dim>(target: &impl Geometry<D>, point: D::Vector<f32>) -> bool {
-    Solid::of(target).is_some()
-        && overlaps(target, Convex::ball(0.0), Pose { position: point, ..Pose::identity() }, 0.0)
+    match Solid::of(target) {
+        Some(_) => overlaps(target, Convex::ball(0.0), Pose { position: point, ..Pose::identity() }, 0.0),
+        None => target.part_at(point).is_some(),
+    }
 }
 
 /// The point of a geometry's surface nearest `point`, if it is within `max_distance`, which may be infinite.
@@ -111,7 +113,9 @@ pub fn separation<D: Dim>(
     let frame = Frame::of(&probe.core, pose);
     let (gap, part) = match Solid::of(target) {
         Some(solid) => (solid.gap(&probe, &frame, frame.origin), 0),
-        None => nearest_part(target, &probe, &frame, max_distance)?,
+        None => {
+            way_out(target, &probe, &frame).or_else(|| nearest_part(target, &probe, &frame, max_distance))?
+        }
     };
     (gap.distance as f32 <= max_distance).then(|| Separation {
         distance: gap.distance as f32,
@@ -120,6 +124,25 @@ pub fn separation<D: Dim>(
         normal: gap.normal.rounded(),
         part,
     })
+}
+
+fn middle_of<D: Dim>(probe: &Convex<'_, D>, frame: &Frame<D>) -> D::Vector<f32> {
+    frame.apply(Fine::new(probe.core.middle())).rounded()
+}
+
+/// For a probe whose middle is inside a composite: its depth below the surface that is nearest that middle.
+pub(super) fn way_out<D: Dim>(
+    composite: &impl Geometry<D>,
+    probe: &Convex<'_, D>,
+    frame: &Frame<D>,
+) -> Option<(Gap<D>, u32)> {
+    let middle = middle_of(probe, frame);
+    composite.part_at(middle)?;
+    let (gap, part) =
+        nearest_part(composite, &Convex::ball(0.0), &Frame::at(Fine::new(middle)), f32::INFINITY)?;
+    let normal = if gap.distance > 0.0 { -gap.normal } else { gap.normal };
+    let distance = normal.dot(frame.support(&probe.core, -normal) - gap.on_a) - f64::from(probe.radius);
+    Some((Gap { distance, normal, ..gap }, part))
 }
 
 /// The nearest part, unless all are beyond `max_distance`.

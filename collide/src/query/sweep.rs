@@ -4,7 +4,7 @@ use rockslide_core::{Dim, Pose, Vector};
 
 use super::fine::{Fine, Frame, greater, lesser};
 use super::gjk::Gap;
-use super::proximity::probe_bounds;
+use super::proximity::{probe_bounds, way_out};
 use super::solid::{Solid, box_gap};
 use crate::{Convex, Core, Geometry};
 
@@ -142,6 +142,11 @@ impl<D: Dim> Line<D> {
         probe: &Convex<'_, D>,
         frame: &Frame<D>,
     ) -> Option<SweepHit<D>> {
+        if let Some((gap, part)) =
+            way_out(composite, probe, frame).filter(|(gap, _)| gap.distance < -self.slop)
+        {
+            return self.hit(0.0, gap.on_a, Fine::ZERO).map(|hit| SweepHit { part, ..hit });
+        }
         let (middle, along) =
             (frame.apply(Fine::new(probe.core.middle())), ALONG * self.translation.length());
         let bounds = probe_bounds(probe, frame).grown(self.slop as f32);

@@ -63,6 +63,7 @@ edits! {
     SetWater(id, water),
     Explode(blast),
     Shatter(body, pieces: Vec<_>),
+    SetCells(shape, cells, value),
 }
 
 stored!([D: Space] struct BodySpec<'_, D> { props, placement, velocity, awake, mass, shapes });

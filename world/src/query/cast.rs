@@ -95,7 +95,7 @@ impl<'a, D: Space> Path<'a, D> {
                 .filter(|hit| self.solid || hit.normal.length_squared() > 0.0)?;
             (hit.fraction, Some(target.world_point(hit.point)), hit.normal, hit.part)
         } else if self.solid && contains(geometry, pose.position) {
-            (0.0, None, Vector::zero(), 0)
+            (0.0, None, Vector::zero(), geometry.part_at(pose.position).unwrap_or(0))
         } else {
             let hit = geometry.ray(pose.position, translation, rest)?;
             (hit.fraction, None, hit.normal, hit.part)

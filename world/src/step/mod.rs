@@ -22,20 +22,22 @@ use crate::sleep::SleepScratch;
 use crate::state::State;
 use crate::{EventLog, Space};
 
-const EDITS: usize = 0;
-const COLLIDE: usize = 1;
-const PLAN: usize = 2;
-const WATER: usize = 3;
-const SOLVE: usize = 4;
-const EVENTS: usize = 5;
-const CONTINUOUS: usize = 6;
-const ADVANCE: usize = 7;
-const PAIRS: usize = 8;
-const SLEEP: usize = 9;
-const PHASES: usize = 10;
+const VOXELS: usize = 0;
+const EDITS: usize = 1;
+const COLLIDE: usize = 2;
+const PLAN: usize = 3;
+const WATER: usize = 4;
+const SOLVE: usize = 5;
+const EVENTS: usize = 6;
+const CONTINUOUS: usize = 7;
+const ADVANCE: usize = 8;
+const PAIRS: usize = 9;
+const SLEEP: usize = 10;
+const PHASES: usize = 11;
 
 static STEP: Graph<PHASES> = Graph::new([
-    Task { name: "edits", after: &[] },
+    Task { name: "voxels", after: &[] },
+    Task { name: "edits", after: &[VOXELS] },
     Task { name: "collide", after: &[EDITS] },
     Task { name: "plan", after: &[COLLIDE] },
     Task { name: "water", after: &[PLAN] },
@@ -78,6 +80,7 @@ impl<D: Space> State<D> {
     ) -> Profile {
         let run = STEP.start(team);
         self.begin_step(log);
+        run.task(VOXELS, || self.shed_fragments(log));
         run.task(EDITS, || {
             self.review_sensors(&mut scratch.sensors);
             self.pair_edited_shapes(team, &mut scratch.pairs);

@@ -7,6 +7,7 @@ mod plane;
 #[path = "../shared/mod.rs"]
 mod shared;
 mod solids;
+mod voxels;
 
 pub use rockslide::d3::*;
 

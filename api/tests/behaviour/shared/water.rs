@@ -254,3 +254,22 @@ fn floating_gives_the_same_bits_on_any_number_of_threads() {
     });
     assert_eq!(hashes[0], hashes[1]);
 }
+
+#[test]
+fn water_is_counted_and_draws_its_box_and_current() {
+    struct Lines(Vec<[Position; 2]>);
+    impl DebugDraw for Lines {
+        fn line(&mut self, from: Position, to: Position, _: Color) {
+            self.0.push([from, to]);
+        }
+    }
+    let (mut world, mut lines) = (World::new(), Lines(Vec::new()));
+    world.add_water(WaterDef::new(Vector::ZERO, Vector::splat(4.0)).current(xy(1.0, 0.0))).unwrap();
+    world.debug_draw(DrawOptions::default().wireframes(true), &mut lines).unwrap();
+    assert!(lines.0.is_empty());
+    world.debug_draw(DrawOptions::default().systems(true), &mut lines).unwrap();
+    assert_eq!(lines.0.pop(), Some([Position::ZERO, Position::X]));
+    assert!(matches!(lines.0.len(), 4 | 12));
+    assert!(lines.0.iter().flatten().all(|corner| corner.abs() == Position::splat(2.0)));
+    assert_eq!(world.counters().waters, 1);
+}

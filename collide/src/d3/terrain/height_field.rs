@@ -1,7 +1,6 @@
 //! Height fields.
 
 use std::fmt;
-use std::ops::Range;
 use std::sync::Arc;
 
 use rockslide_core::error::{check_range, invalid, limit};
@@ -9,6 +8,7 @@ use rockslide_core::tuning::MAX_EXTENT;
 use rockslide_core::{Aabb, Columns, D3, Error, Lanes, StateHash, StateHasher, Stored, Vector};
 
 use super::mesh::MAX_TRIANGLES;
+use super::span::{Span, in_order};
 use super::triangle::{ROUNDING, Triangle};
 use super::{Surface, Vec3};
 
@@ -146,39 +146,6 @@ fn checked_rows(heights: &[f32], columns: usize, holes: Option<&[bool]>) -> Resu
     Ok(rows)
 }
 
-/// An interval of one coordinate that moves at a steady speed.
-#[derive(Clone, Copy)]
-struct Span {
-    low: f32,
-    high: f32,
-    speed: f32,
-}
-
-impl Span {
-    /// The part of `times` in which it overlaps `low..=high`; reversed if there is none.
-    #[inline(always)]
-    fn meets(self, low: f32, high: f32, times: [f32; 2]) -> [f32; 2] {
-        if self.speed == 0.0 {
-            return if self.low <= high && low <= self.high { times } else { [1.0, 0.0] };
-        }
-        let (first, second) = ((low - self.high) / self.speed, (high - self.low) / self.speed);
-        [first.at_most(second).at_least(times[0]), first.at_least(second).at_most(times[1])]
-    }
-
-    /// Everything that it covers during these times.
-    #[inline(always)]
-    fn covers(self, times: [f32; 2]) -> [f32; 2] {
-        let (first, last) = (self.speed * times[0], self.speed * times[1]);
-        [self.low + first.at_most(last), self.high + first.at_least(last)]
-    }
-
-    #[inline(always)]
-    fn cells(self, times: [f32; 2], cell_size: f32, samples: usize) -> Range<usize> {
-        let [first, last] = self.covers(times).map(|end| ((end / cell_size) as usize).min(samples - 2));
-        first..last + 1
-    }
-}
-
 impl Data {
     /// The triangles of a cell, unless it is a hole or lies outside the range of heights.
     #[inline(always)]
@@ -243,12 +210,6 @@ impl Surface for HeightField {
             }
         }
     }
-}
-
-#[inline(always)]
-fn in_order(cells: Range<usize>, speed: f32) -> impl Iterator<Item = usize> {
-    let Range { start, end } = cells;
-    cells.map(move |cell| if speed < 0.0 { start + end - 1 - cell } else { cell })
 }
 
 impl PartialEq for HeightField {

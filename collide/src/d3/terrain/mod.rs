@@ -1,10 +1,12 @@
-//! Triangle meshes and height fields: open surfaces of one-sided triangles.
+//! Triangle meshes, height fields and voxel grids: surfaces of one-sided triangles.
 
 pub(super) mod contact;
 mod height_field;
 mod mesh;
+mod span;
 mod surface;
 mod triangle;
+mod voxels;
 
 use rockslide_core::{Error, Vec3};
 
@@ -12,6 +14,7 @@ pub use self::height_field::HeightField;
 pub use self::mesh::Mesh;
 pub(super) use self::surface::Surface;
 use self::triangle::Triangle;
+pub use self::voxels::{Block, Clump, Voxels};
 use super::Geometry;
 
 impl Geometry {

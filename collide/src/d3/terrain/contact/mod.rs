@@ -24,6 +24,7 @@ use self::round::Round;
 use self::shape::Shape;
 use self::solid::{Cylinder, Solid};
 use self::supports::Supports;
+use super::voxels::Slabs;
 use super::{Surface, Triangle, Vec3};
 use crate::d3::Geometry;
 use crate::d3::polytope::CuboidHull;
@@ -53,6 +54,15 @@ pub(in crate::d3) fn collide(
     let clearance = match composite {
         Geometry::Mesh(mesh) => find_faces(mesh, bounds, origin, &mut scratch.faces),
         Geometry::HeightField(field) => find_faces(field, bounds, origin, &mut scratch.faces),
+        Geometry::Voxels(voxels) => {
+            let center =
+                convex.as_hull().map_or(Vec3::zero(), |hull| rotation.matrix().apply(hull.mass.center));
+            if let Some(manifold) = voxels.unearth(origin + center, bounds.moved_outward(-center)) {
+                manifolds.push(manifold);
+                return 0.0;
+            }
+            find_faces(&Slabs(voxels), bounds, origin, &mut scratch.faces)
+        }
         _ => return f32::MAX,
     };
     if scratch.faces.is_empty() {
@@ -77,6 +87,9 @@ pub(in crate::d3) fn collide(
             job.run(&Solid::new(Cylinder { half_height, radius }, core, convex, rotation));
         }
         _ => return f32::MAX,
+    }
+    if let Geometry::Voxels(voxels) = composite {
+        manifolds.iter_mut().for_each(|manifold| voxels.name_cell(manifold));
     }
     0.0
 }

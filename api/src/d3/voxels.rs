@@ -1,0 +1,219 @@
+//! Voxel grids: making them, and editing those in a world.
+
+use rockslide_world::base::{Error, ShapeId};
+use rockslide_world::collide::d3::{Geometry as Form, Voxels as Grid};
+use rockslide_world::{self as engine, Cells, Edit};
+
+use super::math::D;
+use super::shared::{Engine, vector};
+use super::{Geometry, IntoPosition, IntoVector, World};
+
+/// A grid of cubic cells, outside any world. Each cell holds a value, and zero is empty.
+///
+/// Cell `[x, y, z]` reaches from that corner to the next, times the cell size, in its shape's frame. A clone
+/// is cheap: it shares every chunk that neither changes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct VoxelGrid(Grid);
+
+impl VoxelGrid {
+    /// An empty grid with this many cells along each axis.
+    ///
+    /// A side may have 8,192 cells, and the grid 2^30 with each side rounded up to a multiple of 8. The cell
+    /// size must be at least 0.0001, and no side longer than 100,000.
+    pub fn new(size: [u32; 3], cell_size: f32) -> Result<Self, Error> {
+        Grid::new(size, cell_size).map(Self)
+    }
+
+    /// A grid with the value that a function gives each cell. The order of the calls is not specified.
+    pub fn from_fn(
+        size: [u32; 3],
+        cell_size: f32,
+        mut value_of: impl FnMut([u32; 3]) -> u16,
+    ) -> Result<Self, Error> {
+        let mut grid = Grid::new(size, cell_size)?;
+        grid.set_all(&mut |cell| value_of(cell.map(i32::cast_unsigned)));
+        Ok(Self(grid))
+    }
+
+    /// Sets whether cells need a face-to-face path to the layer y = 0, as they do by default. Without that
+    /// they hang in the air, and there are no [`Fragment`](super::Fragment)s.
+    #[must_use]
+    pub fn anchored(mut self, anchored: bool) -> Self {
+        self.0.set_anchored(anchored);
+        self
+    }
+
+    /// Sets one cell, which must be in the grid.
+    pub fn set_cell(&mut self, cell: [u32; 3], value: u16) -> Result<(), Error> {
+        self.0.set_cell(cell, value).map(drop)
+    }
+
+    /// Sets the cells from `start` up to but not including `end`, as far as they are in the grid.
+    pub fn set_box(&mut self, start: [u32; 3], end: [u32; 3], value: u16) -> Result<(), Error> {
+        self.0.set_box(start, end, value).map(drop)
+    }
+
+    /// Sets the cells whose centres are within a radius of a point of the grid's own frame.
+    pub fn set_ball(&mut self, center: impl IntoVector, radius: f32, value: u16) -> Result<(), Error> {
+        self.0.set_ball(vector(center), radius, value).map(drop)
+    }
+
+    /// [`set_cell`](Self::set_cell) to zero.
+    pub fn clear_cell(&mut self, cell: [u32; 3]) -> Result<(), Error> {
+        self.set_cell(cell, 0)
+    }
+
+    /// [`set_box`](Self::set_box) to zero.
+    pub fn clear_box(&mut self, start: [u32; 3], end: [u32; 3]) -> Result<(), Error> {
+        self.set_box(start, end, 0)
+    }
+
+    /// [`set_ball`](Self::set_ball) to zero.
+    pub fn clear_ball(&mut self, center: impl IntoVector, radius: f32) -> Result<(), Error> {
+        self.set_ball(center, radius, 0)
+    }
+
+    fn cells(&self) -> &Grid {
+        &self.0
+    }
+}
+
+impl Geometry {
+    /// A voxel grid, to be edited through [`World::voxels_mut`]. Not for dynamic bodies.
+    pub fn voxels(grid: VoxelGrid) -> Self {
+        Self(Form::Voxels(grid.0))
+    }
+
+    /// The grid, if this is a voxel grid.
+    pub fn voxel_grid(&self) -> Option<VoxelGrid> {
+        if let Form::Voxels(grid) = &self.0 { Some(VoxelGrid(grid.clone())) } else { None }
+    }
+}
+
+/// The cells of a voxel shape, to read.
+#[derive(Clone, Copy)]
+pub struct Voxels<'a> {
+    world: &'a engine::World<D>,
+    id: ShapeId,
+}
+
+/// The cells of a voxel shape, to read and change.
+///
+/// Queries see a change at once, and it wakes what it touches. The next step takes out the cells that are
+/// left with no path to the bottom layer, and reports them as [`Events::fragments`](super::Events::fragments).
+pub struct VoxelsMut<'a> {
+    world: &'a mut engine::World<D>,
+    id: ShapeId,
+}
+
+debug_as_id!(Voxels, VoxelsMut);
+
+macro_rules! reading_cells {
+    ($($owner:ty),*) => {
+        $(impl $owner {
+            /// The number of cells along each axis.
+            pub fn size(&self) -> [u32; 3] {
+                self.cells().size()
+            }
+
+            /// The length of a cell's edge.
+            pub fn cell_size(&self) -> f32 {
+                self.cells().cell_size()
+            }
+
+            /// Whether cells need a path to the bottom layer.
+            pub fn is_anchored(&self) -> bool {
+                self.cells().is_anchored()
+            }
+
+            /// The value of a cell. It is zero for an empty one, and outside the grid.
+            pub fn cell(&self, cell: [u32; 3]) -> u16 {
+                self.cells().value(cell.map(u32::cast_signed))
+            }
+
+            /// The cell that a hit or a contact names as its part.
+            pub fn cell_of_part(&self, part: u32) -> Option<[u32; 3]> {
+                self.cells().cell_of_part(part)
+            }
+
+            /// The number of cells that are not empty. It takes a pass over the grid's chunks.
+            pub fn solid_cells(&self) -> u64 {
+                self.cells().solid_cells()
+            }
+        })*
+    };
+}
+reading_cells!(VoxelGrid, Voxels<'_>, VoxelsMut<'_>);
+
+for_both_views! {
+    impl Voxels, VoxelsMut {
+        fn cells(&self) -> &Grid {
+            self.world.shape_in(self.id.0.slot).voxels().expect("checked when the view was made")
+        }
+
+        /// The id of its shape.
+        pub fn id(&self) -> ShapeId {
+            self.id
+        }
+
+        /// A copy of the cells as they are now.
+        pub fn grid(&self) -> VoxelGrid {
+            VoxelGrid(self.cells().clone())
+        }
+
+        /// The cell, solid or empty, that holds a point of the world; none outside the grid.
+        pub fn cell_at(&self, point: impl IntoPosition) -> Result<Option<[u32; 3]>, Error> {
+            self.world.counted(self.world.shape_in(self.id.0.slot).cell_at(Engine::of(point.into_position())))
+        }
+    }
+}
+
+impl VoxelsMut<'_> {
+    fn set(&mut self, cells: Cells<D>, value: u16) -> Result<(), Error> {
+        self.world.apply(Edit::SetCells(self.id, cells, value)).map(drop)
+    }
+
+    /// Sets one cell, which must be in the grid.
+    pub fn set_cell(&mut self, cell: [u32; 3], value: u16) -> Result<(), Error> {
+        self.set(Cells::One(cell), value)
+    }
+
+    /// Sets the cells from `start` up to but not including `end`, as far as they are in the grid.
+    pub fn set_box(&mut self, start: [u32; 3], end: [u32; 3], value: u16) -> Result<(), Error> {
+        self.set(Cells::Box(start, end), value)
+    }
+
+    /// Sets the cells whose centres are within a radius of a point of the world.
+    pub fn set_ball(&mut self, center: impl IntoPosition, radius: f32, value: u16) -> Result<(), Error> {
+        self.set(Cells::Ball(Engine::of(center.into_position()), radius), value)
+    }
+
+    /// [`set_cell`](Self::set_cell) to zero.
+    pub fn clear_cell(&mut self, cell: [u32; 3]) -> Result<(), Error> {
+        self.set_cell(cell, 0)
+    }
+
+    /// [`set_box`](Self::set_box) to zero.
+    pub fn clear_box(&mut self, start: [u32; 3], end: [u32; 3]) -> Result<(), Error> {
+        self.set_box(start, end, 0)
+    }
+
+    /// [`set_ball`](Self::set_ball) to zero.
+    pub fn clear_ball(&mut self, center: impl IntoPosition, radius: f32) -> Result<(), Error> {
+        self.set_ball(center, radius, 0)
+    }
+}
+
+impl World {
+    /// The cells of a voxel shape, to read. A shape of another kind is `Invalid`.
+    pub fn voxels(&self, id: ShapeId) -> Result<Voxels<'_>, Error> {
+        self.engine.counted(self.engine.shape(id)?.voxels())?;
+        Ok(Voxels { world: &self.engine, id })
+    }
+
+    /// The cells of a voxel shape, to change.
+    pub fn voxels_mut(&mut self, id: ShapeId) -> Result<VoxelsMut<'_>, Error> {
+        self.voxels(id)?;
+        Ok(VoxelsMut { world: &mut self.engine, id })
+    }
+}
