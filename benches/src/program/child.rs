@@ -25,9 +25,20 @@ pub fn peer(program: &Path, engine: &str, entry: &Entry, steps: u32, threads: us
     command
 }
 
-/// Builds the peers' program and returns its path.
-pub fn build_peers() -> Result<PathBuf> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("peers");
+/// A program that runs peers.
+pub struct Program {
+    folder: &'static str,
+    name: &'static str,
+    needs: &'static str,
+}
+
+pub const PEERS: Program = Program { folder: "peers", name: "rockslide-peers", needs: "a C compiler" };
+pub const JOLT: Program =
+    Program { folder: "peers/jolt", name: "rockslide-jolt", needs: "a C++ compiler, cmake and libclang" };
+
+/// Builds a program and returns its path.
+pub fn build(Program { folder, name, needs }: Program) -> Result<PathBuf> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
     let status = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
         .args(["build", "--release", "--target-dir", "target"])
         .current_dir(&folder)
@@ -37,8 +48,8 @@ pub fn build_peers() -> Result<PathBuf> {
         .env_remove("CFLAGS")
         .status()
         .with_context(|| format!("cannot start cargo in {}", folder.display()))?;
-    ensure!(status.success(), "the peers did not build; they need a C compiler");
-    Ok(folder.join("target/release/rockslide-peers").with_extension(env::consts::EXE_EXTENSION))
+    ensure!(status.success(), "{name} did not build; it needs {needs}");
+    Ok(folder.join("target/release").join(name).with_extension(env::consts::EXE_EXTENSION))
 }
 
 /// Runs the command and reads the report that it prints.

@@ -4,10 +4,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use rockslide_scenes::{Entry, Group, Report, catalog};
+use rockslide_scenes::{BodyKind, Dim, Entry, Geometry, Group, Report, catalog};
 
 use crate::options::Compare;
 use crate::{OURS, child, print, progress_bar, read_reports, table};
+
+const JOLT: &str = "jolt";
+/// With more moving bodies, the scratch memory that Jolt needs would pass its limit of 4 GB.
+const JOLT_MAX_BODIES: usize = 300_000;
 
 /// One scene at one thread count.
 struct Heat {
@@ -21,15 +25,15 @@ struct Heat {
 }
 
 impl Heat {
-    fn new(entry: Entry, steps: Option<u32>, threads: usize, saved: &[Report]) -> Self {
-        let steps = steps.unwrap_or(entry.steps);
+    fn new(entry: Entry, options: &Compare, threads: usize, saved: &[Report]) -> Self {
+        let steps = options.shared.steps.unwrap_or(entry.steps);
         let mut heat = Self { entry, steps, threads, reports: Vec::new(), runners: vec![OURS] };
         let wanted = Report { scene: entry.name(), steps, threads, ..Report::default() };
         let peers = match entry.group {
             Group::Rollback => ["rapier", "rapier-serde"],
             _ => [table::reference(entry.dim), "rapier"],
         };
-        for peer in peers {
+        for peer in peers.into_iter().chain((options.jolt && suits_jolt(&entry)).then_some(JOLT)) {
             match saved.iter().find(|report| report.engine == peer && report.is_comparable(&wanted)) {
                 Some(report) => heat.reports.push(report.clone()),
                 None => heat.runners.push(peer),
@@ -46,6 +50,18 @@ impl Heat {
         ensure!(best.hash() == report.hash(), "two runs ended with different hashes");
         keep_best(best, report);
         Ok(())
+    }
+}
+
+/// Whether Jolt's bindings can build and time a scene.
+fn suits_jolt(entry: &Entry) -> bool {
+    entry.dim == Dim::Three && matches!(entry.group, Group::Suite | Group::Scale | Group::Games) && {
+        let scene = entry.build(2);
+        let is_plain =
+            |geometry: &_| matches!(geometry, Geometry::Ball(_) | Geometry::Box(_) | Geometry::Hull(_));
+        scene.joints.is_empty()
+            && scene.geometries.iter().all(is_plain)
+            && scene.bodies.iter().filter(|body| body.kind != BodyKind::Fixed).count() <= JOLT_MAX_BODIES
     }
 }
 
@@ -70,7 +86,7 @@ pub fn compare(options: &Compare) -> Result<ExitCode> {
     let mut saved = options.peers_from.as_deref().map(read_reports).transpose()?.unwrap_or_default();
     let mut heats = Vec::new();
     for &threads in &options.threads {
-        heats.extend(entries.iter().map(|&entry| Heat::new(entry, shared.steps, threads, &saved)));
+        heats.extend(entries.iter().map(|&entry| Heat::new(entry, options, threads, &saved)));
     }
     let complete = race(&mut heats, options)?;
     let reports: Vec<Report> = heats.into_iter().flat_map(|heat| heat.reports).collect();
@@ -93,8 +109,10 @@ pub fn compare(options: &Compare) -> Result<ExitCode> {
 
 /// Alternates the engines on each scene, and says whether every run succeeded.
 fn race(heats: &mut [Heat], options: &Compare) -> Result<bool> {
-    let needs_peers = heats.iter().any(|heat| heat.runners != [OURS]);
-    let peers = if needs_peers { child::build_peers()? } else { PathBuf::new() };
+    let runners = || heats.iter().flat_map(|heat| &heat.runners).filter(|&&engine| engine != OURS);
+    let build_if = |is_needed, program| if is_needed { child::build(program) } else { Ok(PathBuf::new()) };
+    let peers = build_if(runners().any(|&engine| engine != JOLT), child::PEERS)?;
+    let jolt = build_if(runners().any(|&engine| engine == JOLT), child::JOLT)?;
     let bar =
         progress_bar(heats.iter().map(|heat| heat.runners.len() as u64 * u64::from(options.runs)).sum())?;
     let mut complete = true;
@@ -105,6 +123,7 @@ fn race(heats: &mut [Heat], options: &Compare) -> Result<bool> {
             bar.set_message(name.clone());
             let mut command = match engine {
                 OURS => child::ours(&heat.entry, &options.shared, heat.threads)?,
+                JOLT => child::peer(&jolt, JOLT, &heat.entry, heat.steps, heat.threads),
                 peer => child::peer(&peers, peer, &heat.entry, heat.steps, heat.threads),
             };
             if !failed.contains(&engine)

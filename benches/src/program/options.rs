@@ -77,6 +77,9 @@ pub struct Compare {
     /// Compare steps by time on a core rather than wall-clock: for one thread on a busy machine
     #[arg(long)]
     pub cpu_time: bool,
+    /// Run Jolt too, on the 3D scenes without joints or meshes; it needs cmake and libclang
+    #[arg(long)]
+    pub jolt: bool,
     /// Write the peers' results to this file
     #[arg(long, value_name = "FILE")]
     pub save_peers: Option<PathBuf>,
