@@ -1,9 +1,9 @@
 //! Finding the shapes that a box overlaps or sweeps through.
 
 use rockslide_core::bytemuck::Zeroable;
-use rockslide_core::{Aabb, Dim, Kernel, Lanes, Vector, set_bits};
+use rockslide_core::{Aabb, Dim, Kernel, Lanes, Vector, prefetch, set_bits};
 
-use crate::boxes::{Boxes, FAN, Row, finite, finite_vector};
+use crate::boxes::{FAN, Row, finite, finite_vector};
 use crate::node::{Link, Nodes};
 use crate::phase::BroadPhase;
 use crate::tier::{Tier, Tiers};
@@ -24,7 +24,7 @@ impl<D: Dim> BroadPhase<D> {
     }
 
     /// Visits the shapes in `tiers` whose bounds `start` touches on its way along `translation`, roughly
-    /// nearest first within each tier.
+    /// nearest first.
     ///
     /// The cast covers the fractions from 0 to 1. `visit` returns the greatest fraction still of interest,
     /// which can only shorten the cast, or a negative number to stop. Shapes at exactly that fraction are
@@ -40,12 +40,13 @@ impl<D: Dim> BroadPhase<D> {
         let probe = Cast::new(finite(start), finite_vector(translation), &mut visit);
         self.simd.run(Query { phase: self, tiers, probe });
     }
-}
 
-/// One kind of traversal.
-trait Probe<D: Dim> {
-    /// Visits the shapes below a node, and returns whether to go on.
-    fn descend<L: Lanes>(&mut self, nodes: &Nodes<D>, link: Link) -> bool;
+    /// The nodes and the root of a tier, if it is wanted and not empty.
+    #[inline(always)]
+    fn root_among(&self, tiers: Tiers, tier: Tier) -> Option<(&Nodes<D>, Link)> {
+        let tree = self.tree(tier);
+        tree.root.filter(|_| tiers.contains(tier)).map(|root| (&tree.nodes, root))
+    }
 }
 
 struct Query<'a, D: Dim, P> {
@@ -54,16 +55,19 @@ struct Query<'a, D: Dim, P> {
     probe: P,
 }
 
-impl<D: Dim, P: Probe<D>> Kernel for Query<'_, D, P> {
+struct Overlap<'a, D: Dim> {
+    bounds: Aabb<D>,
+    visit: &'a mut dyn FnMut(u32) -> bool,
+}
+
+impl<D: Dim> Kernel for Query<'_, D, Overlap<'_, D>> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(mut self) {
         for tier in Tier::ALL {
-            let tree = self.phase.tree(tier);
-            if let Some(root) = tree.root
-                && self.tiers.contains(tier)
-                && !self.probe.descend::<L>(&tree.nodes, root)
+            if let Some((nodes, root)) = self.phase.root_among(self.tiers, tier)
+                && !self.probe.descend::<L>(nodes, root)
             {
                 return;
             }
@@ -71,29 +75,21 @@ impl<D: Dim, P: Probe<D>> Kernel for Query<'_, D, P> {
     }
 }
 
-struct Overlap<'a, D: Dim> {
-    bounds: Aabb<D>,
-    visit: &'a mut dyn FnMut(u32) -> bool,
-}
-
-impl<D: Dim> Probe<D> for Overlap<'_, D> {
+impl<D: Dim> Overlap<'_, D> {
+    /// Visits the shapes below a node, and returns whether to go on.
     fn descend<L: Lanes>(&mut self, nodes: &Nodes<D>, link: Link) -> bool {
         L::enter(
             #[inline(always)]
             || {
                 let node = &nodes[link.node()];
-                let children = fetch_early(&node.children);
-                for lane in set_bits(node.boxes.overlapping::<L>(self.bounds)) {
-                    let child = children[lane % FAN];
-                    if !if link.is_leaf() {
-                        (self.visit)(child)
-                    } else {
-                        self.descend::<L>(nodes, Link(child))
-                    } {
-                        return false;
-                    }
+                prefetch(&node.children);
+                let hits = node.boxes.overlapping::<L>(self.bounds);
+                if link.is_leaf() {
+                    return set_bits(hits).all(|lane| (self.visit)(node.children[lane % FAN]));
                 }
-                true
+                // All of them will be visited, so their cache misses can overlap.
+                set_bits(hits).skip(1).for_each(|lane| prefetch(&nodes[node.link(lane).node()].boxes));
+                set_bits(hits).all(|lane| self.descend::<L>(nodes, node.link(lane)))
             },
         )
     }
@@ -133,10 +129,12 @@ impl<'a, D: Dim> Cast<'a, D> {
         }
     }
 
-    /// Writes the fraction at which each box is entered, and returns the mask of those that are.
+    /// The children of a node that the cast enters.
     #[inline(always)]
-    fn enter<L: Lanes>(&self, boxes: &Boxes<D>, entries: &mut Row) -> u32 {
-        let mut hits = 0;
+    fn open<'n, L: Lanes>(&self, nodes: &'n Nodes<D>, link: Link) -> Frontier<'n, D> {
+        let node = &nodes[link.node()];
+        prefetch(&node.children);
+        let (boxes, mut entries) = (&node.boxes, Row::zeroed());
         for part in 0..FAN / L::WIDTH {
             let start = part * L::WIDTH;
             let (mut entry, mut exit) = (L::ZERO, L::splat(self.limit));
@@ -148,50 +146,89 @@ impl<'a, D: Dim> Cast<'a, D> {
                 entry = (near * L::splat(self.entry_rate.axis(axis))).at_least(entry);
                 exit = (far * L::splat(self.exit_rate.axis(axis))).at_most(exit);
             }
-            entry.store(&mut entries[start..]);
-            hits |= L::bits(entry.less_eq(exit)) << start;
+            L::select(entry.less_eq(exit), entry, L::splat(f32::INFINITY)).store(&mut entries[start..]);
         }
-        hits
+        let mut turns = [0; FAN];
+        for lane in 0..FAN {
+            turns[lane] = entries[lane].to_bits() & !LANE_BITS | lane as u32;
+        }
+        let next = turns.iter().fold(u32::MAX, |least, &turn| least.min(turn));
+        Frontier { nodes, children: &node.children, is_leaf: link.is_leaf(), turns, next }
     }
-}
 
-impl<D: Dim> Probe<D> for Cast<'_, D> {
-    fn descend<L: Lanes>(&mut self, nodes: &Nodes<D>, link: Link) -> bool {
+    /// Visits the next child of a frontier, unless it is out of reach. Returns whether it did.
+    #[inline(always)]
+    fn advance<L: Lanes>(&mut self, frontier: &mut Frontier<'_, D>) -> bool {
+        let is_in_reach = f32::from_bits(frontier.next & !LANE_BITS) <= self.limit;
+        if is_in_reach {
+            let child = frontier.pop();
+            if frontier.is_leaf {
+                self.limit = (self.visit)(child).at_most(self.limit);
+            } else {
+                self.descend::<L>(frontier.nodes, Link(child));
+            }
+        }
+        is_in_reach
+    }
+
+    fn descend<L: Lanes>(&mut self, nodes: &Nodes<D>, link: Link) {
         L::enter(
             #[inline(always)]
             || {
-                let node = &nodes[link.node()];
-                let children = fetch_early(&node.children);
-                let mut entries = Row::zeroed();
-                let mut hits = self.enter::<L>(&node.boxes, &mut entries);
-                while hits != 0 {
-                    let lane = nearest(&entries, hits);
-                    if entries[lane] > self.limit {
-                        break;
-                    }
-                    hits &= !(1 << lane);
-                    if link.is_leaf() {
-                        self.limit = (self.visit)(children[lane]).at_most(self.limit);
-                    } else {
-                        self.descend::<L>(nodes, Link(children[lane]));
-                    }
-                }
-                self.limit >= 0.0
+                let mut frontier = self.open::<L>(nodes, link);
+                while self.advance::<L>(&mut frontier) {}
             },
-        )
+        );
     }
 }
 
-/// The lane among `hits` with the least entry.
-#[inline(always)]
-fn nearest(entries: &Row, hits: u32) -> usize {
-    // Entries are never negative, so their bits order them.
-    let tagged = |lane: usize| u64::from(entries[lane % FAN].to_bits()) << 32 | lane as u64;
-    set_bits(hits).map(tagged).fold(u64::MAX, u64::min) as usize % FAN
+impl<D: Dim> Kernel for Query<'_, D, Cast<'_, D>> {
+    type Output = ();
+
+    /// The roots take turns, so that what is hidden behind another tier is not visited.
+    #[inline(always)]
+    fn run<L: Lanes>(mut self) {
+        let mut roots = [None, None, None];
+        for (frontier, tier) in roots.iter_mut().zip(Tier::ALL) {
+            if let Some((nodes, root)) = self.phase.root_among(self.tiers, tier) {
+                *frontier = Some(self.probe.open::<L>(nodes, root));
+            }
+        }
+        loop {
+            let next = |tier: usize| roots[tier].as_ref().map_or(u32::MAX, |frontier| frontier.next);
+            let nearest =
+                (1..roots.len()).fold(0, |best, tier| if next(tier) < next(best) { tier } else { best });
+            let Some(frontier) = &mut roots[nearest] else { return };
+            if !self.probe.advance::<L>(frontier) {
+                return;
+            }
+        }
+    }
 }
 
-/// Copies a node's children before its boxes are tested, so that the cache misses of both overlap.
-#[inline(always)]
-fn fetch_early(children: &[u32; FAN]) -> [u32; FAN] {
-    std::hint::black_box(*children)
+/// The bits of a turn that hold the lane.
+const LANE_BITS: u32 = FAN as u32 - 1;
+
+/// The children of one node, in the order in which a cast enters them.
+struct Frontier<'a, D: Dim> {
+    nodes: &'a Nodes<D>,
+    children: &'a [u32; FAN],
+    is_leaf: bool,
+    /// The bits of each entry, which order them since none is negative, with the lane in the lowest.
+    turns: [u32; FAN],
+    /// The least turn that is left; `u32::MAX`, which is no number, after the last.
+    next: u32,
+}
+
+impl<D: Dim> Frontier<'_, D> {
+    /// Has no branch, since the order is unpredictable.
+    #[inline(always)]
+    fn pop(&mut self) -> u32 {
+        let taken = self.next;
+        self.next = self
+            .turns
+            .iter()
+            .fold(u32::MAX, |least, &turn| least.min(if turn > taken { turn } else { u32::MAX }));
+        self.children[(taken & LANE_BITS) as usize]
+    }
 }

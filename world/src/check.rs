@@ -37,6 +37,13 @@ pub(crate) fn optional_speed(argument: &str, value: Maybe) -> Result<(), Error> 
     value.get().map_or(Ok(()), |value| check_range(argument, value, 0.0, tuning::MAX_SPEED))
 }
 
+/// Keeps the wording of an error out of the way of a check that is inlined.
+#[cold]
+#[inline(never)]
+fn refuse<T>(error: impl FnOnce() -> Error) -> Result<T, Error> {
+    Err(error())
+}
+
 fn components<V: Vector<f32>>(vector: V) -> impl Iterator<Item = f32> {
     (0..V::LEN).map(move |axis| vector.axis(axis))
 }
@@ -57,14 +64,16 @@ pub(crate) fn each_axis<V: Vector<f32>>(argument: &str, vector: V, limit: f32) -
 }
 
 /// Accepts a vector no longer than `limit`.
+#[inline]
 pub(crate) fn length<V: Vector<f32>>(argument: &str, vector: V, limit: f32) -> Result<(), Error> {
     if length_of(vector) as f32 <= limit {
         return Ok(());
     }
-    Err(invalid(argument, show(vector), format_args!("finite and at most {limit:?} in magnitude")))
+    refuse(move || invalid(argument, show(vector), format_args!("finite and at most {limit:?} in magnitude")))
 }
 
 /// The length in `f64`, where no square of an `f32` overflows.
+#[inline]
 pub(crate) fn length_of<V: Vector<f32>>(vector: V) -> f64 {
     components(vector).map(|value| f64::from(value) * f64::from(value)).sum::<f64>().sqrt()
 }
@@ -79,16 +88,20 @@ pub(crate) fn direction<V: Vector<f32>>(argument: &str, vector: V) -> Result<V, 
     Ok(V::from_axes(|axis| (f64::from(vector.axis(axis)) / length) as f32))
 }
 
+#[inline]
 pub(crate) fn position<D: Dim>(argument: &str, position: Position<D>) -> Result<(), Error> {
-    let coordinates = (0..D::AXES).map(|axis| position.axis(axis));
+    let coordinates = (0..D::AXES).map(move |axis| position.axis(axis));
     if coordinates.clone().all(|value| value.abs() <= tuning::MAX_POSITION) {
         return Ok(());
     }
-    let allowed = format_args!("within {:e} of the origin on each axis", tuning::MAX_POSITION);
-    Err(invalid(argument, format_args!("{:?}", coordinates.collect::<Vec<f64>>()), allowed))
+    refuse(move || {
+        let allowed = format_args!("within {:e} of the origin on each axis", tuning::MAX_POSITION);
+        invalid(argument, format_args!("{:?}", coordinates.collect::<Vec<f64>>()), allowed)
+    })
 }
 
 /// Accepts a rotation of about unit length, and returns it at unit length. An exact one keeps its bits.
+#[inline]
 pub(crate) fn rotation<D: Dim>(
     argument: &str,
     rotation: D::Rotation<f32>,
@@ -97,7 +110,7 @@ pub(crate) fn rotation<D: Dim>(
     match (numbers.iter().map(|number| number * number).sum::<f32>() - 1.0).abs() {
         0.0..1e-6 => Ok(rotation),
         0.0..0.02 => Ok(rotation.normalized()),
-        _ => Err(invalid(argument, format_args!("{numbers:?}"), "a finite angle or a unit quaternion")),
+        _ => refuse(|| invalid(argument, format_args!("{numbers:?}"), "a finite angle or a unit quaternion")),
     }
 }
 

@@ -157,6 +157,8 @@ impl crate::Geometry<D2> for Geometry {
         let ray = Ray::new(origin, translation, max_fraction)?;
         match self {
             Self::Chain { chain, .. } => ray.against_chain(chain),
+            &Self::Circle { radius, .. } => ray.against_circle(radius),
+            &Self::Rectangle { half_extents, radius: 0.0 } => ray.against_rectangle(half_extents),
             _ => ray.against_outline(&Outline::of(self), self.radius()),
         }
     }

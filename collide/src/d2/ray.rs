@@ -26,6 +26,7 @@ struct Entry {
 }
 
 impl Ray {
+    #[inline]
     pub fn new(origin: Vec2, translation: Vec2, max_fraction: f32) -> Option<Self> {
         let (origin, translation) = (Precise::new(origin), Precise::new(translation));
         (translation.dot(translation) > 0.0).then_some(Self { origin, translation, max_fraction })
@@ -57,6 +58,25 @@ impl Ray {
         self.hit(first?, 0)
     }
 
+    #[inline]
+    pub fn against_circle(&self, radius: f32) -> Option<RayHit<D2>> {
+        self.hit(self.enter_disc(Precise::default(), radius.into())?, 0)
+    }
+
+    /// Two sides of a sharp rectangle face the ray, and the corner between them says which one to try.
+    #[inline]
+    pub fn against_rectangle(&self, half: Vec2) -> Option<RayHit<D2>> {
+        let Vec2 { x, y } = -self.translation.rounded();
+        let corner = |x: f32, y: f32| Precise::new(Vec2::new(half.x.copysign(x), half.y.copysign(y)));
+        let corners = [corner(y, -x), corner(x, y), corner(-y, x)];
+        let leftness = self.leftness(corners[1]);
+        let side = |first: usize| self.enter_side(corners[first], corners[first + 1]);
+        self.hit(
+            if leftness == 0.0 { side(0).or_else(|| side(1)) } else { side(usize::from(leftness > 0.0)) }?,
+            0,
+        )
+    }
+
     pub fn against_chain(&self, chain: &Chain) -> Option<RayHit<D2>> {
         let mut first: Option<RayHit<D2>> = None;
         chain.visit_links(Aabb::point(self.origin.rounded()), self.translation.rounded(), |index| {
@@ -71,6 +91,7 @@ impl Ray {
         first
     }
 
+    #[inline]
     fn hit(&self, entry: Entry, part: u32) -> Option<RayHit<D2>> {
         let fraction = entry.fraction.abs() as f32;
         let reached = entry.fraction >= 0.0 && fraction <= self.max_fraction;
@@ -78,11 +99,13 @@ impl Ray {
     }
 
     /// How far a point lies to the left of the line, times the ray's length.
+    #[inline]
     fn leftness(&self, point: Precise) -> f64 {
         self.translation.cross(point) - self.translation.cross(self.origin)
     }
 
     /// Crosses a side from its right.
+    #[inline]
     fn enter_side(&self, from: Precise, to: Precise) -> Option<Entry> {
         let (left, right) = (self.leftness(from), -self.leftness(to));
         if left < 0.0 || right < 0.0 || left + right == 0.0 {
@@ -96,6 +119,7 @@ impl Ray {
         })
     }
 
+    #[inline]
     fn enter_disc(&self, center: Precise, radius: f64) -> Option<Entry> {
         let (length_squared, left) = (self.translation.dot(self.translation), self.leftness(center));
         let half_chord_squared = radius * radius * length_squared - left * left;

@@ -26,9 +26,10 @@ impl Span {
     const ALL: Self = Self { enter: f64::NEG_INFINITY, leave: f64::INFINITY, outward: Precise([0.0; 3]) };
     const NONE: Self = Self { enter: f64::INFINITY, leave: f64::NEG_INFINITY, ..Self::ALL };
 
+    #[inline]
     fn intersection(self, other: Self) -> Self {
         let leave = if other.leave < self.leave { other.leave } else { self.leave };
-        Self { leave, ..if other.enter > self.enter { other } else { self } }
+        Self { leave, ..std::hint::select_unpredictable(other.enter > self.enter, other, self) }
     }
 
     /// Allows for the rounding of both fractions, so that a ray through an edge still hits.
@@ -36,6 +37,7 @@ impl Span {
         self.enter > self.leave + 1e-15 * self.leave.abs() || self.leave == f64::NEG_INFINITY
     }
 
+    #[inline]
     pub fn hit(self, max_fraction: f32) -> Option<RayHit<D3>> {
         let fraction = self.enter.abs() as f32;
         (self.enter >= 0.0 && fraction <= max_fraction && !self.is_empty()).then(|| RayHit {
@@ -66,11 +68,19 @@ impl Ray {
         }
     }
 
+    #[inline(always)]
     fn through_slab(self, axis: usize, half: f32) -> Span {
-        self.behind(Vec3::unit(axis), half).intersection(self.behind(-Vec3::unit(axis), half))
+        let (from, by, half) = (self.origin.0[axis], self.translation.0[axis], f64::from(half));
+        if by == 0.0 {
+            return if from.abs() <= half { Span::ALL } else { Span::NONE };
+        }
+        let side = 1.0_f64.copysign(by);
+        let outward = Precise(std::array::from_fn(|other| if other == axis { -side } else { 0.0 }));
+        Span { enter: (-half - side * from) / by.abs(), leave: (half - side * from) / by.abs(), outward }
     }
 
     /// The span within `radius` of the origin, measured from the closest approach, where nothing cancels.
+    #[inline]
     fn near_origin(self, radius: f32) -> Span {
         let Self { origin, translation } = self;
         let squared_radius = f64::from(radius) * f64::from(radius);
@@ -115,8 +125,11 @@ impl Ray {
         })
     }
 
+    #[inline]
     pub fn through_cuboid(self, half: Vec3) -> Span {
-        (0..3).map(|axis| self.through_slab(axis, half.axis(axis))).fold(Span::ALL, Span::intersection)
+        let [x, y, z] =
+            [self.through_slab(0, half.x), self.through_slab(1, half.y), self.through_slab(2, half.z)];
+        x.intersection(y).intersection(z)
     }
 
     pub fn through_hull(self, hull: &Hull) -> Span {

@@ -41,7 +41,7 @@ pub struct Separation<D: Dim> {
 }
 
 /// Whether a probe at `pose` comes within `slop` of a geometry. Either side of a link or triangle counts.
-#[inline]
+#[inline(always)]
 pub fn overlaps<D: Dim>(target: &impl Geometry<D>, probe: Convex<'_, D>, pose: Pose<D>, slop: f32) -> bool {
     let within = |offset: D::Vector<f32>, radius: f32| {
         let reach = radius + probe.radius + slop;

@@ -247,6 +247,7 @@ impl<D: Space> State<D> {
 }
 
 /// Refuses a pose that is out of range, and returns it with its rotation at unit length.
+#[inline(always)]
 pub fn checked_placement<D: Space>(placement: Placement<D>) -> Result<Placement<D>, Error> {
     check::position("position", placement.position)?;
     Ok(Placement { rotation: check::rotation::<D>("rotation", placement.rotation)?, ..placement })

@@ -101,7 +101,18 @@ impl<D: Space> Bodies<D> {
         self.frames().of(self.homes[slot])
     }
 
-    #[inline]
+    /// Starts to load what [`Self::placement`] reads.
+    #[inline(always)]
+    pub fn prefetch_placement(&self, slot: u32) {
+        let (position, frame) = match self.row(slot) {
+            Some(row) => (&self.awake.positions[row], &self.awake.frames[row]),
+            None => (&self.rest[slot].position, &self.resting_frames[slot]),
+        };
+        rockslide_core::prefetch(position);
+        rockslide_core::prefetch(&frame.rotation);
+    }
+
+    #[inline(always)]
     pub fn placement(&self, slot: u32) -> Placement<D> {
         match self.row(slot) {
             Some(row) => self.awake_placement(row),

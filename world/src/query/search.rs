@@ -2,13 +2,15 @@
 
 use rockslide_broadphase::Tiers;
 use rockslide_core::error::stale;
-use rockslide_core::{Aabb, BodyId, Error, ShapeId};
+use rockslide_core::{Aabb, BodyId, Error, ShapeId, prefetch};
 use rockslide_jobs::chunks;
 
 use super::exclusions::Exclusions;
 use super::target::Target;
 use crate::state::NO_SLOT;
 use crate::{ShapeProps, ShapeView, Space, World};
+
+const GROUP_LEN: usize = 32;
 
 type Predicate<'a, D> = &'a dyn Fn(ShapeView<'_, D>) -> bool;
 
@@ -73,6 +75,8 @@ pub struct Search<'a, D: Space> {
     /// The slot of one more body to leave out, or `NO_SLOT`.
     own_body: u32,
     predicate: Option<Predicate<'a, D>>,
+    /// Whether the sieve can refuse any shape for its settings, which cost a cache miss to read.
+    reads_props: bool,
 }
 
 impl<'a, D: Space> Search<'a, D> {
@@ -87,7 +91,9 @@ impl<'a, D: Space> Search<'a, D> {
             return Err(stale(body));
         }
         sieve.only.map(|shape| world.state.shape_slot(shape)).transpose()?;
-        Ok(Self { world, sieve, own_body: NO_SLOT, predicate })
+        let is_narrowed = sieve.layers != u32::MAX || sieve.mask.is_some() || sieve.category.is_some();
+        let reads_props = is_narrowed || (!sieve.sensors && world.state.sensors.count > 0);
+        Ok(Self { world, sieve, own_body: NO_SLOT, predicate, reads_props })
     }
 
     /// Leaves out the body that one query of a batch belongs to.
@@ -108,7 +114,7 @@ impl<'a, D: Space> Search<'a, D> {
         let collider = &state.shapes.colliders[shape];
         let passes = collider.body != self.own_body
             && !self.sieve.excluded.contains(collider.body, &self.world.spill)
-            && self.sieve.passes(&state.shapes.info[shape].props)
+            && (!self.reads_props || self.sieve.passes(&state.shapes.info[shape].props))
             && self.predicate.is_none_or(|predicate| predicate(self.world.shape_in(shape)));
         passes.then(|| Target { collider, placement: state.bodies.placement(collider.body) })
     }
@@ -116,10 +122,29 @@ impl<'a, D: Space> Search<'a, D> {
     /// Visits at least the shapes that meet `bounds`, until `visit` returns `false`.
     #[inline]
     pub(super) fn overlapping(&self, bounds: Aabb<D>, mut visit: impl FnMut(u32) -> bool) {
-        match self.sieve.only {
-            None => self.world.state.broad_phase.overlapping(bounds, Tiers::ALL, visit),
-            Some(shape) => _ = self.is_present(shape) && visit(shape.0.slot),
+        if let Some(shape) = self.sieve.only {
+            _ = self.is_present(shape) && visit(shape.0.slot);
+            return;
         }
+        // A shape leads to its body and that to its pose. Going there in groups lets the cache misses overlap.
+        let state = &self.world.state;
+        let mut visit_group = |shapes: &[u32]| {
+            shapes
+                .iter()
+                .for_each(|&shape| state.bodies.prefetch_placement(state.shapes.colliders[shape].body));
+            shapes.iter().all(|&shape| visit(shape))
+        };
+        let (mut group, mut len) = ([0; GROUP_LEN], 0);
+        state.broad_phase.overlapping(bounds, Tiers::ALL, |shape| {
+            prefetch(&state.shapes.colliders[shape]);
+            prefetch(&state.shapes.colliders[shape].body);
+            if self.reads_props {
+                prefetch(&state.shapes.info[shape].props.filter);
+            }
+            (group[len], len) = (shape, (len + 1) % GROUP_LEN);
+            len > 0 || visit_group(&group)
+        });
+        visit_group(&group[..len]);
     }
 
     /// Visits at least the shapes that moving bounds meet. `visit` returns the fraction that still matters.
