@@ -11,10 +11,11 @@ macro_rules! joint_def {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default = "crate::wire::Blank::blank"))]
         pub struct $name {
             /// The bodies, the frames and what else every joint has.
             pub common: JointCommon,
-            $($(#[$doc])* pub $field: $type,)*
+            $($(#[$doc])* #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))] pub $field: $type,)*
         }
 
         impl $name {
@@ -40,6 +41,13 @@ macro_rules! joint_def {
 
             pub(crate) fn of(spec: &JointSpec<D>) -> Self {
                 Self { common: JointCommon::of(spec), $($field: spec.$($place)+.exact(),)* }
+            }
+        }
+
+        #[cfg(feature = "serde")]
+        impl crate::wire::Blank for $name {
+            fn blank() -> Self {
+                Self { common: JointCommon::unjoined(), $($field: $default,)* }
             }
         }
 
@@ -136,6 +144,7 @@ macro_rules! joint_kinds {
         /// A joint of any kind. Every kind's def converts into it.
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
         pub enum JointDef {
             $(#[doc = concat!("See [`", stringify!($def), "`].")] $kind($def),)*
             /// See [`FilterDef`].

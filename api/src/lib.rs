@@ -34,6 +34,8 @@ mod lazy;
 #[cfg(all(doctest, feature = "d2", feature = "d3"))]
 mod manual;
 mod trig;
+#[cfg(feature = "serde")]
+mod wire;
 
 pub use glam;
 pub use rockslide_world::base::Error;

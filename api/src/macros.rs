@@ -15,8 +15,9 @@ macro_rules! def {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
         pub struct $name {
-            $($(#[$doc])* pub $field: $type,)*
+            $($(#[$doc])* #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))] pub $field: $type,)*
         }
 
         impl Default for $name {

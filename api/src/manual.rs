@@ -8,6 +8,10 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    determinism: "docs/determinism.md",
+    inspection: "docs/inspection.md",
+    queries: "docs/queries.md",
+    serde: "docs/serde.md",
     first_steps: "docs/first-steps.md",
     game_loop: "docs/game-loop.md",
     events: "docs/events.md",

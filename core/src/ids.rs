@@ -19,7 +19,7 @@ impl std::hash::Hash for Handle {
     }
 }
 
-/// Declares an id type around a [`Handle`].
+/// Declares an id type around a [`Handle`]. The crate that uses it needs a `serde` feature.
 #[macro_export]
 macro_rules! id_type {
     ($(#[$meta:meta])* $name:ident) => {
@@ -44,6 +44,19 @@ macro_rules! id_type {
         }
 
         $crate::stored!([] newtype $name);
+        #[cfg(feature = "serde")]
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+                out.serialize_u64(self.to_bits())
+            }
+        }
+
+        #[cfg(feature = "serde")]
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<R: serde::Deserializer<'de>>(input: R) -> Result<Self, R::Error> {
+                <u64 as serde::Deserialize>::deserialize(input).map(Self::from_bits)
+            }
+        }
 
         impl std::fmt::Debug for $name {
             fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

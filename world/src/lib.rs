@@ -14,6 +14,7 @@ mod hooks;
 mod inspect;
 mod joint;
 mod journal;
+mod memory;
 mod pair;
 mod query;
 mod rules;
@@ -50,6 +51,7 @@ pub use joint::{
     TRAVEL, TWIST,
 };
 pub use journal::{Divergence, Recording, Replayed};
+pub use memory::Memory;
 pub use query::{Cast, CastHit, Cloud, Form, Patch, PatchScratch, Posed, Proximity, Region, Search, Sieve};
 pub use rules::Rules;
 pub use sensor::Visit;

@@ -33,6 +33,8 @@ state! {
 #[derive(Clone, Default)]
 pub(crate) struct Sleeper<D: Space>(pub Option<Arc<(Island<D>, u64)>>);
 
+crate::memory::heap!(Sleeper<D> { 0 });
+
 impl<D: Space> StateHash for Sleeper<D> {
     fn hash_state(&self, hasher: &mut StateHasher) {
         hasher.number(self.0.as_ref().map_or(0, |sleeper| sleeper.1));
@@ -76,6 +78,8 @@ pub(crate) struct SleepScratch {
     fates: Vec<u32>,
     slots: Vec<u32>,
 }
+
+crate::memory::heap!(SleepScratch { fates slots });
 
 impl<D: Space> State<D> {
     /// Marks a new body as asleep by itself.

@@ -31,6 +31,8 @@ pub struct World<D: Space> {
     pub(crate) spill: Spill,
     pub(crate) contact_index: crate::inspect::ContactIndex,
     pub(crate) recorder: Option<Box<Recorder>>,
+    /// The figures of it that steps measure.
+    pub(crate) memory: crate::Memory,
     pub(crate) survey: crate::survey::SharedSurvey,
 }
 
@@ -62,6 +64,7 @@ impl<D: Space> World<D> {
             contact_index: Default::default(),
             recorder: None,
             survey: Default::default(),
+            memory: Default::default(),
         }
     }
 
@@ -139,6 +142,7 @@ impl<D: Space> World<D> {
         self.profile =
             self.jobs.run(work >= WORTH_THREADS, |team| state.step(team, &params, scratch, referee, log));
         *self.misuse.get_mut() += referee.misuse;
+        self.memory.note_scratch(self.scratch.bytes() + crate::memory::Heap::heap_bytes(log));
         self.recorder.iter_mut().for_each(|recorder| recorder.step(dt, decisions.take(), &self.state));
         self.audit_if_asked();
         Ok(())

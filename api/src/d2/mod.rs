@@ -1,6 +1,8 @@
 //! The engine in two dimensions. `use rockslide::d2::*` is the only import needed.
 
 mod geometry;
+#[cfg(feature = "serde")]
+mod geometry_form;
 mod joints;
 mod math;
 #[path = "../shared/mod.rs"]

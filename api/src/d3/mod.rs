@@ -2,6 +2,8 @@
 
 mod fragment;
 mod geometry;
+#[cfg(feature = "serde")]
+mod geometry_form;
 mod joints;
 mod math;
 #[path = "../shared/mod.rs"]

@@ -17,6 +17,7 @@ pub struct Geometry(pub(in super::super) <D as Collide>::Geometry);
 /// An axis-aligned box in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Bounds {
     /// The least corner.
     pub min: Position,

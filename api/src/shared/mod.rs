@@ -16,6 +16,8 @@ mod joint;
 mod query;
 mod recording;
 mod sensor;
+#[cfg(feature = "serde")]
+mod serde_forms;
 mod settings;
 mod shape;
 mod shape_def;
@@ -39,7 +41,7 @@ pub use joint::*;
 pub use query::*;
 pub use recording::Recording;
 pub use rockslide_world::base::{BodyId, Error, JointId, ShapeId, Simd};
-pub use rockslide_world::{BodyKind, Color, Combine, Counters, FieldId, JointKind, Profile};
+pub use rockslide_world::{BodyKind, Color, Combine, Counters, FieldId, JointKind, Memory, Profile};
 pub use rockslide_world::{Difference, Divergence, Replayed, SIMULATION_REVISION};
 pub use sensor::{SensorEntered, SensorLeft};
 pub use settings::Settings;

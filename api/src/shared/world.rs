@@ -225,6 +225,11 @@ impl World {
         self.engine.counters()
     }
 
+    /// The heap memory that the world holds.
+    pub fn memory(&self) -> engine::Memory {
+        self.engine.memory()
+    }
+
     /// Where the time of the last step went.
     pub fn profile(&self) -> Profile {
         self.engine.profile()

@@ -15,6 +15,19 @@ stored!([] enum Geometry {
     Chain { chain, radius },
 });
 
+impl Polygon {
+    /// The polygon with just these vertices in this order, if they are in range, convex and counter-clockwise.
+    pub fn exact(vertices: &[Vec2]) -> Option<Self> {
+        check_points(vertices, 3).ok()?;
+        let at = |index: usize| vertices[index % vertices.len()];
+        let is_convex =
+            |side| (2..vertices.len()).all(|on| turn(at(side), at(side + 1), at(side + on)) > 0.0);
+        (vertices.len() <= MAX_VERTICES && (0..vertices.len()).all(is_convex))
+            .then(|| Self::new(vertices))
+            .filter(|polygon| polygon.centroid.x.is_finite() && polygon.centroid.y.is_finite())
+    }
+}
+
 impl Stored for Polygon {
     fn store(&self, out: &mut Columns) {
         out.put_list("vertices", self.vertices());
@@ -22,16 +35,9 @@ impl Stored for Polygon {
 
     fn load(input: &mut Columns) -> Result<Self, Error> {
         let vertices: Vec<Vec2> = input.take("vertices")?;
-        check_points(&vertices, 3)?;
-        let at = |index: usize| vertices[index % vertices.len()];
-        let is_convex =
-            |side| (2..vertices.len()).all(|on| turn(at(side), at(side + 1), at(side + on)) > 0.0);
-        (vertices.len() <= MAX_VERTICES && (0..vertices.len()).all(is_convex))
-            .then(|| Self::new(&vertices))
-            .filter(|polygon| polygon.centroid.x.is_finite() && polygon.centroid.y.is_finite())
-            .ok_or_else(|| {
-                input.fault(format_args!("is not a convex polygon of up to {MAX_VERTICES} vertices"))
-            })
+        Self::exact(&vertices).ok_or_else(|| {
+            input.fault(format_args!("is not a convex polygon of up to {MAX_VERTICES} vertices"))
+        })
     }
 }
 

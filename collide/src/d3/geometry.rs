@@ -13,7 +13,6 @@ use crate::{Class, Convex, Core, Extent, MassProperties, Part, RayHit};
 
 /// The form of a 3D shape, in its own frame. Cloning is cheap.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Geometry {
     /// A ball around the origin.
     Sphere {

@@ -10,6 +10,7 @@ use super::{avx2::Avx2, avx512::Avx512};
 /// The choice changes speed only: every width gives the same bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 pub enum Simd {
     /// The widest that the CPU has.
     #[default]

@@ -14,6 +14,7 @@ use crate::{ShapeSpec, Space};
 /// What moves a body.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 pub enum BodyKind {
     /// Nothing: it stays put.
     Fixed,

@@ -20,6 +20,7 @@ pub const TWIST: usize = 5;
 /// What a joint holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 pub enum JointKind {
     /// A shared point, and in 3D a shared axis.
     Hinge,

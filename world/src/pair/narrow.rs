@@ -39,6 +39,8 @@ struct Changes<D: Space> {
     changed_tags: bool,
 }
 
+crate::memory::heap!(Changes<D> { departures tags contacts separated woken });
+
 #[derive(Default)]
 struct Bench<D: Space> {
     stale: Vec<u32>,
@@ -54,6 +56,8 @@ pub(crate) struct NarrowPhase<D: Space> {
     benches: PerWorker<Bench<D>>,
     changes: [Vec<Changes<D>>; TABLES],
 }
+
+crate::memory::heap!(NarrowPhase<D> { changes });
 
 /// What all blocks read.
 struct Surroundings<'a, D: Space> {

@@ -27,6 +27,8 @@ pub(crate) struct PairScratch<D: Space> {
     admitted: Vec<Vec<Pair<D>>>,
 }
 
+crate::memory::heap!(PairScratch<D> { seekers known overlaps admitted });
+
 impl<D: Space> State<D> {
     /// Brings the pairs up to date with the edits since the last step.
     pub fn pair_edited_shapes(&mut self, team: &Team, scratch: &mut PairScratch<D>) {

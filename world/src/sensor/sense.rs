@@ -35,6 +35,8 @@ pub(crate) struct SensorScratch {
     findings: Vec<Finding>,
 }
 
+crate::memory::heap!(SensorScratch { found findings });
+
 impl<D: Space> State<D> {
     /// Reports the shapes that entered and left sensors.
     pub fn sense(

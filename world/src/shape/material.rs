@@ -8,6 +8,7 @@ use crate::{Space, check};
 /// How the values of two touching shapes become one. If their rules differ, the later one here is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 pub enum Combine {
     /// The square root of the product.
     GeometricMean = 1,

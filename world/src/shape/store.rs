@@ -93,6 +93,8 @@ impl<D: Space> Stored for Collider<D> {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PartMaterials<D: Space>(pub Option<Arc<[Material<D>]>>);
 
+crate::memory::heap!(PartMaterials<D> { 0 });
+
 stored!([D: Space] newtype PartMaterials<D>);
 
 impl<D: Space> StateHash for PartMaterials<D> {

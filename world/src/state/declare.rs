@@ -18,6 +18,8 @@ macro_rules! reusable {
             $($($(#[$derived_meta])* $derived_vis $derived: $derived_type,)*)?
         }
 
+        $crate::memory::heap!($name $(<$dim>)? { $($field)* $($($cached)*)? $($($derived)*)? });
+
         #[allow(clippy::clone_on_copy)]
         impl $(<$dim: $crate::Space>)? Clone for $name $(<$dim>)? {
             fn clone(&self) -> Self {

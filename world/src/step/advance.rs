@@ -21,6 +21,8 @@ pub(super) struct Advance<D: Space> {
     shape_blocks: usize,
 }
 
+crate::memory::heap!(Advance<D> { lost moves });
+
 impl<D: Space> Advance<D> {
     pub fn run(
         &mut self,

@@ -36,6 +36,8 @@ pub(super) struct Continuous<D: Space> {
     hooked: HookedImpacts<D>,
 }
 
+crate::memory::heap!(Continuous<D> { fractions paths encounters });
+
 /// The bodies at the start of the step, and how they move through it.
 pub(super) struct Sweeps<'a, D: Space> {
     pub state: &'a State<D>,

@@ -69,6 +69,15 @@ pub(crate) struct Scratch<D: Space> {
     sensors: crate::sensor::SensorScratch,
 }
 
+crate::memory::heap!(Scratch<D> { pairs tidying narrow_phase travel continuous advance sleep sensors });
+
+impl<D: Space> Scratch<D> {
+    /// All but the few buffers whose size does not follow that of the world.
+    pub fn bytes(&mut self) -> usize {
+        self.solver.memory_bytes() + crate::memory::Heap::heap_bytes(self)
+    }
+}
+
 impl<D: Space> State<D> {
     pub fn step(
         &mut self,

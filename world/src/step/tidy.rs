@@ -31,6 +31,8 @@ pub(super) struct Tidying {
     spare: Vec<u64>,
 }
 
+crate::memory::heap!(Tidying { order spare });
+
 /// A new order for the rows of a table.
 pub(crate) struct Reordering<'a, D: Space> {
     team: &'a Team,

@@ -16,13 +16,16 @@ const RIGID_DAMPING: f32 = 2.0;
 /// Travel is along the x axis of frame a. In 3D an angle is about the z axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 pub enum JointFrame {
     /// In the body's own frame.
     #[non_exhaustive]
     Local {
         /// The anchor, from the body's origin.
+        #[cfg_attr(feature = "serde", serde(default))]
         position: Vector,
         /// How the frame is turned.
+        #[cfg_attr(feature = "serde", serde(default))]
         rotation: Rotation,
     },
     /// In the world, at the pose that the body has when the joint is added.
@@ -91,6 +94,11 @@ impl Engine for Mount<D> {
 /// What every joint has. Each def has a setter for each field.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default = "JointCommon::unjoined")
+)]
 pub struct JointCommon {
     /// Bodies a and b.
     pub bodies: [BodyId; 2],
@@ -99,16 +107,22 @@ pub struct JointCommon {
     /// Whether the two bodies still collide.
     pub collide: bool,
     /// The force, averaged over a step, beyond which the joint is removed.
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
     pub break_force: Option<f32>,
     /// The torque, averaged over a step, beyond which the joint is removed.
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
     pub break_torque: Option<f32>,
     /// The force beyond which its locks and limits slip. It is also the budget of a servo or drag.
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
     pub max_force: Option<f32>,
     /// The torque beyond which its locks and limits slip. It is also the budget of a servo.
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
     pub max_torque: Option<f32>,
     /// The cap on the speed at which an error is corrected, in length or radians a second.
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
     pub max_correction_speed: Option<f32>,
     /// The hertz and damping ratio of its locks and limits. Without them it is as stiff as the substeps allow.
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
     pub stiffness: Option<[f32; 2]>,
     /// A number of the game's own, which events repeat.
     pub user_data: u64,
@@ -119,6 +133,12 @@ fn bound(value: f32) -> Option<f32> {
 }
 
 impl JointCommon {
+    /// What missing fields load as. No world has these bodies.
+    #[cfg(feature = "serde")]
+    pub(crate) fn unjoined() -> Self {
+        Self::between(BodyId::from_bits(u64::MAX), BodyId::from_bits(u64::MAX))
+    }
+
     pub(crate) fn between(a: BodyId, b: BodyId) -> Self {
         Self {
             bodies: [a, b],
@@ -184,6 +204,7 @@ impl JointCommon {
 /// A damped spring. One that is stiffer than a rigid joint acts as a rigid joint does.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 pub enum Spring {
     /// A spring that suits whatever mass it moves.
     #[non_exhaustive]
@@ -237,10 +258,12 @@ impl Engine for engine::Spring {
 /// Drives a freedom at a speed. It stops at the limits.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Motor {
     /// In length or radians a second.
     pub speed: f32,
     /// The greatest force or torque.
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
     pub max_effort: f32,
 }
 
@@ -254,8 +277,10 @@ impl Motor {
 /// One way in which a joint can move, with what acts on it. By default nothing does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Freedom {
     /// The low and the high limit. Either may be infinite, and equal ones lock it. Angles do not wrap.
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
     pub limits: Option<[f32; 2]>,
     /// The motor, or the friction.
     pub motor: Option<Motor>,
@@ -264,6 +289,7 @@ pub struct Freedom {
     /// Where the spring is at rest.
     pub target: f32,
     /// The spring's greatest force or torque.
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
     pub max_spring_effort: Option<f32>,
 }
 

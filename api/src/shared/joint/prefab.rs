@@ -11,6 +11,7 @@ use super::JointDef;
 /// Bodies and the joints between them, such as a ragdoll or a level, laid out in a space of their own.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Prefab {
     /// The bodies.
     pub bodies: Vec<BodyDef>,
@@ -45,6 +46,7 @@ impl Prefab {
 /// The ids of a spawned prefab, in the order of its defs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct PrefabIds {
     /// The bodies.
     pub bodies: Vec<BodyId>,

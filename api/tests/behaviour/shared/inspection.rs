@@ -156,6 +156,23 @@ fn counters_follow_the_world() {
 }
 
 #[test]
+fn memory_grows_with_the_world_and_shared_geometry_counts_once() {
+    let [small, large] = [1000, 4000].map(|count| {
+        let (mut world, terrain) = (World::new(), ground(5000.0));
+        for index in 0..count {
+            world.spawn(crate_at(2.0 * index as f32 - 4000.0, 0.5)).unwrap();
+            world.spawn(BodyDef::fixed().at(xy(0.0, 0.0)).enabled(index == 0).shape(&terrain)).unwrap();
+        }
+        run(&mut world, 0.05);
+        world.memory()
+    });
+    assert_near(large.persistent as f64 / small.persistent as f64, 4.0, 1.0);
+    assert!((400..4000).contains(&(large.persistent / 4000)), "{large:?}");
+    assert!(small.shared_geometry > 0 && large.shared_geometry == small.shared_geometry);
+    assert!(large.scratch > 2 * small.scratch && large.peak_scratch >= large.scratch, "{small:?} {large:?}");
+}
+
+#[test]
 fn the_phases_add_up_to_the_step() {
     let profile = yard().0.profile();
     assert_eq!(profile.phases().map(|(_, time)| time).sum::<std::time::Duration>(), profile.total());
@@ -174,7 +191,7 @@ fn looking_between_any_edits_changes_nothing() {
                 _ => {}
             }
         }
-        let _ = (draw(&watched, every_layer()), watched.counters(), watched.profile());
+        let _ = (draw(&watched, every_layer()), watched.counters(), watched.memory(), watched.profile());
         assert_eq!(watched.state_hash(), twin.state_hash());
         [&mut watched, &mut twin].into_iter().for_each(|world| world.step(DT).unwrap());
     }

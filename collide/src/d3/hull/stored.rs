@@ -7,6 +7,15 @@ use super::{Hull, MAX_HULL_FACES, MAX_HULL_VERTICES, check_coordinates, sides};
 /// How far a face's vertex may lie beneath its plane, as a share of the hull's outer radius.
 const MAX_DENT: f32 = 1e-2;
 
+impl Hull {
+    /// The hull with just these vertices and faces, if they are in range, closed and convex.
+    pub fn exact(vertices: Box<[Vec3]>, faces: &[Vec<u8>]) -> Option<Self> {
+        (check_coordinates(&vertices).is_ok() && is_closed(vertices.len(), faces))
+            .then(|| Self::from_faces(vertices, faces))
+            .filter(Self::is_convex)
+    }
+}
+
 impl Stored for Hull {
     fn store(&self, out: &mut Columns) {
         if out.is_tracing() {
@@ -18,11 +27,7 @@ impl Stored for Hull {
 
     fn load(input: &mut Columns) -> Result<Self, Error> {
         let (vertices, faces): (Box<[Vec3]>, Vec<Vec<u8>>) = (input.take("vertices")?, input.take("faces")?);
-        check_coordinates(&vertices)?;
-        is_closed(vertices.len(), &faces)
-            .then(|| Self::from_faces(vertices, &faces))
-            .filter(Self::is_convex)
-            .ok_or_else(|| input.fault("is not a closed, convex hull"))
+        Self::exact(vertices, &faces).ok_or_else(|| input.fault("is not a closed, convex hull"))
     }
 }
 

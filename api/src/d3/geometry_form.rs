@@ -1,0 +1,131 @@
+//! The serde form of 3D geometry. Its names, and the order of its kinds and fields, are fixed for good.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use rockslide_world::base::Error;
+use rockslide_world::base::error::invalid;
+use rockslide_world::collide::d3::{Geometry as Form, Hull};
+use serde::{Deserialize, Serialize};
+
+use super::shared::{Engine, Geometry, vector, vectors};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Geometry", rename_all = "snake_case")]
+pub(super) enum GeometryForm {
+    Sphere {
+        radius: f32,
+    },
+    Cuboid {
+        size: Vec3,
+    },
+    /// The length is between the centres of the caps: a height would not give back the same bits.
+    Capsule {
+        length: f32,
+        radius: f32,
+    },
+    Cylinder {
+        height: f32,
+        radius: f32,
+    },
+    /// Without faces, the hull of the points is built.
+    Hull {
+        points: Vec<Vec3>,
+        faces: Option<Vec<Vec<u8>>>,
+    },
+    HalfSpace {
+        normal: Vec3,
+    },
+    Mesh {
+        vertices: Vec<Vec3>,
+        triangles: Vec<[u32; 3]>,
+        materials: Option<Vec<u16>>,
+    },
+    HeightField {
+        heights: Vec<f32>,
+        columns: u32,
+        cell_size: [f32; 2],
+        holes: Option<Vec<bool>>,
+    },
+    /// Each box of cells has a start, an end and a value.
+    Voxels {
+        size: [u32; 3],
+        cell_size: f32,
+        anchored: Option<bool>,
+        boxes: Vec<([u32; 3], [u32; 3], u16)>,
+    },
+}
+
+impl GeometryForm {
+    pub fn of(geometry: &Geometry) -> Self {
+        let public = |points: &[_]| points.iter().copied().map(Engine::public).collect();
+        match geometry.0 {
+            Form::Sphere { radius } => Self::Sphere { radius },
+            Form::Cuboid { half_extents } => Self::Cuboid { size: (half_extents * 2.0).public() },
+            Form::Capsule { half_length, radius } => Self::Capsule { length: 2.0 * half_length, radius },
+            Form::Cylinder { half_height, radius } => Self::Cylinder { height: 2.0 * half_height, radius },
+            Form::Hull(ref hull) => Self::Hull {
+                points: public(hull.vertices()),
+                faces: Some(hull.faces().map(<[_]>::to_vec).collect()),
+            },
+            Form::HalfSpace { normal } => Self::HalfSpace { normal: normal.public() },
+            Form::Mesh(ref mesh) => Self::Mesh {
+                vertices: public(mesh.vertices()),
+                triangles: mesh.triangles().to_vec(),
+                materials: mesh.materials().map(<[_]>::to_vec),
+            },
+            Form::Voxels(ref grid) => Self::Voxels {
+                size: grid.size(),
+                cell_size: grid.cell_size(),
+                anchored: Some(grid.is_anchored()),
+                boxes: grid.runs(),
+            },
+            Form::HeightField(ref field) => Self::HeightField {
+                heights: field.heights().to_vec(),
+                columns: field.columns() as u32,
+                cell_size: field.cell_size(),
+                holes: field.holes().map(<[_]>::to_vec),
+            },
+        }
+    }
+
+    pub fn build(self) -> Result<Geometry, Error> {
+        Ok(match self {
+            Self::Sphere { radius } => Geometry::sphere(radius),
+            Self::Cuboid { size } => Geometry::cuboid(size.x, size.y, size.z),
+            Self::Capsule { length, radius } => Geometry(Form::Capsule { half_length: 0.5 * length, radius }),
+            Self::Cylinder { height, radius } => Geometry::cylinder(height, radius),
+            Self::Hull { points, faces: None } => Geometry::hull(&points)?,
+            Self::Hull { points, faces: Some(faces) } => {
+                let hull = Hull::exact(vectors(&points).into(), &faces);
+                Geometry(Form::Hull(Arc::new(
+                    hull.ok_or_else(|| invalid("a hull's faces", faces.len(), "closed and convex"))?,
+                )))
+            }
+            // Normalising a unit vector again may change its last bit.
+            Self::HalfSpace { normal } if (normal.length_squared() - 1.0).abs() < 1e-6 => {
+                Geometry(Form::HalfSpace { normal: vector(normal) })
+            }
+            Self::HalfSpace { normal } => Geometry::half_space(normal),
+            Self::Mesh { vertices, triangles, materials: None } => Geometry::mesh(&vertices, &triangles)?,
+            Self::Mesh { vertices, triangles, materials: Some(materials) } => {
+                Geometry::mesh_with_materials(&vertices, &triangles, &materials)?
+            }
+            Self::Voxels { size, cell_size, anchored, boxes } => {
+                let mut grid = anchored
+                    .into_iter()
+                    .fold(super::VoxelGrid::new(size, cell_size)?, super::VoxelGrid::anchored);
+                boxes.into_iter().try_for_each(|(start, end, value)| grid.set_box(start, end, value))?;
+                Geometry::voxels(grid)
+            }
+            Self::HeightField { heights, columns, cell_size: [x, z], holes } => {
+                let (columns, square) = (columns as usize, if x == z { x } else { 1.0 });
+                let field = match holes {
+                    Some(holes) => Geometry::height_field_with_holes(&heights, columns, square, &holes)?,
+                    None => Geometry::height_field(&heights, columns, square)?,
+                };
+                if x == z { field } else { field.scaled([x, 1.0, z])? }
+            }
+        })
+    }
+}
