@@ -36,13 +36,23 @@ pub trait Hooks {
 /// Agrees to everything and changes nothing.
 impl Hooks for () {}
 
+impl<H: Hooks + ?Sized> Hooks for &mut H {
+    fn allow_pair(&mut self, world: WorldView<'_>, a: Shape<'_>, b: Shape<'_>) -> bool {
+        (**self).allow_pair(world, a, b)
+    }
+
+    fn pre_solve(&mut self, world: WorldView<'_>, contact: &mut PendingContact<'_>) {
+        (**self).pre_solve(world, contact);
+    }
+}
+
 /// The world in the middle of a step, as a hook may read it.
 #[derive(Clone, Copy)]
 pub struct WorldView<'w>(engine::WorldView<'w, D>);
 
 impl<'w> WorldView<'w> {
-    /// The number of this step, which its events will carry.
-    pub fn step(&self) -> u64 {
+    /// The number of steps taken, counting this one. Its events will carry that number.
+    pub fn steps(&self) -> u64 {
         self.0.step()
     }
 
@@ -64,7 +74,7 @@ impl<'w> WorldView<'w> {
 
 impl std::fmt::Debug for WorldView<'_> {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.debug_struct("WorldView").field("step", &self.step()).finish_non_exhaustive()
+        out.debug_struct("WorldView").field("steps", &self.steps()).finish_non_exhaustive()
     }
 }
 

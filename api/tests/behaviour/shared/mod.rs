@@ -14,6 +14,7 @@ pub mod seams;
 mod shapes;
 mod sleep;
 pub mod stage;
+mod surface;
 mod threads;
 mod water;
 

@@ -15,10 +15,10 @@ impl Hooks for Fickle {
     }
 
     fn pre_solve(&mut self, world: WorldView<'_>, contact: &mut PendingContact<'_>) {
-        match (contact.b().id().to_bits() + world.step()) % 23 {
+        match (contact.b().id().to_bits() + world.steps()) % 23 {
             0 => contact.skip(),
             1 => contact.skip_until_parted(),
-            _ => contact.set_user_data(world.step()),
+            _ => contact.set_user_data(world.steps()),
         }
     }
 }
