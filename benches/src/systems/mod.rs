@@ -1,11 +1,14 @@
 //! Benchmarks of the game systems. Each is one file, with a row in [`BENCHMARKS`].
 
+mod voxels;
+mod water;
+
 use std::time::Instant;
 
 use anyhow::{Result, bail};
 
 /// Every benchmark of a game system.
-pub const BENCHMARKS: &[Benchmark] = &[];
+pub const BENCHMARKS: &[Benchmark] = &[water::BENCHMARK, voxels::BLASTS, voxels::GRID];
 
 /// A scene that grows with a count, and how to run it.
 pub struct Benchmark {
