@@ -19,4 +19,5 @@ pages! {
     water: "docs/water.md",
     tuning: "docs/tuning.md",
     migrating: "docs/migrating.md",
+    rollback: "docs/rollback.md",
 }

@@ -84,3 +84,38 @@ fn tracking_forgives_noise_but_flags_a_slowdown_or_a_new_hash() {
     }
     assert!(std::fs::read_to_string(chart).unwrap().contains("2d/tiny_world"));
 }
+
+#[test]
+fn recordings_are_verified_and_diffed() {
+    use rockslide::d3::*;
+    let record = |name: &str, push: f32, cut: usize| {
+        let mut world = World::new();
+        world.start_recording();
+        let ball = world.spawn(BodyDef::dynamic().shape(Geometry::sphere(0.5))).unwrap();
+        for step in 1..=10 {
+            world
+                .body_mut(ball)
+                .unwrap()
+                .apply_force([if step == 7 { push } else { 0.0 }, 0.0, 0.0])
+                .unwrap();
+            world.step(1.0 / 60.0).unwrap();
+        }
+        let bytes = world.stop_recording().unwrap().to_bytes();
+        std::fs::write(scratch(name), &bytes[..bytes.len() - cut]).unwrap();
+        scratch(name)
+    };
+    let (calm, pushed, cut) =
+        (record("calm.rec", 0.0, 0), record("pushed.rec", 1.0, 0), record("cut.rec", 0.0, 30));
+    for (arguments, expected, words) in [
+        (vec![&calm], 0, "10 steps"),
+        (vec![&cut], 0, "cut short"),
+        (vec![&calm, &calm], 0, "agree"),
+        (vec![&calm, &pushed], 1, "step 7\n  BodyId(0v1): history.bodies.position"),
+        (vec![&save("other.json", &[])], 2, "not a Rockslide recording"),
+    ] {
+        let arguments: Vec<&str> =
+            ["replay"].into_iter().chain(arguments.into_iter().map(String::as_str)).collect();
+        let (status, out, err) = bench(&arguments);
+        assert!(status == expected && (out.contains(words) || err.contains(words)), "{status} {out} {err}");
+    }
+}

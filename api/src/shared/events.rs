@@ -205,10 +205,6 @@ struct Lists {
 pub struct Events(Arc<Lists>);
 
 impl Events {
-    pub(super) fn log(&self) -> &EventLog<D> {
-        &self.0.log
-    }
-
     /// The log for the next step to replace: this one's own if nobody else holds it.
     pub(super) fn recycle(&mut self, spare: &mut Self) -> &mut EventLog<D> {
         &mut self.recycle_lists(spare).log

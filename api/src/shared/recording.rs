@@ -65,7 +65,7 @@ impl World {
     /// Starts to record from the world as it is, in place of any recording that is running. A clone of the
     /// world does not record.
     pub fn start_recording(&mut self) {
-        self.engine.start_recording(self.events.log());
+        self.engine.start_recording();
     }
 
     /// The bytes of the running recording, or `None` if there is none.

@@ -59,7 +59,7 @@ impl Snapshot {
     /// Whether it was read from bytes of another [`SIMULATION_REVISION`](super::SIMULATION_REVISION).
     ///
     /// The world in it is whole, with its ids, motion, sleep and the end events that it owes. But its contacts
-    /// are found anew and its last events are gone, so it does not continue bit for bit.
+    /// are found anew, so it does not continue bit for bit.
     pub fn is_rebuilt(&self) -> bool {
         self.0.is_rebuilt()
     }
@@ -69,7 +69,7 @@ impl World {
     /// Overwrites a snapshot with this world. It costs what is awake, and allocates only if the snapshot
     /// never held as much.
     pub fn save(&self, snapshot: &mut Snapshot) {
-        self.engine.save(self.events.log(), &mut snapshot.0);
+        self.engine.save(&mut snapshot.0);
     }
 
     /// Becomes the world that a snapshot holds, whichever world that was saved from.

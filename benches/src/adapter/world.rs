@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use rockslide_scenes::{self as scenes, BodyKind, DT, Engine, Internals, Pose, SUBSTEPS, Scene, Vector};
 
-use super::physics::{BodyDef, BodyId, Geometry, Settings, ShapeDef, Simd, World};
+use super::physics::{BodyDef, BodyId, Geometry, Settings, ShapeDef, Simd, Snapshot, World};
 use super::vector;
 use crate::Width;
 
@@ -15,6 +15,7 @@ pub struct Rockslide {
     /// A shape of each of the scene's geometries, and where its centre lies in the geometry's frame.
     shapes: Vec<(ShapeDef, Vector)>,
     bodies: Vec<BodyId>,
+    snapshots: [Snapshot; 2],
 }
 
 impl Rockslide {
@@ -31,6 +32,7 @@ impl Rockslide {
             world: World::with_settings(settings.threads(threads).simd(simd))?,
             shapes: scene.geometries.iter().map(super::shape).collect::<Result<_>>()?,
             bodies: Vec::new(),
+            snapshots: Default::default(),
         })
     }
 
@@ -101,6 +103,10 @@ impl Engine for Rockslide {
         Some(self)
     }
 
+    fn snapshots(&mut self) -> Option<&mut dyn scenes::Snapshots> {
+        Some(self)
+    }
+
     fn profile(&self, record: &mut dyn FnMut(&'static str, Duration)) -> Option<Duration> {
         let profile = self.world.profile();
         profile.phases().for_each(|(name, time)| record(name, time));
@@ -117,5 +123,20 @@ impl Engine for Rockslide {
             pairs: counters.pairs,
             contacts: counters.contacts,
         })
+    }
+}
+
+impl scenes::Snapshots for Rockslide {
+    fn save(&mut self, slot: usize) -> Result<()> {
+        self.world.save(&mut self.snapshots[slot]);
+        Ok(())
+    }
+
+    fn restore(&mut self, slot: usize) -> Result<()> {
+        Ok(self.world.restore(&self.snapshots[slot])?)
+    }
+
+    fn bytes(&self, slot: usize) -> Option<usize> {
+        Some(self.snapshots[slot].to_bytes().len())
     }
 }

@@ -5,6 +5,7 @@ mod child;
 mod compare;
 mod events;
 mod options;
+mod replay;
 mod run;
 mod summary;
 mod systems;
@@ -32,6 +33,7 @@ fn main() -> ExitCode {
         None => run::run(&options.run).map(|()| ExitCode::SUCCESS),
         Some(Command::Compare(options)) => compare::compare(options),
         Some(Command::Events(options)) => events::events(options).map(|()| ExitCode::SUCCESS),
+        Some(Command::Replay(options)) => replay::replay(options),
         Some(Command::Systems(options)) => systems::systems(options).map(|()| ExitCode::SUCCESS),
         Some(Command::Track(options)) => track::track(options),
     };

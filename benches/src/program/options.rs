@@ -26,6 +26,8 @@ pub enum Command {
     Compare(Compare),
     /// Time scenes with the default events and with them off, on one thread unless told otherwise
     Events(Run),
+    /// Verify a recording, or find where two differ; exit with 1 if it desyncs or they differ
+    Replay(Replay),
     /// Time the game systems, such as characters and vehicles
     Systems(Systems),
     /// Compare two files of `--json` results; exit with 1 on a slowdown or a changed hash
@@ -86,6 +88,14 @@ pub struct Compare {
     /// Take the peers' results from this file, and run only those that it lacks
     #[arg(long, value_name = "FILE")]
     pub peers_from: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Replay {
+    /// A recording of either dimension
+    pub recording: PathBuf,
+    /// Another, to compare it with
+    pub other: Option<PathBuf>,
 }
 
 #[derive(Args)]

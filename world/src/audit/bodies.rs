@@ -20,7 +20,6 @@ impl<D: Space> State<D> {
         for slot in bodies.ids.iter() {
             let info = &bodies.info[slot];
             info.props.validate()?;
-            ensure!(info.props.kind == info.props.kind() as u32, "body {slot} is of no known kind");
             let is_weighed = info.props.kind() != BodyKind::Fixed || info.mass_is_overridden != 0;
             let [least, greatest] = tuning::MASS_RANGE;
             check_range("a body's mass", info.mass.mass, if is_weighed { least } else { 0.0 }, greatest)?;

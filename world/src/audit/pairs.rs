@@ -151,7 +151,7 @@ impl<D: Space> State<D> {
                     || self.marks_of(shapes) & Mark::SEEK != 0
                     || paired.binary_search(&Key::order_of(shapes)).is_ok()
                     || !self.shapes_collide(shapes)
-|| self.hooks_of(shapes) & ShapeProps::<D>::PAIR_HOOK != 0;
+                    || self.hooks_of(shapes) & ShapeProps::<D>::PAIR_HOOK != 0;
                 is_whole
             });
             ensure!(is_whole, "shape {} lacks a pair", owner.shape);

@@ -41,14 +41,18 @@ impl<D: Space> State<D> {
     /// Checks what sensors and hooks keep.
     pub(super) fn audit_ties(&self) -> Result<(), Error> {
         let shapes = &self.shapes;
-        for (count, flags) in [(self.sensors.count, ShapeProps::<D>::SENSOR), (self.hooked.shapes, ShapeProps::<D>::HOOKS)] {
+        for (count, flags) in
+            [(self.sensors.count, ShapeProps::<D>::SENSOR), (self.hooked.shapes, ShapeProps::<D>::HOOKS)]
+        {
             let flagged = || (0..).zip(shapes.info.iter()).filter(|(_, info)| info.props.has(flags));
             ensure!(
                 flagged().count() == count as usize && flagged().all(|(shape, _)| shapes.ids.holds(shape)),
                 "the number of sensors or of hooked shapes is wrong"
             );
         }
-        self.sensors.ties.audit(|shape| shapes.ids.holds(shape) && self.is_enabled(shapes.colliders[shape].body))?;
+        self.sensors
+            .ties
+            .audit(|shape| shapes.ids.holds(shape) && self.is_enabled(shapes.colliders[shape].body))?;
         self.hooked.meetings.audit(|shape| (shape as usize) < shapes.ids.span())
     }
 

@@ -79,6 +79,7 @@ impl BodyProps {
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
+        check_range("the kind of a body", self.kind, 0, BodyKind::Dynamic as u32)?;
         check_range("extra_substeps", self.extra_substeps, 0, tuning::MAX_SUBSTEPS - 1)?;
         check_range("gravity_scale", self.gravity_scale, -check::MAX_SETTING, check::MAX_SETTING)?;
         check::non_negative("linear_damping", self.linear_damping)?;

@@ -22,7 +22,6 @@ impl<D: Space> State<D> {
                     && info.bodies[0] != info.bodies[1],
                 "joint {slot} is not between two bodies"
             );
-            ensure!(info.props.kind == info.props.kind() as u32, "joint {slot} is of no known kind");
             ensure!(
                 info.is_tuned == 0 || joints.tunings.get(slot).is_some(),
                 "joint {slot} lacks its tuning"

@@ -86,6 +86,7 @@ impl JointProps {
     }
 
     pub(super) fn validate(&self) -> Result<(), Error> {
+        check_range("the kind of a joint", self.kind, 0, JointKind::ALL.len() as u32 - 1)?;
         let strength = &self.strength;
         check_range("the stiffness's hertz", strength.hertz, 1e-3, f32::INFINITY)?;
         check_range("the stiffness's damping_ratio", strength.damping_ratio, 0.0, 1e6)?;

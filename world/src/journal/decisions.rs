@@ -41,11 +41,17 @@ impl<D: Space> Hooks<D> for Witness<'_, D> {
     }
 
     fn pre_solve(&mut self, world: WorldView<'_, D>, question: &Question<'_, D>, answer: &mut Answer<D>) {
-        let Some(decisions) = &mut self.decisions else { return self.hooks.pre_solve(world, question, answer) };
+        let Some(decisions) = &mut self.decisions else {
+            return self.hooks.pre_solve(world, question, answer);
+        };
         let offered = *answer;
         self.hooks.pre_solve(world, question, answer);
         let verdict = if *answer == offered { Verdict::Agreed } else { Verdict::Changed(*answer) };
-        decisions.push(Decision { shapes: question.shapes.map(|shape| shape.slot), part: Some(question.part), verdict });
+        decisions.push(Decision {
+            shapes: question.shapes.map(|shape| shape.slot),
+            part: Some(question.part),
+            verdict,
+        });
     }
 }
 

@@ -42,7 +42,7 @@ impl<'a, D: Space> Player<'a, D> {
 
     pub fn snapshot(&self) -> Snapshot<D> {
         let mut snapshot = Snapshot::default();
-        self.world.save(&self.log, &mut snapshot);
+        self.world.save(&mut snapshot);
         snapshot
     }
 
@@ -55,7 +55,7 @@ impl<'a, D: Space> Player<'a, D> {
         self.entries += 1;
         let outcome = match Entry::read(&mut self.reader)? {
             Entry::World(model, cache) => {
-                Snapshot::read(&mut self.reader, model, cache).and_then(|world| self.restore(&world))
+                Snapshot::read(&mut self.reader, model, cache).and_then(|world| self.world.restore(&world))
             }
             Entry::Edit(content) => self.edit(content),
             Entry::Step(content) => self.step(content).map(|hash| played = Played::Step(hash)),
@@ -70,14 +70,9 @@ impl<'a, D: Space> Player<'a, D> {
         Ok(Some(played))
     }
 
-    fn restore(&mut self, snapshot: &Snapshot<D>) -> Result<(), Error> {
-        self.log.clone_from(snapshot.log());
-        self.world.restore(snapshot)
-    }
-
     fn go_back(&mut self, entry: u64) -> Result<(), Error> {
         let snapshot = self.kept.remove(&entry).unwrap_or_default();
-        self.restore(&snapshot)?;
+        self.world.restore(&snapshot)?;
         if self.recording.last_returns.get(&entry) != Some(&self.entries) {
             self.kept.insert(entry, snapshot);
         }
@@ -102,7 +97,7 @@ impl<'a, D: Space> Player<'a, D> {
         self.reader.read(|input| {
             input.read_in("step", |input| {
                 let mut hooks = Prompter::new(input.take("decisions")?);
-self.world.step_with(input.take("dt")?, &mut self.log, &mut hooks)?;
+                self.world.step_with(input.take("dt")?, &mut self.log, &mut hooks)?;
                 input.take("hash")
             })
         })

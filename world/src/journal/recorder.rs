@@ -9,7 +9,7 @@ use super::{BACK, EDIT, MAX_RESTORES_SPANNED, Recording, STEP};
 use crate::snapshot::file::{Kind, MODEL, Writer};
 use crate::snapshot::store_world;
 use crate::state::State;
-use crate::{Edit, EventLog, Snapshot, Space, World};
+use crate::{Edit, Snapshot, Space, World};
 
 /// A place in a recording.
 #[derive(Clone, Default)]
@@ -56,15 +56,15 @@ impl Recorder {
                 && self.end.restores - saved.restores <= MAX_RESTORES_SPANNED
         };
         let Some(saved) = snapshot.bookmark.as_ref().filter(is_near) else {
-            return self.whole_world(&snapshot.state, snapshot.log());
+            return self.whole_world(&snapshot.state);
         };
         self.writer.section(BACK, |writer| writer.bytes.extend(saved.entries.to_le_bytes()));
         self.end.entries += 1;
         self.end.restores += 1;
     }
 
-    fn whole_world<D: Space>(&mut self, state: &State<D>, log: &EventLog<D>) {
-        store_world(state, log, &mut self.writer.columns);
+    fn whole_world<D: Space>(&mut self, state: &State<D>) {
+        store_world(state, &mut self.writer.columns);
         self.writer.flush(MODEL);
         self.end.entries += 1;
         self.end.restores += 1;
@@ -73,10 +73,10 @@ impl Recorder {
 
 impl<D: Space> World<D> {
     /// Starts a recording from the world as it is, and drops any that was running.
-    pub fn start_recording(&mut self, log: &EventLog<D>) {
+    pub fn start_recording(&mut self) {
         let mut recorder =
             Recorder { writer: Writer::new(Kind::RECORDING, D::AXES), end: Bookmark::default() };
-        recorder.whole_world(&self.state, log);
+        recorder.whole_world(&self.state);
         self.recorder = Some(Box::new(recorder));
     }
 

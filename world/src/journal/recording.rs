@@ -169,7 +169,7 @@ impl<D: Space> Recording<D> {
             if player.world.steps() == step && (matches!(played, Played::Step(_)) || player.entries == 1) {
                 found = Some(player.snapshot());
             }
-            if found.is_some() && player.entries >= self.last_restore {
+            if player.entries >= self.last_restore && player.world.steps() >= step {
                 break;
             }
         }

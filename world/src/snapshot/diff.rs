@@ -7,8 +7,8 @@ use rockslide_core::{BodyId, Column, Columns, JointId, Number, ShapeId, StateHas
 
 use super::Snapshot;
 use super::bytes::store_world;
+use crate::Space;
 use crate::state::{Parts, Slots, State};
-use crate::{EventLog, Space};
 
 /// A diff stops after this many differences.
 const MOST_DIFFERENCES: usize = 32;
@@ -131,7 +131,7 @@ impl<D: Space> Snapshot<D> {
     pub fn diff(&self, other: &Self) -> Vec<Difference> {
         let traced = [self, other].map(|snapshot| {
             let mut columns = Columns::tracing();
-            store_world(&snapshot.state, &EventLog::default(), &mut columns);
+            store_world(&snapshot.state, &mut columns);
             columns
         });
         let mut paths = BTreeMap::<String, (usize, [Option<&Column>; 2])>::new();

@@ -16,13 +16,12 @@ pub use file::SIMULATION_REVISION;
 
 use crate::journal::Bookmark;
 use crate::state::State;
-use crate::{EventLog, Space, World};
+use crate::{Space, World};
 
-/// All of a world that affects its future, and the events of its last step.
+/// All of a world that affects its future.
 #[derive(Default)]
 pub struct Snapshot<D: Space> {
     pub(crate) state: State<D>,
-    log: EventLog<D>,
     is_filled: bool,
     is_rebuilt: bool,
     /// Where in a recording it was saved.
@@ -54,16 +53,6 @@ impl<D: Space> Snapshot<D> {
     pub fn part_hashes(&self) -> Vec<(&'static str, u64)> {
         self.state.part_hashes()
     }
-
-    /// The events of the last step before it was saved.
-    pub fn log(&self) -> &EventLog<D> {
-        &self.log
-    }
-
-    fn fill(&mut self, state: &State<D>, log: &EventLog<D>) {
-        self.state.clone_from(state);
-        self.log.clone_from(log);
-    }
 }
 
 impl<D: Space> Clone for Snapshot<D> {
@@ -74,7 +63,7 @@ impl<D: Space> Clone for Snapshot<D> {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.fill(&source.state, &source.log);
+        self.state.clone_from(&source.state);
         (self.is_filled, self.is_rebuilt) = (source.is_filled, source.is_rebuilt);
         self.bookmark.clone_from(&source.bookmark);
     }
@@ -82,8 +71,8 @@ impl<D: Space> Clone for Snapshot<D> {
 
 impl<D: Space> World<D> {
     /// Overwrites a snapshot.
-    pub fn save(&self, log: &EventLog<D>, snapshot: &mut Snapshot<D>) {
-        snapshot.fill(&self.state, log);
+    pub fn save(&self, snapshot: &mut Snapshot<D>) {
+        snapshot.state.clone_from(&self.state);
         (snapshot.is_filled, snapshot.is_rebuilt) = (true, false);
         snapshot.bookmark = self.recorder.as_ref().map(|recorder| recorder.bookmark());
     }

@@ -9,7 +9,7 @@ mod joints;
 mod limits;
 mod motion;
 mod queries;
-mod rollback;
+pub mod rollback;
 pub mod seams;
 mod shapes;
 mod sleep;

@@ -114,6 +114,7 @@ const ROWS: &[Row] = &[
     (Group::Casts, "casts", [200, 200], CALM, piles::pour::<10_000>),
     (Group::Rollback, "rollback_1k", [200, 200], CALM, piles::pour::<1_000>),
     (Group::Rollback, "rollback_10k", [200, 200], CALM, piles::pour::<10_000>),
+    (Group::Rollback, "rollback_level", [200, 200], CALM, piles::pour_in_level),
 ];
 
 /// Every scene, the 2D ones first.

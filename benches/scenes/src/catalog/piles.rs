@@ -31,6 +31,15 @@ pub fn pour<const BODIES: u32>(scene: &mut Scene) {
     pour_layers(scene, 20, BODIES / 20);
 }
 
+/// The pour of 10,000, above a million fixed boxes that it never meets.
+pub fn pour_in_level(scene: &mut Scene) {
+    pour::<10_000>(scene);
+    let block = scene.shared(Geometry::Box([1.0; 3]));
+    for [i, j, _] in grid([1000, 1000, 1]) {
+        scene.add(Body::fixed([2.0 * i, -100.0 - 2.0 * j, 0.0], block.clone()));
+    }
+}
+
 /// Unit balls and boxes, in equal numbers, in a jittered grid over a bin that fits them.
 pub fn pour_layers(scene: &mut Scene, layers: u32, per_layer: u32) {
     const PITCH: f32 = 1.25;

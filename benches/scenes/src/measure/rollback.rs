@@ -8,7 +8,7 @@ use super::milliseconds;
 use crate::{Engine, Operation, Snapshots};
 
 const ROUNDS: u32 = 10;
-const REPLAYED_STEPS: u32 = 8;
+const REPLAYED_STEPS: usize = 8;
 /// The slot that every round returns to.
 const CONFIRMED: usize = 0;
 /// The slot that the replayed steps overwrite.
@@ -24,22 +24,29 @@ pub(super) fn time(engine: &mut dyn Engine) -> Result<Vec<Operation>> {
         let ms = rounds.iter().map(|round| round[index]).sum::<f64>() / f64::from(ROUNDS);
         Operation { name: name.into(), ms, count }
     };
-    Ok(["save", "restore", "replay"].into_iter().enumerate().map(operation).collect())
+    Ok(["save", "restore", "replay", "step after restore", "later step"]
+        .into_iter()
+        .enumerate()
+        .map(operation)
+        .collect())
 }
 
-/// Milliseconds of one save, of the restore, and of the whole round.
-fn round(engine: &mut dyn Engine) -> Result<[f64; 3]> {
+/// Milliseconds of one save, the restore, the whole round, its first step and one of its other steps.
+fn round(engine: &mut dyn Engine) -> Result<[f64; 5]> {
     let start = Instant::now();
     snapshots(engine)?.restore(CONFIRMED)?;
     let restore = milliseconds(start.elapsed());
-    let mut saves = 0.0;
-    for _ in 0..REPLAYED_STEPS {
+    let (mut saves, mut steps) = (0.0, [0.0; REPLAYED_STEPS]);
+    for step in &mut steps {
+        let start = Instant::now();
         engine.step()?;
+        *step = milliseconds(start.elapsed());
         let start = Instant::now();
         snapshots(engine)?.save(PREDICTED)?;
         saves += milliseconds(start.elapsed());
     }
-    Ok([saves / f64::from(REPLAYED_STEPS), restore, milliseconds(start.elapsed())])
+    let later_step = steps[1..].iter().sum::<f64>() / (REPLAYED_STEPS - 1) as f64;
+    Ok([saves / REPLAYED_STEPS as f64, restore, milliseconds(start.elapsed()), steps[0], later_step])
 }
 
 fn snapshots(engine: &mut dyn Engine) -> Result<&mut dyn Snapshots> {

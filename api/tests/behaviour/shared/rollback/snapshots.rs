@@ -45,8 +45,8 @@ fn edits_not_yet_stepped_are_saved() {
         game::edit(&mut world);
         let mut other = World::new();
         other.restore(&saved(&world)).unwrap();
-        world.step(DT).unwrap();
-        other.step(DT).unwrap();
+        game::step(&mut world);
+        game::step(&mut other);
         assert_eq!(game::seen(&other), game::seen(&world));
     }
 }
@@ -58,7 +58,7 @@ fn queries_see_the_restored_world() {
     let snapshot = saved(&world);
     world.despawn(body);
     let later = world.spawn(crate_at(5.0, 0.0)).unwrap();
-    world.step(DT).unwrap();
+    game::step(&mut world);
     world.restore(&snapshot).unwrap();
     let hit = |x| world.query().ray(xy(x, 3.0), xy(0.0, -6.0)).nearest().unwrap().map(|hit| hit.body);
     assert_eq!((hit(0.0), hit(5.0)), (Some(body), None));

@@ -1,0 +1,79 @@
+//! The files of each released simulation revision, which every later release must open.
+
+use std::path::PathBuf;
+
+use super::super::super::kinds::Vector;
+use super::*;
+
+/// The recording runs over these steps, and the snapshot is of its end.
+const STEPS: std::ops::Range<u64> = 58..66;
+
+fn folder() -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "tests", "samples"].iter().collect()
+}
+
+fn path(revision: u32, extension: &str) -> PathBuf {
+    folder().join(format!("{}d-revision-{revision}.{extension}", Vector::AXES.len()))
+}
+
+/// Each sample of this dimension, and whether it is of this revision.
+fn samples(extension: &str) -> Vec<(Vec<u8>, bool)> {
+    let read =
+        |revision| Some((std::fs::read(path(revision, extension)).ok()?, revision == SIMULATION_REVISION));
+    let samples: Vec<_> = (0..=SIMULATION_REVISION).filter_map(read).collect();
+    assert!(!samples.is_empty(), "there are no samples in {:?}", folder());
+    samples
+}
+
+#[test]
+#[ignore = "writes files"]
+fn write_samples() {
+    let mut world = game::at(STEPS.start);
+    world.start_recording();
+    let earlier = saved(&world);
+    game::edit_everything(&mut world);
+    game::step(&mut world);
+    world.restore(&earlier).unwrap();
+    game::play_to(&mut world, STEPS.end);
+    std::fs::create_dir_all(folder()).unwrap();
+    std::fs::write(path(SIMULATION_REVISION, "snapshot"), saved(&world).to_bytes()).unwrap();
+    std::fs::write(path(SIMULATION_REVISION, "recording"), world.stop_recording().unwrap().as_bytes())
+        .unwrap();
+}
+
+/// Checks what holds of the game at the end of the samples, whichever release played it.
+fn assert_is_the_game(world: &mut World) {
+    let tagged = |world: &World, tag| world.bodies().find(|body| body.user_data() == tag).unwrap().id();
+    let (visitor, ghost) = (tagged(world, game::VISITOR), tagged(world, game::GHOST));
+    assert_eq!((world.steps(), world.joints().count(), visitor.to_bits() as u32), (STEPS.end, 3, 2));
+    assert_near(world.body(ghost).unwrap().position().y, 0.5, 0.02);
+    assert_near(world.body(ghost).unwrap().mass(), 1.0, 1e-5);
+    assert!(world.bodies().any(|body| body.position().y == 9.0 && !body.is_awake()));
+    game::play_to(world, game::STEPS);
+    world.audit().unwrap();
+    assert!(world.bodies().all(|body| body.position().y >= 0.0));
+}
+
+#[test]
+fn every_sample_snapshot_opens() {
+    for (bytes, is_current) in samples("snapshot") {
+        let (snapshot, mut world) = (Snapshot::from_bytes(&bytes).unwrap(), World::new());
+        assert_eq!(snapshot.is_rebuilt(), !is_current);
+        assert!(
+            !is_current || snapshot.to_bytes() == bytes,
+            "the state has changed: raise SIMULATION_REVISION"
+        );
+        world.restore(&snapshot).unwrap();
+        assert_is_the_game(&mut world);
+    }
+}
+
+#[test]
+fn every_sample_recording_replays() {
+    for (bytes, is_current) in samples("recording") {
+        let mut world = World::new();
+        let replayed = world.replay(&Recording::from_bytes(&bytes).unwrap());
+        assert_eq!(replayed.expect("after a desync, raise SIMULATION_REVISION").hashes_compared, is_current);
+        assert_is_the_game(&mut world);
+    }
+}
