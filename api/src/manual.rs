@@ -12,6 +12,8 @@ pages! {
     inspection: "docs/inspection.md",
     queries: "docs/queries.md",
     serde: "docs/serde.md",
+    characters: "docs/characters.md",
+    vehicles: "docs/vehicles.md",
     first_steps: "docs/first-steps.md",
     game_loop: "docs/game-loop.md",
     events: "docs/events.md",

@@ -24,6 +24,10 @@ pub struct Counters {
     pub waters: usize,
     /// The shapes that are voxel grids.
     pub voxel_grids: usize,
+    /// All characters.
+    pub characters: usize,
+    /// All vehicles.
+    pub vehicles: usize,
     /// The pairs of nearby shapes that have an awake body.
     pub pairs: usize,
     /// The manifolds that the solver works on: those of awake shapes that touch or are about to.
@@ -56,6 +60,8 @@ impl<D: Space> State<D> {
             awake_bodies: self.bodies.awake.len(),
             shapes: self.shapes.ids.len(),
             joints: self.joints.ids.len(),
+            characters: self.characters.ids.len(),
+            vehicles: self.vehicles.ids.len(),
             awake_joints: self.joints.awake.len(),
             pairs: self.pairs.len(),
             contacts: self

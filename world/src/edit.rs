@@ -43,6 +43,10 @@ pub enum Edit<'a, D: Space> {
     RemoveJoint(JointId),
     /// Makes bodies, and joints between them by index: all of them or none.
     SpawnJoined(&'a [BodySpec<'a, D>], &'a [JointSpec<D>]),
+    /// Makes, changes or moves characters.
+    Character(crate::CharacterEdit<'a, D>),
+    /// Makes, changes or drives a vehicle.
+    Vehicle(crate::VehicleEdit<'a, D>),
     /// Makes a force field.
     AddField(ForceField<D>),
     /// Replaces a force field, or with `None` removes it.
@@ -61,7 +65,13 @@ pub enum Edit<'a, D: Space> {
 
 impl<D: Space> State<D> {
     /// Checks an edit and, only if it is sound, applies it. The ids of what it makes are added to `made`.
-    pub fn apply(&mut self, edit: &Edit<'_, D>, made: &mut Vec<Handle>) -> Result<(), Error> {
+    pub fn apply(
+        &mut self,
+        edit: &Edit<'_, D>,
+        jobs: &crate::Jobs,
+        scratch: &mut crate::step::Scratch<D>,
+        made: &mut Vec<Handle>,
+    ) -> Result<(), Error> {
         match *edit {
             Edit::Rules(rules) => self.set_rules(rules)?,
             Edit::Spawn(specs) => self.spawn(specs, made)?,
@@ -80,6 +90,8 @@ impl<D: Space> State<D> {
             Edit::SetJoint(joint, spec) => self.set_joint(self.joint_slot(joint)?, spec)?,
             Edit::RemoveJoint(joint) => self.remove_joint(self.joint_slot(joint)?),
             Edit::SpawnJoined(bodies, joints) => self.spawn_joined(bodies, joints, made)?,
+            Edit::Character(ref edit) => self.edit_characters(edit, jobs, &mut scratch.characters, made)?,
+            Edit::Vehicle(ref edit) => self.edit_vehicles(edit, made)?,
             Edit::AddField(field) => made.push(self.add_field(field)?),
             Edit::SetField(id, field) => self.set_field(id, field)?,
             Edit::AddWater(water) => made.push(self.add_water(water)?),

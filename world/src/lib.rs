@@ -4,6 +4,7 @@
 
 mod audit;
 mod body;
+mod character;
 mod check;
 mod counters;
 mod draw;
@@ -15,6 +16,7 @@ mod inspect;
 mod joint;
 mod journal;
 mod memory;
+mod mover;
 mod pair;
 mod query;
 mod rules;
@@ -29,6 +31,7 @@ mod step;
 mod survey;
 mod ties;
 mod voxels;
+mod vehicle;
 mod water;
 mod world;
 
@@ -38,6 +41,9 @@ pub use rockslide_jobs::Jobs;
 pub use rockslide_solver::{Control, ForceField, Placement, Spring, Strength, Twist};
 
 pub use body::{BodyEdit, BodyKind, BodyMass, BodyProps, BodySpec, BodyView, Push, checked_placement};
+pub use character::{
+    CharacterEdit, CharacterId, CharacterProps, CharacterSpec, CharacterView, Encounter, Stride,
+};
 pub use check::Maybe;
 pub use counters::Counters;
 pub use draw::{Color, DrawLayers, Painter};
@@ -52,6 +58,8 @@ pub use joint::{
 };
 pub use journal::{Divergence, Recording, Replayed};
 pub use memory::Memory;
+pub use mover::Capsule;
+pub use query::mover::{KitScratch, solve_planes};
 pub use query::{Cast, CastHit, Cloud, Form, Patch, PatchScratch, Posed, Proximity, Region, Search, Sieve};
 pub use rules::Rules;
 pub use sensor::Visit;
@@ -61,5 +69,6 @@ pub use snapshot::{Difference, SIMULATION_REVISION, Snapshot};
 pub use space::Space;
 pub use step::Profile;
 pub use voxels::{Cells, FragmentEvent};
+pub use vehicle::*;
 pub use water::{WaterId, WaterVolume};
 pub use world::World;

@@ -143,6 +143,7 @@ impl<D: Space> State<D> {
         if self.shapes.info[shape].props.has(ShapeProps::<D>::SENSOR) {
             return;
         }
+        self.wake_vehicles_around(self.shapes.fat_of(shape));
         let mut near = Vec::new();
         self.broad_phase.overlapping(self.shapes.fat_of(shape), Tiers::RESTING, |other| {
             let body = self.shapes.colliders[other].body;

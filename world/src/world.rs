@@ -104,7 +104,7 @@ impl<D: Space> World<D> {
         if let Edit::Sleep(_) = edit {
             self.contact_index.reset();
         }
-        let outcome = self.state.apply(&edit, &mut self.made);
+        let outcome = self.state.apply(&edit, &self.jobs, &mut self.scratch, &mut self.made);
         if let (Ok(()), Some(recorder)) = (&outcome, &mut self.recorder) {
             recorder.edit(&edit, &self.made);
         }

@@ -9,6 +9,7 @@ mod math;
 #[path = "../shared/mod.rs"]
 mod shared;
 mod voxels;
+mod vehicle;
 
 pub use fragment::Fragment;
 pub use glam::{DVec3, Mat3, Quat, Vec3};
@@ -19,3 +20,4 @@ pub use math::{
 };
 pub use shared::*;
 pub use voxels::{VoxelGrid, Voxels, VoxelsMut};
+pub use vehicle::*;

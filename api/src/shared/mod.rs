@@ -4,6 +4,7 @@ mod body;
 mod body_def;
 mod body_mut;
 mod bulk;
+mod character;
 mod contact;
 mod convert;
 mod destruction;
@@ -29,6 +30,7 @@ pub use body::Body;
 pub use body_def::{BodyDef, MassProperties};
 pub use body_mut::BodyMut;
 pub use bulk::Instance;
+pub use character::{Character, CharacterDef, CharacterHit, CharacterId, CharacterMut};
 pub use contact::Contact;
 pub(super) use convert::{Engine, vector, vectors};
 pub use destruction::{ExplosionDef, PieceDef};
@@ -49,6 +51,8 @@ pub use shape::{Shape, ShapeMut};
 pub use shape_def::{Material, ShapeDef};
 pub use snapshot::Snapshot;
 pub use water::{Water, WaterDef, WaterId, WaterMut};
+#[allow(unused_imports, reason = "only 3D has ids of its own")]
+pub(super) use world::sealed;
 pub use world::{Id, World};
 
 use super::math;

@@ -28,7 +28,7 @@ pub struct World {
 /// An id of any kind of object.
 pub trait Id: Copy + sealed::Id {}
 
-pub(super) mod sealed {
+pub(in super::super) mod sealed {
     pub trait Id {
         fn is_in(self, world: &super::World) -> bool;
     }

@@ -6,6 +6,7 @@
 pub mod catalog;
 mod engine;
 mod measure;
+pub mod movers;
 mod peer;
 mod process;
 mod quality;

@@ -2,13 +2,15 @@
 
 mod voxels;
 mod water;
+mod characters;
+mod vehicles;
 
 use std::time::Instant;
 
 use anyhow::{Result, bail};
 
 /// Every benchmark of a game system.
-pub const BENCHMARKS: &[Benchmark] = &[water::BENCHMARK, voxels::BLASTS, voxels::GRID];
+pub const BENCHMARKS: &[Benchmark] = &[characters::BENCHMARK, vehicles::BENCHMARK, water::BENCHMARK, voxels::BLASTS, voxels::GRID];
 
 /// A scene that grows with a count, and how to run it.
 pub struct Benchmark {

@@ -61,6 +61,8 @@ impl<D: Space> State<D> {
     /// Checks the game systems, given sound bodies, shapes, joints and pairs. A system's own derived fields
     /// may be empty still.
     pub fn audit_systems(&self) -> Result<(), Error> {
+        self.audit_characters()?;
+        self.audit_vehicles()?;
         self.audit_water()?;
         Ok(())
     }

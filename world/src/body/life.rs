@@ -60,6 +60,7 @@ impl<D: Space> State<D> {
             self.leave_simulation(slot);
         }
         self.remove_joints_of(slot);
+        self.vehicles.forget_body(slot);
         while self.bodies.info[slot].first_shape != NO_SLOT {
             self.detach_shape(self.bodies.info[slot].first_shape);
         }

@@ -68,6 +68,8 @@ impl<D: Space> World<D> {
 impl<D: Space> State<D> {
     /// Each game system draws itself.
     fn draw_systems(&self, canvas: &mut Canvas<'_, D>, layers: &DrawLayers) {
+        self.draw_characters(canvas, layers);
+        self.draw_vehicles(canvas, layers);
         self.draw_water(canvas, layers);
     }
 }

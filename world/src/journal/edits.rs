@@ -57,6 +57,8 @@ edits! {
     SetJoint(joint, spec: JointSpec<D>),
     RemoveJoint(joint),
     SpawnJoined(bodies: Vec<BodySpec<'_, D>>, joints: Vec<_>),
+    Character(change),
+    Vehicle(change),
     AddField(field),
     SetField(id, field),
     AddWater(water),

@@ -5,6 +5,7 @@
 
 mod cast;
 mod exclusions;
+pub(crate) mod mover;
 mod nearby;
 mod posed;
 mod probe;

@@ -150,6 +150,7 @@ impl<D: Space> State<D> {
         if self.shapes.materials_of_parts(shape).is_some() {
             self.shapes.part_materials[shape] = PartMaterials(None);
         }
+        self.characters.forget_shape(shape);
         self.shapes.ids.free(shape);
     }
 

@@ -39,6 +39,8 @@ state! {
         pub bodies: Bodies<D>,
         pub shapes: Shapes<D>,
         pub joints: Joints<D>,
+        pub characters: crate::character::Characters<D>,
+        pub vehicles: crate::vehicle::Vehicles<D>,
         pub sensors: crate::sensor::Sensors,
         pub hooked: crate::hooks::Hooked,
         pub field_ids: Slots,

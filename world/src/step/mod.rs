@@ -23,21 +23,25 @@ use crate::state::State;
 use crate::{EventLog, Space};
 
 const VOXELS: usize = 0;
-const EDITS: usize = 1;
-const COLLIDE: usize = 2;
-const PLAN: usize = 3;
-const WATER: usize = 4;
-const SOLVE: usize = 5;
-const EVENTS: usize = 6;
-const CONTINUOUS: usize = 7;
-const ADVANCE: usize = 8;
-const PAIRS: usize = 9;
-const SLEEP: usize = 10;
-const PHASES: usize = 11;
+const CHARACTERS: usize = 1;
+const VEHICLES: usize = 2;
+const EDITS: usize = 3;
+const COLLIDE: usize = 4;
+const PLAN: usize = 5;
+const WATER: usize = 6;
+const SOLVE: usize = 7;
+const EVENTS: usize = 8;
+const CONTINUOUS: usize = 9;
+const ADVANCE: usize = 10;
+const PAIRS: usize = 11;
+const SLEEP: usize = 12;
+const PHASES: usize = 13;
 
 static STEP: Graph<PHASES> = Graph::new([
     Task { name: "voxels", after: &[] },
-    Task { name: "edits", after: &[VOXELS] },
+    Task { name: "characters", after: &[VOXELS] },
+    Task { name: "vehicles", after: &[CHARACTERS] },
+    Task { name: "edits", after: &[VEHICLES] },
     Task { name: "collide", after: &[EDITS] },
     Task { name: "plan", after: &[COLLIDE] },
     Task { name: "water", after: &[PLAN] },
@@ -64,6 +68,8 @@ pub(crate) struct Scratch<D: Space> {
     water: crate::water::Flow<D>,
     advance: Advance<D>,
     sleep: SleepScratch,
+    pub characters: crate::character::CharacterScratch<D>,
+    wheel_loads: Vec<Twist<D>>,
     agenda: Agenda,
     crossings: watched::Crossings,
     sensors: crate::sensor::SensorScratch,
@@ -90,6 +96,8 @@ impl<D: Space> State<D> {
         let run = STEP.start(team);
         self.begin_step(log);
         run.task(VOXELS, || self.shed_fragments(log));
+        run.task(CHARACTERS, || self.prepare_characters(params.dt, &mut scratch.characters));
+        run.task(VEHICLES, || self.drive_vehicles(team, params.dt, &mut scratch.wheel_loads));
         run.task(EDITS, || {
             self.review_sensors(&mut scratch.sensors);
             self.pair_edited_shapes(team, &mut scratch.pairs);
@@ -112,6 +120,7 @@ impl<D: Space> State<D> {
             continuous.run(self, team, params, &solver.findings().fast_bodies, travel, referee);
             crossings.run(self, team, &solver.findings().fast_bodies, travel);
         });
+        run.task(CHARACTERS, || self.carry_characters(team, &mut scratch.characters, travel));
         run.task(ADVANCE, || advance.run(self, team, params, travel, log));
         run.task(PAIRS, || self.pair_moved_shapes(team, advance.moves(), pairs));
         run.task(EVENTS, || self.sense(team, referee, sensors, log));

@@ -2,6 +2,7 @@
 
 mod batch;
 mod cast;
+mod mover;
 mod nearby;
 mod posed;
 
@@ -10,6 +11,8 @@ use rockslide_world::{self as engine, Search, ShapeView, Sieve};
 
 pub use batch::{CastRequest, OverlapLists, OverlapRequest};
 pub use cast::{Cast, Cloud, Hit};
+pub(super) use mover::with_scratch;
+pub use mover::{Mover, MoverPlane, clip_velocity, solve_planes};
 pub use nearby::{Closest, ClosestPoint, Overlap};
 pub use posed::{Manifold, ManifoldPoint, Posed, PosedHit, Separation};
 

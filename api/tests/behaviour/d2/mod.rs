@@ -1,5 +1,6 @@
 //! The 2D vocabulary of the shared tests, and the tests of 2D alone.
 
+mod course;
 mod joints;
 mod kinds;
 mod outlines;

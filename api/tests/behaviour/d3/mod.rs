@@ -1,5 +1,7 @@
 //! The 3D vocabulary of the shared tests, and the tests of 3D alone.
 
+mod carousel;
+mod course;
 mod joints;
 mod kinds;
 mod meshes;
@@ -8,6 +10,7 @@ mod plane;
 mod shared;
 mod solids;
 mod voxels;
+mod vehicles;
 
 pub use rockslide::d3::*;
 

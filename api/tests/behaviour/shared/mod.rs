@@ -1,6 +1,7 @@
 //! Tests that read the same in both dimensions, and what they share.
 
 mod bodies;
+mod characters;
 mod destruction;
 mod events;
 mod fast;
@@ -8,6 +9,7 @@ mod inspection;
 mod joints;
 mod limits;
 mod motion;
+mod movers;
 mod queries;
 pub mod rollback;
 pub mod seams;

@@ -3,6 +3,7 @@
 
 mod d2;
 mod d3;
+pub mod movers;
 
 use anyhow::Result;
 use rockslide_scenes::{Dim, Engine, Scene};

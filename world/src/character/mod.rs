@@ -1,0 +1,21 @@
+//! Characters: upright capsules that the game walks through the world.
+//!
+//! Each has a kinematic body, through which sensors, queries, dynamic bodies and other characters meet it.
+
+mod audit;
+mod edit;
+mod footing;
+mod motion;
+mod props;
+mod ride;
+mod store;
+mod view;
+mod walk;
+
+pub use edit::CharacterEdit;
+pub(crate) use motion::CharacterScratch;
+pub use motion::Stride;
+pub use props::{CharacterId, CharacterProps, CharacterSpec};
+pub(crate) use store::Characters;
+pub use store::Encounter;
+pub use view::CharacterView;

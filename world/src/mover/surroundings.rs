@@ -1,0 +1,321 @@
+//! The convex pieces of the world around a capsule, gathered once and asked many times.
+//!
+//! Everything here has the world's axes, and is measured from an origin near the capsule.
+
+use std::cell::Cell;
+
+use rockslide_collide::query::{separation, signed_distance};
+use rockslide_collide::{Class, Convex, Core, Geometry, Part};
+use rockslide_core::{Aabb, Dim, Pose, Position, Rotation, Vector};
+
+use super::Capsule;
+use crate::state::State;
+use crate::{ShapeProps, Space};
+
+/// A contact whose normal is at least this far toward a part's front comes from that side.
+const FROM_THE_FRONT: f32 = 0.01;
+
+/// Visits at least the shapes that meet some bounds and stop the capsule, each with a rounding to add to it.
+pub(crate) type Finder<'a, D> = &'a dyn Fn(Aabb<D>, &mut dyn FnMut(u32, f32));
+
+/// The buffers of one mover. They never influence a result.
+pub struct MoverScratch<D: Space> {
+    neighbours: Vec<Neighbour<D>>,
+    pieces: Vec<Piece<D>>,
+    points: Vec<D::Vector<f32>>,
+}
+
+impl<D: Space> Default for MoverScratch<D> {
+    fn default() -> Self {
+        Self { neighbours: Vec::new(), pieces: Vec::new(), points: Vec::new() }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Neighbour<D: Dim> {
+    shape: u32,
+    pose: Pose<D>,
+    padding: f32,
+}
+
+enum Form<D: Dim> {
+    /// All of the neighbour.
+    Whole,
+    /// A part that has been brought into these axes.
+    Placed(Core<'static, D>, f32),
+    /// The same, by the range of its corners among the points.
+    Corners([usize; 2], f32),
+    /// A part in the neighbour's frame.
+    Posed(Core<'static, D>, f32),
+}
+
+/// A convex shape, a half-space, or one part of a composite.
+pub(crate) struct Piece<D: Dim> {
+    form: Form<D>,
+    neighbour: u32,
+    part: u32,
+    bounds: Aabb<D>,
+    /// The unit normal of a part's front, and its plane's height along it; zeros for a whole shape.
+    front: (D::Vector<f32>, f32),
+    /// A plane that the piece lies behind: the gap at `x` is at least `normal . x + offset`.
+    fence: Cell<(D::Vector<f32>, f32)>,
+}
+
+impl<D: Dim> Piece<D> {
+    /// A lower bound on the gap to the capsule with its centre here. It is linear in the centre.
+    #[inline]
+    pub fn least_gap(&self, center: D::Vector<f32>) -> f32 {
+        let (normal, offset) = self.fence.get();
+        normal.dot(center) + offset
+    }
+
+    #[inline]
+    pub fn meets(&self, bounds: Aabb<D>) -> bool {
+        self.bounds.overlaps(bounds)
+    }
+}
+
+/// Where a piece is nearest the capsule.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Meeting<D: Dim> {
+    /// Negative where they overlap.
+    pub gap: f32,
+    /// The unit direction out of the piece.
+    pub normal: D::Vector<f32>,
+    /// The point on the piece.
+    pub point: D::Vector<f32>,
+    pub shape: u32,
+    pub part: u32,
+    /// False behind a link, a triangle or a one-way shape.
+    pub is_solid: bool,
+}
+
+impl<D: Dim> Meeting<D> {
+    /// Whether its point does not stand out from the plane of a nearer one, and so is a seam of that surface
+    /// or lies under it.
+    #[inline]
+    pub fn is_hidden_by(&self, other: &Self, tolerance: f32) -> bool {
+        other.gap <= self.gap && other.normal.dot(self.point - other.point) <= tolerance
+    }
+}
+
+pub(crate) struct Surroundings<'a, D: Space> {
+    pub state: &'a State<D>,
+    pub origin: Position<D>,
+    pub capsule: Capsule<D>,
+    pub slop: f32,
+    /// How deep the capsule may be in a one-way shape that still holds it.
+    allowance: f32,
+    finder: Finder<'a, D>,
+    /// Every piece that meets these bounds is listed.
+    covered: Aabb<D>,
+    lists: &'a mut MoverScratch<D>,
+}
+
+impl<'a, D: Space> Surroundings<'a, D> {
+    /// The capsule is kept `skin` away from everything.
+    pub fn new(
+        state: &'a State<D>,
+        origin: Position<D>,
+        capsule: Capsule<D>,
+        skin: f32,
+        finder: Finder<'a, D>,
+        lists: &'a mut MoverScratch<D>,
+    ) -> Self {
+        let (slop, capsule) =
+            (state.rules.margins().slop, Capsule { radius: capsule.radius + skin, ..capsule });
+        Self {
+            state,
+            origin,
+            capsule,
+            slop,
+            allowance: skin + 2.0 * slop,
+            finder,
+            covered: Aabb::empty(),
+            lists,
+        }
+    }
+
+    #[inline]
+    pub fn pieces(&self) -> &[Piece<D>] {
+        &self.lists.pieces
+    }
+
+    /// Makes sure that every piece that meets the bounds is listed.
+    #[inline]
+    pub fn cover(&mut self, bounds: Aabb<D>) {
+        if !self.covered.contains(bounds) {
+            self.gather(bounds.grown(self.slop));
+        }
+    }
+
+    fn gather(&mut self, bounds: Aabb<D>) {
+        let (state, origin, capsule) = (self.state, self.origin, self.capsule);
+        let MoverScratch { neighbours, pieces, points } = &mut *self.lists;
+        self.covered = bounds;
+        neighbours.clear();
+        pieces.clear();
+        points.clear();
+        (self.finder)(bounds.moved_outward(origin.rounded()), &mut |shape, padding| {
+            neighbours.push(Neighbour { shape, pose: state.shape_pose_from(origin, shape), padding });
+        });
+        neighbours.sort_unstable_by_key(|neighbour| neighbour.shape);
+
+        for (neighbour, &Neighbour { shape, pose, padding }) in (0..).zip(neighbours.iter()) {
+            let collider = &state.shapes.colliders[shape];
+            if collider.class == Class::Composite {
+                let local = bounds.posed(pose.inverse());
+                let shift = pose.unapply(Vector::zero());
+                collider.geometry.visit_parts(local, Vector::zero(), &mut |part| {
+                    let piece = Piece::of_part(part, neighbour, pose, shift, capsule, points);
+                    pieces.extend(Some(piece).filter(|piece| piece.meets(bounds)));
+                    1.0
+                });
+                continue;
+            }
+            let own =
+                collider.geometry.bounds(pose.rotation).grown(padding.abs()).moved_outward(pose.position);
+            if own.overlaps(bounds) {
+                let (front, fence) = ((Vector::zero(), 0.0), Cell::new((Vector::zero(), f32::MIN)));
+                pieces.push(Piece { form: Form::Whole, neighbour, part: 0, bounds: own, front, fence });
+            }
+        }
+    }
+
+    /// Measures a piece against the capsule with its centre here.
+    pub fn meet(&self, piece: &Piece<D>, center: D::Vector<f32>) -> Meeting<D> {
+        let Neighbour { shape, pose, padding } = self.lists.neighbours[piece.neighbour as usize];
+        let Capsule { arm, radius } = self.capsule;
+        let probe = |arm: D::Vector<f32>, position| {
+            let convex = Convex { core: Core::Segment([-arm, arm]), radius: radius + padding };
+            (convex, Pose { position, rotation: Rotation::IDENTITY })
+        };
+        let posed = || probe(pose.rotation.unrotate(arm), pose.unapply(center));
+        let measure = |core: Core<'_, D>, radius, (probe, pose): (Convex<'_, D>, Pose<D>)| {
+            signed_distance(Convex { core, radius }, probe, pose)
+        };
+        let mut meeting: Meeting<D> =
+            Meeting { gap: f32::MAX, normal: arm, point: center, shape, part: piece.part, is_solid: true };
+        let found = match piece.form {
+            Form::Placed(core, rounding) => Some(measure(core, rounding, probe(arm, center))),
+            Form::Corners([start, end], rounding) => {
+                Some(measure(Core::Points(&self.lists.points[start..end]), rounding, probe(arm, center)))
+            }
+            Form::Posed(core, rounding) => {
+                let mut found = measure(core, rounding, posed());
+                (found.normal, found.point_a) =
+                    (pose.rotation.rotate(found.normal), pose.apply(found.point_a));
+                Some(found)
+            }
+            Form::Whole => {
+                let (geometry, (probe, at)) = (&self.state.shapes.colliders[shape].geometry, posed());
+                if let Some(found) = separation(geometry, probe, at, f32::MAX) {
+                    (meeting.gap, meeting.normal) = (found.distance, pose.rotation.rotate(found.normal));
+                    meeting.point = center + pose.rotation.rotate(found.point_a - at.position);
+                }
+                None
+            }
+        };
+        if let Some(found) = found {
+            let (front, height) = piece.front;
+            (meeting.gap, meeting.normal, meeting.point) = (found.distance, found.normal, found.point_a);
+            meeting.is_solid = front.dot(center) >= height
+                || (!found.cores_overlap && found.normal.dot(front) > FROM_THE_FRONT);
+            if found.cores_overlap && front.length_squared() > 0.0 {
+                // The shortest way out of one part may be sideways, into the next.
+                let gap = front.dot(center) - height - front.dot(arm).abs() - radius;
+                (meeting.gap, meeting.normal) = (gap, front);
+            }
+        }
+        piece.fence.set((meeting.normal, meeting.gap - meeting.normal.dot(center)));
+
+        let props = &self.state.shapes.info[shape].props;
+        if props.has(ShapeProps::<D>::ONE_WAY) {
+            meeting.is_solid &=
+                meeting.gap >= -self.allowance && !props.faces_away(pose.rotation.unrotate(meeting.normal));
+        }
+        meeting
+    }
+
+    /// Visits the solid pieces within a distance of the capsule with its centre here.
+    pub fn visit_within(
+        &mut self,
+        center: D::Vector<f32>,
+        distance: f32,
+        mut visit: impl FnMut(&Self, Meeting<D>),
+    ) {
+        let bounds = self.capsule.bounds(center).grown(distance);
+        self.cover(bounds);
+        for piece in self.pieces().iter().filter(|piece| piece.meets(bounds)) {
+            if piece.least_gap(center) <= distance {
+                let meeting = self.meet(piece, center);
+                if meeting.is_solid && meeting.gap <= distance {
+                    visit(self, meeting);
+                }
+            }
+        }
+    }
+
+    /// Where a short ray first meets the shapes that were last gathered.
+    pub fn ray(&self, from: D::Vector<f32>, translation: D::Vector<f32>) -> Option<Meeting<D>> {
+        let mut first = None::<(f32, Meeting<D>)>;
+        for &Neighbour { shape, pose, .. } in &self.lists.neighbours {
+            let geometry = &self.state.shapes.colliders[shape].geometry;
+            if let Some(hit) = geometry.ray(pose.unapply(from), pose.rotation.unrotate(translation), 1.0)
+                && first.is_none_or(|(fraction, _)| hit.fraction < fraction)
+            {
+                let (normal, point) = (pose.rotation.rotate(hit.normal), from + translation * hit.fraction);
+                first = Some((
+                    hit.fraction,
+                    Meeting { gap: 0.0, normal, point, shape, part: hit.part, is_solid: true },
+                ));
+            }
+        }
+        first.map(|(_, meeting)| meeting)
+    }
+}
+
+impl<D: Dim> Piece<D> {
+    /// `shift` is the origin in the neighbour's frame. Taking it off first keeps far corners precise.
+    #[inline]
+    fn of_part(
+        Part { index, convex: Convex { core, radius }, front }: Part<'_, D>,
+        neighbour: u32,
+        pose: Pose<D>,
+        shift: D::Vector<f32>,
+        capsule: Capsule<D>,
+        points: &mut Vec<D::Vector<f32>>,
+    ) -> Self {
+        let is_turned = pose.rotation.distance(Rotation::IDENTITY) > 0.0;
+        let turn = |vector| if is_turned { pose.rotation.rotate(vector) } else { vector };
+        let place = |corner: D::Vector<f32>| turn(corner - shift);
+        let placed = |core: Core<'static, D>| (Form::Placed(core, radius), core.bounds());
+        let posed = |core: Core<'static, D>| (Form::Posed(core, radius), core.bounds().posed(pose));
+        let (form, bounds) = match core {
+            Core::Triangle(corners) => placed(Core::Triangle(corners.map(place))),
+            Core::Segment(ends) => placed(Core::Segment(ends.map(place))),
+            Core::Points(corners) => {
+                let start = points.len();
+                points.extend(corners.iter().copied().map(place));
+                (Form::Corners([start, points.len()], radius), Core::<D>::Points(&points[start..]).bounds())
+            }
+            Core::Point => posed(Core::Point),
+            Core::Box(half_extents) => posed(Core::Box(half_extents)),
+            Core::Cylinder { half_height, radius } => posed(Core::Cylinder { half_height, radius }),
+        };
+        let height = front.dot(core.support(front) - shift) + radius;
+        let front = turn(front);
+        let fence = Cell::new((front, -height - front.dot(capsule.arm).abs() - capsule.radius));
+        Self { form, neighbour, part: index, bounds: bounds.grown(radius), front: (front, height), fence }
+    }
+}
+
+impl<D: Space> State<D> {
+    /// The pose of a shape in the world's axes, measured from a point.
+    #[inline]
+    pub fn shape_pose_from(&self, origin: Position<D>, shape: u32) -> Pose<D> {
+        let collider = &self.shapes.colliders[shape];
+        let body = self.bodies.placement(collider.body);
+        collider.posed(Pose { position: body.position - origin, rotation: body.rotation })
+    }
+}

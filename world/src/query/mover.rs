@@ -1,0 +1,100 @@
+//! The mover kit's questions, through the filters of a query.
+
+use rockslide_core::error::check_range;
+use rockslide_core::{Aabb, Error, Position, Vector, tuning};
+
+use super::{CastHit, Proximity, Search};
+use crate::mover::{Capsule, Meeting, MoverScratch, Surroundings};
+use crate::{ShapeView, Space, check};
+
+/// The buffers of the mover kit. They never influence a result.
+#[derive(Default)]
+pub struct KitScratch<D: Space> {
+    pub(crate) lists: MoverScratch<D>,
+    meetings: Vec<Meeting<D>>,
+}
+
+impl<'a, D: Space> Search<'a, D> {
+    fn surround<T>(
+        &self,
+        capsule: Capsule<D>,
+        center: Position<D>,
+        lists: &mut MoverScratch<D>,
+        ask: impl FnOnce(&mut Surroundings<'_, D>) -> T,
+    ) -> Result<T, Error> {
+        check::position("position", center)?;
+        let finder = |bounds: Aabb<D>, visit: &mut dyn FnMut(u32, f32)| {
+            self.overlapping(bounds, |shape| {
+                self.target(shape).into_iter().for_each(|_| visit(shape, 0.0));
+                true
+            });
+        };
+        Ok(ask(&mut Surroundings::new(&self.world.state, center, capsule, 0.0, &finder, lists)))
+    }
+
+    /// Visits the planes within a distance of a capsule, nearest first.
+    pub fn mover_planes(
+        &self,
+        capsule: Capsule<D>,
+        center: Position<D>,
+        reach: f32,
+        KitScratch { lists, meetings }: &mut KitScratch<D>,
+        visit: &mut dyn FnMut(ShapeView<'a, D>, Proximity<D>),
+    ) -> Result<(), Error> {
+        check_range("reach", reach, 0.0, tuning::MAX_EXTENT)?;
+        meetings.clear();
+        let tolerance = self.surround(capsule, center, lists, |around| {
+            around.visit_within(Vector::zero(), reach, |_, meeting| meetings.push(meeting));
+            around.tolerance()
+        })?;
+        meetings
+            .sort_unstable_by(|a, b| a.gap.total_cmp(&b.gap).then((a.shape, a.part).cmp(&(b.shape, b.part))));
+        let mut kept = 0;
+        for place in 0..meetings.len() {
+            let Meeting { gap, normal, point, shape, part, .. } = meetings[place];
+            if !meetings[..kept].iter().any(|nearer| meetings[place].is_hidden_by(nearer, tolerance)) {
+                meetings.swap(kept, place);
+                kept += 1;
+                let [point, probe_point] = [point, point + normal * gap].map(|point| center.moved(point));
+                visit(
+                    self.world.shape_in(shape),
+                    Proximity { distance: gap, point, probe_point, normal, part },
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// The first thing that a moving capsule would sink into.
+    pub fn mover_sweep(
+        &self,
+        capsule: Capsule<D>,
+        center: Position<D>,
+        translation: D::Vector<f32>,
+        scratch: &mut KitScratch<D>,
+    ) -> Result<Option<(ShapeView<'a, D>, CastHit<D>)>, Error> {
+        check::length("translation", translation, tuning::MAX_EXTENT)?;
+        let hit = self.surround(capsule, center, &mut scratch.lists, |around| {
+            around.sweep(Vector::zero(), translation)
+        })?;
+        Ok(hit.map(|(fraction, Meeting { normal, point, shape, part, .. })| {
+            let (distance, point) = (fraction * translation.length(), center.moved(point));
+            (self.world.shape_in(shape), CastHit { fraction, distance, point, normal, part })
+        }))
+    }
+}
+
+/// The vector nearest a wished one that some planes allow, and the places of those that it presses.
+pub fn solve_planes<D: Space>(
+    argument: &str,
+    wish: D::Vector<f32>,
+    planes: &dyn Fn(usize) -> (D::Vector<f32>, f32),
+    count: usize,
+) -> Result<(D::Vector<f32>, [Option<usize>; 3]), Error> {
+    check::length(argument, wish, tuning::MAX_EXTENT)?;
+    for (normal, gap) in (0..count).map(planes) {
+        check_range("the length of a plane's normal", normal.length(), 0.99, 1.01)?;
+        check_range("a plane's gap", gap, -tuning::MAX_EXTENT, f32::MAX)?;
+    }
+    Ok(crate::mover::nearest_free::<D>(wish, planes, count))
+}
