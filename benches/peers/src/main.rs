@@ -14,6 +14,11 @@ use crate::rapier::Saving;
 const ENGINES: &str = "box2d|box3d|rapier|rapier-serde";
 
 fn main() -> Result<()> {
+    if let [_, command, name, count, threads] = &std::env::args().collect::<Vec<_>>()[..]
+        && command == "systems"
+    {
+        return systems(name, count.parse()?, threads.parse()?);
+    }
     let request = PeerRun::from_arguments(ENGINES)?;
     let (engine, threads) = (&request.engine, request.threads);
     let run = || request.measure(|scene| create(engine, scene, threads));
@@ -24,6 +29,15 @@ fn main() -> Result<()> {
         run()?
     };
     println!("{}", serde_json::to_string(&[report])?);
+    Ok(())
+}
+
+/// Times one of Rapier's controllers.
+fn systems(name: &str, count: std::num::NonZero<usize>, threads: std::num::NonZero<usize>) -> Result<()> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build()?;
+    let frames = rockslide_scenes::movers::FRAMES;
+    let (frame_ms, outcome) = pool.install(|| rapier::movers::measure(name, count.get(), frames))?;
+    println!("rapier, {count} {name}: {frame_ms:.3} ms a frame; {outcome}");
     Ok(())
 }
 

@@ -57,7 +57,7 @@ impl<D: Space> State<D> {
             geometry: D::capsule(props.present_height(), props.radius),
             pose: Pose::identity(),
             props: ShapeProps {
-                flags: ShapeProps::<D>::CONTACT_EVENTS,
+                flags: ShapeProps::<D>::CONTACT_EVENTS | ShapeProps::<D>::SENSOR_EVENTS,
                 filter: spec.filter,
                 user_data: spec.user_data,
                 material: Material { friction: 0.6, ..Material::default() },
