@@ -30,8 +30,8 @@ mod state;
 mod step;
 mod survey;
 mod ties;
-mod voxels;
 mod vehicle;
+mod voxels;
 mod water;
 mod world;
 
@@ -68,7 +68,7 @@ pub use shatter::Shard;
 pub use snapshot::{Difference, SIMULATION_REVISION, Snapshot};
 pub use space::Space;
 pub use step::Profile;
-pub use voxels::{Cells, FragmentEvent};
 pub use vehicle::*;
+pub use voxels::{Cells, FragmentEvent};
 pub use water::{WaterId, WaterVolume};
 pub use world::World;

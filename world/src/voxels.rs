@@ -131,6 +131,7 @@ impl<D: Space> State<D> {
             .posed(Pose { rotation: frame.rotation, ..Pose::identity() })
             .grown(self.rules.margins().speculative)
             .moved_outward(frame.position.rounded());
+        self.wake_vehicles_around(bounds);
         let is_sensor =
             |state: &Self, shape: u32| state.shapes.info[shape].props.has(ShapeProps::<D>::SENSOR);
         for shape in self.shapes_within(bounds, Tiers::ALL) {

@@ -8,8 +8,8 @@ mod joints;
 mod math;
 #[path = "../shared/mod.rs"]
 mod shared;
-mod voxels;
 mod vehicle;
+mod voxels;
 
 pub use fragment::Fragment;
 pub use glam::{DVec3, Mat3, Quat, Vec3};
@@ -19,5 +19,5 @@ pub use math::{
     rotation_from_axis_angle,
 };
 pub use shared::*;
-pub use voxels::{VoxelGrid, Voxels, VoxelsMut};
 pub use vehicle::*;
+pub use voxels::{VoxelGrid, Voxels, VoxelsMut};

@@ -1,16 +1,17 @@
 //! Benchmarks of the game systems. Each is one file, with a row in [`BENCHMARKS`].
 
-mod voxels;
-mod water;
 mod characters;
 mod vehicles;
+mod voxels;
+mod water;
 
 use std::time::Instant;
 
 use anyhow::{Result, bail};
 
 /// Every benchmark of a game system.
-pub const BENCHMARKS: &[Benchmark] = &[characters::BENCHMARK, vehicles::BENCHMARK, water::BENCHMARK, voxels::BLASTS, voxels::GRID];
+pub const BENCHMARKS: &[Benchmark] =
+    &[characters::BENCHMARK, vehicles::BENCHMARK, water::BENCHMARK, voxels::BLASTS, voxels::GRID];
 
 /// A scene that grows with a count, and how to run it.
 pub struct Benchmark {

@@ -34,6 +34,8 @@ pub(crate) struct CharacterScratch<D: Space> {
     pub(super) riders: Vec<Rider<D>>,
 }
 
+crate::memory::heap!(CharacterScratch<D> { outcomes slots riders });
+
 /// A character's slot, and how far it is carried.
 pub(super) struct Rider<D: Space>(pub u32, pub D::Vector<f32>);
 

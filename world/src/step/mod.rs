@@ -75,7 +75,7 @@ pub(crate) struct Scratch<D: Space> {
     sensors: crate::sensor::SensorScratch,
 }
 
-crate::memory::heap!(Scratch<D> { pairs tidying narrow_phase travel continuous advance sleep sensors });
+crate::memory::heap!(Scratch<D> { pairs tidying narrow_phase travel continuous advance sleep sensors characters wheel_loads });
 
 impl<D: Space> Scratch<D> {
     /// All but the few buffers whose size does not follow that of the world.

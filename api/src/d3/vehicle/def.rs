@@ -55,6 +55,7 @@ impl VehicleWheelDef {
 /// How a drivetrain shares its torque among the driven wheels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 pub enum Differential {
     /// Each gets its share, so one that spins freely leaves the others none.
     #[default]

@@ -9,8 +9,8 @@ mod plane;
 #[path = "../shared/mod.rs"]
 mod shared;
 mod solids;
-mod voxels;
 mod vehicles;
+mod voxels;
 
 pub use rockslide::d3::*;
 
