@@ -158,3 +158,23 @@ fn uneven_time_steps_do_not_jolt_a_vehicle() {
         }
     }
 }
+
+#[test]
+fn wheels_and_characters_draw_themselves_where_they_are() {
+    struct Ends(Vec<DVec3>);
+    impl DebugDraw for Ends {
+        fn line(&mut self, from: DVec3, to: DVec3, _: Color) {
+            self.0.extend([from, to]);
+        }
+    }
+    let (mut track, mut ends) = (Track::level(|def| def), Ends(Vec::new()));
+    track.world.add_character(CharacterDef::new([5.0, 0.92, 0.0])).unwrap();
+    track.drive(input(), 0.5);
+    track.world.debug_draw(DrawOptions::default(), &mut ends).unwrap();
+    assert!(ends.0.is_empty());
+    track.world.debug_draw(DrawOptions::default().systems(true), &mut ends).unwrap();
+    let top_of_wheel = DVec3::new(0.9, 0.7, 1.4);
+    for point in [top_of_wheel, DVec3::new(5.0, 1.82, 0.0)] {
+        assert!(ends.0.iter().any(|end| end.abs_diff_eq(point, 0.01)), "nothing reaches {point}");
+    }
+}
