@@ -28,8 +28,8 @@ impl Hooks for Shelf {
     fn pre_solve(&mut self, world: WorldView<'_>, contact: &mut PendingContact<'_>) {
         contact.set_surface_velocity(xy(1.0, 0.0));
         contact.set_restitution(0.4);
-        contact.set_user_data(world.step());
-        if world.step() > 70 {
+        contact.set_user_data(world.steps());
+        if world.steps() > 70 {
             contact.skip_until_parted();
         }
     }
