@@ -10,6 +10,7 @@ mod plane;
 mod shared;
 mod solids;
 mod vehicles;
+mod voxel_rollback;
 mod voxels;
 
 pub use rockslide::d3::*;

@@ -278,6 +278,21 @@ fn shapes_come_to_rest_on_rough_cells() {
 }
 
 #[test]
+fn felled_tower_comes_to_rest_in_its_crater() {
+    for shift in [0.0, 0.3] {
+        let mut grid = slab([64, 40, 64], 16, 0.5);
+        grid.set_box([29, 16, 29], [35, 38, 35], 2).unwrap();
+        let (mut world, _) = world_of(grid);
+        world.explode(ExplosionDef::default().at([16.0 + shift, 8.0, 16.0]).carve_radius(4.0)).unwrap();
+        let [fragment] = &fragments_of_a_step(&mut world)[..] else { panic!("not one fragment") };
+        let body = world.spawn_fragment(fragment).unwrap();
+        run(&mut world, 6.0);
+        let body = world.body(body).unwrap();
+        assert!(!body.is_awake() && body.bounds().min.y > 3.98, "{:?} {:?}", body.bounds(), body.velocity());
+    }
+}
+
+#[test]
 fn fast_ball_is_stopped_by_a_wall_one_cell_thick() {
     let mut grid = VoxelGrid::new([400, 40, 40], 0.05).unwrap();
     grid.set_box([300, 0, 0], [301, 40, 40], 1).unwrap();

@@ -273,3 +273,22 @@ fn water_is_counted_and_draws_its_box_and_current() {
     assert!(lines.0.iter().flatten().all(|corner| corner.abs() == Position::splat(2.0)));
     assert_eq!(world.counters().waters, 1);
 }
+
+#[test]
+fn water_blasts_and_shattering_survive_snapshots_bytes_and_recordings() {
+    let (mut world, water, body) = afloat(sea(), made_of(block(2.0, 0.5), 0.4, 0.3).rotation(turn(0.3)));
+    rollback::assert_survives(&mut world, 16, |world| {
+        match world.steps() {
+            2 => world.water_mut(water).unwrap().set_current(xy(1.0, 0.0)).unwrap(),
+            4 => world.explode(ExplosionDef::new(xy(-2.0, 0.0), 1.0, 1.0).falloff(3.0)).unwrap(),
+            6 => {
+                let half = |x: f32| PieceDef::new(block(1.0, 0.5)).offset(xy(x, 0.0));
+                world.shatter(body, [half(-0.5), half(0.5)], &mut Vec::new()).unwrap();
+            }
+            9 => assert!(world.remove_water(water)),
+            11 => _ = world.add_water(sea().density(3.0)).unwrap(),
+            _ => {}
+        }
+        world.step(DT).unwrap();
+    });
+}

@@ -2,7 +2,7 @@
 
 mod bytes;
 mod diffs;
-mod format;
+pub mod format;
 mod fuzz;
 mod game;
 mod recordings;
