@@ -19,6 +19,7 @@ pages! {
     events: "docs/events.md",
     destruction: "docs/destruction.md",
     water: "docs/water.md",
+    soft_bodies: "docs/soft-bodies.md",
     tuning: "docs/tuning.md",
     migrating: "docs/migrating.md",
     rollback: "docs/rollback.md",

@@ -15,6 +15,7 @@ mod integrate;
 mod joint;
 mod pace;
 mod problem;
+mod rows;
 mod softness;
 mod solver;
 
@@ -22,11 +23,12 @@ pub use advance::{AdvanceChunk, Placement};
 pub use body::{BodyRef, Dynamics, Frame, Frames, Mass, Tiered, Twist};
 pub use contact::{Anchor, Contact, Effects, Face, Report, Warmth};
 pub use dimension::Solve;
-pub use graph::{ContactKind, Islands, Item, Kind, Links, TABLES, Tag};
+pub use graph::{ContactKind, Islands, Item, Kind, Links, Palette, TABLES, Tag};
 pub use joint::{
     Articulate, Control, Controls, Efforts, Joint, JointKernel, Linkage, Outcome, Spring, Strength,
     SwingTwist, Winding, Wrench,
 };
 pub use pace::next_pace;
 pub use problem::{Bodies, ForceField, Params, Problem};
+pub use rows::{gather_rows, scatter_rows};
 pub use solver::{Findings, Solver};

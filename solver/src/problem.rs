@@ -58,7 +58,7 @@ record! {
 impl<D: Dim> ForceField<D> {
     /// The acceleration of a body from which the centre lies at `offset`.
     #[inline(always)]
-    pub(crate) fn acceleration<L: Lanes>(&self, offset: D::Vector<L>, slop: f32) -> D::Vector<L> {
+    pub fn acceleration<L: Lanes>(&self, offset: D::Vector<L>, slop: f32) -> D::Vector<L> {
         let distance = offset.length();
         let inverse = L::ONE / distance.at_least(L::splat(slop));
         let pull = L::splat(self.constant) + L::splat(self.inverse_square) * inverse * inverse;

@@ -18,6 +18,12 @@ pub struct Counters {
     pub joints: usize,
     /// The joints that the next step solves.
     pub awake_joints: usize,
+    /// All soft bodies.
+    pub soft_bodies: usize,
+    /// The particles of all soft bodies.
+    pub particles: usize,
+    /// The particles that the next step simulates.
+    pub awake_particles: usize,
     /// The force fields.
     pub fields: usize,
     /// The volumes of water and wind.
@@ -71,6 +77,9 @@ impl<D: Space> State<D> {
                 .flat_map(|table| &table.tags)
                 .filter(|tag| tag.is_used())
                 .count(),
+            soft_bodies: self.soft.ids.len(),
+            particles: self.soft.iter().map(|(_, body)| body.len()).sum(),
+            awake_particles: self.awake_particles(),
             fields: self.fields.len(),
             waters: self.waters.ids.len(),
             voxel_grids: self.voxel_grids(),

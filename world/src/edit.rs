@@ -47,6 +47,12 @@ pub enum Edit<'a, D: Space> {
     Character(crate::CharacterEdit<'a, D>),
     /// Makes, changes or drives a vehicle.
     Vehicle(crate::VehicleEdit<'a, D>),
+    /// Makes a soft body.
+    AddSoftBody(&'a crate::SoftSpec<D>),
+    /// Changes a soft body.
+    SoftBody(crate::SoftBodyId, crate::SoftEdit<D>),
+    /// Removes a soft body.
+    RemoveSoftBody(crate::SoftBodyId),
     /// Makes a force field.
     AddField(ForceField<D>),
     /// Replaces a force field, or with `None` removes it.
@@ -92,6 +98,9 @@ impl<D: Space> State<D> {
             Edit::SpawnJoined(bodies, joints) => self.spawn_joined(bodies, joints, made)?,
             Edit::Character(ref edit) => self.edit_characters(edit, jobs, &mut scratch.characters, made)?,
             Edit::Vehicle(ref edit) => self.edit_vehicles(edit, made)?,
+            Edit::AddSoftBody(spec) => made.push(self.add_soft_body(spec)?),
+            Edit::SoftBody(id, edit) => self.edit_soft_body(self.soft_slot(id)?, edit)?,
+            Edit::RemoveSoftBody(id) => self.remove_soft_body(self.soft_slot(id)?),
             Edit::AddField(field) => made.push(self.add_field(field)?),
             Edit::SetField(id, field) => self.set_field(id, field)?,
             Edit::AddWater(water) => made.push(self.add_water(water)?),
@@ -144,6 +153,7 @@ impl<D: Space> State<D> {
         }
         let changes_hook = (old.flags ^ rules.flags) & Rules::<D>::PAIR_HOOK != 0;
         if changes_hook || old.layer_matrix != rules.layer_matrix {
+            self.soft.wake_where(|_| true);
             for shape in 0..self.shapes.ids.span() as u32 {
                 let layer = self.shapes.info[shape].props.filter.layer as usize;
                 let is_affected = changes_hook || old.layer_matrix[layer] != rules.layer_matrix[layer];

@@ -60,6 +60,7 @@ impl<D: Space> State<D> {
         if blast.carve_radius > 0.0 {
             self.carve(blast)?;
         }
+        self.kick_soft_bodies(blast);
         let mut shapes =
             self.shapes_within(blast.bounds(blast.radius + blast.falloff), Tiers::RESTING | Tiers::MOVING);
         shapes.retain(|&shape| {

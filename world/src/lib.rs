@@ -25,6 +25,7 @@ mod shape;
 mod shatter;
 mod sleep;
 mod snapshot;
+mod soft;
 mod space;
 mod state;
 mod step;
@@ -66,6 +67,9 @@ pub use sensor::Visit;
 pub use shape::{Combine, Filter, Material, ShapeProps, ShapeSpec, ShapeView};
 pub use shatter::Shard;
 pub use snapshot::{Difference, SIMULATION_REVISION, Snapshot};
+pub use soft::{
+    Fabric, Holder, Simplex, SoftBodyId, SoftEdit, SoftHit, SoftProps, SoftSpec, SoftSubsteps, SoftView,
+};
 pub use space::Space;
 pub use step::Profile;
 pub use vehicle::*;

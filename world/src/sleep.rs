@@ -144,6 +144,7 @@ impl<D: Space> State<D> {
             return;
         }
         self.wake_vehicles_around(self.shapes.fat_of(shape));
+        self.soft.wake_within(self.shapes.fat_of(shape), &self.rules);
         let mut near = Vec::new();
         self.broad_phase.overlapping(self.shapes.fat_of(shape), Tiers::RESTING, |other| {
             let body = self.shapes.colliders[other].body;
@@ -162,6 +163,7 @@ impl<D: Space> State<D> {
 
     /// Wakes every body that passes a test.
     pub fn wake_where(&mut self, test: impl Fn(&BodyInfo<D>) -> bool) {
+        self.soft.wake_where(|_| true);
         for body in 0..self.bodies.ids.span() as u32 {
             if self.bodies.ids.is_occupied(body) && test(&self.bodies.info[body]) {
                 self.wake(body);

@@ -7,7 +7,7 @@ use rockslide_solver::Solve;
 use crate::FrameAlong;
 
 /// Everything that the world needs of a dimension.
-pub trait Space: Collide + Solve + FrameAlong {
+pub trait Space: Collide + Solve + crate::Simplex + FrameAlong {
     /// How a conveyor's motion is given: a clockwise speed in 2D, a velocity in the shape's frame in 3D.
     type Surface: Vector<f32>;
 

@@ -139,6 +139,7 @@ impl<D: Space> World<D> {
         let params = state.rules.params(self.simd, dt, state.pace);
         state.pace = params.pace;
         let work = state.bodies.awake.len().max(state.shapes.awake.len()).max(state.shapes.marked.len());
+        let work = work.max(state.awake_particles() / 4);
         self.profile =
             self.jobs.run(work >= WORTH_THREADS, |team| state.step(team, &params, scratch, referee, log));
         *self.misuse.get_mut() += referee.misuse;

@@ -7,6 +7,7 @@ mod joints;
 mod math;
 #[path = "../shared/mod.rs"]
 mod shared;
+mod soft;
 
 pub use glam::{DVec2, Vec2};
 pub use math::{IntoAngular, IntoPosition, IntoRotation, IntoVector, rotate_vector};

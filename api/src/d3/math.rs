@@ -7,6 +7,7 @@ use super::shared::Engine;
 
 pub(super) type D = base::D3;
 pub(super) type Fragment = super::Fragment;
+pub(super) const AXES: usize = 3;
 pub(super) type Position = DVec3;
 pub(super) type Vector = Vec3;
 pub(super) type Rotation = Quat;

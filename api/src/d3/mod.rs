@@ -10,6 +10,7 @@ mod math;
 mod shared;
 mod vehicle;
 mod voxels;
+mod soft;
 
 pub use fragment::Fragment;
 pub use glam::{DVec3, Mat3, Quat, Vec3};

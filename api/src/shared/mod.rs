@@ -23,6 +23,7 @@ mod settings;
 mod shape;
 mod shape_def;
 mod snapshot;
+mod soft;
 mod water;
 mod world;
 
@@ -50,6 +51,7 @@ pub use settings::Settings;
 pub use shape::{Shape, ShapeMut};
 pub use shape_def::{Material, ShapeDef};
 pub use snapshot::Snapshot;
+pub use soft::*;
 pub use water::{Water, WaterDef, WaterId, WaterMut};
 #[allow(unused_imports, reason = "only 3D has ids of its own")]
 pub(super) use world::sealed;

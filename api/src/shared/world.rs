@@ -6,6 +6,7 @@ use rockslide_world::base::error::check_range;
 use rockslide_world::base::{BodyId, Error, JointId, ShapeId};
 use rockslide_world::{self as engine, Counters, Edit, FieldId, Profile, Rules, ShapeSpec};
 
+use super::SoftBodyId;
 use super::convert::{self, Engine, set_flag};
 use super::hooks::{GameHooks, Hooks};
 use super::math::{D, IntoVector, Vector};
@@ -46,6 +47,7 @@ macro_rules! ids {
 }
 ids!(BodyId => has_body, ShapeId => has_shape, JointId => has_joint, FieldId => has_field);
 ids!(WaterId => has_water);
+ids!(SoftBodyId => has_soft_body);
 
 impl World {
     /// An empty world with the default [`Settings`].

@@ -1,6 +1,7 @@
 //! Benchmarks of the game systems. Each is one file, with a row in [`BENCHMARKS`].
 
 mod characters;
+mod soft;
 mod vehicles;
 mod voxels;
 mod water;
@@ -10,8 +11,15 @@ use std::time::Instant;
 use anyhow::{Result, bail};
 
 /// Every benchmark of a game system.
-pub const BENCHMARKS: &[Benchmark] =
-    &[characters::BENCHMARK, vehicles::BENCHMARK, water::BENCHMARK, voxels::BLASTS, voxels::GRID];
+pub const BENCHMARKS: &[Benchmark] = &[
+    characters::BENCHMARK,
+    vehicles::BENCHMARK,
+    water::BENCHMARK,
+    voxels::BLASTS,
+    voxels::GRID,
+    soft::CLOTH,
+    soft::BLOCKS,
+];
 
 /// A scene that grows with a count, and how to run it.
 pub struct Benchmark {

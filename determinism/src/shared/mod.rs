@@ -26,6 +26,7 @@ const SCENES: &[Scene] = &[
     ("queries", queries::every_kind),
     ("water", systems::water),
     ("explosions", systems::explosions),
+    ("soft", systems::soft_bodies),
 ];
 
 pub fn hashes(machine: Machine) -> impl Iterator<Item = (&'static str, Result<u64, Error>)> {

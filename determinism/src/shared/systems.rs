@@ -27,3 +27,25 @@ pub fn explosions(play: &mut Play) -> Outcome {
         _ => Ok(()),
     })
 }
+
+/// Cloth on every convex kind, a stack of soft blocks, and a rope that tows a crate through wind and a blast.
+pub fn soft_bodies(play: &mut Play) -> Outcome {
+    play.world.spawn(floor())?;
+    play.world.add_water(WaterDef::wind(xy(8.0, 2.0), Vector::splat(6.0), xy(2.0, 0.0)))?;
+    play.scatter(6, xy(0.0, 1.2), 1.0)?;
+    let cloth = SoftBodyDef::sheet(3.0, 2.0, 10, 7)?.bend_compliance(1.0).self_collision(true);
+    play.world.add_soft_body(cloth.substeps(6).at(xy(0.0, 3.5)))?;
+    let block = SoftBodyDef::lattice(Vector::ONE, std::array::from_fn(|_| 3))?.substeps(4);
+    play.world.add_soft_body(block.clone().at(xy(-6.0, 0.8)))?;
+    play.world.add_soft_body(block.pressure(5.0).at(xy(-5.9, 2.5)).rotation(turn(0.3)))?;
+    let load = play.world.spawn(crate_at(6.0, 0.5))?;
+    let rope = SoftBodyDef::rope(xy(6.5, 0.8), xy(9.0, 2.0), 12)?.anchor(0, load).substeps(8);
+    let rope = play.world.add_soft_body(rope)?;
+    play.run_with(60, |play, step| match step {
+        40 => play.world.explode(ExplosionDef::new(xy(-7.5, 0.2), 3.0, 2.0)),
+        _ => play.world.soft_body_mut(rope)?.pin_at(11, xy(9.0 + 0.02 * step as f32, 2.0)),
+    })?;
+    let hit = play.world.query().ray(xy(0.0, 9.0), xy(0.0, -9.0)).nearest_soft()?;
+    play.show(hit);
+    Ok(())
+}

@@ -22,6 +22,12 @@ const FEWEST_TAGS_IN_LOT: usize = 1024;
 /// The bodies whose masks a worker merges at once.
 const MERGED_AT_ONCE: usize = 16_384;
 
+/// The first of some free colours that a constraint between things that move may take, or [`OVERFLOW`].
+#[inline]
+pub(super) fn first_free(free: u32) -> u32 {
+    (free & BETWEEN_DYNAMIC).trailing_zeros()
+}
+
 /// Some coloured constraints, in the order of their cells.
 #[derive(Default)]
 struct Lot {
@@ -132,7 +138,7 @@ impl Colouring {
             let free = !(masks[a] | masks[b]);
             // What holds a body against the unmovable is solved last, so that it has the last word.
             let colour = if nodes[a].exclusive() & nodes[b].exclusive() != 0 {
-                (free & BETWEEN_DYNAMIC).trailing_zeros()
+                first_free(free)
             } else {
                 free.checked_ilog2().unwrap_or(OVERFLOW)
             };

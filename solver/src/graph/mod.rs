@@ -3,12 +3,14 @@
 mod colouring;
 mod islands;
 mod link;
+mod palette;
 mod partition;
 mod schedule;
 mod tile;
 
 pub use islands::Islands;
 pub use link::{ContactKind, Item, Kind, Links, TABLES, Tag};
+pub use palette::Palette;
 pub(crate) use partition::Group;
 pub(crate) use schedule::Schedule;
 pub(crate) use tile::{Entry, STAGES, Span, Tile};

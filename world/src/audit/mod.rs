@@ -63,6 +63,7 @@ impl<D: Space> State<D> {
     pub fn audit_systems(&self) -> Result<(), Error> {
         self.audit_characters()?;
         self.audit_vehicles()?;
+        self.audit_soft_bodies()?;
         self.audit_water()?;
         Ok(())
     }

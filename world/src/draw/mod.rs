@@ -71,5 +71,6 @@ impl<D: Space> State<D> {
         self.draw_characters(canvas, layers);
         self.draw_vehicles(canvas, layers);
         self.draw_water(canvas, layers);
+        self.draw_soft_bodies(canvas, layers);
     }
 }

@@ -4,6 +4,7 @@ mod audit;
 mod edit;
 mod frames;
 mod load;
+mod locks;
 mod lower;
 mod props;
 mod store;
@@ -11,6 +12,7 @@ mod view;
 
 pub use frames::{FrameAlong, Mount};
 pub(crate) use load::JointHistory;
+pub(crate) use locks::Lock;
 pub use props::{JointKind, JointProps, JointSpec, JointTuning, Pulleys, SWING, TRAVEL, TWIST};
 pub(crate) use store::Joints;
 pub use view::{BrokenJoint, JointView};

@@ -59,9 +59,12 @@ impl Sieve {
 
     #[inline]
     fn passes<D: Space>(&self, props: &ShapeProps<D>) -> bool {
-        let filter = &props.filter;
-        (self.sensors || !props.has(ShapeProps::<D>::SENSOR))
-            && self.layers >> filter.layer & 1 != 0
+        (self.sensors || !props.has(ShapeProps::<D>::SENSOR)) && self.sees(&props.filter)
+    }
+
+    #[inline]
+    pub(crate) fn sees(&self, filter: &crate::Filter) -> bool {
+        self.layers >> filter.layer & 1 != 0
             && self.mask.is_none_or(|mask| mask & filter.category.get() != 0)
             && self.category.is_none_or(|category| category & filter.mask.get() != 0)
     }

@@ -43,6 +43,7 @@ state! {
         pub vehicles: crate::vehicle::Vehicles<D>,
         pub sensors: crate::sensor::Sensors,
         pub hooked: crate::hooks::Hooked,
+        pub soft: crate::soft::SoftBodies<D>,
         pub field_ids: Slots,
         /// The force fields, in the order of their making, and the id of each.
         pub fields: Vec<ForceField<D>>,

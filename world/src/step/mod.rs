@@ -32,10 +32,11 @@ const WATER: usize = 6;
 const SOLVE: usize = 7;
 const EVENTS: usize = 8;
 const CONTINUOUS: usize = 9;
-const ADVANCE: usize = 10;
-const PAIRS: usize = 11;
-const SLEEP: usize = 12;
-const PHASES: usize = 13;
+const SOFT: usize = 10;
+const ADVANCE: usize = 11;
+const PAIRS: usize = 12;
+const SLEEP: usize = 13;
+const PHASES: usize = 14;
 
 static STEP: Graph<PHASES> = Graph::new([
     Task { name: "voxels", after: &[] },
@@ -48,7 +49,8 @@ static STEP: Graph<PHASES> = Graph::new([
     Task { name: "solve", after: &[WATER] },
     Task { name: "events", after: &[SOLVE] },
     Task { name: "continuous", after: &[SOLVE] },
-    Task { name: "advance", after: &[EVENTS, CONTINUOUS] },
+    Task { name: "soft bodies", after: &[CONTINUOUS] },
+    Task { name: "advance", after: &[EVENTS, SOFT] },
     Task { name: "pairs", after: &[ADVANCE] },
     Task { name: "sleep", after: &[PAIRS] },
 ]);
@@ -70,12 +72,13 @@ pub(crate) struct Scratch<D: Space> {
     sleep: SleepScratch,
     pub characters: crate::character::CharacterScratch<D>,
     wheel_loads: Vec<Twist<D>>,
+    soft: crate::soft::SoftScratch<D>,
     agenda: Agenda,
     crossings: watched::Crossings,
     sensors: crate::sensor::SensorScratch,
 }
 
-crate::memory::heap!(Scratch<D> { pairs tidying narrow_phase travel continuous advance sleep sensors characters wheel_loads });
+crate::memory::heap!(Scratch<D> { pairs tidying narrow_phase travel continuous advance sleep sensors characters wheel_loads soft });
 
 impl<D: Space> Scratch<D> {
     /// All but the few buffers whose size does not follow that of the world.
@@ -99,6 +102,7 @@ impl<D: Space> State<D> {
         run.task(CHARACTERS, || self.prepare_characters(params.dt, &mut scratch.characters));
         run.task(VEHICLES, || self.drive_vehicles(team, params.dt, &mut scratch.wheel_loads));
         run.task(EDITS, || {
+            self.begin_soft_bodies(params.dt, &mut scratch.soft);
             self.review_sensors(&mut scratch.sensors);
             self.pair_edited_shapes(team, &mut scratch.pairs);
             scratch.tidying.run(self, team, &mut scratch.solver);
@@ -120,6 +124,7 @@ impl<D: Space> State<D> {
             continuous.run(self, team, params, &solver.findings().fast_bodies, travel, referee);
             crossings.run(self, team, &solver.findings().fast_bodies, travel);
         });
+        run.task(SOFT, || self.solve_soft_bodies(team, params, travel, &mut scratch.soft));
         run.task(CHARACTERS, || self.carry_characters(team, &mut scratch.characters, travel));
         run.task(ADVANCE, || advance.run(self, team, params, travel, log));
         run.task(PAIRS, || self.pair_moved_shapes(team, advance.moves(), pairs));
@@ -129,6 +134,7 @@ impl<D: Space> State<D> {
             if !is_edited && params.dt > 0.0 {
                 self.sleep_resting_islands(solver, sleep, log);
             }
+            self.end_soft_bodies(params.dt, &mut scratch.soft);
         });
         log.ended.append(&mut self.owed.partings);
         Profile::new(run.finish())

@@ -145,6 +145,7 @@ impl<D: Space> State<D> {
     }
 
     fn wake_in_water(&mut self, water: &WaterVolume<D>) {
+        self.wake_soft_bodies_in(water);
         for shape in self.shapes_within(water.bounds(), Tiers::RESTING) {
             let body = self.shapes.colliders[shape].body;
             if self.bodies.info[body].props.is_dynamic() && self.feels(shape, water) {

@@ -123,6 +123,14 @@ impl<F: Predicate> Cast<'_, F> {
         self.query.answer(|search| nearest(search, &self.cast))
     }
 
+    /// The first soft body on a ray, of those that the layers and masks let it see. A sweep is refused.
+    ///
+    /// The ray meets either side of a [surface](super::super::SoftBody::surface), or with none the particles
+    /// and the links between them. A tie goes to the lower id.
+    pub fn nearest_soft(&self) -> Result<Option<super::super::SoftHit>, Error> {
+        super::super::SoftHit::nearest(self.query.world, &self.cast, &self.query.sieve)
+    }
+
     /// Whether anything is hit. It stops at the first hit that it finds.
     pub fn any(&self) -> Result<bool, Error> {
         self.query.answer(|search| any(search, &self.cast))

@@ -8,6 +8,7 @@ mod plane;
 mod sensors;
 #[path = "../shared/mod.rs"]
 mod shared;
+mod soft_kinds;
 
 pub use rockslide::d2::*;
 

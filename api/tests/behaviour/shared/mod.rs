@@ -15,6 +15,7 @@ pub mod rollback;
 pub mod seams;
 mod shapes;
 mod sleep;
+mod soft;
 pub mod stage;
 mod surface;
 mod threads;

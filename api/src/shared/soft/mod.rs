@@ -1,0 +1,86 @@
+//! Soft bodies: ropes, cloth and solids that deform.
+
+mod def;
+mod settings;
+mod view;
+mod view_mut;
+
+use std::borrow::Borrow;
+
+use rockslide_world::base::Error;
+use rockslide_world::{self as engine, Edit};
+
+pub use def::{Hold, SoftBodyDef};
+pub use rockslide_world::SoftBodyId;
+pub use settings::SoftSettings;
+pub use view::SoftBody;
+pub use view_mut::SoftBodyMut;
+
+use super::World;
+use super::convert::Engine;
+use super::math::{D, Position, Vector};
+
+/// Where a ray first meets a soft body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SoftHit {
+    /// The soft body.
+    pub soft_body: SoftBodyId,
+    /// The particle of the face or link that is nearest the point.
+    pub particle: u32,
+    /// The point that was hit.
+    pub point: Position,
+    /// The unit normal, on the side that the ray came from.
+    pub normal: Vector,
+    /// The share of the translation before the hit, from 0 to 1.
+    pub fraction: f32,
+    /// The length of that share.
+    pub distance: f32,
+}
+
+impl SoftHit {
+    pub(super) fn nearest(
+        world: &engine::World<D>,
+        ray: &engine::Cast<'_, D>,
+        sieve: &engine::Sieve,
+    ) -> Result<Option<Self>, Error> {
+        Ok(world.counted(world.ray_at_soft_bodies(ray, sieve))?.map(Self::of))
+    }
+
+    fn of(engine::SoftHit { body, particle, fraction, distance, point, normal }: engine::SoftHit<D>) -> Self {
+        Self { soft_body: body, particle, point: point.public(), normal: normal.public(), fraction, distance }
+    }
+}
+
+impl World {
+    /// Adds a soft body.
+    pub fn add_soft_body(&mut self, def: impl Borrow<SoftBodyDef>) -> Result<SoftBodyId, Error> {
+        self.add_soft_body_def(def.borrow())
+    }
+
+    fn add_soft_body_def(&mut self, def: &SoftBodyDef) -> Result<SoftBodyId, Error> {
+        let spec = self.engine.counted(def.spec())?;
+        self.engine.apply(Edit::AddSoftBody(&spec)).map(|made| SoftBodyId(made[0]))
+    }
+
+    /// Removes a soft body, and wakes what it touched. Returns whether it was there.
+    pub fn remove_soft_body(&mut self, id: SoftBodyId) -> bool {
+        self.contains(id) && self.engine.apply(Edit::RemoveSoftBody(id)).is_ok()
+    }
+
+    /// A soft body, to read.
+    pub fn soft_body(&self, id: SoftBodyId) -> Result<SoftBody<'_>, Error> {
+        self.engine.soft_body(id).map(SoftBody)
+    }
+
+    /// A soft body, to change.
+    pub fn soft_body_mut(&mut self, id: SoftBodyId) -> Result<SoftBodyMut<'_>, Error> {
+        self.engine.soft_body(id)?;
+        Ok(SoftBodyMut { world: &mut self.engine, id })
+    }
+
+    /// All soft bodies, by ascending slot.
+    pub fn soft_bodies(&self) -> impl Iterator<Item = SoftBody<'_>> {
+        self.engine.soft_bodies().map(SoftBody)
+    }
+}

@@ -1,0 +1,181 @@
+//! What holds a soft body together.
+//!
+//! A constraint `C` of compliance `a` moves each particle by `-w grad C / (sum of w |grad|² + a / h²)`, where
+//! `w` is its inverse mass and `h` the substep. `give` is `a / h²`.
+
+use rockslide_core::{Dim, Lanes, Vector, wide};
+use rockslide_solver::Twist;
+
+use super::batch::{Batch, Particle, Row, Rule, Width, index_bits};
+use super::envelope::Envelopes;
+use super::{Member, Setting};
+use crate::Space;
+use crate::soft::simplex::edges;
+use crate::soft::weave::{Patch, Thread, weighted};
+
+wide! {
+    /// `C = |b - a| - rest`.
+    pub(super) struct Link<D: Dim, L> { ends: [L; 2], offset: D::Vector<L>, rest: L, give: L }
+}
+
+impl<D: Space> Rule<D> for Link<D> {
+    type Block<L: Lanes> = Link<D, L>;
+
+    #[inline(always)]
+    fn solve<L: Lanes>(link: &mut Link<D, L>, rows: &mut [Row], _: &mut [Twist<D>]) {
+        let (a, b) =
+            (Particle::<D, L>::gather(rows, &link.ends[0]), Particle::<D, L>::gather(rows, &link.ends[1]));
+        let push = shortening(link.offset + (b.shift - a.shift), link.rest, a.weight + b.weight + link.give);
+        a.pushed(-push, rows, &link.ends[0]);
+        b.pushed(push, rows, &link.ends[1]);
+    }
+}
+
+/// The push on the tip of a vector that brings it to a length.
+#[inline(always)]
+fn shortening<L: Lanes, V: Vector<L>>(vector: V, rest: L, weight: L) -> V {
+    let length = vector.length();
+    let divisor = length * weight;
+    vector * L::select(divisor.greater(L::splat(1e-24)), (rest - length) / divisor, L::ZERO)
+}
+
+wide! {
+    /// `C = |sum of share x position| - rest`: the gap between two segments that cross at a fold.
+    pub(super) struct Bend<D: Dim, L> { ends: [L; 4], shares: [L; 4], offset: D::Vector<L>, rest: L, give: L }
+}
+
+impl<D: Space> Rule<D> for Bend<D> {
+    type Block<L: Lanes> = Bend<D, L>;
+
+    #[inline(always)]
+    fn solve<L: Lanes>(bend: &mut Bend<D, L>, rows: &mut [Row], _: &mut [Twist<D>]) {
+        let ([i, j, k, l], [p, q, r, s]) = (&bend.ends, bend.shares);
+        let (a, b) = (Particle::<D, L>::gather(rows, i), Particle::<D, L>::gather(rows, j));
+        let (c, d) = (Particle::<D, L>::gather(rows, k), Particle::<D, L>::gather(rows, l));
+        let gap = bend.offset + (b.shift - a.shift) * q + (c.shift - a.shift) * r + (d.shift - a.shift) * s;
+        let weight = a.weight * p * p + b.weight * q * q + c.weight * r * r + d.weight * s * s;
+        let push = shortening(gap, bend.rest, weight + bend.give);
+        a.pushed(push * p, rows, i);
+        b.pushed(push * q, rows, j);
+        // The last may be the third again, with no share.
+        d.pushed(push * s, rows, l);
+        c.pushed(push * r, rows, k);
+    }
+}
+
+wide! {
+    /// `C = determinant of the edges - rest`.
+    pub(super) struct Cell<D: Dim, L> { ends: [L; 4], edges: [D::Vector<L>; 3], rest: L, give: L }
+}
+
+impl<D: Space> Rule<D> for Cell<D> {
+    type Block<L: Lanes> = Cell<D, L>;
+
+    #[inline(always)]
+    fn solve<L: Lanes>(cell: &mut Cell<D, L>, rows: &mut [Row], _: &mut [Twist<D>]) {
+        let ([i, j, k, l], [first, second, third]) = (&cell.ends, cell.edges);
+        let a = Particle::<D, L>::gather(rows, i);
+        let (b, c) = (Particle::<D, L>::gather(rows, j), Particle::<D, L>::gather(rows, k));
+        let d = if D::AXES > 2 { Particle::gather(rows, l) } else { a };
+        let edges = [first + (b.shift - a.shift), second + (c.shift - a.shift), third + (d.shift - a.shift)];
+        let [of_b, of_c, of_d] = D::gradients(edges);
+        let of_a = -(of_b + of_c + of_d);
+        let weight = a.weight * of_a.length_squared()
+            + b.weight * of_b.length_squared()
+            + c.weight * of_c.length_squared()
+            + d.weight * of_d.length_squared();
+        let divisor = weight + cell.give;
+        let push = (cell.rest - edges[0].dot(of_b)) / divisor;
+        let push = L::select(divisor.greater(L::splat(1e-30)), push, L::ZERO);
+        a.pushed(of_a * push, rows, i);
+        b.pushed(of_b * push, rows, j);
+        c.pushed(of_c * push, rows, k);
+        if D::AXES > 2 {
+            d.pushed(of_d * push, rows, l);
+        }
+    }
+}
+
+/// The elastic constraints of a tile or of the seam.
+#[derive(Default)]
+pub(super) struct Elastic<D: Space> {
+    links: Batch<D, Link<D>>,
+    bends: Batch<D, Bend<D>>,
+    cells: Batch<D, Cell<D>>,
+    pub envelopes: Envelopes<D>,
+}
+
+impl<D: Space> Elastic<D> {
+    pub fn clear(&mut self) {
+        self.links.clear();
+        self.bends.clear();
+        self.cells.clear();
+        self.envelopes.clear();
+    }
+
+    pub fn len(&self) -> usize {
+        self.links.len() + self.bends.len() + self.cells.len()
+    }
+
+    /// Adds a patch of a member, for rows that are counted from `first_row`.
+    pub fn add(&mut self, member: &Member<D>, patch: &Patch, first_row: u32, setting: &Setting<'_, D>) {
+        let (props, positions) = (&member.body.props, &*member.body.positions);
+        let offset = |from: u32, to: u32| positions[to as usize] - positions[from as usize];
+        let index = |particle: u32| index_bits(member.first_row + particle - first_row);
+        let give = |compliance: f32| compliance / (setting.h * setting.h);
+        let (laxity, masses) = (setting.laxity(), &member.body.weave().fabric.masses);
+        let lax = |ends: &[u32], squared_gradients: &dyn Fn() -> [f32; 4]| match laxity {
+            0.0 => 0.0,
+            _ => {
+                laxity
+                    * ends
+                        .iter()
+                        .zip(squared_gradients())
+                        .map(|(&end, squared)| squared / masses[end as usize])
+                        .sum::<f32>()
+            }
+        };
+
+        let shear = props.shear_compliance.get().unwrap_or(props.stretch_compliance);
+        for (links, give) in [(&patch.links, give(props.stretch_compliance)), (&patch.braces, give(shear))] {
+            for &Thread { ends: [a, b], colour, rest } in links {
+                let give = give + lax(&[a, b], &|| [1.0; 4]);
+                self.links
+                    .push(colour, Link { ends: [index(a), index(b)], offset: offset(a, b), rest, give });
+            }
+        }
+        if let Some(give) = props.bend_compliance.get().map(give) {
+            for &(Thread { ends, colour, rest }, shares) in &patch.bends {
+                let offset = weighted::<D>(ends.map(|end| offset(ends[0], end)), shares);
+                let give = give + lax(&ends, &|| shares.map(|share| share * share));
+                self.bends.push(colour, Bend { ends: ends.map(index), shares, offset, rest, give });
+            }
+        }
+        if let Some(give) = props.volume_compliance.get().map(give) {
+            for &Thread { ends, colour, rest } in &patch.cells {
+                let edges = edges::<D>(|edge| offset(ends[0], ends[edge + 1]));
+                let squared_gradients = || {
+                    let [b, c, d] = D::gradients(edges);
+                    [b + c + d, b, c, d].map(Vector::length_squared)
+                };
+                let give = give * rest.abs() * D::CELLS_PER_BOX + lax(&ends, &squared_gradients);
+                self.cells.push(colour, Cell { ends: ends.map(index), edges, rest, give });
+            }
+        }
+    }
+
+    pub fn pack(&mut self, width: Width) {
+        self.links.pack(width);
+        self.bends.pack(width);
+        self.cells.pack(width);
+    }
+
+    pub fn solve(&mut self, width: Width, rows: &mut [Row]) {
+        self.envelopes.solve(rows);
+        self.bends.solve(width, rows, &mut []);
+        self.links.solve(width, rows, &mut []);
+        self.cells.solve(width, rows, &mut []);
+    }
+}
+
+crate::memory::heap!(Elastic<D> { links bends cells });
