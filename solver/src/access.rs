@@ -118,6 +118,11 @@ impl<'a, D: Solve> Rows<'a, D> {
         Self { column: Shared::new(rows), dynamic: dynamic as u32 }
     }
 
+    /// Whether the body in a place is dynamic.
+    pub fn is_dynamic(&self, place: u32) -> bool {
+        place < self.dynamic
+    }
+
     /// The twists of both bodies in each lane.
     #[inline(always)]
     pub fn gather<L: Lanes>(&self, ends: &Ends<L>) -> [Twist<D, L>; 2] {

@@ -87,6 +87,7 @@ pub(crate) struct Arena {
     /// Where each tile starts, and where the last one ends: in the lane data, and in the rows.
     tile_lines: Vec<u32>,
     tile_rows: Vec<u32>,
+    braces: joint::Braces,
 }
 
 impl Arena {
@@ -132,6 +133,7 @@ struct GroupStep<'a, D: Solve, L: Lanes> {
     lines: &'a mut [Line],
     tile_lines: &'a [u32],
     tile_rows: &'a [u32],
+    braces: &'a mut joint::Braces,
     lanes: PhantomData<L>,
 }
 
@@ -160,7 +162,7 @@ pub(crate) fn solve_group<D: Solve, L: Lanes>(
     // One more block of rows stays zero, and stands for every body at rest.
     let row_lines = (row / MAX_WIDTH + 1) * Twist::<D>::LEN;
     arena.make_room(4 * row_lines + line);
-    let Arena { lines, tile_lines, tile_rows } = arena;
+    let Arena { lines, tile_lines, tile_rows, braces } = arena;
     let mut lines = lines.as_mut_slice();
     let rows = [(); 4].map(|()| {
         let rows = lines.split_off_mut(..row_lines).unwrap_or_default();
@@ -180,6 +182,7 @@ pub(crate) fn solve_group<D: Solve, L: Lanes>(
         lines,
         tile_lines,
         tile_rows,
+        braces,
         lanes,
     }
     .run();
@@ -260,12 +263,15 @@ impl<D: Solve, L: Lanes> GroupStep<'_, D, L> {
             });
         };
         if pass == Pass::Store || tiles.len() == 1 {
-            return run_stages(self.team, 0..STAGES);
+            run_stages(self.team, 0..STAGES);
+        } else {
+            let alone = self.team.alone();
+            for stage in &schedule.stages[self.group.stages.clone()] {
+                run_stages(if stage.parallel { self.team } else { &alone }, stage.number..stage.number + 1);
+            }
         }
-        let alone = self.team.alone();
-        for stage in &schedule.stages[self.group.stages.clone()] {
-            run_stages(if stage.parallel { self.team } else { &alone }, stage.number..stage.number + 1);
-        }
+        let tiles = tiles.iter().zip(self.tile_lines.iter().copied());
+        self.braces.run_pass::<D, L>(pass, tiles, &schedule.entries, bytemuck::cast_slice_mut(self.lines), &sweep);
     }
 }
 

@@ -56,6 +56,18 @@ impl<L: Lanes> Limit<L> {
             .greater(self.max_correction)
     }
 
+    /// Makes it return to its range gently for the rest of the step, where `mask` says.
+    #[inline(always)]
+    pub fn ease_turn(&mut self, mask: L::Mask) {
+        self.max_correction =
+            L::select(mask, self.max_correction.at_most(L::splat(EASING_SPIN)), self.max_correction);
+    }
+
+    /// How far a lock is from its place.
+    pub fn error(&self) -> L {
+        self.position - self.low
+    }
+
     /// The speed that a lock wants.
     #[inline(always)]
     pub fn correction(&self, phase: &Phase<L>) -> L {
@@ -68,7 +80,7 @@ impl<L: Lanes> Limit<L> {
     fn approach(&self, room: L, phase: &Phase<L>) -> (L, L) {
         let inside = room.greater(L::ZERO) & !self.is_lock();
         let correction = (room * phase.rigid.rate).within(-self.max_correction, self.max_correction);
-        (L::select(inside, room * phase.inverse_h, correction), L::select(inside, L::ONE, phase.rigid.scale))
+        (L::select(inside, room * phase.inverse_h, correction), L::select(inside, L::ONE, phase.limit_scale))
     }
 
     /// The nearest speed that keeps within the limits.

@@ -11,13 +11,15 @@ use super::geometry::inverse_pivot;
 use super::give::{Phase, has_reserve};
 use super::measure::Measure;
 use super::pair::{Pair, Records, control_of};
-use super::passes::{Block, Results, take};
+use super::passes::{Block, Lock, LockVisitor, Results, take};
 use super::socket::LEAST_RESPONSE;
 use super::{Efforts, JointKernel, Outcome, Spring, Wrench};
 use crate::group::Sweep;
 use crate::{Solve, Twist};
 
 const MOST_ROWS: usize = 6;
+/// The swing, in radians, beyond which a twist is corrected gently.
+const OVERTURNED: f32 = 1.8;
 
 wide! {
     /// `position' = jacobian_a . velocity_a + jacobian_b . velocity_b`
@@ -62,8 +64,6 @@ wide! {
         measure: Measure<D, L>,
         /// The linear part of what [`Pair::owe`] notes.
         owed: [D::Vector<L>; 2],
-        /// The accumulated linear impulse on body b.
-        pull: D::Vector<L>,
         total: Wrench<D, L>,
         easing: L,
     }
@@ -126,6 +126,12 @@ impl<D: Solve, L: Lanes> General<'_, D, L> {
             #[inline(always)]
             || {
                 self.head.measure.aim(self.kernel, &mut self.head.pair, travel, self.rows);
+                if let (Some(twist), true) = (self.rows.last_mut(), D::SPIN_AXES > 1) {
+                    // Near upside down the twist leaps about, and chasing it at full speed would add energy.
+                    let is_overturned = self.head.measure.swing.greater(L::splat(OVERTURNED));
+                    twist.axis.limit.ease_turn(is_overturned);
+                    self.head.easing = L::select(is_overturned, L::ONE, self.head.easing);
+                }
                 let mut free = [L::ZERO; MOST_ROWS];
                 for (index, row) in self.rows.iter().enumerate() {
                     let mut velocities = [Twist::default(); 2];
@@ -258,7 +264,6 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for General<'a, D, L> {
         for (row, spring) in self.rows.iter_mut().zip(&springs) {
             row.axis.tune_spring(spring, timing);
         }
-        self.head.pull = self.accumulated()[1].linear;
     }
 
     #[inline(always)]
@@ -270,7 +275,7 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for General<'a, D, L> {
     fn begin_substep(&mut self, velocities: &mut [Twist<D, L>; 2]) {
         velocities[0].linear += self.head.owed[0];
         velocities[1].linear += self.head.owed[1];
-        self.head.pair.begin_substep(velocities, self.head.pull);
+        self.head.pair.begin_substep(velocities);
     }
 
     #[inline(always)]
@@ -296,10 +301,21 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for General<'a, D, L> {
             );
             self.apply(velocities, &impulses);
         }
-        if !phase.correcting {
-            let (Wrench { linear, angular }, head) = (self.accumulated()[1], &mut *self.head);
-            head.pull = linear;
-            head.total.add(Wrench { linear, angular: angular - D::cross(head.pair.sides[1].arm, linear) });
+    }
+
+    #[inline(always)]
+    fn add_to_load(&mut self, weight: L) {
+        let (Wrench { linear, angular }, head) = (self.accumulated()[1], &mut *self.head);
+        let angular = angular - D::cross(head.pair.sides[1].arm, linear);
+        head.total.add(Wrench { linear, angular }.scaled(weight));
+    }
+
+    fn visit_locks(&mut self, visit: LockVisitor<'_, D, L>) {
+        for Row { jacobian, axis: Axis { limit, .. }, .. } in self.rows.iter_mut() {
+            if L::any(limit.is_lock()) {
+                limit.impulse +=
+                    visit(Lock { jacobian: *jacobian, error: limit.error(), impulse: limit.impulse });
+            }
         }
     }
 

@@ -12,7 +12,7 @@ use crate::softness::Softness;
 ///
 /// Two sweeps a substep resist a sudden load only so stiffly. A row that is stiffer than that at rest
 /// pushes back late, and so feeds the slow swaying of a heavy body on a light chain.
-const RIGID_RATE: f32 = 0.27;
+const RIGID_RATE: f32 = 0.25;
 
 /// The frequency of a rigid row at substeps of length `h`.
 pub(crate) fn rigid_hertz(h: f32) -> f32 {
@@ -27,6 +27,8 @@ pub(super) struct Phase<L: Lanes> {
     pub inverse_h: L,
     /// How locks and limits give.
     pub rigid: Give<L>,
+    /// The scale for limits, which differs from that for locks in a braced joint.
+    pub limit_scale: L,
 }
 
 wide! {

@@ -89,6 +89,10 @@ impl<D: Solve, L: Lanes> Turn<D, L> for Hinge<D, L> {
         self.swing_impulse - before + z * twisting
     }
 
+    fn locks(&mut self) -> Option<(usize, D::Angular<L>, &mut D::Angular<L>)> {
+        Some((Self::TWIST, self.swing, &mut self.swing_impulse))
+    }
+
     #[inline(always)]
     fn results(&self, rigid: &Give<L>) -> ([D::Angular<L>; 3], L::Mask) {
         let (z, twist) = (twist_axis::<D, L>(), &self.twist);

@@ -20,6 +20,8 @@ wide! {
         first_windings: [Winding<L>; 2],
         pub winding: Winding<L>,
         pub linkage: Linkage<D, L>,
+        /// The angle between the z axes, if the joint measures a twist.
+        pub swing: L,
         /// From each pulley to its anchor, at the start of the step.
         first_ropes: [D::Vector<L>; 2],
         ratio: L,
@@ -38,7 +40,7 @@ impl<D: Solve, L: Lanes> Measure<D, L> {
         controls: &[&Controls<D>; MAX_WIDTH],
     ) {
         self.first_frames = [start.frames[0].rotation, start.frames[1].rotation];
-        self.winding = start.outcome.winding;
+        (self.winding, self.swing) = (start.outcome.winding, L::ZERO);
         for (ratio, controls) in self.ratio.as_mut_slice().iter_mut().zip(controls) {
             *ratio = controls.ratio;
         }
@@ -98,7 +100,7 @@ impl<D: Solve, L: Lanes> Measure<D, L> {
     fn follow_twist(&mut self, [a, b]: [D::Rotation<L>; 2]) -> (D::Angular<L>, [D::Angular<L>; 3]) {
         let mut angles = D::swing_twist(a.inverse() * b);
         self.winding = self.winding.following(angles.twist);
-        angles.twist = self.winding.angle();
+        (angles.twist, self.swing) = (self.winding.angle(), angles.swing);
         (angles.angles(), angles.gradients)
     }
 
@@ -118,7 +120,7 @@ impl<D: Solve, L: Lanes> Measure<D, L> {
             // length' = direction . (velocity of anchor b - velocity of anchor a)
             JointKernel::Distance => {
                 let direction = pair.gap.direction_or(Vector::unit(0));
-                rows[0].aim(pair.gap.length(), [along(-direction, arms[0]), along(direction, arms[1])]);
+                rows[0].aim(pair.gap.length(), pair.parting_along(direction));
             }
             // (length_a + ratio length_b)' = rope_a . velocity_a + ratio rope_b . velocity_b
             JointKernel::Pulley => {
@@ -127,7 +129,7 @@ impl<D: Solve, L: Lanes> Measure<D, L> {
                     let moved = travel[side].linear + (arms[side] - pair.sides[side].first_arm);
                     let rope = self.first_ropes[side] + moved;
                     length += rope.length() * weight;
-                    jacobian[side] = along(rope.direction_or(Vector::zero()) * weight, arms[side]);
+                    jacobian[side] = Wrench::along(rope.direction_or(Vector::zero()) * weight, arms[side]);
                 }
                 rows[0].aim(length, jacobian);
             }
@@ -138,7 +140,7 @@ impl<D: Solve, L: Lanes> Measure<D, L> {
                 (self.linkage.winding_a, self.winding) =
                     (self.first_windings[1].plus(a), self.first_windings[0].plus(b));
                 let position = self.first_position + (a + self.ratio * b);
-                rows[0].aim(position, [about(axles[0]), about(axles[1] * self.ratio)]);
+                rows[0].aim(position, [Wrench::about(axles[0]), Wrench::about(axles[1] * self.ratio)]);
             }
             _ => {
                 let first = self.first_windings[0];
@@ -151,29 +153,25 @@ impl<D: Solve, L: Lanes> Measure<D, L> {
                         rest: self.winding.rest - first.rest,
                     };
                     let axis = frames[0].rotate_spin(gradients[D::SPIN_AXES - 1]);
-                    return rows[0].aim(self.first_position + turned.angle(), [about(-axis), about(axis)]);
+                    return rows[0].aim(
+                        self.first_position + turned.angle(),
+                        [Wrench::about(-axis), Wrench::about(axis)],
+                    );
                 }
                 // travel' = axis . (velocity of anchor b - velocity of the point of body a that lies there)
                 for (index, row) in rows[..D::AXES].iter_mut().enumerate() {
                     let axis = frames[0].rotate(Vector::unit(index));
-                    row.aim(axis.dot(pair.gap), [along(-axis, arms[0] + pair.gap), along(axis, arms[1])]);
+                    row.aim(
+                        axis.dot(pair.gap),
+                        [Wrench::along(-axis, arms[0] + pair.gap), Wrench::along(axis, arms[1])],
+                    );
                 }
                 // angle' = gradient . (spin_b - spin_a)
                 for (index, row) in rows[D::AXES..].iter_mut().enumerate() {
                     let axis = frames[0].rotate_spin(gradients[index]);
-                    row.aim(angles.axis(index), [about(-axis), about(axis)]);
+                    row.aim(angles.axis(index), [Wrench::about(-axis), Wrench::about(axis)]);
                 }
             }
         }
     }
-}
-
-#[inline(always)]
-fn along<D: Solve, L: Lanes>(direction: D::Vector<L>, arm: D::Vector<L>) -> Wrench<D, L> {
-    Wrench { linear: direction, angular: D::cross(arm, direction) }
-}
-
-#[inline(always)]
-fn about<D: Solve, L: Lanes>(axis: D::Angular<L>) -> Wrench<D, L> {
-    Wrench { linear: Vector::zero(), angular: axis }
 }

@@ -5,6 +5,7 @@
 
 mod axis;
 mod ball;
+mod brace;
 mod general;
 mod geometry;
 mod give;
@@ -17,6 +18,7 @@ mod record;
 mod socket;
 mod weld;
 
+pub(crate) use brace::Braces;
 pub use geometry::{Articulate, SwingTwist};
 pub(crate) use give::rigid_hertz;
 pub(crate) use passes::{run_pass, words};

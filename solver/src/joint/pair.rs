@@ -3,15 +3,14 @@
 use rockslide_core::{Inertia, Lanes, MAX_WIDTH, Pose, Rotation, Vector, Wide, per_lane, wide};
 
 use super::axis::{Allowance, EASING_SPIN};
+use super::brace::is_heavy_beside;
 use super::give::{Give, Phase};
-use super::{Control, Controls, Efforts, Joint, Outcome, Strength};
+use super::passes::{Lock, LockVisitor};
+use super::{Control, Controls, Efforts, Joint, Outcome, Strength, Wrench};
 use crate::access::Ends;
 use crate::graph::Entry;
 use crate::group::{Sweep, Timing};
 use crate::{Frame, Mass, Solve, Twist};
-
-/// Tension swings a body back like a spring. Up to this `(h omega)^2` the substeps follow that unaided.
-const SAFE_WHIP: f32 = 0.5;
 
 /// The records of a block. Padding lanes repeat the last one.
 pub(super) struct Records<'a, D: Solve> {
@@ -88,8 +87,6 @@ wide! {
         pub first_arm: D::Vector<L>,
         /// The warm start repeats what was applied along the old rows. This turns it onto the new ones.
         pub owed_spin: D::Angular<L>,
-        /// The `(h omega)^2` with which a unit of impulse swings the arm back.
-        whip: L,
     }
 }
 
@@ -99,6 +96,18 @@ impl<D: Solve, L: Lanes> Side<D, L> {
         let arm = anchor - mass.center;
         let (inverse_mass, inverse_inertia) = (mass.inverse, mass.inverse_inertia);
         Self { inverse_mass, inverse_inertia, arm, first_arm: arm, ..Self::default() }
+    }
+
+    /// The inverse mass, or more for a small body on a long arm, which yields by turning.
+    #[inline(always)]
+    pub fn lightness(&self) -> L {
+        self.inverse_mass.greatest().at_least(self.turning_response() * L::splat(0.5))
+    }
+
+    /// The velocity that an impulse adds.
+    #[inline(always)]
+    pub fn yielding(&self, impulse: &Wrench<D, L>) -> Twist<D, L> {
+        Twist::new(self.inverse_mass.times(impulse.linear), self.inverse_inertia.apply(impulse.angular))
     }
 
     /// The speed that turning gives the anchor per impulse, on average over the directions across the arm.
@@ -120,6 +129,9 @@ wide! {
         pub gap: D::Vector<L>,
         first_gap: D::Vector<L>,
         pub rigid: Give<L>,
+        limit_scale: L,
+        /// One if it joins a heavy body to one that is light at the anchor.
+        pub uneven: L,
         pub max_correction: L,
     }
 }
@@ -148,25 +160,25 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
                 Pose { position: rotation.rotate(local.position), rotation: rotation * local.rotation };
             self.sides[side] = Side::new(&mass, frames[side].position);
         }
-        // A body that hangs from the unmovable alone swings as a pendulum, however small its own inertia.
-        let both_move = self.sides[0].inverse_mass.greatest().at_most(self.sides[1].inverse_mass.greatest());
-        let h = L::select(both_move.greater(L::ZERO), L::splat(sweep.timing.h), L::ZERO);
-        for side in &mut self.sides {
-            side.whip = h * side.turning_response() * side.arm.length().inverse_or_zero();
-        }
+        let heavier = self.sides[0].inverse_mass.greatest().at_most(self.sides[1].inverse_mass.greatest());
+        let is_uneven =
+            is_heavy_beside(heavier, self.sides[0].lightness().at_least(self.sides[1].lightness()));
+        self.uneven = L::select(is_uneven & heavier.greater(L::ZERO), L::ONE, L::ZERO);
         let strength: Strength<L> = records.gather(|joint| &joint.strength);
         self.ends = Ends::new(entries, &sweep.velocities);
         self.first_gap = (bodies[0].offset_to(bodies[1]) - frames[0].position) + frames[1].position;
         self.gap = self.first_gap;
         self.rigid = Give::rigid(&strength, sweep.timing);
+        self.limit_scale = self.rigid.scale;
         self.max_correction = strength.max_correction;
         Start { bodies, frames, strength, outcome: records.gather(|joint| &joint.outcome) }
     }
 
     #[inline(always)]
     pub fn phase(&self, correcting: bool, timing: &Timing) -> Phase<L> {
-        let rigid = if correcting { self.rigid } else { Give::NONE };
-        Phase { correcting, inverse_h: L::splat(timing.inverse_h), rigid }
+        let (rigid, limit_scale) =
+            if correcting { (self.rigid, self.limit_scale) } else { (Give::NONE, L::ONE) };
+        Phase { correcting, inverse_h: L::splat(timing.inverse_h), rigid, limit_scale }
     }
 
     /// Moves the arms and the gap with the bodies. Returns how far each body has turned.
@@ -180,29 +192,31 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
         turns
     }
 
-    /// Starts a substep: completes the warm start, and damps a body that the pull on it would whip about.
-    ///
-    /// The damping is the implicit term of the tension's geometric stiffness (after Andrews and others,
-    /// 2017). It acts only beyond what the substeps can follow, and only ever takes energy away.
+    /// Starts a substep by completing the warm start.
     #[inline(always)]
-    pub fn begin_substep(&mut self, velocities: &mut [Twist<D, L>; 2], pull: D::Vector<L>) {
-        let squared = pull.length_squared();
-        for (side, velocity) in self.sides.iter_mut().zip(velocities) {
-            velocity.angular += std::mem::replace(&mut side.owed_spin, Vector::zero());
-            let whips = (squared * side.whip * side.whip).greater(L::splat(SAFE_WHIP * SAFE_WHIP));
-            if L::any(whips) {
-                let keep = L::ONE / (squared.sqrt() * side.whip + L::splat(1.0 - SAFE_WHIP));
-                let damped = velocity.angular * keep;
-                side.owed_spin = Wide::choose(whips, velocity.angular - damped, side.owed_spin);
-                velocity.angular = Wide::choose(whips, damped, velocity.angular);
-            }
-        }
+    pub fn begin_substep(&self, velocities: &mut [Twist<D, L>; 2]) {
+        velocities[0].angular += self.sides[0].owed_spin;
+        velocities[1].angular += self.sides[1].owed_spin;
     }
 
     /// The velocity of anchor b against anchor a.
     #[inline(always)]
     pub fn parting(&self, [a, b]: &[Twist<D, L>; 2]) -> D::Vector<L> {
         b.at(self.sides[1].arm) - a.at(self.sides[0].arm)
+    }
+
+    /// The Jacobian of that velocity's part in a direction.
+    #[inline(always)]
+    pub fn parting_along(&self, direction: D::Vector<L>) -> [Wrench<D, L>; 2] {
+        [Wrench::along(-direction, self.sides[0].arm), Wrench::along(direction, self.sides[1].arm)]
+    }
+
+    /// Visits the rows that hold the anchors together.
+    pub fn visit_point(&self, impulse: &mut D::Vector<L>, visit: LockVisitor<'_, D, L>) {
+        *impulse += Vector::from_axes(|axis| {
+            let jacobian = self.parting_along(Vector::unit(axis));
+            visit(Lock { jacobian, error: self.gap.axis(axis), impulse: impulse.axis(axis) })
+        });
     }
 
     /// The angular impulses about each centre of an impulse on anchor b and its opposite on anchor a.
@@ -224,8 +238,8 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
     #[inline(always)]
     pub fn owe(&mut self, before: [D::Angular<L>; 2], after: [D::Angular<L>; 2]) {
         let [a, b] = &mut self.sides;
-        a.owed_spin += a.inverse_inertia.apply(after[0] - before[0]);
-        b.owed_spin += b.inverse_inertia.apply(after[1] - before[1]);
+        a.owed_spin = a.inverse_inertia.apply(after[0] - before[0]);
+        b.owed_spin = b.inverse_inertia.apply(after[1] - before[1]);
     }
 
     /// The mass at the anchors, softened by a compliance.
@@ -234,6 +248,12 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
         let [a, b] = &self.sides;
         let diagonal = a.inverse_mass + b.inverse_mass + Vector::uniform(compliance);
         D::point_mass(diagonal, [a.arm, b.arm], [a.inverse_inertia, b.inverse_inertia])
+    }
+
+    /// At least half of the greatest speed at which a unit impulse parts the anchors.
+    #[inline(always)]
+    pub fn greatest_response(&self) -> L {
+        self.central_response() + self.sides[0].turning_response() + self.sides[1].turning_response()
     }
 
     /// The speed at which a unit impulse parts the centres of mass.

@@ -4,15 +4,9 @@ use std::mem::offset_of;
 
 use rockslide_core::{Lanes, Vector, Wide, set_bits};
 
-use super::ball::Ball;
-use super::general::General;
 use super::give::Phase;
-use super::hinge::Hinge;
 use super::pair::{Pair, Records};
-use super::point::Point;
-use super::socket::Socketed;
-use super::weld::Orient;
-use super::{Efforts, Joint, JointKernel, Linkage, Outcome, Strength};
+use super::{Efforts, Joint, JointKernel, Linkage, Outcome, Strength, Wrench};
 use crate::access::Shared;
 use crate::graph::Entry;
 use crate::group::{Pass, Sweep};
@@ -25,7 +19,17 @@ pub(super) struct Results<D: Solve, L: Lanes> {
     pub linkage: Option<Linkage<D, L>>,
 }
 
-/// A view of the registers of `L::WIDTH` joints of one kernel.
+/// A row that holds an error at zero.
+pub(super) struct Lock<D: Solve, L: Lanes> {
+    pub jacobian: [Wrench<D, L>; 2],
+    pub error: L,
+    pub impulse: L,
+}
+
+/// Returns what to add to a lock's impulse.
+pub(super) type LockVisitor<'a, D, L> = &'a mut dyn FnMut(Lock<D, L>) -> L;
+
+/// A view of the registers of `L::WIDTH` joints of one kernel. They start with the pair.
 pub(super) trait Block<'a, D: Solve, L: Lanes> {
     /// What the size of a block depends on.
     type Layout: Copy;
@@ -42,6 +46,10 @@ pub(super) trait Block<'a, D: Solve, L: Lanes> {
     /// Rebuilds the rows for the bodies' new poses. They also serve the next substep's first sweep.
     fn follow(&mut self, travel: &[Twist<D, L>; 2]);
     fn solve(&mut self, velocities: &mut [Twist<D, L>; 2], phase: &Phase<L>);
+    /// Adds a multiple of the accumulated impulses to the step's load.
+    fn add_to_load(&mut self, weight: L);
+    /// Visits the rows that any lane locks.
+    fn visit_locks(&mut self, visit: LockVisitor<'_, D, L>);
     fn results(&self, sweep: &Sweep<'_, D>) -> Results<D, L>;
 }
 
@@ -53,27 +61,30 @@ pub(super) fn take<'a, L: Lanes, W: Wide<L>>(registers: &mut &'a mut [L]) -> &'a
     &mut bytemuck::cast_slice_mut(front)[0]
 }
 
-/// Calls a function that is generic over the block type, with the layout as its first argument.
+/// Calls a function whose last type parameter is the block type, with the layout as its first argument.
 macro_rules! with_block {
-    ($kernel:expr, $dim:ty, $lanes:ty, $function:ident($($argument:expr),*)) => {
+    ($kernel:expr, $dim:ty, $lanes:ty, $function:ident::<$($type:ty),*>($($argument:expr),*)) => {{
+        use $crate::joint::socket::Socketed;
+        use $crate::joint::{JointKernel, ball::Ball, general::General, hinge::Hinge, point::Point, weld::Orient};
         match $kernel {
-            JointKernel::Point => $function::<$dim, $lanes, &mut Point<$dim, $lanes>>((), $($argument),*),
-            JointKernel::Hinge => $function::<$dim, $lanes, Socketed<_, _, Hinge<$dim, $lanes>>>((), $($argument),*),
-            JointKernel::Weld => $function::<$dim, $lanes, Socketed<_, _, Orient<$dim, $lanes>>>((), $($argument),*),
+            JointKernel::Point => $function::<$($type,)* &mut Point<$dim, $lanes>>((), $($argument),*),
+            JointKernel::Hinge => $function::<$($type,)* Socketed<_, _, Hinge<$dim, $lanes>>>((), $($argument),*),
+            JointKernel::Weld => $function::<$($type,)* Socketed<_, _, Orient<$dim, $lanes>>>((), $($argument),*),
             JointKernel::Ball if const { <$dim>::SPIN_AXES > 1 } => {
-                $function::<$dim, $lanes, Socketed<_, _, Ball<$dim, $lanes>>>((), $($argument),*)
+                $function::<$($type,)* Socketed<_, _, Ball<$dim, $lanes>>>((), $($argument),*)
             }
-            kernel => $function::<$dim, $lanes, General<$dim, $lanes>>(kernel, $($argument),*),
+            kernel => $function::<$($type,)* General<$dim, $lanes>>(kernel, $($argument),*),
         }
-    };
+    }};
 }
+pub(super) use with_block;
 
 /// The floats that one joint of a kernel takes in lanes.
 pub(crate) fn words<D: Solve>(kernel: JointKernel) -> usize {
     fn of_block<'a, D: Solve, L: Lanes, B: Block<'a, D, L>>(layout: B::Layout) -> usize {
         B::words(layout)
     }
-    with_block!(kernel, D, f32, of_block())
+    with_block!(kernel, D, f32, of_block::<D, f32>())
 }
 
 /// Runs a pass over a span of joints. Those that are loaded past breaking are added to `broken`.
@@ -86,7 +97,7 @@ pub(crate) fn run_pass<D: Solve, L: Lanes>(
     broken: &mut Vec<u32>,
 ) {
     if sweep.timing.substeps > 0 {
-        with_block!(kernel, D, L, run_blocks(pass, entries, registers, sweep, broken));
+        with_block!(kernel, D, L, run_blocks::<D, L>(pass, entries, registers, sweep, broken));
     }
 }
 
@@ -144,6 +155,9 @@ fn solve<'a, D: Solve, L: Lanes>(block: &mut impl Block<'a, D, L>, correcting: b
     }
     let phase = block.pair().phase(correcting, sweep.timing);
     block.solve(&mut velocities, &phase);
+    if !correcting {
+        block.add_to_load(L::ONE);
+    }
     sweep.velocities.scatter(&block.pair().ends, &velocities);
 }
 

@@ -4,7 +4,7 @@ use rockslide_core::{Lanes, Rotation, Vector, wide};
 
 use super::give::Phase;
 use super::pair::{Pair, Records};
-use super::passes::{Block, Results, take};
+use super::passes::{Block, LockVisitor, Results, take};
 use super::{Outcome, Winding, Wrench};
 use crate::group::Sweep;
 use crate::{Solve, Twist};
@@ -63,7 +63,7 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for &'a mut Point<D, L> {
 
     #[inline(always)]
     fn begin_substep(&mut self, velocities: &mut [Twist<D, L>; 2]) {
-        self.pair.begin_substep(velocities, self.impulse);
+        self.pair.begin_substep(velocities);
     }
 
     #[inline(always)]
@@ -84,9 +84,15 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for &'a mut Point<D, L> {
         let impulse = impulse.capped(self.max_impulse);
         let push = impulse - std::mem::replace(&mut self.impulse, impulse);
         self.pair.apply(velocities, push, self.pair.moments(push));
-        if !phase.correcting {
-            self.total_impulse += impulse;
-        }
+    }
+
+    #[inline(always)]
+    fn add_to_load(&mut self, weight: L) {
+        self.total_impulse += self.impulse * weight;
+    }
+
+    fn visit_locks(&mut self, visit: LockVisitor<'_, D, L>) {
+        self.pair.visit_point(&mut self.impulse, visit);
     }
 
     #[inline(always)]

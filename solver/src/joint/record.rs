@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use rockslide_core::{Dim, Lanes, Pose, Vector, record, wide};
 
-use crate::Frame;
+use crate::{Frame, Solve, Twist};
 
 /// Which kernel solves a joint, and so what its [`Controls`] mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +80,26 @@ impl<D: Dim, L: Lanes> Wrench<D, L> {
     pub(super) fn add(&mut self, other: Self) {
         self.linear += other.linear;
         self.angular += other.angular;
+    }
+}
+
+impl<D: Solve, L: Lanes> Wrench<D, L> {
+    /// A unit push at the end of an arm.
+    #[inline(always)]
+    pub(super) fn along(direction: D::Vector<L>, arm: D::Vector<L>) -> Self {
+        Self { linear: direction, angular: D::cross(arm, direction) }
+    }
+
+    /// A unit torque.
+    #[inline(always)]
+    pub(super) fn about(axis: D::Angular<L>) -> Self {
+        Self { linear: Vector::zero(), angular: axis }
+    }
+
+    /// The speed of the row whose Jacobian this is.
+    #[inline(always)]
+    pub(super) fn on(&self, velocity: &Twist<D, L>) -> L {
+        self.linear.dot(velocity.linear) + self.angular.dot(velocity.angular)
     }
 }
 

@@ -9,7 +9,7 @@ use super::axis::Allowance;
 use super::geometry::twist_axis;
 use super::give::{Drive, Give, Phase, has_reserve};
 use super::pair::{Pair, Records, control_of};
-use super::passes::{Block, Results, take};
+use super::passes::{Block, Lock, LockVisitor, Results, take};
 use super::{Control, Controls, Efforts, Outcome, Winding, Wrench};
 use crate::group::{Sweep, Timing};
 use crate::{Solve, Twist};
@@ -59,6 +59,10 @@ pub(super) trait Turn<D: Solve, L: Lanes>: Wide<L> {
         cap: L,
         phase: &Phase<L>,
     ) -> D::Angular<L>;
+    /// How many of the first axes any lane locks, with their errors and impulses.
+    fn locks(&mut self) -> Option<(usize, D::Angular<L>, &mut D::Angular<L>)> {
+        None
+    }
     /// The impulses as in [`TurnStart`], and whether a limit is still far off.
     fn results(&self, rigid: &Give<L>) -> ([D::Angular<L>; 3], L::Mask);
 }
@@ -130,8 +134,7 @@ impl<D: Solve, L: Lanes, T: Turn<D, L>> Socketed<'_, D, L, T> {
             #[inline(always)]
             |axis| linear[axis].speed,
         );
-        let ([a, b], central) = (&socket.pair.sides, socket.pair.central_response());
-        let response = central + a.turning_response() + b.turning_response();
+        let (central, response) = (socket.pair.central_response(), socket.pair.greatest_response());
         linear[0].spring = linear[0].spring.for_mass(central.inverse_or_zero());
         socket.pull = Drive::first_of(&linear[0], socket.pull.max_impulse, response, timing);
     }
@@ -223,7 +226,7 @@ impl<'a, D: Solve, L: Lanes, T: Turn<D, L>> Block<'a, D, L> for Socketed<'a, D, 
 
     #[inline(always)]
     fn begin_substep(&mut self, velocities: &mut [Twist<D, L>; 2]) {
-        self.socket.pair.begin_substep(velocities, self.socket.impulse);
+        self.socket.pair.begin_substep(velocities);
     }
 
     #[inline(always)]
@@ -240,14 +243,20 @@ impl<'a, D: Solve, L: Lanes, T: Turn<D, L>> Block<'a, D, L> for Socketed<'a, D, 
         let (pair, mass) = (&socket.pair, &socket.mass);
         socket.pull.update_bias(&mut socket.bias, pair.gap, pair.max_correction, phase);
         let mut speed = pair.parting(velocities) + socket.bias;
+        let (mut is_spent, mut least_mass) = (L::ZERO.less(L::ZERO), L::ZERO);
         if T::SOFT_POINT {
             speed -= socket.frame.rotate(socket.velocity);
+            // At its cap it pulls straight against the error. The true mass would bend that, and feed a swing.
+            is_spent = !has_reserve(socket.impulse, socket.pull.max_impulse);
+            if L::any(is_spent) {
+                least_mass = (pair.greatest_response() + socket.pull.give.compliance).inverse_or_zero();
+            }
         }
         let push = socket.pull.solve(
             &mut socket.impulse,
             speed,
             #[inline(always)]
-            |speed| D::point_impulse(mass, speed),
+            |speed| Wide::choose(is_spent, speed * least_mass, D::point_impulse(mass, speed)),
             phase,
         );
         pair.apply(velocities, push, pair.moments(push));
@@ -263,10 +272,26 @@ impl<'a, D: Solve, L: Lanes, T: Turn<D, L>> Block<'a, D, L> for Socketed<'a, D, 
         socket.impulse = wanted.capped(socket.pull.max_impulse);
         push += socket.impulse - wanted;
         pair.apply(velocities, push, socket.moments(push, torque));
-        if !phase.correcting {
-            let angular = socket.frame.rotate_spin(self.turn.torque());
-            socket.total.add(Wrench { linear: socket.impulse, angular });
+    }
+
+    #[inline(always)]
+    fn add_to_load(&mut self, weight: L) {
+        let (linear, angular) = (self.socket.impulse, self.socket.frame.rotate_spin(self.turn.torque()));
+        self.socket.total.add(Wrench { linear, angular }.scaled(weight));
+    }
+
+    fn visit_locks(&mut self, visit: LockVisitor<'_, D, L>) {
+        let socket = &mut *self.socket;
+        if L::any(socket.pull.is_rigid()) {
+            socket.pair.visit_point(&mut socket.impulse, visit);
         }
+        let Some((axes, error, impulse)) = self.turn.locks() else { return };
+        *impulse += Vector::from_axes(|index| {
+            let axis = socket.frame.rotate_spin(Vector::unit(index));
+            let jacobian = [Wrench::about(-axis), Wrench::about(axis)];
+            let lock = Lock { jacobian, error: error.axis(index), impulse: impulse.axis(index) };
+            if index < axes { visit(lock) } else { L::ZERO }
+        });
     }
 
     #[inline(always)]

@@ -86,6 +86,10 @@ impl<D: Solve, L: Lanes> Turn<D, L> for Orient<D, L> {
         self.drive(spin, cap, phase)
     }
 
+    fn locks(&mut self) -> Option<(usize, D::Angular<L>, &mut D::Angular<L>)> {
+        L::any(self.drive.is_rigid()).then_some((D::SPIN_AXES, self.error, &mut self.impulse))
+    }
+
     #[inline(always)]
     fn results(&self, _: &Give<L>) -> ([D::Angular<L>; 3], L::Mask) {
         ([self.impulse, Vector::zero(), Vector::zero()], L::ZERO.less(L::ZERO))
