@@ -46,6 +46,11 @@ impl Recording {
         self.0.replay(None).map(|_| self.0.summary())
     }
 
+    /// Verifies it, and shows the world as it begins and after each step, those that a restore undid included.
+    pub fn for_each_step(&self, mut visit: impl FnMut(&Snapshot)) -> Result<Replayed, Error> {
+        self.0.for_each_step(&mut |snapshot| visit(&Snapshot(snapshot))).map(|()| self.0.summary())
+    }
+
     /// The world just after the step with this number: after the last such step, if restores repeated it.
     /// The number at which the recording began gives its first snapshot. Any other is `Invalid`.
     pub fn seek(&self, step: u64) -> Result<Snapshot, Error> {

@@ -149,6 +149,18 @@ impl<D: Space> Recording<D> {
         Ok(player.snapshot())
     }
 
+    /// Plays it all, and shows the world as it begins and after each step.
+    pub fn for_each_step(&self, visit: &mut dyn FnMut(Snapshot<D>)) -> Result<(), Error> {
+        let mut player = self.player()?;
+        while let Some(played) = player.play()? {
+            self.check(&played, &player)?;
+            if matches!(played, Played::Step(_)) || player.entries == 1 {
+                visit(player.snapshot());
+            }
+        }
+        Ok(())
+    }
+
     fn check(&self, played: &Played, player: &Player<'_, D>) -> Result<(), Error> {
         match *played {
             Played::Step(hash) if self.summary.hashes_compared && hash != player.world.state_hash() => {
