@@ -11,10 +11,10 @@ use super::vector;
 use crate::Width;
 
 pub struct Rockslide {
-    pub(super) world: World,
+    pub world: World,
     /// A shape of each of the scene's geometries, and where its centre lies in the geometry's frame.
     shapes: Vec<(ShapeDef, Vector)>,
-    bodies: Vec<BodyId>,
+    pub bodies: Vec<BodyId>,
     snapshots: [Snapshot; 2],
 }
 
