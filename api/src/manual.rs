@@ -8,6 +8,7 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    joints: "docs/joints.md",
     determinism: "docs/determinism.md",
     inspection: "docs/inspection.md",
     queries: "docs/queries.md",
