@@ -11,6 +11,7 @@ mod audit;
 mod boxes;
 mod build;
 mod directory;
+mod found;
 mod marks;
 mod meetings;
 mod node;
@@ -22,6 +23,7 @@ mod sort;
 mod tier;
 mod tree;
 
+pub use found::Room;
 pub use pairs::Move;
 pub use phase::BroadPhase;
 pub use sort::radix_sort;

@@ -9,6 +9,7 @@ use rockslide_core::{Dim, Lanes, set_bits};
 
 use crate::boxes::{Boxes, FAN};
 use crate::directory::Directory;
+use crate::found::{Found, Room};
 use crate::node::Node;
 
 /// Meetings in a full queue.
@@ -33,22 +34,6 @@ pub(crate) enum Wanted {
     /// Those that did not exist before the marked shapes moved.
     New,
     All,
-}
-
-/// One worker's pairs, each as the lower shape above the higher.
-#[derive(Default)]
-pub(crate) struct Found {
-    pub pairs: Vec<u64>,
-}
-
-impl Found {
-    /// Adds a pair, unless both shapes are on one body.
-    #[inline(always)]
-    pub fn add(&mut self, directory: &Directory, a: u32, b: u32) {
-        if directory.body(a) != directory.body(b) {
-            self.pairs.push(u64::from(a.min(b)) << 32 | u64::from(a.max(b)));
-        }
-    }
 }
 
 /// A leaf, and its boxes before the move.
@@ -88,13 +73,20 @@ pub(crate) struct Meetings<'a, D: Dim> {
     hits: [u16; MAX_TESTS],
     wanted: Wanted,
     directory: &'a Directory,
+    room: Room<'a>,
     found: &'a mut Found,
 }
 
 impl<'a, D: Dim> Meetings<'a, D> {
     /// An empty queue. `filler` is never read.
     #[inline(always)]
-    pub fn new(filler: Side<'a, D>, wanted: Wanted, directory: &'a Directory, found: &'a mut Found) -> Self {
+    pub fn new(
+        filler: Side<'a, D>,
+        wanted: Wanted,
+        directory: &'a Directory,
+        room: Room<'a>,
+        found: &'a mut Found,
+    ) -> Self {
         Self {
             meetings: [Meeting { guest: filler, host: filler, taken: 0, taken_below: 0 }; CAPACITY],
             len: 0,
@@ -103,6 +95,7 @@ impl<'a, D: Dim> Meetings<'a, D> {
             hits: [0; MAX_TESTS],
             wanted,
             directory,
+            room,
             found,
         }
     }
@@ -126,6 +119,9 @@ impl<'a, D: Dim> Meetings<'a, D> {
 
     /// Holds the queued meetings.
     pub fn hold<L: Lanes>(&mut self) {
+        if self.found.is_full {
+            self.test_count = 0;
+        }
         L::enter(
             #[inline(always)]
             || self.test::<L>(),
@@ -136,6 +132,7 @@ impl<'a, D: Dim> Meetings<'a, D> {
                 self.found.add(self.directory, guest.leaf.children[lane], host.leaf.children[hit % FAN]);
             }
         }
+        self.found.keep_within(&self.room);
         (self.len, self.test_count) = (0, 0);
     }
 

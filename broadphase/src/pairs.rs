@@ -4,7 +4,8 @@ use rockslide_core::{Aabb, Dim};
 use rockslide_jobs::{PerWorker, Team};
 
 use crate::boxes::finite;
-use crate::meetings::{Found, Wanted};
+use crate::found::{Found, Room, shapes_of};
+use crate::meetings::Wanted;
 use crate::node::{bytes_of, make_room};
 use crate::phase::{BroadPhase, Scratch};
 use crate::search::Search;
@@ -39,6 +40,26 @@ pub(crate) struct Finds {
 }
 
 impl Finds {
+    /// Ends a search. If it found too many pairs, drops them all and returns false.
+    fn fit(&mut self, room: &Room<'_>) -> bool {
+        let count = |by_worker: &mut PerWorker<Found>| {
+            let sums = |(kept, all), found: &mut Found| {
+                (kept + found.pairs.len(), all + found.pairs.len() + found.dropped)
+            };
+            by_worker.iter_mut().fold((0, 0), sums)
+        };
+        if count(&mut self.by_worker).0 > room.pairs {
+            self.by_worker.iter_mut().for_each(|found| found.sift(room));
+        }
+        let (kept, all) = count(&mut self.by_worker);
+        let fits = room.holds(kept, all);
+        for found in self.by_worker.iter_mut() {
+            let pairs = std::mem::take(&mut found.pairs);
+            *found = Found { pairs: if fits { pairs } else { Vec::new() }, ..Found::default() };
+        }
+        fits
+    }
+
     /// Replaces `out` with the sorted, distinct pairs.
     fn deliver(&mut self, out: &mut Vec<[u32; 2]>) {
         self.all.clear();
@@ -49,7 +70,7 @@ impl Finds {
         radix_sort(&mut self.all, u64::MAX, &mut self.spare);
         self.all.dedup();
         out.clear();
-        out.extend(self.all.iter().map(|&pair| [(pair >> 32) as u32, pair as u32]));
+        out.extend(self.all.iter().copied().map(shapes_of));
     }
 
     pub fn memory_bytes(&self) -> usize {
@@ -61,10 +82,18 @@ impl<D: Dim> BroadPhase<D> {
     /// Applies the moves, and replaces `out` with the pairs that overlap now and did not before.
     ///
     /// Each pair is `[lower, higher]` and appears once, in sorted order. Shapes of one body never pair.
-    /// A move of a shape that is not in the moving tier is ignored.
-    pub fn move_shapes(&mut self, team: &Team, moves: &[Vec<Move<D>>], out: &mut Vec<[u32; 2]>) {
+    /// A move of a shape that is not in the moving tier is ignored. If there is no room for the pairs, none is
+    /// listed and the result is false.
+    pub fn move_shapes(
+        &mut self,
+        team: &Team,
+        moves: &[Vec<Move<D>>],
+        room: Room<'_>,
+        out: &mut Vec<[u32; 2]>,
+    ) -> bool {
         if moves.iter().all(Vec::is_empty) {
-            return out.clear();
+            out.clear();
+            return true;
         }
         self.apply(moves);
         if self.tree(Tier::Moving).has_lost(SCATTERED) {
@@ -74,35 +103,51 @@ impl<D: Dim> BroadPhase<D> {
             self.scratch.marks.lower(&self.trees[Tier::Moving as usize], place_of);
         }
         self.scratch.marks.round_up(&self.trees[Tier::Moving as usize]);
-        self.search_marked(team, Wanted::New);
+        self.search_marked(team, Wanted::New, room);
+        let fits = self.scratch.finds.fit(&room);
         self.scratch.finds.deliver(out);
+        fits
     }
 
     /// Replaces `out` with every overlap between one of `shapes` and any other shape, where at least one of
-    /// the two is in the moving tier. The order is that of [`Self::move_shapes`].
-    pub fn seek(&mut self, team: &Team, shapes: &[u32], out: &mut Vec<[u32; 2]>) {
+    /// the two is in the moving tier. The order and the result are those of [`Self::move_shapes`].
+    pub fn seek(&mut self, team: &Team, shapes: &[u32], room: Room<'_>, out: &mut Vec<[u32; 2]>) -> bool {
+        let fits = self.search_around(team, shapes, room);
+        self.scratch.finds.deliver(out);
+        fits
+    }
+
+    /// What [`Self::seek`] would return.
+    pub fn has_room(&mut self, team: &Team, shapes: &[u32], room: Room<'_>) -> bool {
+        let fits = self.search_around(team, shapes, room);
+        self.scratch.finds.by_worker.iter_mut().for_each(|found| found.pairs.clear());
+        fits
+    }
+
+    fn search_around(&mut self, team: &Team, shapes: &[u32], room: Room<'_>) -> bool {
         let (tree, marks) = (&self.trees[Tier::Moving as usize], &mut self.scratch.marks);
         if shapes.is_empty() || tree.len == 0 {
-            return out.clear();
+            return true;
         }
         marks.prepare(tree);
         for place in shapes.iter().filter_map(|&shape| self.directory.find_mover(shape)) {
             marks.mark(place, &tree.nodes[place.node()].boxes);
         }
         marks.leaves.sort_unstable();
-        self.search_marked(team, Wanted::All);
+        self.search_marked(team, Wanted::All, room);
         team.for_each(shapes.len().div_ceil(SEEKER_BLOCK), |block, worker| {
             let mut found = self.scratch.finds.by_worker.get(worker);
             for &shape in shapes[block * SEEKER_BLOCK..].iter().take(SEEKER_BLOCK) {
                 if let Some((bounds, Tier::Fixed | Tier::Resting)) = self.get(shape) {
                     self.overlapping(bounds, Tiers::MOVING, |other| {
                         found.add(&self.directory, shape, other);
-                        true
+                        found.keep_within(&room);
+                        !found.is_full
                     });
                 }
             }
         });
-        self.scratch.finds.deliver(out);
+        self.scratch.finds.fit(&room)
     }
 
     /// Writes the new bounds, marks their places and refits the tree.
@@ -123,13 +168,15 @@ impl<D: Dim> BroadPhase<D> {
     }
 
     /// Finds the pairs of the marked shapes, and clears the marks.
-    fn search_marked(&mut self, team: &Team, wanted: Wanted) {
+    fn search_marked(&mut self, team: &Team, wanted: Wanted, room: Room<'_>) {
         let Self { simd, trees, directory, scratch: Scratch { marks, finds, .. } } = self;
         finds.by_worker.prepare(team);
         team.for_each(marks.leaves.len().div_ceil(LEAF_BLOCK), |block, worker| {
             let rest = &marks.leaves[block * LEAF_BLOCK..];
             let (leaves, found) = (&rest[..rest.len().min(LEAF_BLOCK)], &mut *finds.by_worker.get(worker));
-            simd.run(Search { trees, directory, marks, wanted, leaves, found });
+            if !found.is_full {
+                simd.run(Search { trees, directory, marks, wanted, leaves, room, found });
+            }
         });
         marks.clear();
     }

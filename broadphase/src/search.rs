@@ -7,8 +7,9 @@ use rockslide_core::{Aabb, Dim, Kernel, Lanes, set_bits};
 
 use crate::boxes::{ALL_LANES, Boxes, FAN, girth};
 use crate::directory::Directory;
+use crate::found::{Found, Room};
 use crate::marks::Marks;
-use crate::meetings::{Found, Meeting, Meetings, Side, Wanted};
+use crate::meetings::{Meeting, Meetings, Side, Wanted};
 use crate::node::Node;
 use crate::tier::Tier;
 use crate::tree::Tree;
@@ -21,6 +22,7 @@ pub(crate) struct Search<'a, D: Dim> {
     pub wanted: Wanted,
     /// In increasing order.
     pub leaves: &'a [u32],
+    pub room: Room<'a>,
     pub found: &'a mut Found,
 }
 
@@ -29,10 +31,10 @@ impl<D: Dim> Kernel for Search<'_, D> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { trees, directory, marks, wanted, leaves, found } = self;
+        let Self { trees, directory, marks, wanted, leaves, room, found } = self;
         let moving = &trees[Tier::Moving as usize];
         let filler = Side::still(&moving.nodes[0]);
-        let mut meetings = Meetings::new(filler, wanted, directory, found);
+        let mut meetings = Meetings::new(filler, wanted, directory, room, found);
         for tier in Tier::ALL.into_iter().filter(|&tier| trees[tier as usize].root.is_some()) {
             let mut packet =
                 Packet::new(&trees[tier as usize], (tier == Tier::Moving).then_some(marks), filler);

@@ -109,7 +109,7 @@ impl<D: Dim> Trial<D> {
             }
         }
         let mut found = vec![[0, 0]];
-        self.phase.move_shapes(team, &moves, &mut found);
+        self.phase.move_shapes(team, &moves, rockslide_broadphase::Room::ENDLESS, &mut found);
         assert_eq!(found, self.pairs(|i, j| !before[i].unwrap().fat.overlaps(before[j].unwrap().fat)));
     }
 
@@ -119,7 +119,7 @@ impl<D: Dim> Trial<D> {
         let seekers: Vec<_> =
             self.live().map(|(slot, _)| slot).filter(|&slot| seeks[slot as usize]).collect();
         let mut found = vec![[0, 0]];
-        self.phase.seek(team, &seekers, &mut found);
+        self.phase.seek(team, &seekers, rockslide_broadphase::Room::ENDLESS, &mut found);
         assert_eq!(found, self.pairs(|i, j| seeks[i] || seeks[j]));
     }
 

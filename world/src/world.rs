@@ -111,9 +111,16 @@ impl<D: Space> World<D> {
         self.counted(outcome).map(|()| self.made.as_slice())
     }
 
-    /// Whether [`Self::step`] would take this time step.
-    pub fn check_time_step(&self, dt: f32) -> Result<(), Error> {
-        self.counted(check_range("dt", dt, 0.0, tuning::MAX_TIME_STEP))
+    /// Whether a [`Self::step`] that follows at once would be taken.
+    pub fn check_step(&mut self, dt: f32) -> Result<(), Error> {
+        self.counted(check_range("dt", dt, 0.0, tuning::MAX_TIME_STEP))?;
+        if !self.scratch.has_room && self.state.may_be_crowded() {
+            self.jobs.run(self.state.shapes.marked.len() >= WORTH_THREADS, |team| {
+                self.state.check_crowding(team)
+            })?;
+            self.scratch.has_room = true;
+        }
+        Ok(())
     }
 
     /// Advances time, and replaces the events in `log`.
@@ -128,8 +135,9 @@ impl<D: Space> World<D> {
         log: &mut EventLog<D>,
         hooks: &mut dyn Hooks<D>,
     ) -> Result<(), Error> {
-        self.check_time_step(dt)?;
         self.audit_if_asked();
+        self.check_step(dt)?;
+        self.scratch.has_room = false;
         self.spill.clear();
         self.contact_index.reset();
         let mut decisions = self.recorder.as_ref().map(|_| Vec::new());

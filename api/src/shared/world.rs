@@ -154,7 +154,8 @@ impl World {
 
     /// Advances time by `dt` seconds, from 0 to 10, and replaces the [`events`](Self::events).
     ///
-    /// A step under a microsecond refreshes contacts and moves nothing.
+    /// A step under a microsecond refreshes contacts and moves nothing. If thousands of shapes that collide share
+    /// one spot, the step is an [`Error::Limit`] until they are spread out or removed.
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
         self.step_hooked(dt, &mut ())
     }
@@ -165,7 +166,7 @@ impl World {
     }
 
     fn step_hooked(&mut self, dt: f32, hooks: &mut dyn engine::Hooks<D>) -> Result<(), Error> {
-        self.engine.check_time_step(dt)?;
+        self.engine.check_step(dt)?;
         self.engine.step_with(dt, self.events.recycle(&mut self.spare_events), hooks)
     }
 

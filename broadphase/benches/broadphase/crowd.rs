@@ -47,6 +47,11 @@ impl<D: Dim> Crowd<D> {
     /// Tells the broad phase, as a step would.
     pub fn update(&mut self, team: &Team) {
         self.phase.maintain(team);
-        self.phase.move_shapes(team, std::slice::from_ref(&self.moves), &mut self.pairs);
+        self.phase.move_shapes(
+            team,
+            std::slice::from_ref(&self.moves),
+            rockslide_broadphase::Room::ENDLESS,
+            &mut self.pairs,
+        );
     }
 }

@@ -2,6 +2,7 @@
 
 mod admit;
 mod contacts;
+mod crowding;
 mod narrow;
 mod review;
 mod table;

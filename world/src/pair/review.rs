@@ -55,7 +55,12 @@ impl<D: Space> State<D> {
             }
         }
 
-        self.broad_phase.seek(team, &scratch.seekers, &mut scratch.overlaps);
+        let fits = self.search_within(self.max_pairs(), |phase, room| {
+            phase.seek(team, &scratch.seekers, room, &mut scratch.overlaps)
+        });
+        if !fits {
+            return self.put_off_pairing();
+        }
         let mut known = scratch.known.iter().peekable();
         scratch.overlaps.retain(|&shapes| {
             let order = Key::order_of(shapes);
@@ -67,10 +72,16 @@ impl<D: Space> State<D> {
 
     /// Adds the pairs that these moves of fat boxes make.
     pub fn pair_moved_shapes(&mut self, team: &Team, moves: &[Vec<Move<D>>], scratch: &mut PairScratch<D>) {
+        let (most, mut fits) = (self.max_pairs(), true);
         if moves.iter().any(|moves| !moves.is_empty()) {
             self.pairs.all_overlap = false;
-            self.broad_phase.move_shapes(team, moves, &mut scratch.overlaps);
+            fits = self.search_within(most, |phase, room| {
+                phase.move_shapes(team, moves, room, &mut scratch.overlaps)
+            });
             self.add_pairs(team, scratch);
+        }
+        if !fits || self.pairs.len() > most {
+            self.put_off_pairing();
         }
     }
 

@@ -88,8 +88,11 @@ impl<D: Space> Continuous<D> {
             self.paths.extend(shapes.map(|shape| (sweeps.path(row, shape), shape, state.is_bullet(row))));
         }
         encounters.clear();
-        let mut meet =
-            |bullet: u32, obstacle: u32| encounters.push(Encounter { fraction: 0.0, bullet, obstacle });
+        let mut meet = |bullet: u32, obstacle: u32| {
+            if state.shapes_collide([bullet, obstacle]) {
+                encounters.push(Encounter { fraction: 0.0, bullet, obstacle })
+            }
+        };
         // The broad phase knows where shapes start, which is enough only for the slow ones.
         self.paths.sort_unstable_by(|a, b| a.0.min.axis(0).total_cmp(&b.0.min.axis(0)));
         for (place, &(path, shape, is_bullet)) in self.paths.iter().enumerate() {

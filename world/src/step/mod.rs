@@ -58,6 +58,8 @@ static STEP: Graph<PHASES> = Graph::new([
 /// The memory that steps reuse. Nothing in it steers a result.
 #[derive(Default)]
 pub(crate) struct Scratch<D: Space> {
+    /// Whether the coming step is known not to be crowded.
+    pub has_room: bool,
     pairs: PairScratch<D>,
     tidying: Tidying,
     narrow_phase: NarrowPhase<D>,

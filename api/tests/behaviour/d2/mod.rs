@@ -1,6 +1,7 @@
 //! The 2D vocabulary of the shared tests, and the tests of 2D alone.
 
 mod course;
+mod crowds;
 mod joints;
 mod kinds;
 mod outlines;

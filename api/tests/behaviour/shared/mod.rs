@@ -10,6 +10,7 @@ mod joints;
 mod limits;
 mod motion;
 mod movers;
+mod pathology;
 mod queries;
 pub mod rollback;
 pub mod seams;

@@ -1,0 +1,43 @@
+//! The limit on pairs. It is the same in 3D, and reaching it takes millions of them.
+
+use super::shared::stage::*;
+use super::shared::{DT, assert_near, crate_at, run};
+use super::*;
+
+#[test]
+fn a_hopeless_crowd_is_refused_until_it_is_thinned() {
+    let (mut world, mut ids) = (yard(), Vec::new());
+    let survivor = world.spawn(crate_at(9.0, 2.0)).unwrap();
+    world.step(DT).unwrap();
+    world.spawn_batch(std::iter::repeat_n(crate_at(0.0, 3.0), 20_000), &mut ids).unwrap();
+    let hash = world.state_hash();
+    assert!(matches!(world.step(DT), Err(Error::Limit { .. })));
+    assert_eq!((world.state_hash(), world.events().moved().len(), world.counters().misuse), (hash, 2, 0));
+    world.despawn_batch(&ids[1..]);
+    run(&mut world, 2.0);
+    assert_near(position_of(&world, survivor).y, 0.5, 0.005);
+}
+
+#[test]
+fn a_crowd_that_rushes_to_one_point_is_refused_there() {
+    let (mut world, mut ids) = (space(), Vec::new());
+    let rush = |index: i32| {
+        let at = xy((index % 70) as f32, (index / 70) as f32) * 0.5;
+        loose(at.x, at.y, ball(0.1)).velocity(-at)
+    };
+    world.spawn_batch((0..4900).map(rush), &mut ids).unwrap();
+    world.step(1.0).unwrap();
+    assert!(matches!(world.step(DT), Err(Error::Limit { .. })));
+    world.despawn_batch(&ids[2..]);
+    world.step(DT).unwrap();
+    assert_eq!(world.counters().contacts, 1);
+}
+
+#[test]
+fn sparks_that_ignore_each_other_may_share_a_point() {
+    let mut world = yard();
+    let spark = loose(0.0, 0.1, ShapeDef::new(ball(0.1)).group(-1));
+    world.spawn_batch(std::iter::repeat_n(spark, 3200), &mut Vec::new()).unwrap();
+    world.step(DT).unwrap();
+    assert_eq!(world.counters().contacts, 3200);
+}
