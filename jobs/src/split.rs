@@ -39,6 +39,7 @@ impl<'a, T> Shared<'a, T> {
     /// `range` must lie in the slice, and overlap no other range cut from it.
     #[inline]
     unsafe fn cut(&self, range: Range<usize>) -> &'a mut [T] {
+        debug_assert!(range.start <= range.end && range.end <= self.len);
         // SAFETY: the slice is borrowed mutably for `'a`, and the caller vouches for the range.
         unsafe { std::slice::from_raw_parts_mut(self.start.add(range.start), range.len()) }
     }

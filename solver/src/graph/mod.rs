@@ -1,5 +1,6 @@
 //! The constraint graph: its colours, its islands, and the order in which it is solved. No dimension here.
 
+mod check;
 mod colouring;
 mod islands;
 mod link;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rockslide_jobs::{Team, each, pieces};
 
+use super::check::Check;
 use super::colouring::Colouring;
 use super::partition::Partition;
 use super::{Entry, Group, Kind, Links, STAGES, TABLES, Tag, Tile};
@@ -36,6 +37,7 @@ pub(crate) struct Schedule {
     /// Of the groups that have several tiles.
     pub stages: Vec<Stage>,
     colouring: Colouring,
+    check: Check,
     /// Where each tile's entries start, and where the last one's end.
     bounds: Vec<u32>,
 }
@@ -56,7 +58,7 @@ impl Schedule {
             self.lay_tiles(number, team.workers());
         }
 
-        let Self { partition, entries, tiles, stages, colouring, bounds } = self;
+        let Self { partition, entries, tiles, stages, colouring, bounds, .. } = self;
         entries.resize(bounds[bounds.len() - 1] as usize, Entry::default());
         team.for_each_part((each(tiles), pieces(entries, bounds)), |_, (tile, entries), _| {
             tile.arrange(colouring.of_cells(tile.cells.clone()), entries, words_of);
@@ -64,6 +66,11 @@ impl Schedule {
         stages.clear();
         for group in partition.groups.iter_mut().filter(|group| group.tiles.len() > 1) {
             add_stages(group, &tiles[group.tiles.clone()], stages);
+        }
+        if cfg!(debug_assertions) {
+            let mut check = std::mem::take(&mut self.check);
+            check.run(self);
+            self.check = check;
         }
     }
 
