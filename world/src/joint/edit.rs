@@ -223,6 +223,11 @@ impl<D: Space> State<D> {
     pub fn slacken_joints(&mut self, body: u32) {
         self.for_each_joint_of(body, |state, slot| {
             let joint = state.joints.record_mut(slot);
+            // A body that was lost can leave its joints with angles that are no numbers.
+            if !(crate::audit::is_finite(&joint.outcome.winding) && crate::audit::is_finite(&joint.linkage)) {
+                *state.joints.record_mut(slot) = state.fresh_record(slot, &state.joints.lowered(slot));
+            }
+            let joint = state.joints.record_mut(slot);
             (joint.outcome.hold, joint.outcome.load) = (Wrench::default(), Wrench::default());
             joint.efforts = Efforts { easing: 1.0, ..Efforts::default() };
         });

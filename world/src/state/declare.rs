@@ -156,7 +156,8 @@ macro_rules! table {
             }
 
             pub fn reserve(&mut self, rows: usize) {
-                $(self.$column.reserve(rows);)*
+                // Only a hint, so a machine that lacks the memory carries on.
+                $(_ = self.$column.try_reserve(rows);)*
             }
         }
     };

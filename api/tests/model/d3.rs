@@ -1,0 +1,97 @@
+//! The random arguments and calls of 3D.
+
+#[path = "shared/mod.rs"]
+mod shared;
+
+use rockslide::d3::{DVec3 as Position, Vec3 as Vector, *};
+use shared::{Call, Dice};
+
+const CALLS: &[Call] = calls![
+    |world, dice| world
+        .spawn(BodyDef::default().kind(dice.kind()).at(dice.position()).shape(dice.voxels()?))?,
+    world.voxels_mut(dice.voxel_shape(world))?.set_cell(dice.cell(), dice.below(3) as u16)?,
+    world.voxels_mut(dice.voxel_shape(world))?.set_box([0; 3], dice.cell(), dice.below(3) as u16)?,
+    world.voxels_mut(dice.voxel_shape(world))?.set_ball(
+        dice.position(),
+        dice.size(),
+        dice.below(3) as u16
+    )?,
+];
+
+impl Dice {
+    fn rotation(&mut self) -> Quat {
+        if self.chance(0.4) {
+            Quat::IDENTITY
+        } else {
+            rotation_from_axis_angle(self.vector(1.0), self.number(-4.0, 4.0))
+        }
+    }
+
+    fn spin(&mut self, reach: f32) -> Vector {
+        self.vector(reach)
+    }
+
+    fn inertia(&mut self) -> Mat3 {
+        Mat3::from_diagonal(self.vector(1.0) + 1.1)
+    }
+
+    fn rotation_locks(&mut self) -> [bool; 3] {
+        std::array::from_fn(|_| self.chance(0.3))
+    }
+
+    fn geometry(&mut self) -> Result<Geometry, Error> {
+        let points: Vec<_> = (0..9).map(|_| self.vector(1.0)).collect();
+        match self.below(12) {
+            0 | 1 => Ok(Geometry::sphere(self.size())),
+            2..5 => Ok(Geometry::cuboid(self.size(), self.size(), self.size())),
+            5 => Ok(Geometry::capsule(2.0 + self.size(), self.size())),
+            6 => Ok(Geometry::cylinder(self.size(), self.size())),
+            7 | 8 => Geometry::hull(&points),
+            9 => Ok(Geometry::half_space(points[0])),
+            10 => {
+                let triangles: Vec<_> = (0..6).map(|_| std::array::from_fn(|_| self.index(9))).collect();
+                Geometry::mesh_with_materials(&points, &triangles, &[0, 1, 2, 0, 1, 9])?.scaled([
+                    4.0,
+                    self.size(),
+                    4.0,
+                ])
+            }
+            _ => Geometry::height_field(
+                &points.iter().map(|point| point.y).collect::<Vec<_>>(),
+                3,
+                self.size(),
+            ),
+        }
+    }
+
+    fn cell(&mut self) -> [u32; 3] {
+        std::array::from_fn(|_| self.index(4))
+    }
+
+    fn voxels(&mut self) -> Result<Geometry, Error> {
+        let grid = VoxelGrid::from_fn([4; 3], self.size(), |_| self.below(3) as u16)?;
+        Ok(Geometry::voxels(grid.anchored(self.chance(0.5))))
+    }
+
+    fn voxel_shape(&mut self, world: &World) -> ShapeId {
+        let grids = world.shapes().filter(|shape| shape.geometry().voxel_grid().is_some());
+        self.id(grids.map(|shape| shape.id()), ShapeId::from_bits)
+    }
+
+    fn joint_with_axis(&mut self, a: BodyId, b: BodyId, anchor: Position) -> JointDef {
+        let axis = self.vector(1.0);
+        match self.below(7) {
+            0 => HingeDef::new(a, b, anchor, axis).into(),
+            1 => BallDef::new(a, b, anchor).into(),
+            2 => WheelDef::new(a, b, anchor, axis, self.vector(1.0)).into(),
+            3 => AngleDef::new(a, b, axis).into(),
+            4 => RatchetDef::new(a, b, axis, self.size()).into(),
+            5 => SixAxisDef::new(a, b, anchor).into(),
+            _ => GearDef::new(a, b, axis, self.vector(1.0), self.number(-3.0, 3.0)).into(),
+        }
+    }
+}
+
+fn cuboid(size: Vector) -> Geometry {
+    Geometry::cuboid(size.x, size.y, size.z)
+}

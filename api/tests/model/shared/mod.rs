@@ -1,0 +1,190 @@
+//! Plays random calls on two worlds that differ in threads and lanes, and checks them after each.
+
+mod calls;
+mod dice;
+
+use std::collections::BTreeSet;
+
+pub use dice::Dice;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+
+use super::*;
+
+pub type Call = (&'static str, fn(&mut World, &mut Dice) -> Result<String, Error>);
+
+#[derive(Clone)]
+enum Action {
+    /// A call, and the seed of its arguments.
+    Call(Call, u64),
+    Save,
+    Restore,
+    /// The twin is replaced by its own bytes.
+    Reload,
+}
+
+impl std::fmt::Debug for Action {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Call((text, _), seed) => write!(out, "{text} with {seed}"),
+            Self::Save => out.write_str("save"),
+            Self::Restore => out.write_str("restore"),
+            Self::Reload => out.write_str("reload"),
+        }
+    }
+}
+
+fn action() -> impl Strategy<Value = Action> {
+    use calls::*;
+    let tables = [
+        (SPAWNS, 6),
+        (STEPS, 10),
+        (WORLD, 3),
+        (BODIES, 5),
+        (SHAPES, 2),
+        (JOINTS, 2),
+        (READS, 2),
+        (SYSTEMS, 2),
+        (CALLS, 1),
+    ];
+    let tables = tables.into_iter().filter(|(table, _)| !table.is_empty());
+    let tables: Vec<_> = tables.flat_map(|(table, weight)| std::iter::repeat_n(table, weight)).collect();
+    any::<u64>().no_shrink().prop_map(move |state| {
+        let mut dice = Dice { state, wildness: 0.0 };
+        match dice.below(40) {
+            0 => Action::Save,
+            1 => Action::Restore,
+            2 => Action::Reload,
+            _ => {
+                let table = dice.pick(&tables);
+                Action::Call(dice.pick(table), dice.state)
+            }
+        }
+    })
+}
+
+/// What a game believes from the events alone: the shapes that touch, and those inside sensors.
+#[derive(Clone, Default)]
+struct Beliefs([BTreeSet<[ShapeId; 2]>; 2]);
+
+impl Beliefs {
+    fn hear(&mut self, world: &World) {
+        let (Self([touching, inside]), events) = (self, world.events());
+        let sorted = |a: Participant, b: Participant| [a.shape.min(b.shape), a.shape.max(b.shape)];
+        assert!(
+            events.contacts_ended().iter().all(|end| touching.remove(&sorted(end.a, end.b))),
+            "an end without a begin"
+        );
+        assert!(
+            events.contacts_began().iter().all(|new| touching.insert(sorted(new.a, new.b))),
+            "a second begin"
+        );
+        assert!(
+            events.sensors_left().iter().all(|end| inside.remove(&[end.sensor.shape, end.visitor.shape])),
+            "an exit without an entry"
+        );
+        assert!(
+            events.sensors_entered().iter().all(|new| inside.insert([new.sensor.shape, new.visitor.shape])),
+            "a second entry"
+        );
+        assert!(
+            touching.iter().chain(&*inside).flatten().all(|&shape| world.contains(shape)),
+            "an end is missing"
+        );
+    }
+}
+
+fn play(actions: &[Action], wildness: f32, crowd: usize) {
+    let settings = [(1, Simd::Portable), (3, Simd::Auto)]
+        .map(|(threads, simd)| Settings::default().threads(threads).simd(simd));
+    let mut worlds = settings.map(|settings| {
+        let mut world = World::with_settings(settings).unwrap();
+        let floor = cuboid(Vector::splat(900.0).with_y(1.0));
+        world.spawn(BodyDef::fixed().at(Vector::Y * -2.5).shape(floor)).unwrap();
+        for index in 0..crowd {
+            let at =
+                Vector::ZERO.with_x((index / 3) as f32 * 0.5 - 2.0).with_y((index % 3) as f32 * 0.5 - 1.75);
+            world.spawn(BodyDef::dynamic().at(at).shape(cuboid(Vector::splat(0.5)))).unwrap();
+        }
+        world
+    });
+    let (mut beliefs, mut saved) = (Beliefs::default(), None);
+    for action in actions {
+        let (hash, steps) = (worlds[0].state_hash(), worlds[0].steps());
+        match *action {
+            Action::Call((text, call), state) => {
+                let [first, second] =
+                    worlds.each_mut().map(|world| call(world, &mut Dice { state, wildness }));
+                assert_eq!(first, second, "the twins answer differently");
+                if first.is_err() || calls::READS.iter().any(|read| read.0 == text) {
+                    assert_eq!(worlds[0].state_hash(), hash, "{first:?} changed the world");
+                }
+                assert!(!first.as_ref().is_ok_and(|answer| answer.contains("NaN")), "{first:?}");
+                if worlds[0].steps() > steps {
+                    beliefs.hear(&worlds[0]);
+                    assert_eq!(worlds[0].events().moved(), worlds[1].events().moved());
+                    // A joint with a long arm on a light body can diverge. Contacts alone must not.
+                    let may_diverge = wildness > 0.0 || worlds[0].counters().joints > 0;
+                    assert!(
+                        may_diverge || worlds[0].events().bodies_lost().is_empty(),
+                        "a tame world blew up"
+                    );
+                }
+            }
+            Action::Save => saved = Some((snapshot_of(&worlds[1]), hash, beliefs.clone())),
+            Action::Restore => {
+                let Some((snapshot, hash, believed)) = &saved else { continue };
+                worlds.iter_mut().for_each(|world| world.restore(snapshot).unwrap());
+                assert_eq!(worlds[0].state_hash(), *hash);
+                beliefs = believed.clone();
+            }
+            Action::Reload => {
+                let bytes = snapshot_of(&worlds[1]).to_bytes();
+                worlds[1].restore(&Snapshot::from_bytes(&bytes).unwrap()).unwrap();
+            }
+        }
+        assert_eq!(worlds[0].state_hash(), worlds[1].state_hash(), "the twins differ after {action:?}");
+        assert_eq!(worlds[0].audit(), Ok(()), "after {action:?}");
+        for body in worlds[0].bodies() {
+            assert!(body.position().is_finite() && body.kinetic_energy().is_finite(), "{:?}", body.def());
+        }
+    }
+}
+
+fn snapshot_of(world: &World) -> Snapshot {
+    let mut snapshot = Snapshot::default();
+    world.save(&mut snapshot);
+    snapshot
+}
+
+/// Plays one in `rarity` of the cases asked for.
+fn check(wildness: f32, crowd: usize, rarity: u32) {
+    let number = |name: &str| std::env::var(name).ok().and_then(|text| text.parse::<u32>().ok());
+    let config = Config {
+        cases: number("PROPTEST_CASES").unwrap_or(48).div_ceil(rarity),
+        rng_seed: RngSeed::Fixed(number("MODEL_SEED").unwrap_or(1).into()),
+        failure_persistence: None,
+        max_shrink_iters: number("PROPTEST_MAX_SHRINK_ITERS").unwrap_or(600),
+        ..Config::default()
+    };
+    let outcome = TestRunner::new(config).run(&prop::collection::vec(action(), 1..160), |actions| {
+        play(&actions, wildness, crowd);
+        Ok(())
+    });
+    outcome.unwrap_or_else(|failure| panic!("{failure}"));
+}
+
+#[test]
+fn ordinary_calls_in_any_order_keep_a_world_sound() {
+    check(0.0, 0, 1);
+}
+
+#[test]
+fn extreme_and_invalid_calls_keep_a_world_sound() {
+    check(0.03, 0, 1);
+}
+
+#[test]
+fn twins_agree_in_a_world_large_enough_for_threads() {
+    check(0.005, 450, 16);
+}
