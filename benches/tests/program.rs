@@ -35,6 +35,14 @@ fn the_list_names_the_scenes() {
 }
 
 #[test]
+fn a_short_soak_and_the_cost_benchmarks_pass_their_own_checks() {
+    let (status, out, err) = bench(&["soak", "--steps", "800"]);
+    assert!(status == 0 && out.contains("| 800 |"), "{out}{err}");
+    let (status, out, err) = bench(&["systems", "despawns", "far_fixed", "--size", "0.01", "--frames", "2"]);
+    assert!(status == 0 && out.contains("175 contacts ended"), "{out}{err}");
+}
+
+#[test]
 fn bad_values_are_refused_by_name() {
     let cases: [(&[&str], &str); 7] = [
         (&["--scene", "4d/washer"], "4d/washer"),

@@ -4,7 +4,7 @@ use std::fs;
 use std::time::Duration;
 
 /// Resident bytes now.
-pub(crate) fn resident_bytes() -> Option<u64> {
+pub fn resident_bytes() -> Option<u64> {
     status_bytes("VmRSS:")
 }
 

@@ -7,6 +7,7 @@ mod events;
 mod options;
 mod replay;
 mod run;
+mod soak;
 mod summary;
 mod systems;
 mod table;
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
         Some(Command::Compare(options)) => compare::compare(options),
         Some(Command::Events(options)) => events::events(options).map(|()| ExitCode::SUCCESS),
         Some(Command::Replay(options)) => replay::replay(options),
+        Some(Command::Soak(options)) => soak::soak(options),
         Some(Command::Systems(options)) => systems::systems(options).map(|()| ExitCode::SUCCESS),
         Some(Command::Track(options)) => track::track(options),
     };

@@ -28,6 +28,8 @@ pub enum Command {
     Events(Run),
     /// Verify a recording, or find where two differ; exit with 1 if it desyncs or they differ
     Replay(Replay),
+    /// Spawn, despawn and roll back for a long time; exit with 1 if memory keeps growing
+    Soak(Soak),
     /// Time the game systems, such as characters and vehicles
     Systems(Systems),
     /// Compare two files of `--json` results; exit with 1 on a slowdown or a changed hash
@@ -96,6 +98,16 @@ pub struct Replay {
     pub recording: PathBuf,
     /// Another, to compare it with
     pub other: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Soak {
+    /// Steps in each dimension, not counting those that are played again
+    #[arg(long, default_value_t = 100_000, value_parser = value_parser!(u32).range(1..=1_000_000_000))]
+    pub steps: u32,
+    /// Threads of each world
+    #[arg(long, default_value_t = 1, value_parser = thread_count())]
+    pub threads: usize,
 }
 
 #[derive(Args)]

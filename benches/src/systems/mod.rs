@@ -1,6 +1,7 @@
 //! Benchmarks of the game systems. Each is one file, with a row in [`BENCHMARKS`].
 
 mod characters;
+mod costs;
 mod soft;
 mod vehicles;
 mod voxels;
@@ -19,6 +20,8 @@ pub const BENCHMARKS: &[Benchmark] = &[
     voxels::GRID,
     soft::CLOTH,
     soft::BLOCKS,
+    costs::DESPAWNS,
+    costs::FAR_FIXED,
 ];
 
 /// A scene that grows with a count, and how to run it.
