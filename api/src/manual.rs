@@ -24,4 +24,6 @@ pages! {
     tuning: "docs/tuning.md",
     migrating: "docs/migrating.md",
     rollback: "docs/rollback.md",
+    bodies_and_shapes: "docs/bodies-and-shapes.md",
+    guarantees: "docs/guarantees.md",
 }
