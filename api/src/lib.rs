@@ -18,6 +18,20 @@
 //!
 //! The same calls in the same order give the same bits for any thread count, lane width and CPU. A call
 //! that is refused returns an [`Error`] and changes nothing.
+//!
+//! Each kind of object has a `Def` that describes it, an `Id` that names it, and views that read and change
+//! it. The pages of [`d2`] and [`d3`] say where to start.
+//!
+//! # Features
+//!
+//! | feature | gives |
+//! |---|---|
+//! | `d2`, `d3` | the modules of those names; both are on by default |
+//! | `serde` | serialization of defs, ids, settings and snapshots |
+//! | `mint` | `mint`'s vectors, points and quaternions as arguments |
+//! | `tracing` | a span around each step and each of its phases |
+//!
+//! No feature changes a result.
 // `shared` is one set of files, mounted under each dimension.
 #![allow(clippy::duplicate_mod)]
 

@@ -1,4 +1,5 @@
 //! The engine in two dimensions. `use rockslide::d2::*` is the only import needed.
+#![doc = include_str!("../shared/overview.md")]
 
 mod geometry;
 #[cfg(feature = "serde")]
@@ -9,6 +10,7 @@ mod math;
 mod shared;
 mod soft;
 
+#[doc(no_inline)]
 pub use glam::{DVec2, Vec2};
 pub use math::{IntoAngular, IntoPosition, IntoRotation, IntoVector, rotate_vector};
 pub use shared::*;

@@ -1,4 +1,6 @@
 //! The engine in three dimensions. `use rockslide::d3::*` is the only import needed.
+#![doc = include_str!("../shared/overview.md")]
+//! | drive, and build in voxels | [`VehicleDef`], [`VoxelGrid`] |
 
 mod fragment;
 mod geometry;
@@ -13,6 +15,7 @@ mod voxels;
 mod soft;
 
 pub use fragment::Fragment;
+#[doc(no_inline)]
 pub use glam::{DVec3, Mat3, Quat, Vec3};
 pub use joints::{BallDef, SixAxisDef};
 pub use math::{

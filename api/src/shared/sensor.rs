@@ -3,7 +3,7 @@
 use rockslide_world::Visit;
 use rockslide_world::base::ShapeId;
 
-use super::{Participant, Shape};
+use super::{Participant, Shape, ShapeMut};
 
 macro_rules! visit_events {
     ($($(#[$doc:meta])* $name:ident;)*) => {
@@ -39,22 +39,24 @@ visit_events! {
     SensorLeft;
 }
 
-impl Shape<'_> {
-    /// Replaces `out` with the shapes that are in this sensor, ascending. They are those that the last step
-    /// found there, less any that were since removed or disabled. A shape that is no sensor has none.
-    pub fn visitors(&self, out: &mut Vec<ShapeId>) {
-        self.list_visits(0, out);
-    }
+for_both_views! {
+    impl Shape, ShapeMut {
+        /// Replaces `out` with the shapes that are in this sensor, ascending. They are those that the last
+        /// step found there, less any that were since removed or disabled. A shape that is no sensor has none.
+        pub fn visitors(&self, out: &mut Vec<ShapeId>) {
+            self.list_visits(0, out);
+        }
 
-    /// Replaces `out` with the sensors that have this shape among their [`visitors`](Self::visitors), ascending.
-    pub fn sensors(&self, out: &mut Vec<ShapeId>) {
-        self.list_visits(1, out);
-    }
+        /// Replaces `out` with the sensors that have this shape among their [`visitors`](Self::visitors), ascending.
+        pub fn sensors(&self, out: &mut Vec<ShapeId>) {
+            self.list_visits(1, out);
+        }
 
-    fn list_visits(&self, own_side: usize, out: &mut Vec<ShapeId>) {
-        out.clear();
-        let visits = self.0.visits().map(|(sensor, visitor)| [sensor.id(), visitor.id()]);
-        out.extend(visits.filter(|ids| ids[own_side] == self.id()).map(|ids| ids[1 - own_side]));
-        out.sort_unstable();
+        fn list_visits(&self, own_side: usize, out: &mut Vec<ShapeId>) {
+            out.clear();
+            let visits = self.view().visits().map(|(sensor, visitor)| [sensor.id(), visitor.id()]);
+            out.extend(visits.filter(|ids| ids[own_side] == self.id()).map(|ids| ids[1 - own_side]));
+            out.sort_unstable();
+        }
     }
 }

@@ -34,6 +34,7 @@ pub struct Query<'w, F = AnyShape> {
 
 /// The predicate of a [`Query`] that has no [`filter`](Query::filter).
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct AnyShape;
 
 /// The predicate of a [`Query`] after a [`filter`](Query::filter): the earlier one, and the closure.
