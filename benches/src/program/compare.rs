@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use rockslide_scenes::{BodyKind, Dim, Entry, Geometry, Group, Report, catalog};
 
 use crate::options::Compare;
-use crate::{OURS, child, print, progress_bar, read_reports, table};
+use crate::{OURS, chart, child, print, progress_bar, read_reports, table};
 
 const JOLT: &str = "jolt";
 /// With more moving bodies, the scratch memory that Jolt needs would pass its limit of 4 GB.
@@ -97,6 +97,11 @@ pub fn compare(options: &Compare) -> Result<ExitCode> {
         for &threads in &options.threads {
             print(&table::ratios(&entries, threads, &reports, options.cpu_time))?;
         }
+    }
+    if let Some(path) = &options.chart {
+        let bars = |&threads: &usize| table::bars(&entries, threads, &reports, options.cpu_time);
+        let bars: Vec<_> = options.threads.iter().flat_map(bars).collect();
+        chart::write(path, &bars, 0.0..1.0, "the fastest peer's time over Rockslide's")?;
     }
     if let Some(path) = &options.save_peers {
         saved.retain(|old| !reports.iter().any(|new| new.engine == old.engine && new.is_comparable(old)));

@@ -84,6 +84,9 @@ pub struct Compare {
     /// Run Jolt too, on the 3D scenes without joints or meshes; it needs cmake and libclang
     #[arg(long)]
     pub jolt: bool,
+    /// Draw the ratios to this SVG file
+    #[arg(long, value_name = "FILE")]
+    pub chart: Option<PathBuf>,
     /// Write the peers' results to this file
     #[arg(long, value_name = "FILE")]
     pub save_peers: Option<PathBuf>,

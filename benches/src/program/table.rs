@@ -3,6 +3,7 @@
 use rockslide_scenes::{Dim, Entry, Group, Report};
 
 use crate::OURS;
+use crate::chart::Bar;
 use crate::summary::{megabytes, milliseconds};
 
 /// The engine whose quality the others must equal.
@@ -110,8 +111,7 @@ fn mean_row(fields: &[Field], group: Group, dim: Option<Dim>) -> Option<String> 
     (count > 0).then(|| format!("| {name} | {count} of {total} | **{mean:.2}** | {quality} |"))
 }
 
-/// The tables for one thread count. A ratio is the fastest peer's time over ours.
-pub fn ratios(entries: &[Entry], threads: usize, reports: &[Report], cpu_time: bool) -> String {
+fn fields<'a>(entries: &'a [Entry], threads: usize, reports: &'a [Report], cpu_time: bool) -> Vec<Field<'a>> {
     let field = |entry| {
         let name = Entry::name(entry);
         let mut reports: Vec<_> =
@@ -119,8 +119,22 @@ pub fn ratios(entries: &[Entry], threads: usize, reports: &[Report], cpu_time: b
         reports.sort_by_key(|report| (report.engine != OURS, &report.engine));
         Field { entry, reports, cpu_time }
     };
-    let fields: Vec<Field> = entries.iter().map(field).collect();
+    entries.iter().map(field).collect()
+}
 
+/// The ratio of each scene's step at one thread count.
+pub fn bars(entries: &[Entry], threads: usize, reports: &[Report], cpu_time: bool) -> Vec<Bar> {
+    let bar = |field: &Field| {
+        let (name, value) = (format!("{}, threads {threads}", field.entry.name()), field.ratio("step")?);
+        let is_equal = field.shortfalls(field.of(OURS)?).is_some_and(|worse| worse.is_empty());
+        Some(Bar { name, value, is_alarming: value < 1.0 || !is_equal })
+    };
+    fields(entries, threads, reports, cpu_time).iter().filter_map(bar).collect()
+}
+
+/// The tables for one thread count. A ratio is the fastest peer's time over ours.
+pub fn ratios(entries: &[Entry], threads: usize, reports: &[Report], cpu_time: bool) -> String {
+    let fields = fields(entries, threads, reports, cpu_time);
     let plural = if threads == 1 { "" } else { "s" };
     let clock = if cpu_time { ", steps by time on a core" } else { "" };
     let mut lines = vec![format!("## {threads} thread{plural}{clock}\n")];

@@ -2,17 +2,18 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use rockslide_scenes::Report;
 
+use crate::chart::Bar;
 use crate::options::Track;
 use crate::summary::milliseconds;
 use crate::table::row;
 use crate::{OURS, chart, print, read_reports};
 
 /// One time, before and after.
-pub struct Change {
-    pub name: String,
+struct Change {
+    name: String,
     before_ms: f64,
     after_ms: f64,
     slower: bool,
@@ -21,11 +22,11 @@ pub struct Change {
 
 impl Change {
     /// Positive for a slowdown.
-    pub fn percent(&self) -> f64 {
+    fn percent(&self) -> f64 {
         100.0 * (self.after_ms / self.before_ms - 1.0)
     }
 
-    pub fn is_regression(&self) -> bool {
+    fn is_regression(&self) -> bool {
         self.slower || self.hash_changed
     }
 }
@@ -47,8 +48,8 @@ pub fn track(options: &Track) -> Result<ExitCode> {
     lines.extend(changes.iter().map(change_row));
     print(&lines.join("\n"))?;
     if let Some(path) = &options.chart {
-        std::fs::write(path, chart::draw(&changes, noise)?)
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        let bar = |change: &Change| Bar { name: change.name.clone(), value: change.percent(), is_alarming: change.is_regression() };
+        chart::write(path, &changes.iter().map(bar).collect::<Vec<_>>(), -noise..noise, "change in time, %")?;
     }
     Ok(if changes.iter().any(Change::is_regression) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
