@@ -14,6 +14,7 @@ mod directory;
 mod found;
 mod marks;
 mod meetings;
+mod moves;
 mod node;
 mod pairs;
 mod phase;
@@ -24,7 +25,7 @@ mod tier;
 mod tree;
 
 pub use found::Room;
-pub use pairs::Move;
+pub use moves::Move;
 pub use phase::BroadPhase;
 pub use sort::radix_sort;
 pub use tier::{Tier, Tiers};

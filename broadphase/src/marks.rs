@@ -36,12 +36,8 @@ impl<D: Dim> Marks<D> {
     /// Marks a place. `boxes` are those of its leaf, and are remembered if this is the leaf's first mark.
     #[inline(always)]
     pub fn mark(&mut self, place: Place, boxes: &Boxes<D>) {
-        let lanes = &mut self.lanes[place.node() as usize];
-        if *lanes == 0 {
-            self.leaves.push(place.node());
-            self.before[place.node() as usize] = *boxes;
-        }
-        *lanes |= 1 << place.lane();
+        let node = place.node() as usize;
+        mark_lane(place, boxes, &mut self.lanes[node], &mut self.before[node], &mut self.leaves);
     }
 
     /// Marks the whole of each leaf that is at least half marked. Two such leaves then meet once, not twice.
@@ -85,4 +81,20 @@ impl<D: Dim> Marks<D> {
         let Self { lanes, leaves, before, carried, wave } = self;
         bytes_of(lanes) + bytes_of(leaves) + bytes_of(before) + bytes_of(carried) + bytes_of(wave)
     }
+}
+
+/// [`Marks::mark`], given the leaf's own parts of the marks.
+#[inline(always)]
+pub(crate) fn mark_lane<D: Dim>(
+    place: Place,
+    boxes: &Boxes<D>,
+    lanes: &mut u16,
+    before: &mut Boxes<D>,
+    leaves: &mut Vec<u32>,
+) {
+    if *lanes == 0 {
+        leaves.push(place.node());
+        *before = *boxes;
+    }
+    *lanes |= 1 << place.lane();
 }

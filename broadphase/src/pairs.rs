@@ -1,11 +1,11 @@
 //! Listing the pairs that moves and edits bring about.
 
-use rockslide_core::{Aabb, Dim};
+use rockslide_core::Dim;
 use rockslide_jobs::{PerWorker, Team};
 
-use crate::boxes::finite;
 use crate::found::{Found, Room, shapes_of};
 use crate::meetings::Wanted;
+use crate::moves::Move;
 use crate::node::{bytes_of, make_room};
 use crate::phase::{BroadPhase, Scratch};
 use crate::search::Search;
@@ -19,15 +19,6 @@ const SEEKER_BLOCK: usize = 256;
 /// Wear, in rebuilds, at which a rebuild cannot wait for the next step: the shapes have scattered, and
 /// searching the old tree could take quadratic time.
 const SCATTERED: f64 = 4.0;
-
-/// New fat bounds for a shape in the moving tier.
-#[derive(Clone, Copy, Debug)]
-pub struct Move<D: Dim> {
-    /// The shape's slot.
-    pub shape: u32,
-    /// Its new bounds.
-    pub fat: Aabb<D>,
-}
 
 /// Pairs on their way from the workers to the caller.
 #[derive(Default)]
@@ -95,7 +86,9 @@ impl<D: Dim> BroadPhase<D> {
             out.clear();
             return true;
         }
-        self.apply(moves);
+        let (tree, Scratch { mover, marks, .. }) =
+            (&mut self.trees[Tier::Moving as usize], &mut self.scratch);
+        mover.apply(team, moves, &self.directory, tree, marks);
         if self.tree(Tier::Moving).has_lost(SCATTERED) {
             self.scratch.marks.lift(&self.trees[Tier::Moving as usize]);
             self.rebuild(team, Tier::Moving);
@@ -148,23 +141,6 @@ impl<D: Dim> BroadPhase<D> {
             }
         });
         self.scratch.finds.fit(&room)
-    }
-
-    /// Writes the new bounds, marks their places and refits the tree.
-    fn apply(&mut self, moves: &[Vec<Move<D>>]) {
-        let (tree, marks) = (&mut self.trees[Tier::Moving as usize], &mut self.scratch.marks);
-        marks.prepare(tree);
-        for list in moves {
-            for &Move { shape, fat } in list {
-                if let Some(place) = self.directory.find_mover(shape) {
-                    let boxes = &mut tree.nodes[place.node()].boxes;
-                    marks.mark(place, boxes);
-                    boxes.set(place.lane(), finite(fat));
-                }
-            }
-        }
-        marks.leaves.sort_unstable();
-        tree.refit_leaves(&marks.leaves, &mut marks.wave);
     }
 
     /// Finds the pairs of the marked shapes, and clears the marks.

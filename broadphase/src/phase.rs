@@ -7,6 +7,7 @@ use crate::boxes::finite;
 use crate::build::Builder;
 use crate::directory::Directory;
 use crate::marks::Marks;
+use crate::moves::Mover;
 use crate::node::{Child, Nodes};
 use crate::pairs::Finds;
 use crate::tier::Tier;
@@ -32,6 +33,7 @@ pub struct BroadPhase<D: Dim> {
 pub(crate) struct Scratch<D: Dim> {
     pub builder: Builder<D>,
     pub marks: Marks<D>,
+    pub mover: Mover<D>,
     pub finds: Finds,
 }
 
@@ -98,12 +100,13 @@ impl<D: Dim> BroadPhase<D> {
 
     /// The heap memory in use, including pages shared with clones.
     pub fn memory_bytes(&self) -> usize {
-        let Scratch { builder, marks, finds } = &self.scratch;
+        let Scratch { builder, marks, mover, finds } = &self.scratch;
         let trees: usize = self.trees.iter().map(|tree| tree.nodes.memory_bytes()).sum();
         trees
             + self.directory.memory_bytes()
             + builder.memory_bytes()
             + marks.memory_bytes()
+            + mover.memory_bytes()
             + finds.memory_bytes()
     }
 

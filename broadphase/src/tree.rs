@@ -17,6 +17,22 @@ const MAX_STRETCH: f32 = 8.0;
 /// Is told the new place of each shape that is put in a leaf.
 pub(crate) type Relocate<'a> = &'a mut dyn FnMut(u32, Place);
 
+/// A leaf whose boxes have changed.
+pub(crate) struct Refit<D: Dim> {
+    bounds: Aabb<D>,
+    parent: Place,
+    stretch: f32,
+}
+
+impl<D: Dim> Refit<D> {
+    #[inline]
+    pub fn of(leaf: &Node<D>) -> Self {
+        let bounds = leaf.boxes.union();
+        let stretch = (girth(bounds) / leaf.fresh_girth - 1.0).within(0.0, MAX_STRETCH);
+        Self { bounds, parent: leaf.parent, stretch }
+    }
+}
+
 pub(crate) struct Tree<D: Dim> {
     pub nodes: Nodes<D>,
     pub root: Option<Link>,
@@ -102,12 +118,9 @@ impl<D: Dim> Tree<D> {
     }
 
     /// Refits the ancestors of leaves whose boxes have changed, and counts their stretch as wear.
-    pub fn refit_leaves(&mut self, leaves: &[u32], wave: &mut Vec<u32>) {
+    pub fn refit_leaves<'a>(&mut self, leaves: impl Iterator<Item = &'a Refit<D>>, wave: &mut Vec<u32>) {
         wave.clear();
-        for &index in leaves {
-            let leaf = &self.nodes[index];
-            let (bounds, parent) = (leaf.boxes.union(), leaf.parent);
-            let stretch = (girth(bounds) / leaf.fresh_girth - 1.0).within(0.0, MAX_STRETCH);
+        for &Refit { bounds, parent, stretch } in leaves {
             self.wear += f64::from(STRETCH_WEAR * stretch);
             if self.hang(parent, bounds) && wave.last() != Some(&parent.node()) {
                 wave.push(parent.node());

@@ -271,7 +271,13 @@ impl<D: Solve, L: Lanes> GroupStep<'_, D, L> {
             }
         }
         let tiles = tiles.iter().zip(self.tile_lines.iter().copied());
-        self.braces.run_pass::<D, L>(pass, tiles, &schedule.entries, bytemuck::cast_slice_mut(self.lines), &sweep);
+        self.braces.run_pass::<D, L>(
+            pass,
+            tiles,
+            &schedule.entries,
+            bytemuck::cast_slice_mut(self.lines),
+            &sweep,
+        );
     }
 }
 

@@ -1,7 +1,8 @@
 //! What a step reports. The lists are in no set order; the façade sorts those that are read.
 
 use rockslide_core::{Bits64, Dim, Handle, Position, Rotation, Vector, record, stored};
-use rockslide_solver::{Contact, Item, Placement};
+use rockslide_jobs::{Team, chunks};
+use rockslide_solver::{Contact, Placement};
 
 use crate::pair::Key;
 use crate::shape::Mark;
@@ -174,47 +175,22 @@ impl<D: Space> State<D> {
         }
     }
 
-    /// Turns the contacts that the solver noted into events. The bodies must not have advanced yet.
-    pub fn report_contacts(&mut self, noted: &[Item], log: &mut EventLog<D>) {
-        let pair_of = |item: &Item| (item.table(), item.index() / crate::pair::ROOM[item.table()]);
-        for items in noted.chunk_by(|a, b| pair_of(a) == pair_of(b)) {
-            let (table, index) = pair_of(&items[0]);
-            let (key, contacts) =
-                (self.pairs.tables()[table].keys[index], self.pairs.contacts(table, index).1);
-            let mut flags = key.flags & !Key::TOUCHING;
-            if let Some(chief) = chief_contact(contacts) {
-                flags |= Key::TOUCHING;
-                if !key.has(Key::TOUCHING) && key.has(Key::CONTACT_EVENTS) {
-                    flags |= Key::REPORTED;
-                    log.began.push(self.contact_event(&key, chief, contacts));
-                }
-                let is_impact =
-                    key.has(Key::IMPACT_EVENTS) && chief.report.approach_speed > self.rules.impact_threshold;
-                log.impacts.extend(
-                    is_impact
-                        .then(|| self.contact_event(&key, chief, contacts))
-                        .filter(|event| event.impulse > 0.0),
-                );
-            } else {
-                flags &= !Key::REPORTED;
-                self.end_touch(&key);
+    /// Ends the touches of many pairs, none of whose shapes is gone, and empties the list.
+    pub fn end_touches(&mut self, team: &Team, keys: &mut Vec<Key>) {
+        const BLOCK_LEN: usize = 128;
+        if self.hooked.meetings.any() {
+            return keys.drain(..).for_each(|key| self.end_touch(&key));
+        }
+        keys.retain(|key| key.has(Key::REPORTED));
+        let (first, mut partings) = (self.owed.partings.len(), std::mem::take(&mut self.owed.partings));
+        partings.resize(first + keys.len(), Parting::default());
+        team.for_each_part(chunks(&mut partings[first..], BLOCK_LEN), |block, partings, _| {
+            for (parting, key) in partings.iter_mut().zip(&keys[block * BLOCK_LEN..]) {
+                [parting.a, parting.b] = key.shapes.map(|shape| self.party(shape));
             }
-            self.pairs.table_mut(table).keys[index].flags = flags;
-        }
-    }
-
-    #[inline]
-    fn contact_event(&self, key: &Key, chief: &Contact<D>, contacts: &[Contact<D>]) -> ContactEvent<D> {
-        let [a, b] = key.bodies.map(|body| self.bodies.frame(body));
-        let normal = a.rotation.rotate(chief.face.normal);
-        ContactEvent {
-            parties: key.shapes.map(|shape| self.party(shape)),
-            frame: self.bodies.placement(key.bodies[1]),
-            normal,
-            height: normal.dot(a.offset_to(*b)),
-            contact: *chief,
-            impulse: contacts.iter().flat_map(|contact| contact.report.normal.as_ref()).sum(),
-        }
+        });
+        self.owed.partings = partings;
+        keys.clear();
     }
 
     /// Reports the bodies that were placed and that the step did not simulate.
@@ -237,13 +213,4 @@ impl<D: Space> State<D> {
             }
         }
     }
-}
-
-/// The touching contact that arrived fastest.
-#[inline]
-fn chief_contact<D: Space>(contacts: &[Contact<D>]) -> Option<&Contact<D>> {
-    let touching = contacts.iter().filter(|contact| contact.is_touching());
-    touching.reduce(
-        |best, next| if next.report.approach_speed > best.report.approach_speed { next } else { best },
-    )
 }

@@ -10,9 +10,9 @@ mod joints;
 mod math;
 #[path = "../shared/mod.rs"]
 mod shared;
+mod soft;
 mod vehicle;
 mod voxels;
-mod soft;
 
 pub use fragment::Fragment;
 #[doc(no_inline)]

@@ -23,8 +23,7 @@ pub fn write(path: &Path, bars: &[Bar], band: Range<f64>, caption: &str) -> Resu
     let reach = 1.1 * values().fold(band.start, f64::min)..1.1 * values().fold(band.end.max(1.0), f64::max);
     let mut svg = String::new();
     {
-        let area =
-            SVGBackend::with_string(&mut svg, (860, 80 + 24 * bars.len() as u32)).into_drawing_area();
+        let area = SVGBackend::with_string(&mut svg, (860, 80 + 24 * bars.len() as u32)).into_drawing_area();
         area.fill(&WHITE)?;
         let mut chart = ChartBuilder::on(&area)
             .margin(15)
@@ -37,10 +36,7 @@ pub fn write(path: &Path, bars: &[Bar], band: Range<f64>, caption: &str) -> Resu
         for (index, bar) in bars.iter().enumerate() {
             let top = rows - index as f64 - 0.2;
             let colour = if bar.is_alarming { ALARMING } else { FINE };
-            chart.draw_series([Rectangle::new(
-                [(0.0, top), (bar.value, top - 0.6)],
-                colour.filled(),
-            )])?;
+            chart.draw_series([Rectangle::new([(0.0, top), (bar.value, top - 0.6)], colour.filled())])?;
             let (_, y) = chart.backend_coord(&(0.0, top));
             area.draw(&Text::new(bar.name.as_str(), (15, y), font.into_font().color(&colour)))?;
         }

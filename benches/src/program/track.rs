@@ -48,7 +48,11 @@ pub fn track(options: &Track) -> Result<ExitCode> {
     lines.extend(changes.iter().map(change_row));
     print(&lines.join("\n"))?;
     if let Some(path) = &options.chart {
-        let bar = |change: &Change| Bar { name: change.name.clone(), value: change.percent(), is_alarming: change.is_regression() };
+        let bar = |change: &Change| Bar {
+            name: change.name.clone(),
+            value: change.percent(),
+            is_alarming: change.is_regression(),
+        };
         chart::write(path, &changes.iter().map(bar).collect::<Vec<_>>(), -noise..noise, "change in time, %")?;
     }
     Ok(if changes.iter().any(Change::is_regression) { ExitCode::FAILURE } else { ExitCode::SUCCESS })

@@ -55,6 +55,8 @@ struct Bench<D: Space> {
 pub(crate) struct NarrowPhase<D: Space> {
     benches: PerWorker<Bench<D>>,
     changes: [Vec<Changes<D>>; TABLES],
+    /// The keys, as they were, of pairs whose touch may have ended.
+    ended: Vec<Key>,
 }
 
 crate::memory::heap!(NarrowPhase<D> { changes });
@@ -122,9 +124,10 @@ impl<D: Space> NarrowPhase<D> {
         // Last first, so that filling a gap never moves a pair that is still to leave.
         for table in 0..TABLES {
             for changes in self.changes[table][..blocks[table]].iter().rev() {
-                changes.apply(state, table);
+                changes.apply(state, table, &mut self.ended);
             }
         }
+        state.end_touches(team, &mut self.ended);
         for (changes, blocks) in self.changes.iter().zip(blocks) {
             changes[..blocks].iter().flat_map(|changes| &changes.woken).for_each(|&body| state.wake(body));
         }
@@ -142,10 +145,10 @@ impl<D: Space> Changes<D> {
         self.changed_tags = false;
     }
 
-    fn apply(&self, state: &mut State<D>, table: usize) {
+    fn apply(&self, state: &mut State<D>, table: usize, ended: &mut Vec<Key>) {
         state.plan_is_stale |=
             self.changed_tags || (table > 0 && !self.departures.is_empty()) || !self.tags.is_empty();
-        self.separated.iter().for_each(|key| state.end_touch(key));
+        ended.extend_from_slice(&self.separated);
         for departure in self.departures.iter().rev() {
             let pair = state.pairs.pair(table, departure.index as usize);
             state.pairs.swap_remove(table, departure.index as usize);
@@ -154,7 +157,7 @@ impl<D: Space> Changes<D> {
                     let range = range.start as usize..range.end as usize;
                     state.pairs.push(&pair, &self.tags[range.clone()], &self.contacts[range]);
                 }
-                None => state.end_touch(&pair.key),
+                None => ended.extend(Some(pair.key).filter(|key| key.has(Key::HISTORY))),
             }
         }
     }

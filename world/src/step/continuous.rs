@@ -17,6 +17,8 @@ use crate::{BodyProps, Rules, ShapeProps, Space};
 
 /// The fast bodies that a worker takes at once.
 const BLOCK_LEN: usize = 64;
+/// Consecutive rows are neighbours in space, so one query clears this many that are far from anything fixed.
+const FLOCK_LEN: usize = 8;
 
 /// A bullet's shape, and a shape of a body that is not fixed.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
@@ -60,8 +62,13 @@ impl<D: Space> Continuous<D> {
         self.fractions.resize(fast.len(), 1.0);
         let sweeps = Sweeps { state, travel };
         team.for_each_part(chunks(&mut self.fractions, BLOCK_LEN), |block, fractions, _| {
-            for (fraction, &row) in fractions.iter_mut().zip(&fast[block * BLOCK_LEN..]) {
-                *fraction = sweeps.against_fixed(row as usize);
+            for (fractions, rows) in
+                fractions.chunks_mut(FLOCK_LEN).zip(fast[block * BLOCK_LEN..].chunks(FLOCK_LEN))
+            {
+                let is_near = sweeps.come_near_fixed(rows);
+                for (fraction, &row) in fractions.iter_mut().zip(rows) {
+                    *fraction = if is_near { sweeps.against_fixed(row as usize) } else { 1.0 };
+                }
             }
         });
         for (&row, &fraction) in fast.iter().zip(&self.fractions) {
@@ -194,6 +201,23 @@ impl<D: Space> State<D> {
 }
 
 impl<D: Space> Sweeps<'_, D> {
+    /// Whether anything fixed lies within the bounds of all that these bodies can reach.
+    fn come_near_fixed(&self, rows: &[u32]) -> bool {
+        let (awake, margin) = (&self.state.bodies.awake, self.state.rules.margins().speculative);
+        let range = |row: usize| {
+            let ball =
+                Aabb::around(awake.masses[row].center, Vector::uniform(awake.dynamics[row].reach + margin));
+            ball.union(ball.moved_outward(self.travel[row].linear)).moved_outward(awake.frames[row].coarse)
+        };
+        let (bounds, mut is_near) =
+            (rows.iter().fold(Aabb::empty(), |all, &row| range(row as usize).union(all)), false);
+        self.state.broad_phase.overlapping(bounds, Tiers::FIXED, |_| {
+            is_near = true;
+            false
+        });
+        is_near
+    }
+
     /// The share of a body's travel before it strikes fixed geometry about which no hook has a say.
     fn against_fixed(&self, row: usize) -> f32 {
         let (state, mut fraction) = (self.state, 1.0);

@@ -3,6 +3,7 @@
 mod advance;
 mod continuous;
 mod profile;
+mod report;
 mod solve;
 mod tidy;
 mod watched;
@@ -68,6 +69,7 @@ pub(crate) struct Scratch<D: Space> {
     planned_workers: usize,
     /// How far each awake body moves in this step.
     travel: Vec<Twist<D>>,
+    reporter: report::Reporter<D>,
     continuous: Continuous<D>,
     water: crate::water::Flow<D>,
     advance: Advance<D>,
@@ -119,7 +121,7 @@ impl<D: Space> State<D> {
         run.task(SOLVE, || self.solve(team, params, scratch));
         let Scratch { pairs, solver, travel, continuous, advance, sleep, crossings, sensors, .. } = scratch;
         run.task(EVENTS, || {
-            self.report_contacts(&solver.findings().contacts, log);
+            scratch.reporter.run(self, team, &solver.findings().contacts, log);
             self.report_broken_joints(&solver.findings().broken_joints, log);
         });
         run.task(CONTINUOUS, || {
