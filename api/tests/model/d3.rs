@@ -16,6 +16,20 @@ const CALLS: &[Call] = calls![
         dice.size(),
         dice.below(3) as u16
     )?,
+    world.add_vehicle(dice.vehicle_def(world))?,
+    world.add_vehicle(dice.vehicle_def(world))?,
+    {
+        let def = dice.vehicle_def(world);
+        world.vehicle_mut(dice.vehicle(world))?.set_def(def)?
+    },
+    world
+        .vehicle_mut(dice.vehicle(world))?
+        .set_input(VehicleInput::default().throttle(dice.size()).steering(dice.size()))?,
+    world
+        .vehicle_mut(dice.vehicle(world))?
+        .set_wheel_input(dice.index(2) as usize, WheelInput::default().drive_force(dice.size()))?,
+    world.vehicle_mut(dice.vehicle(world))?.set_gear(dice.index(3) as i32)?,
+    world.remove_vehicle(dice.vehicle(world)),
 ];
 
 impl Dice {
@@ -76,6 +90,20 @@ impl Dice {
     fn voxel_shape(&mut self, world: &World) -> ShapeId {
         let grids = world.shapes().filter(|shape| shape.geometry().voxel_grid().is_some());
         self.id(grids.map(|shape| shape.id()), ShapeId::from_bits)
+    }
+
+    fn vehicle(&mut self, world: &World) -> VehicleId {
+        self.id(world.vehicles().map(|vehicle| vehicle.id()), VehicleId::from_bits)
+    }
+
+    fn vehicle_def(&mut self, world: &World) -> VehicleDef {
+        let wheel = VehicleWheelDef::new(self.vector(1.0)).radius(self.size()).travel(self.number(0.2, 3.0));
+        let def = VehicleDef::new(self.body(world)).axle(wheel.spring(self.number(1.0, 4.0), self.size()));
+        if self.chance(0.5) {
+            def.drivetrain(DrivetrainDef::default())
+        } else {
+            def.round_wheels(self.chance(0.5))
+        }
     }
 
     fn joint_with_axis(&mut self, a: BodyId, b: BodyId, anchor: Position) -> JointDef {

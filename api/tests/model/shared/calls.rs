@@ -112,6 +112,45 @@ pub const SYSTEMS: &[Call] = calls![
     listed(|ids| world.shatter(dice.body(world), [dice.geometry()?, dice.geometry()?], ids))?,
 ];
 
+pub const CHARACTERS: &[Call] = calls![
+    |world, dice| world.add_character(dice.character_def())?,
+    world.add_character(dice.character_def())?,
+    world.character_mut(dice.character(world))?.move_by(dice.vector(1.0))?,
+    world.character_mut(dice.character(world))?.move_by(dice.vector(5.0))?,
+    world.move_characters(&[(); 2].map(|()| (dice.character(world), dice.vector(1.0))))?,
+    world.character_mut(dice.character(world))?.teleport(dice.position())?,
+    world.character_mut(dice.character(world))?.set_up(dice.vector(1.0))?,
+    world.character_mut(dice.character(world))?.set_crouching(dice.chance(0.5))?,
+    world.character_mut(dice.character(world))?.set_def(dice.character_def())?,
+    world.remove_character(dice.character(world)),
+];
+
+pub const SOFT_BODIES: &[Call] = calls![
+    |world, dice| world.add_soft_body(
+        SoftBodyDef::rope(dice.position(), dice.position(), dice.index(7) as usize % 300)?
+            .settings(dice.soft_settings())
+    )?,
+    world.add_soft_body(
+        SoftBodyDef::sheet(dice.size(), dice.size(), 3, 3)?.at(dice.position()).mass(dice.size())
+    )?,
+    world.add_soft_body(
+        SoftBodyDef::lattice(dice.vector(0.4) + 0.6, std::array::from_fn(|_| 2))?.at(dice.position())
+    )?,
+    dice.soft_body_mut(world)?.set_settings(dice.soft_settings())?,
+    dice.soft_body_mut(world)?.pin_at(dice.index(4), dice.position())?,
+    {
+        let body = dice.body(world);
+        dice.soft_body_mut(world)?.anchor(dice.index(4), body)?
+    },
+    dice.soft_body_mut(world)?.release(dice.index(4))?,
+    dice.soft_body_mut(world)?.teleport(dice.position())?,
+    dice.soft_body_mut(world)?.set_particle_position(dice.index(4), dice.position())?,
+    dice.soft_body_mut(world)?.set_velocity(dice.vector(9.0))?,
+    dice.soft_body_mut(world)?.apply_particle_impulse(dice.index(4), dice.vector(1.0))?,
+    dice.soft_body_mut(world)?.apply_force(dice.vector(9.0))?,
+    world.remove_soft_body(dice.soft_body(world)),
+];
+
 pub const JOINTS: &[Call] = calls![
     |world, dice| {
         let joint = world.joint(dice.joint(world))?;

@@ -194,6 +194,37 @@ impl Dice {
             .current(self.vector(2.0))
     }
 
+    pub fn character(&mut self, world: &World) -> CharacterId {
+        self.id(world.characters().map(|character| character.id()), CharacterId::from_bits)
+    }
+
+    pub fn character_def(&mut self) -> CharacterDef {
+        let def =
+            CharacterDef::new(self.position()).radius(self.number(0.2, 0.4)).height(self.number(1.5, 2.0));
+        def.step_height(self.number(0.0, 0.4))
+            .max_slope(self.size())
+            .snap_distance(self.size())
+            .mass(self.size())
+    }
+
+    pub fn soft_body(&mut self, world: &World) -> SoftBodyId {
+        self.id(world.soft_bodies().map(|body| body.id()), SoftBodyId::from_bits)
+    }
+
+    pub fn soft_body_mut<'w>(&mut self, world: &'w mut World) -> Result<SoftBodyMut<'w>, Error> {
+        world.soft_body_mut(self.soft_body(world))
+    }
+
+    pub fn soft_settings(&mut self) -> SoftSettings {
+        let settings =
+            SoftSettings::default().radius(self.number(0.02, 0.2)).stretch_compliance(self.number(0.0, 0.01));
+        settings
+            .pressure(self.size())
+            .damping(self.size())
+            .friction(self.size())
+            .self_collision(self.chance(0.3))
+    }
+
     pub fn settings(&mut self, old: Settings) -> Settings {
         match self.below(9) {
             0 => old.substeps(self.index(6)),

@@ -45,7 +45,9 @@ fn action() -> impl Strategy<Value = Action> {
         (JOINTS, 2),
         (READS, 2),
         (SYSTEMS, 2),
-        (CALLS, 1),
+        (CHARACTERS, 2),
+        (SOFT_BODIES, 2),
+        (CALLS, 2),
     ];
     let tables = tables.into_iter().filter(|(table, _)| !table.is_empty());
     let tables: Vec<_> = tables.flat_map(|(table, weight)| std::iter::repeat_n(table, weight)).collect();
