@@ -8,6 +8,11 @@ mod world;
 use anyhow::{Result, ensure};
 use rockslide_scenes::PeerRun;
 
+// The bindings do not link the C++ library that Jolt needs.
+#[cfg_attr(target_os = "linux", link(name = "stdc++"))]
+#[cfg_attr(target_os = "macos", link(name = "c++"))]
+unsafe extern "C" {}
+
 fn main() -> Result<()> {
     let run = PeerRun::from_arguments("jolt")?;
     ensure!(run.engine == "jolt", "there is no engine called `{}` here; try jolt", run.engine);
