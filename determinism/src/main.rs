@@ -1,4 +1,4 @@
-//! Checks the recorded hashes, or with `--print` prints those of this build.
+//! Checks the recorded hashes at every lane width, or with `--once` at the first. `--print` prints them instead.
 //!
 //! On wasm32 nothing can be printed, so the exit code is the number of the first line that differs.
 
@@ -7,8 +7,10 @@ use std::process::ExitCode;
 use rockslide_determinism::{Machine, RECORDED};
 
 fn main() -> ExitCode {
-    let machines = Machine::all();
-    if std::env::args().any(|argument| argument == "--print") {
+    let is_given = |flag: &str| std::env::args().any(|argument| argument == flag);
+    let mut machines = Machine::all();
+    machines.truncate(if is_given("--once") { 1 } else { usize::MAX });
+    if is_given("--print") {
         machines[0].lines().for_each(|line| println!("{line}"));
         return ExitCode::SUCCESS;
     }

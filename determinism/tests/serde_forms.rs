@@ -155,6 +155,10 @@ fn the_game_systems_defs_come_back() {
     let mut grid = VoxelGrid::new([20, 9, 9], 0.3).unwrap();
     grid.set_ball(Vec3::ONE, 0.9, 7).unwrap();
     assert_survives(Geometry::voxels(grid));
+    assert_survives((CharacterDef::new(Vec3::ONE), VehicleInput::default().throttle(0.3)));
+    let car = VehicleDef::new(Prefab::part(0)).axle(VehicleWheelDef::new(Vec3::ONE));
+    assert_survives(car.drivetrain(DrivetrainDef::default()));
+    assert_survives(SoftBodyDef::lattice(Vec3::ONE, [2, 3, 2]).unwrap().pin(0));
     assert_survives((WaterDef::wind(Vec3::ONE, Vec3::ONE, Vec3::X), WaterId::from_bits(3)));
     assert_survives((ExplosionDef::new(Vec3::ONE, 0.3, 0.7), PieceDef::new(Geometry::sphere(0.3))));
 }

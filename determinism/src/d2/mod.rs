@@ -1,7 +1,5 @@
 //! The 2D vocabulary of the shared scenes.
 
-#[path = "../characters.rs"]
-mod characters;
 #[path = "../shared/mod.rs"]
 mod shared;
 
@@ -10,7 +8,7 @@ pub use shared::hashes;
 
 type Join = fn(BodyId, BodyId, Vector) -> JointDef;
 
-const OWN_SCENES: &[shared::Scene] = &[("characters", characters::crowd)];
+const OWN_SCENES: &[shared::Scene] = &[];
 
 const OWN_JOINTS: &[Join] = &[
     |a, b, at| WheelDef::new(a, b, at, Vector::Y).spring(3.0, 0.5).motor(4.0, 2.0).into(),

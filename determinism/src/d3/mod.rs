@@ -1,19 +1,16 @@
 //! The 3D vocabulary of the shared scenes.
 
-#[path = "../characters.rs"]
-mod characters;
 #[path = "../shared/mod.rs"]
 mod shared;
-mod systems;
 mod vehicles;
+mod voxels;
 
 use rockslide::d3::{Vec3 as Vector, *};
 pub use shared::hashes;
 
 type Join = fn(BodyId, BodyId, Vector) -> JointDef;
 
-const OWN_SCENES: &[shared::Scene] =
-    &[("voxels", systems::voxels), ("characters", characters::crowd), ("vehicles", vehicles::every_kind)];
+const OWN_SCENES: &[shared::Scene] = &[("voxels", voxels::demolition), ("vehicles", vehicles::every_kind)];
 
 const OWN_JOINTS: &[Join] = &[
     |a, b, at| {

@@ -1,6 +1,7 @@
 //! The scenes that read the same in both dimensions, and how any scene is played.
 
 mod bodies;
+mod characters;
 mod hooks;
 mod joints;
 mod play;
@@ -24,6 +25,7 @@ const SCENES: &[Scene] = &[
     ("sensors", hooks::sensors),
     ("hooks", hooks::recorded_hooks),
     ("queries", queries::every_kind),
+    ("characters", characters::crowd),
     ("water", systems::water),
     ("explosions", systems::explosions),
     ("soft", systems::soft_bodies),

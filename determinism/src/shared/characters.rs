@@ -1,6 +1,5 @@
-//! Characters. It is mounted under both dimensions.
+//! Characters.
 
-use super::shared::{Outcome, Play, floor};
 use super::*;
 
 /// A crowd crosses a step and a tilting platform, and shoves loose bodies.

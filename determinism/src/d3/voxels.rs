@@ -1,10 +1,10 @@
-//! The game systems that only 3D has.
+//! Voxels.
 
 use super::shared::{Outcome, Play};
 use super::*;
 
 /// A blast fells a pillar of voxels, and its fragments land among loose bodies.
-pub fn voxels(play: &mut Play) -> Outcome {
+pub fn demolition(play: &mut Play) -> Outcome {
     let mut grid = VoxelGrid::new([40, 20, 20], 0.5)?;
     grid.set_box([0, 0, 0], [40, 4, 20], 1)?;
     grid.set_box([18, 4, 8], [21, 16, 11], 2)?;
