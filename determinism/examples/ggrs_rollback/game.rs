@@ -43,7 +43,7 @@ pub struct Game {
     pub world: World,
     pub rules: Rules,
     pub rollbacks: u32,
-    snapshots: [Snapshot; SAVES],
+    pub snapshots: [Snapshot; SAVES],
 }
 
 impl Game {

@@ -142,10 +142,10 @@ fn a_thousand_frames_pass_the_sync_test_with_spawns_joints_and_sleep() {
 }
 
 #[test]
-fn the_sync_test_notices_an_edit_that_is_not_replayed() {
+fn the_sync_test_notices_a_restore_of_the_wrong_frame() {
     let meddle = |game: &mut Game| {
         if game.world.steps() == 20 {
-            game.world.set_gravity([0.0, -9.0]).unwrap();
+            game.snapshots.iter_mut().for_each(|snapshot| game.world.save(snapshot));
         }
     };
     let error = sync_test(40, meddle).err().unwrap();

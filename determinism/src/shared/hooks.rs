@@ -22,7 +22,7 @@ struct Shelf;
 
 impl Hooks for Shelf {
     fn allow_pair(&mut self, _: WorldView<'_>, a: Shape<'_>, b: Shape<'_>) -> bool {
-        (a.id().max(b.id()).to_bits() >> 32) % 3 != 0
+        !(a.id().max(b.id()).to_bits() >> 32).is_multiple_of(3)
     }
 
     fn pre_solve(&mut self, world: WorldView<'_>, contact: &mut PendingContact<'_>) {

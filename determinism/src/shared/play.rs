@@ -74,7 +74,7 @@ impl Play {
         self.show((events.contacts_began(), events.contacts_ended(), events.impacts()));
         self.show((events.joints_broken(), events.moved().len(), events.moved().last()));
         self.show((events.sensors_entered(), events.sensors_left()));
-        if self.world.steps() % STEPS_PER_RELOAD == 0 {
+        if self.world.steps().is_multiple_of(STEPS_PER_RELOAD) {
             let mut snapshot = Snapshot::default();
             self.world.save(&mut snapshot);
             let bytes = snapshot.to_bytes();
