@@ -128,7 +128,11 @@ impl<D: Space> Drive<'_, D> {
     /// The motion of the chassis at the end of the step, if nothing touched it.
     fn free_motion(&self) -> Twist<D> {
         let (state, awake, row) = (self.state, &self.state.bodies.awake, self.row);
-        let pull = state.rules.gravity * awake.dynamics[row].gravity_scale;
+        let mut pull = state.rules.gravity * awake.dynamics[row].gravity_scale;
+        for field in state.fields.iter().filter(|field| field.layers & awake.layers[row] != 0) {
+            let offset = field.center - self.chassis.position - self.yielding.center;
+            pull += field.acceleration(offset, state.rules.margins().slop);
+        }
         let linear = self.yielding.inverse.times(awake.loads[row].linear + pull * self.mass);
         let gain = Twist::<D>::new(linear, self.yielding.inverse_inertia.apply(awake.loads[row].angular));
         let motion = self.velocity.plus(gain.scaled(self.dt));
