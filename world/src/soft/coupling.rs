@@ -13,8 +13,8 @@ use crate::check::{in_effort_range, in_speed_range};
 use crate::state::{NO_SLOT, State};
 use crate::{BodyProps, ShapeProps, Space};
 
-/// The share of the way to the real push that a load goes in each step. All of it would echo every impact.
-const FOLLOWING: f32 = 0.5;
+/// The share of the way to the real push that a load goes in each step. More would echo each impact.
+const FOLLOWING: f32 = 0.25;
 
 record! {
     /// What the soft bodies of one number of substeps do to one rigid body.

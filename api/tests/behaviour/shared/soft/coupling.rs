@@ -57,6 +57,21 @@ fn a_crate_hangs_on_a_rope_that_stretches_by_its_weight() {
 }
 
 #[test]
+fn short_steps_among_long_ones_do_not_jolt_a_loaded_rope() {
+    for steps in [[0.033, 0.004], [DT, 1e-5]] {
+        let mut world = World::with_settings(Settings::default().sleep(false).linear_damping(3.0)).unwrap();
+        let load = world.spawn(weighing(crate_at(0.0, -2.5), 5.0)).unwrap();
+        let rope = SoftBodyDef::rope(xy(0.0, 0.0), xy(0.0, -2.0), 11).unwrap().pin(0).anchor(10, load);
+        let rope = world.add_soft_body(rope).unwrap();
+        for dt in steps.repeat(90) {
+            world.step(dt).unwrap();
+            assert!(top_speed(&world, rope) < 0.5, "{} at {dt}", top_speed(&world, rope));
+            assert_near(world.body(load).unwrap().position().y, -2.5, 0.02);
+        }
+    }
+}
+
+#[test]
 fn a_rope_tows_a_crate_over_the_floor() {
     let mut world = World::new();
     world.spawn(floor()).unwrap();
@@ -101,6 +116,8 @@ fn a_heavy_soft_block_does_not_press_a_crate_into_the_floor() {
             assert_near(world.body(stand).unwrap().position().y, 0.5, 0.02);
         }
         assert_near(extent(&world, block, 1).0, 1.1, 0.02);
+        // At 30 times the mass of its stand it may go on trembling.
+        assert!(mass > 10.0 || !world.soft_body(block).unwrap().is_awake());
     }
 }
 
