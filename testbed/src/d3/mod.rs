@@ -1,0 +1,110 @@
+//! What differs in 3D.
+
+#[path = "../../../benches/src/adapter/d3.rs"]
+#[allow(dead_code)]
+mod adapter;
+mod scenes;
+#[path = "../shared/mod.rs"]
+mod shared;
+
+use anyhow::Result;
+use rockslide::d3::*;
+pub use shared::{benchmark, features, playback};
+
+use crate::simulation::Pointer;
+
+type Vector = Vec3;
+type Position = DVec3;
+
+const NAME: &str = "3d";
+const IS_FLAT: bool = false;
+
+fn from_space(vector: Vec3) -> Vec3 {
+    vector
+}
+
+fn place_from_space(point: DVec3) -> DVec3 {
+    point
+}
+
+fn place_in_space(point: DVec3) -> DVec3 {
+    point
+}
+
+fn rotation_in_space(rotation: Quat) -> Quat {
+    rotation
+}
+
+fn turned_by(angle: f32) -> Quat {
+    Quat::from_rotation_z(angle)
+}
+
+fn about_z(spin: f32) -> Vec3 {
+    Vec3::Z * spin
+}
+
+fn ball(radius: f32) -> Geometry {
+    Geometry::sphere(radius)
+}
+
+fn block(width: f32, height: f32, depth: f32) -> Geometry {
+    Geometry::cuboid(width, height, depth)
+}
+
+fn convex(points: &[Vec3]) -> Result<Geometry> {
+    Ok(Geometry::hull(points)?)
+}
+
+/// Evenly spread, on a golden spiral. A sphere takes twice as many as a circle.
+fn directions(count: u32) -> impl Iterator<Item = Vec3> {
+    (0..2 * count).map(move |index| {
+        let (y, (sin, cos)) = ((index as f32 + 0.5) / count as f32 - 1.0, sin_cos(2.399_963 * index as f32));
+        Vec3::new(cos, 0.0, sin) * (1.0 - y * y).sqrt() + Vec3::Y * y
+    })
+}
+
+fn hinge(a: BodyId, b: BodyId, anchor: Vec3) -> HingeDef {
+    HingeDef::new(a, b, anchor, Vec3::Z)
+}
+
+fn gear(a: BodyId, b: BodyId, ratio: f32) -> GearDef {
+    GearDef::new(a, b, Vec3::Z, Vec3::Z, ratio)
+}
+
+fn ratchet(a: BodyId, b: BodyId, tooth: f32) -> RatchetDef {
+    RatchetDef::new(a, b, Vec3::Z, tooth)
+}
+
+/// A surface whose top moves along x.
+fn belt(shape: ShapeDef, speed: f32) -> ShapeDef {
+    shape.surface_velocity(Vec3::X * speed)
+}
+
+/// Ground with a height for each x and z, around the origin.
+fn hills(half_width: i32, height: impl Fn(f32, f32) -> f32) -> Result<ShapeDef> {
+    let samples = || (-half_width..=half_width).step_by(2).map(|metres| metres as f32);
+    let heights: Vec<_> =
+        samples().flat_map(|z| samples().map(move |x| (x, z))).map(|(x, z)| height(x, z)).collect();
+    let field = ShapeDef::new(Geometry::height_field(&heights, samples().count(), 2.0)?);
+    Ok(field.offset(Vec3::new(-1.0, 0.0, -1.0) * half_width as f32))
+}
+
+fn soft_block(size: f32, particles: usize) -> Result<SoftBodyDef> {
+    Ok(SoftBodyDef::lattice([size; 3], [particles; 3])?)
+}
+
+/// The point under the pointer, and the dynamic body there if there is one, even behind a wall.
+fn pick(world: &World, pointer: Pointer) -> Result<(DVec3, Option<BodyId>)> {
+    let (reach, mut hits) = (pointer.direction * pointer.scale, Vec::new());
+    world.query().ray(pointer.origin, 20.0 * reach).all(&mut hits)?;
+    hits.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+    let dynamic =
+        hits.iter().find(|hit| world.body(hit.body).is_ok_and(|body| body.kind() == BodyKind::Dynamic));
+    let point = dynamic.or(hits.first()).map_or(pointer.origin + 2.4 * reach.as_dvec3(), |hit| hit.point);
+    Ok((point, dynamic.map(|hit| hit.body)))
+}
+
+/// Where a bullet starts, and its direction: along the pointer's ray.
+fn muzzle(pointer: Pointer) -> (DVec3, Vec3) {
+    (pointer.origin + (pointer.direction * 0.8 * pointer.scale).as_dvec3(), pointer.direction)
+}
