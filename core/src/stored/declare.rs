@@ -33,6 +33,8 @@ macro_rules! stored {
         }
     };
     ([$($generics:tt)*] newtype $self:ty) => {
+        // Public ids are newtypes, and storing them is no part of their API.
+        #[doc(hidden)]
         impl<$($generics)*> $crate::Stored for $self {
             fn store(&self, out: &mut $crate::Columns) {
                 $crate::Stored::store(&self.0, out);
