@@ -1,7 +1,7 @@
 //! The fabrics of common soft bodies. They come without masses.
 
 use rockslide_core::error::check_range;
-use rockslide_core::{Error, Vector, tuning};
+use rockslide_core::{Error, Vector, VectorOf, tuning};
 
 use super::Fabric;
 use super::fabric::{MAX_PARTICLES, SHORTEST_LINK, check_particle_count};
@@ -127,7 +127,7 @@ fn folds(surface: &[u32], corners: usize) -> Vec<[u32; 4]> {
 }
 
 /// The sides of a box along some axes, and its least corner if its middle is the origin.
-fn centered<D: Space>(sizes: &[(usize, f32)]) -> Result<(D::Vector<f32>, Vec<D::Vector<f32>>), Error> {
+fn centered<D: Space>(sizes: &[(usize, f32)]) -> Result<(VectorOf<D>, Vec<VectorOf<D>>), Error> {
     sizes.iter().try_for_each(|&(_, size)| check_range("size", size, 1e-5, tuning::MAX_EXTENT))?;
     let sides: Vec<_> = sizes.iter().map(|&(axis, size)| D::Vector::<f32>::unit(axis) * size).collect();
     Ok((sides.iter().fold(D::Vector::<f32>::zero(), |corner, &side| corner - side * 0.5), sides))
