@@ -10,6 +10,7 @@ mod sensors;
 #[path = "../shared/mod.rs"]
 mod shared;
 mod soft_kinds;
+mod showcase;
 
 pub use rockslide::d2::*;
 

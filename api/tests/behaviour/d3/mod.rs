@@ -9,6 +9,7 @@ mod plane;
 #[path = "../shared/mod.rs"]
 mod shared;
 mod soft_kinds;
+mod showcase;
 mod solids;
 mod vehicles;
 mod voxel_rollback;

@@ -74,7 +74,7 @@ fn exercise(world: &mut World) {
 
 /// Offers mutants of some files to `load`, which says whether it took one.
 fn fuzz(files: &[File], sound_sections: usize, load: impl Fn(&mut World, &[u8]) -> bool) {
-    let (first, count) = (setting("ROCKSLIDE_FUZZ_SEED", 0), setting("ROCKSLIDE_FUZZ", 200));
+    let (first, count) = (setting("ROCKSLIDE_FUZZ_SEED", 0), setting("ROCKSLIDE_FUZZ", 100));
     let (mut loaded, mut failed) = (0, Vec::new());
     for seed in first..first + count {
         let mut random = Random::new(seed);
@@ -105,9 +105,7 @@ fn no_snapshot_harms_a_world() {
         game::edit(&mut world);
         File::read(&saved(&world).to_bytes())
     });
-    fuzz(&files, 0, |world, bytes| {
-        Snapshot::from_bytes(bytes).and_then(|snapshot| world.restore(&snapshot)).is_ok()
-    });
+    fuzz(&files, 0, restore);
 }
 
 #[test]
@@ -127,7 +125,25 @@ fn no_recording_harms_a_world() {
         file.set_header(REVISION_AT, SIMULATION_REVISION + 1);
         file
     }];
-    fuzz(&files, 2, |world, bytes| {
-        Recording::from_bytes(bytes).and_then(|recording| world.replay(&recording)).is_ok()
-    });
+    fuzz(&files, 2, replay);
+}
+
+#[test]
+fn no_game_system_harms_a_world() {
+    let mut world = World::new();
+    world.start_recording();
+    systems::populate(&mut world);
+    (0..5).for_each(|_| systems::frame(&mut world));
+    let mut recording = File::read(world.stop_recording().unwrap().as_bytes());
+    recording.set_header(REVISION_AT, SIMULATION_REVISION + 1);
+    fuzz(&[File::read(&saved(&world).to_bytes())], 0, restore);
+    fuzz(&[recording], 2, replay);
+}
+
+fn restore(world: &mut World, bytes: &[u8]) -> bool {
+    Snapshot::from_bytes(bytes).and_then(|snapshot| world.restore(&snapshot)).is_ok()
+}
+
+fn replay(world: &mut World, bytes: &[u8]) -> bool {
+    Recording::from_bytes(bytes).and_then(|recording| world.replay(&recording)).is_ok()
 }

@@ -8,6 +8,7 @@ mod game;
 mod recordings;
 mod samples;
 mod snapshots;
+mod systems;
 
 use self::game::saved;
 use super::*;

@@ -1,12 +1,13 @@
 //! The files of each released simulation revision, which every later release must open.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::super::super::kinds::Vector;
 use super::*;
 
-/// The recording runs over these steps, and the snapshot is of its end.
-const STEPS: std::ops::Range<u64> = 58..66;
+/// The recording runs up to this step, and the snapshot is of its end.
+const LAST_STEP: u64 = 66;
 
 fn folder() -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "tests", "samples"].iter().collect()
@@ -28,24 +29,36 @@ fn samples(extension: &str) -> Vec<(Vec<u8>, bool)> {
 #[test]
 #[ignore = "writes files"]
 fn write_samples() {
-    let mut world = game::at(STEPS.start);
+    let mut world = game::start();
     world.start_recording();
+    game::play_to(&mut world, 58);
     let earlier = saved(&world);
     game::edit_everything(&mut world);
     game::step(&mut world);
     world.restore(&earlier).unwrap();
-    game::play_to(&mut world, STEPS.end);
+    game::play_to(&mut world, LAST_STEP);
     std::fs::create_dir_all(folder()).unwrap();
     std::fs::write(path(SIMULATION_REVISION, "snapshot"), saved(&world).to_bytes()).unwrap();
     std::fs::write(path(SIMULATION_REVISION, "recording"), world.stop_recording().unwrap().as_bytes())
         .unwrap();
+
+    let mut world = World::new();
+    world.start_recording();
+    systems::populate(&mut world);
+    (0..6).for_each(|_| systems::frame(&mut world));
+    std::fs::write(path(SIMULATION_REVISION, "systems.snapshot"), saved(&world).to_bytes()).unwrap();
+    std::fs::write(
+        path(SIMULATION_REVISION, "systems.recording"),
+        world.stop_recording().unwrap().as_bytes(),
+    )
+    .unwrap();
 }
 
 /// Checks what holds of the game at the end of the samples, whichever release played it.
 fn assert_is_the_game(world: &mut World) {
     let tagged = |world: &World, tag| world.bodies().find(|body| body.user_data() == tag).unwrap().id();
     let (visitor, ghost) = (tagged(world, game::VISITOR), tagged(world, game::GHOST));
-    assert_eq!((world.steps(), world.joints().count(), visitor.to_bits() as u32), (STEPS.end, 3, 2));
+    assert_eq!((world.steps(), world.joints().count(), visitor.to_bits() as u32), (LAST_STEP, 3, 2));
     assert_near(world.body(ghost).unwrap().position().y, 0.5, 0.02);
     assert_near(world.body(ghost).unwrap().mass(), 1.0, 1e-5);
     assert!(world.bodies().any(|body| body.position().y == 9.0 && !body.is_awake()));
@@ -75,5 +88,33 @@ fn every_sample_recording_replays() {
         let replayed = world.replay(&Recording::from_bytes(&bytes).unwrap());
         assert_eq!(replayed.expect("after a desync, raise SIMULATION_REVISION").hashes_compared, is_current);
         assert_is_the_game(&mut world);
+    }
+}
+
+#[test]
+fn every_sample_of_the_game_systems_plays_on() {
+    for ((snapshot, _), (recording, _)) in
+        samples("systems.snapshot").iter().zip(samples("systems.recording"))
+    {
+        let [mut loaded, mut replayed] = [World::new(), World::new()];
+        loaded.restore(&Snapshot::from_bytes(snapshot).unwrap()).unwrap();
+        replayed.replay(&Recording::from_bytes(&recording).unwrap()).unwrap();
+        let [a, b] = [loaded, replayed].map(|mut world| {
+            systems::frame(&mut world);
+            world.audit().unwrap();
+            world.characters().next().unwrap().position()
+        });
+        assert_near((a - b).length(), 0.0, 0.05);
+    }
+}
+
+#[test]
+fn no_column_of_a_sample_model_is_forgotten() {
+    let paths = |bytes: &[u8]| -> BTreeSet<_> {
+        format::File::read(bytes).sections.remove(0).columns.into_iter().map(|column| column.path).collect()
+    };
+    for (bytes, _) in [samples("snapshot"), samples("systems.snapshot")].concat() {
+        let again = paths(&Snapshot::from_bytes(&bytes).unwrap().to_bytes());
+        assert_eq!(paths(&bytes).difference(&again).next(), None, "a stored field was renamed or removed");
     }
 }
