@@ -133,6 +133,8 @@ impl<D: Space> State<D> {
         run.task(ADVANCE, || advance.run(self, team, params, travel, log));
         run.task(PAIRS, || self.pair_moved_shapes(team, advance.moves(), pairs));
         run.task(EVENTS, || self.sense(team, referee, sensors, log));
+        // A touch that sleep finds over may have begun in this step, so its end waits for the next.
+        log.ended.append(&mut self.owed.partings);
         run.task(SLEEP, || {
             let is_edited = advance.disable_lost_bodies(self, log) | self.remove_broken_joints(log);
             if !is_edited && params.dt > 0.0 {
@@ -140,7 +142,6 @@ impl<D: Space> State<D> {
             }
             self.end_soft_bodies(params.dt, &mut scratch.soft);
         });
-        log.ended.append(&mut self.owed.partings);
         Profile::new(run.finish())
     }
 
