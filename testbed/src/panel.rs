@@ -62,7 +62,7 @@ impl Panel {
             let entered = ui.add(field.desired_width(210.0)).lost_focus()
                 && ui.input(|input| input.key_pressed(egui::Key::Enter));
             if ui.button("Open").clicked() || entered {
-                self.commands.push(Command::Open(self.path.clone()));
+                self.commands.push(Command::Open(std::mem::take(&mut self.path)));
             }
         });
         if let Some(message) = &self.message {
