@@ -134,7 +134,7 @@ impl<'a, D: Dim> Cast<'a, D> {
     fn open<'n, L: Lanes>(&self, nodes: &'n Nodes<D>, link: Link) -> Frontier<'n, D> {
         let node = &nodes[link.node()];
         prefetch(&node.children);
-        let (boxes, mut entries) = (&node.boxes, Row::zeroed());
+        let (boxes, mut entries, mut hits) = (&node.boxes, Row::zeroed(), 0);
         for part in 0..FAN / L::WIDTH {
             let start = part * L::WIDTH;
             let (mut entry, mut exit) = (L::ZERO, L::splat(self.limit));
@@ -146,14 +146,11 @@ impl<'a, D: Dim> Cast<'a, D> {
                 entry = (near * L::splat(self.entry_rate.axis(axis))).at_least(entry);
                 exit = (far * L::splat(self.exit_rate.axis(axis))).at_most(exit);
             }
-            L::select(entry.less_eq(exit), entry, L::splat(f32::INFINITY)).store(&mut entries[start..]);
+            entry.store(&mut entries[start..]);
+            hits |= L::bits(entry.less_eq(exit)) << start;
         }
-        let mut turns = [0; FAN];
-        for lane in 0..FAN {
-            turns[lane] = entries[lane].to_bits() & !LANE_BITS | lane as u32;
-        }
-        let next = turns.iter().fold(u32::MAX, |least, &turn| least.min(turn));
-        Frontier { nodes, children: &node.children, is_leaf: link.is_leaf(), turns, next }
+        let (children, next) = (&node.children, least_turn(&entries, hits));
+        Frontier { nodes, children, is_leaf: link.is_leaf(), entries, hits, next }
     }
 
     /// Visits the next child of a frontier, unless it is out of reach. Returns whether it did.
@@ -214,21 +211,28 @@ struct Frontier<'a, D: Dim> {
     nodes: &'a Nodes<D>,
     children: &'a [u32; FAN],
     is_leaf: bool,
-    /// The bits of each entry, which order them since none is negative, with the lane in the lowest.
-    turns: [u32; FAN],
-    /// The least turn that is left; `u32::MAX`, which is no number, after the last.
+    entries: Row,
+    /// The lanes that are entered and not yet taken.
+    hits: u32,
+    /// Their [`least_turn`].
     next: u32,
 }
 
 impl<D: Dim> Frontier<'_, D> {
-    /// Has no branch, since the order is unpredictable.
     #[inline(always)]
     fn pop(&mut self) -> u32 {
-        let taken = self.next;
-        self.next = self
-            .turns
-            .iter()
-            .fold(u32::MAX, |least, &turn| least.min(if turn > taken { turn } else { u32::MAX }));
-        self.children[(taken & LANE_BITS) as usize]
+        let lane = self.next & LANE_BITS;
+        self.hits &= !(1 << lane);
+        self.next = least_turn(&self.entries, self.hits);
+        self.children[lane as usize]
     }
+}
+
+/// A turn is the bits of an entry, which order them since none is negative, with its lane in the lowest.
+/// With no hits this gives `u32::MAX`, which is no number.
+#[inline(always)]
+fn least_turn(entries: &Row, hits: u32) -> u32 {
+    set_bits(hits)
+        .map(|lane| entries[lane % FAN].to_bits() & !LANE_BITS | lane as u32)
+        .fold(u32::MAX, u32::min)
 }
