@@ -31,7 +31,7 @@ pub trait Id: Copy + sealed::Id {}
 
 pub(in super::super) mod sealed {
     pub trait Id {
-        fn is_in(self, world: &super::World) -> bool;
+        fn exists_in(self, world: &super::World) -> bool;
     }
 }
 
@@ -39,7 +39,7 @@ macro_rules! ids {
     ($($id:ident => $has:ident),*) => {
         $(impl Id for $id {}
         impl sealed::Id for $id {
-            fn is_in(self, world: &World) -> bool {
+            fn exists_in(self, world: &World) -> bool {
                 world.engine.$has(self)
             }
         })*
@@ -177,7 +177,7 @@ impl World {
 
     /// Whether an id names an object of this world.
     pub fn contains(&self, id: impl Id) -> bool {
-        id.is_in(self)
+        id.exists_in(self)
     }
 
     /// A body, to read.

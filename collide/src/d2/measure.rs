@@ -150,7 +150,7 @@ impl crate::Geometry<D2> for Geometry {
     }
 
     fn material_count(&self) -> u32 {
-        if let Self::Chain { chain, .. } = self { chain.link_count() as u32 } else { 0 }
+        if let Self::Chain { chain, .. } = self { chain.link_count() } else { 0 }
     }
 
     fn ray(&self, origin: Vec2, translation: Vec2, max_fraction: f32) -> Option<RayHit<D2>> {

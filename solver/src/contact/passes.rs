@@ -14,6 +14,9 @@ use crate::group::{Pass, Sweep};
 use crate::softness::Softness;
 use crate::{ContactKind, Item, Solve, Twist};
 
+/// The first point of a face to be solved takes more than its share. With one round, that topples thin walls
+/// and makes a rod that lands flat jump.
+const ROUNDS: usize = 2;
 /// The points of a bouncing face need a few rounds among themselves, or a flat landing leaves spinning.
 const BOUNCE_ROUNDS: usize = 8;
 
@@ -92,12 +95,8 @@ fn solve_points<D: Solve, L: Lanes>(
         return patch.apply(velocities, Twist::new(D::normal(patch.basis) * push, Vector::zero()));
     }
     let mut pushes = Ramp::default();
-    // The first point to be solved takes more than its share, which tilts stacks and topples thin walls. So
-    // the two passes go opposite ways, and a face that can tilt about two axes gets a second round.
-    let last = block.points.len() - 1;
-    for _ in 0..D::AXES - 1 {
-        for index in 0..block.points.len() {
-            let point = &mut block.points[if push_out.is_some() { index } else { last - index }];
+    for _ in 0..ROUNDS {
+        for point in block.points.iter_mut() {
             let impulse = point.wanted_impulse(speeds.at(point.place), inverse_h, push_out);
             let push = impulse - std::mem::replace(&mut point.impulse, impulse);
             push_at(patch, point.place, push, &mut speeds, &mut pushes);

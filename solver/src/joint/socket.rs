@@ -59,8 +59,8 @@ pub(super) trait Turn<D: Solve, L: Lanes>: Wide<L> {
         cap: L,
         phase: &Phase<L>,
     ) -> D::Angular<L>;
-    /// How many of the first axes any lane locks, with their errors and impulses.
-    fn locks(&mut self) -> Option<(usize, D::Angular<L>, &mut D::Angular<L>)> {
+    /// Its locked axes, if any lane has some.
+    fn locks(&mut self) -> Option<Locks<'_, D::Angular<L>>> {
         None
     }
     /// The impulses as in [`TurnStart`], and whether a limit is still far off.
@@ -308,3 +308,6 @@ impl<'a, D: Solve, L: Lanes, T: Turn<D, L>> Block<'a, D, L> for Socketed<'a, D, 
         Results { outcome, efforts: Some(efforts), linkage: None }
     }
 }
+
+/// How many of the first axes any lane locks, with their errors and impulses.
+pub(super) type Locks<'a, A> = (usize, A, &'a mut A);

@@ -1,6 +1,6 @@
 //! From the narrow phase's manifolds to the contacts that the solver keeps.
 
-use rockslide_collide::Margins;
+use rockslide_collide::{Class, Margins};
 use rockslide_core::{Lanes, Manifold, Pose, Rotation, Vector};
 use rockslide_solver::{Anchor, Contact, ContactKind, Effects, Face, Kind, Tag};
 
@@ -13,6 +13,8 @@ const SAME_FACE: f32 = 0.9;
 /// A manifold is kept until its shapes have slid this many slops, or turned by about ten degrees.
 const KEPT_SLOPS: f32 = 10.0;
 const KEPT_TURN: f32 = 0.175;
+/// Meanwhile a corner that it does not know may sink in: by at most this share of a shape's inner radius.
+const UNSEEN_DEPTH: f32 = 0.15;
 
 /// A pair that is being collided.
 pub(super) struct Meeting<'a, D: Space> {
@@ -40,8 +42,13 @@ impl<D: Space> Meeting<'_, D> {
         } else if a.curved || b.curved {
             // A kept point would turn with a ball, and tip it on like a wedge.
             0.002 * slop
+        } else if a.class == Class::Composite {
+            // The next link or triangle may lie any way.
+            (0.1 * b.reach).at_most(speculative)
         } else {
-            (KEPT_TURN * b.reach).at_most(KEPT_SLOPS * slop)
+            (KEPT_TURN * b.reach)
+                .at_most(KEPT_SLOPS * slop)
+                .at_most(speculative + UNSEEN_DEPTH * b.inner_radius)
         }
     }
 

@@ -122,8 +122,8 @@ impl<D: Space> NarrowPhase<D> {
         state.pairs.all_overlap = true;
 
         // Last first, so that filling a gap never moves a pair that is still to leave.
-        for table in 0..TABLES {
-            for changes in self.changes[table][..blocks[table]].iter().rev() {
+        for (table, blocks) in blocks.into_iter().enumerate() {
+            for changes in self.changes[table][..blocks].iter().rev() {
                 changes.apply(state, table, &mut self.ended);
             }
         }

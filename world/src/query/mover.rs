@@ -72,7 +72,7 @@ impl<'a, D: Space> Search<'a, D> {
         center: Position<D>,
         translation: D::Vector<f32>,
         scratch: &mut KitScratch<D>,
-    ) -> Result<Option<(ShapeView<'a, D>, CastHit<D>)>, Error> {
+    ) -> Result<Option<Obstacle<'a, D>>, Error> {
         check::length("translation", translation, tuning::MAX_EXTENT)?;
         let hit = self.surround(capsule, center, &mut scratch.lists, |around| {
             around.sweep(Vector::zero(), translation)
@@ -84,13 +84,19 @@ impl<'a, D: Space> Search<'a, D> {
     }
 }
 
+/// A shape in a capsule's way, and where it is met.
+type Obstacle<'a, D> = (ShapeView<'a, D>, CastHit<D>);
+
+/// The places of up to three planes.
+type Pressed = [Option<usize>; 3];
+
 /// The vector nearest a wished one that some planes allow, and the places of those that it presses.
 pub fn solve_planes<D: Space>(
     argument: &str,
     wish: D::Vector<f32>,
     planes: &dyn Fn(usize) -> (D::Vector<f32>, f32),
     count: usize,
-) -> Result<(D::Vector<f32>, [Option<usize>; 3]), Error> {
+) -> Result<(D::Vector<f32>, Pressed), Error> {
     check::length(argument, wish, tuning::MAX_EXTENT)?;
     for (normal, gap) in (0..count).map(planes) {
         check_range("the length of a plane's normal", normal.length(), 0.99, 1.01)?;

@@ -214,7 +214,7 @@ impl<D: Space> Drive<'_, D> {
     }
 
     /// The velocity of the ground at a footprint, and how it yields if it is dynamic.
-    fn ground(&self, footprint: &Footprint<D>) -> (D::Vector<f32>, Option<(&Mass<D>, D::Vector<f32>)>) {
+    fn ground(&self, footprint: &Footprint<D>) -> (D::Vector<f32>, Option<Yielding<'_, D>>) {
         let (state, point) = (self.state, self.chassis.position.moved(footprint.point));
         let body = state.shapes.colliders[footprint.shape].body;
         let [carried, belt] = state.surface_motion(footprint.shape, footprint.part, point, footprint.normal);
@@ -380,3 +380,6 @@ impl<D: Space> Drive<'_, D> {
 fn in_range<V: Vector<f32>>(speed: V) -> V {
     speed.upper(V::uniform(-tuning::MAX_SPEED)).lower(V::uniform(tuning::MAX_SPEED))
 }
+
+/// The mass of dynamic ground, and the arm from its centre to a footprint.
+type Yielding<'a, D> = (&'a Mass<D>, <D as rockslide_core::Dim>::Vector<f32>);

@@ -16,7 +16,7 @@ use super::{Id, World};
 
 impl Id for VehicleId {}
 impl sealed::Id for VehicleId {
-    fn is_in(self, world: &World) -> bool {
+    fn exists_in(self, world: &World) -> bool {
         world.engine.has_vehicle(self)
     }
 }

@@ -19,7 +19,7 @@ use super::{Id, World};
 
 impl Id for CharacterId {}
 impl sealed::Id for CharacterId {
-    fn is_in(self, world: &World) -> bool {
+    fn exists_in(self, world: &World) -> bool {
         world.engine.has_character(self)
     }
 }

@@ -9,8 +9,8 @@ mod plane;
 mod sensors;
 #[path = "../shared/mod.rs"]
 mod shared;
-mod soft_kinds;
 mod showcase;
+mod soft_kinds;
 
 pub use rockslide::d2::*;
 

@@ -8,8 +8,8 @@ mod meshes;
 mod plane;
 #[path = "../shared/mod.rs"]
 mod shared;
-mod soft_kinds;
 mod showcase;
+mod soft_kinds;
 mod solids;
 mod vehicles;
 mod voxel_rollback;

@@ -168,8 +168,8 @@ impl<D: Solve> Front<'_, D> {
 
     fn add(&mut self, jacobian: &[Wrench<D>; 2], bias: f64, compliance: f64, is_lock: bool) {
         let (jacobian, mut column) = (joined::<D>(jacobian.map(widened)), Double::default());
-        for index in 0..2 * freedoms::<D>() {
-            add_scaled::<D>(&mut column, &self.response[index], jacobian[index]);
+        for (response, &part) in self.response.iter().zip(&jacobian[..2 * freedoms::<D>()]) {
+            add_scaled::<D>(&mut column, response, part);
         }
         // A row on locked axes alone has neither response nor compliance.
         let inverse =
@@ -177,8 +177,8 @@ impl<D: Solve> Front<'_, D> {
         let (gain, change) =
             (column.map(|part| part * inverse), -(dot::<D>(&jacobian, &self.velocity) + bias) * inverse);
         add_scaled::<D>(&mut self.velocity, &column, change);
-        for index in 0..2 * freedoms::<D>() {
-            add_scaled::<D>(&mut self.response[index], &column, -gain[index]);
+        for (response, &part) in self.response.iter_mut().zip(&gain[..2 * freedoms::<D>()]) {
+            add_scaled::<D>(response, &column, -part);
         }
         self.elimination.rows.push(Row { bodies: self.bodies, jacobian, gain, change, is_lock });
     }

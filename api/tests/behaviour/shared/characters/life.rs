@@ -23,7 +23,8 @@ fn crouching_character_fits_under_a_ceiling_and_cannot_stand_up_there() {
 
 #[test]
 fn character_goes_with_its_body_or_capsule_and_its_id_stays_stale() {
-    let removals: [fn(&mut World, CharacterId, BodyId, ShapeId) -> bool; 3] = [
+    type Removal = fn(&mut World, CharacterId, BodyId, ShapeId) -> bool;
+    let removals: [Removal; 3] = [
         |world, id, _, _| world.remove_character(id),
         |world, _, body, _| world.despawn(body),
         |world, _, _, shape| world.remove_shape(shape),

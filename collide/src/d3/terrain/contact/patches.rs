@@ -18,6 +18,8 @@ const LEAST_COVERED: f32 = -0.1;
 const LEAST_UNCOVERED: f32 = 0.9;
 /// A new point is compared with this many of the first, which are the corners and supports, for a duplicate.
 const DUPLICATE_SEARCH: usize = 32;
+/// A point within this many slops of the plane of a manifold adds nothing to it.
+const PROUD_SLOPS: f32 = 0.1;
 
 /// The points of one normal and material.
 #[derive(Clone, Copy, Debug)]
@@ -158,28 +160,48 @@ impl Patches {
     pub fn reduce(&mut self, origin: Vec3, slop: f32, manifolds: &mut Vec<Manifold<D3>>) {
         let Files { patches, points } = &mut self.files;
         patches.sort_unstable_by(|a, b| a.separation.total_cmp(&b.separation).then(a.key.cmp(&b.key)));
+        let mut spare = MAX_MANIFOLDS.saturating_sub(patches.len());
         for patch in patches.iter().take(MAX_MANIFOLDS) {
-            let own = points.iter().filter(|(key, _)| *key == patch.key).map(|&(_, point)| point);
-            let last = manifolds.len();
-            manifolds.push(Manifold::new(patch.normal));
-            let manifold = &mut manifolds[last];
-            if points.len() <= manifold.slots.len() {
-                own.for_each(|point| manifold.push(point));
-            } else {
-                self.points.clear();
-                self.points.extend(own);
-                *manifold = reduce(patch.normal, &self.points, slop);
-            }
-            manifold.part = patch.part;
-            for index in 0..manifold.len as usize {
-                let (earlier, rest) = manifold.slots.split_at_mut(index);
-                rest[0].point += origin;
-                while earlier.iter().any(|point| point.id == rest[0].id) {
-                    rest[0].id = rest[0].id.wrapping_add(1);
+            self.points.clear();
+            self.points.extend(points.iter().filter(|(key, _)| *key == patch.key).map(|&(_, point)| point));
+            let manifold = reduce(patch.normal, &self.points, slop);
+            manifolds.push(placed(manifold, patch.part, origin));
+            if self.points.len() > manifold.slots.len() && spare > 0 {
+                // A ridge may bear weight between the outer points. Unseen, it would sink in and rock the shape.
+                self.points.retain(|point| stands_proud(point, &manifold, slop));
+                if !self.points.is_empty() {
+                    manifolds.push(placed(reduce(patch.normal, &self.points, slop), patch.part, origin));
+                    spare -= 1;
                 }
             }
         }
     }
+}
+
+/// A manifold in the surface's frame, with distinct ids.
+#[inline]
+fn placed(mut manifold: Manifold<D3>, part: u32, origin: Vec3) -> Manifold<D3> {
+    manifold.part = part;
+    for index in 0..manifold.len as usize {
+        let (earlier, rest) = manifold.slots.split_at_mut(index);
+        rest[0].point += origin;
+        while earlier.iter().any(|point| point.id == rest[0].id) {
+            rest[0].id = rest[0].id.wrapping_add(1);
+        }
+    }
+    manifold
+}
+
+/// Whether a point that a manifold left out is nearer to touching than its first three points imply.
+fn stands_proud(point: &ManifoldPoint<D3>, manifold: &Manifold<D3>, slop: f32) -> bool {
+    let [a, b, c, ..] = manifold.points() else { return false };
+    let area = |from: &ManifoldPoint<D3>, to: &ManifoldPoint<D3>| {
+        manifold.normal.dot((from.point - point.point).cross(to.point - point.point))
+    };
+    let [of_a, of_b, of_c] = [area(b, c), area(c, a), area(a, b)];
+    let implied = (of_a * a.separation + of_b * b.separation + of_c * c.separation) / (of_a + of_b + of_c);
+    point.separation < implied - PROUD_SLOPS * slop
+        && manifold.points().iter().all(|kept| kept.point != point.point)
 }
 
 /// Gives each triangle to the support whose normal is nearest its front.
