@@ -160,20 +160,28 @@ impl Patches {
     pub fn reduce(&mut self, origin: Vec3, slop: f32, manifolds: &mut Vec<Manifold<D3>>) {
         let Files { patches, points } = &mut self.files;
         patches.sort_unstable_by(|a, b| a.separation.total_cmp(&b.separation).then(a.key.cmp(&b.key)));
-        let mut spare = MAX_MANIFOLDS.saturating_sub(patches.len());
         for patch in patches.iter().take(MAX_MANIFOLDS) {
             self.points.clear();
             self.points.extend(points.iter().filter(|(key, _)| *key == patch.key).map(|&(_, point)| point));
-            let manifold = reduce(patch.normal, &self.points, slop);
-            manifolds.push(placed(manifold, patch.part, origin));
-            if self.points.len() > manifold.slots.len() && spare > 0 {
-                // A ridge may bear weight between the outer points. Unseen, it would sink in and rock the shape.
-                self.points.retain(|point| stands_proud(point, &manifold, slop));
-                if !self.points.is_empty() {
-                    manifolds.push(placed(reduce(patch.normal, &self.points, slop), patch.part, origin));
-                    spare -= 1;
-                }
+            let mut manifold = reduce(patch.normal, &self.points, slop);
+            if self.points.len() > manifold.slots.len() {
+                take_in_ridges(&mut manifold, &self.points, slop);
             }
+            manifolds.push(placed(manifold, patch.part, origin));
+        }
+    }
+}
+
+/// Gives up hovering points for touching ones that lie between the others. Unseen, such a ridge would sink in
+/// and rock the shape.
+fn take_in_ridges(manifold: &mut Manifold<D3>, points: &[ManifoldPoint<D3>], slop: f32) {
+    for point in points.iter().filter(|point| point.separation < slop) {
+        if stands_proud(point, manifold, slop)
+            && let Some(highest) =
+                manifold.points_mut().iter_mut().max_by(|a, b| a.separation.total_cmp(&b.separation))
+            && highest.separation > point.separation + slop
+        {
+            *highest = *point;
         }
     }
 }
