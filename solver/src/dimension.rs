@@ -35,7 +35,7 @@ pub trait Solve: Articulate {
     fn tilt<L: Lanes>(basis: Self::Basis<L>, spin: Self::Angular<L>) -> Self::Tangent<L>;
     /// The torque of normal pushes, given the sum of each push times its place. The transpose of `tilt`.
     fn tipping<L: Lanes>(basis: Self::Basis<L>, moment: Self::Tangent<L>) -> Self::Angular<L>;
-    /// The axis of a [`Pivot`].
+    /// The axis of a pivot.
     fn pivot_axis<L: Lanes>(basis: Self::Basis<L>) -> Self::Angular<L>;
 
     /// The map that takes each unit vector to `column(that vector)`.
