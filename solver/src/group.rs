@@ -300,7 +300,7 @@ fn run_span<D: Solve, L: Lanes>(
             contact::run_pass::<D, L>(pass, kind, entries, registers, sweep, &mut findings.contacts)
         }
         Kind::Joint(kernel) => {
-            joint::run_pass::<D, L>(pass, kernel, entries, registers, sweep, &mut findings.broken_joints)
+            joint::run_pass::<D, L>(pass, kernel, entries, registers, sweep, findings)
         }
     }
 }

@@ -17,6 +17,7 @@ mod point;
 mod record;
 mod socket;
 mod weld;
+mod whip;
 
 pub(crate) use brace::Braces;
 pub use geometry::{Articulate, SwingTwist};
@@ -25,3 +26,4 @@ pub(crate) use passes::{run_pass, words};
 pub use record::{
     Control, Controls, Efforts, Joint, JointKernel, Linkage, Outcome, Spring, Strength, Winding, Wrench,
 };
+pub use whip::{Whip, steady_whipped_bodies};

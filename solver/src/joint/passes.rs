@@ -6,11 +6,12 @@ use rockslide_core::{Lanes, Vector, Wide, set_bits};
 
 use super::give::Phase;
 use super::pair::{Pair, Records};
+use super::whip::note_whips;
 use super::{Efforts, Joint, JointKernel, Linkage, Outcome, Strength, Wrench};
 use crate::access::Shared;
 use crate::graph::Entry;
 use crate::group::{Pass, Sweep};
-use crate::{Solve, Twist};
+use crate::{Findings, Solve, Twist};
 
 /// What a block hands back, still as impulses.
 pub(super) struct Results<D: Solve, L: Lanes> {
@@ -87,17 +88,17 @@ pub(crate) fn words<D: Solve>(kernel: JointKernel) -> usize {
     with_block!(kernel, D, f32, of_block::<D, f32>())
 }
 
-/// Runs a pass over a span of joints. Those that are loaded past breaking are added to `broken`.
+/// Runs a pass over a span of joints.
 pub(crate) fn run_pass<D: Solve, L: Lanes>(
     pass: Pass,
     kernel: JointKernel,
     entries: &[Entry],
     registers: &mut [L],
     sweep: &Sweep<'_, D>,
-    broken: &mut Vec<u32>,
+    findings: &mut Findings,
 ) {
     if sweep.timing.substeps > 0 {
-        with_block!(kernel, D, L, run_blocks::<D, L>(pass, entries, registers, sweep, broken));
+        with_block!(kernel, D, L, run_blocks::<D, L>(pass, entries, registers, sweep, findings));
     }
 }
 
@@ -107,7 +108,7 @@ fn run_blocks<'a, D: Solve, L: Lanes, B: Block<'a, D, L>>(
     entries: &[Entry],
     registers: &'a mut [L],
     sweep: &Sweep<'_, D>,
-    broken: &mut Vec<u32>,
+    findings: &mut Findings,
 ) {
     let blocks = entries.chunks(L::WIDTH).zip(registers.chunks_exact_mut(B::words(layout)));
     macro_rules! for_each_block {
@@ -127,7 +128,7 @@ fn run_blocks<'a, D: Solve, L: Lanes, B: Block<'a, D, L>>(
         Pass::Prepare => for_each_block!(|block, entries| prepare(block, entries, sweep)),
         Pass::Solve | Pass::Relax => for_each_block!(|block, _| solve(block, pass == Pass::Solve, sweep)),
         Pass::Bounce => {}
-        Pass::Store => for_each_block!(|block, entries| store(block.results(sweep), entries, sweep, broken)),
+        Pass::Store => for_each_block!(|block, entries| store(block, entries, sweep, findings)),
     }
 }
 
@@ -163,22 +164,24 @@ fn solve<'a, D: Solve, L: Lanes>(block: &mut impl Block<'a, D, L>, correcting: b
 
 /// Writes the results back as forces, so that the time step may change, and notes the joints that break.
 #[inline(always)]
-fn store<D: Solve, L: Lanes>(
-    results: Results<D, L>,
+fn store<'a, D: Solve, L: Lanes>(
+    block: &mut impl Block<'a, D, L>,
     entries: &[Entry],
     sweep: &Sweep<'_, D>,
-    broken: &mut Vec<u32>,
+    findings: &mut Findings,
 ) {
-    let (Results { mut outcome, efforts, linkage }, inverse_h) = (results, L::splat(sweep.timing.inverse_h));
+    let (Results { mut outcome, efforts, linkage }, inverse_h) = (block.results(sweep), L::splat(sweep.timing.inverse_h));
     outcome.load = outcome.load.scaled(L::splat(1.0 / sweep.step.params.dt));
     let (params, records) = (sweep.step.params, || Records::new::<L>(sweep, entries));
     outcome.hold =
         params.steadied(outcome.hold.scaled(inverse_h), || records().gather(|joint| &joint.outcome.hold));
 
     let strength: Strength<L> = Records::new::<L>(sweep, entries).gather(|joint| &joint.strength);
-    let breaks = outcome.load.linear.length().greater(strength.break_force)
+    let tension = outcome.load.linear.length();
+    note_whips(block.pair(), tension, entries, sweep, &mut findings.whips);
+    let breaks = tension.greater(strength.break_force)
         | outcome.load.angular.length().greater(strength.break_torque);
-    broken.extend(set_bits(L::bits(breaks)).filter_map(|lane| Some(entries.get(lane)?.item.index() as u32)));
+    findings.broken_joints.extend(set_bits(L::bits(breaks)).filter_map(|lane| Some(entries.get(lane)?.item.index() as u32)));
 
     let row_of = |lane: usize| (&sweep.step.joints, entries[lane].item.index());
     Shared::scatter(&outcome, offset_of!(Joint<D>, outcome), entries.len(), row_of);

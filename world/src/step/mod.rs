@@ -9,7 +9,7 @@ mod tidy;
 mod watched;
 
 use rockslide_jobs::{Graph, Task, Team};
-use rockslide_solver::{Params, Solver, Twist};
+use rockslide_solver::{Params, Solver, Twist, steady_whipped_bodies};
 
 use advance::Advance;
 use continuous::Continuous;
@@ -130,7 +130,10 @@ impl<D: Space> State<D> {
         });
         run.task(SOFT, || self.solve_soft_bodies(team, params, travel, &mut scratch.soft));
         run.task(CHARACTERS, || self.carry_characters(team, &mut scratch.characters, travel));
-        run.task(ADVANCE, || advance.run(self, team, params, travel, log));
+        run.task(ADVANCE, || {
+            advance.run(self, team, params, travel, log);
+            steady_whipped_bodies(&solver.findings().whips, &mut self.bodies.awake.masses);
+        });
         run.task(PAIRS, || self.pair_moved_shapes(team, advance.moves(), pairs));
         run.task(EVENTS, || self.sense(team, referee, sensors, log));
         // A touch that sleep finds over may have begun in this step, so its end waits for the next.
