@@ -239,6 +239,9 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for General<'a, D, L> {
     fn prepare(&mut self, records: &Records<'_, D>) {
         let (head, timing) = (&mut *self.head, records.sweep.timing);
         let (start, h) = (head.pair.load(records), L::splat(timing.h));
+        if self.rows.len() > 1 {
+            head.pair.stiffen_long_arms();
+        }
         let efforts: Efforts<D, L> = records.gather(|joint| &joint.efforts);
         let (allowances, controls) = (start.allowances(&efforts, records.sweep), records.controls::<L>());
         head.measure.prepare(self.kernel, &start, records, &controls);

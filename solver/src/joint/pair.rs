@@ -12,6 +12,9 @@ use crate::graph::Entry;
 use crate::group::{Sweep, Timing};
 use crate::{Frame, Mass, Solve, Twist};
 
+/// A joint that restrains turning gives as if its response were at most this many times the central one.
+const USUAL_RESPONSE: f32 = 12.0;
+
 /// The records of a block. Padding lanes repeat the last one.
 pub(super) struct Records<'a, D: Solve> {
     pub sweep: &'a Sweep<'a, D>,
@@ -172,6 +175,15 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
         self.limit_scale = self.rigid.scale;
         self.max_correction = strength.max_correction;
         Start { bodies, frames, strength, outcome: records.gather(|joint| &joint.outcome) }
+    }
+
+    /// For a joint that also restrains turning. Locks give by their free response, which a small body on a
+    /// long arm makes huge, though it may not turn. The joint would sag, and its other rows overshoot.
+    #[inline(always)]
+    pub fn stiffen_long_arms(&mut self) {
+        let (usual, greatest) = (self.central_response() * L::splat(USUAL_RESPONSE), self.greatest_response());
+        let stiffened = L::ONE - (L::ONE - self.rigid.scale) * usual * greatest.inverse_or_zero();
+        self.rigid.scale = L::select(greatest.greater(usual) & usual.greater(L::ZERO), stiffened, self.rigid.scale);
     }
 
     #[inline(always)]

@@ -194,6 +194,7 @@ impl<'a, D: Solve, L: Lanes, T: Turn<D, L>> Block<'a, D, L> for Socketed<'a, D, 
     fn prepare(&mut self, records: &Records<'_, D>) {
         let (socket, timing) = (&mut *self.socket, records.sweep.timing);
         let (start, h) = (socket.pair.load(records), L::splat(timing.h));
+        socket.pair.stiffen_long_arms();
         let efforts: Efforts<D, L> = records.gather(|joint| &joint.efforts);
         let ([linear, allowance], controls) =
             (start.allowances(&efforts, records.sweep), records.controls::<L>());

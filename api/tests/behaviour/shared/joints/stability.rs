@@ -10,11 +10,15 @@ fn energy(world: &World) -> f64 {
 }
 
 /// Twenty links of 0.5 m and 1 kg from the origin along a direction, and a load at the end.
-fn chain(link: Geometry, [x, y]: [f32; 2], load: f32, extra_substeps: u32) -> (World, JointId, BodyId) {
+fn chain(link: Geometry, direction: [f32; 2], load: f32, extra_substeps: u32) -> (World, JointId, BodyId) {
+    chain_of(20, link, direction, load, extra_substeps)
+}
+
+fn chain_of(links: u32, link: Geometry, [x, y]: [f32; 2], load: f32, extra_substeps: u32) -> (World, JointId, BodyId) {
     let (mut world, mut last) = grounded(10.0);
     let mut joints = Vec::new();
-    for index in 0..=20 {
-        let (along, is_link) = (0.5 * index as f32, index < 20);
+    for index in 0..=links {
+        let (along, is_link) = (0.5 * index as f32, index < links);
         let def = if is_link {
             weight(x * (along + 0.25), y * (along + 0.25), link.clone(), 1.0).rotation(turned_by(x.atan2(-y)))
         } else {
@@ -69,9 +73,37 @@ fn assert_no_gain(world: &mut World, steps: u32, allowance: f64, case: impl std:
 
 #[test]
 fn a_swinging_chain_never_gains_energy_whatever_it_carries() {
-    for (is_beads, load) in [(false, 1.0), (false, 4.0), (false, 100.0), (true, 7.0), (true, 100.0)] {
+    for (is_beads, load) in [(false, 1.0), (false, 4.0), (false, 100.0), (true, 7.0), (true, 1e4)] {
         let link = if is_beads { ball(0.05) } else { block(0.1, 0.5) };
         assert_no_gain(&mut chain(link, [1.0, 0.0], load, 0).0, 330, 0.5, (is_beads, load));
+    }
+}
+
+#[test]
+fn a_chain_too_long_to_brace_stays_whole_under_tension() {
+    let mut world = chain_of(270, ball(0.05), [0.6, -0.8], 100.0, 0).0;
+    assert_no_gain(&mut world, 150, 0.5, "270 beads");
+    // Each joint is a spring of 60 Hz on two links, and bears at most twice the whole weight.
+    let stretch = 2.0 * 3700.0 * 2.0 / (std::f32::consts::TAU * 60.0).powi(2);
+    assert!(world.joints().all(|joint| joint.position_error() < stretch));
+}
+
+#[test]
+fn a_small_body_far_from_its_anchor_is_held_firmly() {
+    for (kind, arm) in (0..4).flat_map(|kind| [(kind, 2.0), (kind, 10.0)]) {
+        let ((mut world, ground), anchor) = (grounded(10.0), xy(0.0, 0.0));
+        let def = weight(arm, 0.0, block(0.1, 0.1), 1.0).angular_velocity(about_z(3.0));
+        let body = world.spawn(def).unwrap();
+        let def: JointDef = match kind {
+            0 => WeldDef::new(ground, body, anchor).into(),
+            1 => hinge(ground, body, anchor).limits(0.0, 1.0).into(),
+            2 => hinge(ground, body, anchor).friction(1e4).into(),
+            _ => SliderDef::new(ground, body, anchor, xy(0.0, 1.0)).limits(0.0, 1.0).into(),
+        };
+        let joint = world.add_joint(def).unwrap();
+        assert_no_gain(&mut world, 90, 0.01, (kind, arm));
+        assert_near(world.body(body).unwrap().position().y, 0.0, 0.005);
+        assert!(world.joint(joint).unwrap().position_error() < 0.005, "{kind} {arm}");
     }
 }
 
