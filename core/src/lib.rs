@@ -2,6 +2,7 @@
 //!
 //! This is an inner crate with no stable API. Games depend on `rockslide`.
 
+mod dense;
 pub mod error;
 mod hash;
 mod ids;
@@ -16,6 +17,7 @@ pub mod tuning;
 #[doc(hidden)]
 pub use bytemuck;
 
+pub use dense::Dense;
 pub use error::Error;
 pub use hash::{StateHash, StateHasher};
 pub use ids::{BodyId, Handle, JointId, ShapeId};

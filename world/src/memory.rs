@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rockslide_broadphase::BroadPhase;
-use rockslide_core::Paged;
+use rockslide_core::{Dense, Paged};
 
 use crate::{Space, World};
 
@@ -44,6 +44,12 @@ pub(crate) trait Heap {
 impl<T> Heap for Vec<T> {
     fn heap_bytes(&self) -> usize {
         self.capacity() * size_of::<T>()
+    }
+}
+
+impl<T> Heap for Dense<T> {
+    fn heap_bytes(&self) -> usize {
+        Vec::heap_bytes(self)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Where pairs are kept: in one of four dense tables, by how many contacts they have room for.
 
-use rockslide_core::{record, tuning};
+use rockslide_core::{Dense, record, tuning};
 use rockslide_solver::{Contact, Links, TABLES, Tag};
 
 use super::watch::Watch;
@@ -75,14 +75,14 @@ pub(crate) struct Pair<D: Space> {
 state! {
     /// Pairs that have room for the same number of contacts. Used contacts come first.
     pub(crate) struct PairTable<D> {
-        pub keys: Vec<Key>,
-        pub watches: Vec<Watch<D>>,
-        pub tags: Vec<Tag>,
-        pub contacts: Vec<Contact<D>>,
+        pub keys: Dense<Key>,
+        pub watches: Dense<Watch<D>>,
+        pub tags: Dense<Tag>,
+        pub contacts: Dense<Contact<D>>,
     }
     derived {
-        pub body_homes: Vec<[Home; 2]>,
-        pub shape_homes: Vec<[Home; 2]>,
+        pub body_homes: Dense<[Home; 2]>,
+        pub shape_homes: Dense<[Home; 2]>,
     }
 }
 

@@ -32,8 +32,8 @@ impl<D: Space> Pairs<D> {
     /// Makes room for the homes, which are looked up before they are used.
     pub fn derive(&mut self) {
         for table in self.tables_mut() {
-            table.body_homes.resize(table.len(), Default::default());
-            table.shape_homes.resize(table.len(), Default::default());
+            table.body_homes.resize(table.keys.len(), Default::default());
+            table.shape_homes.resize(table.keys.len(), Default::default());
         }
     }
 }

@@ -98,7 +98,7 @@ pub(crate) trait Parts {
     fn visit_parts(&self, visit: impl FnMut(&'static str, &dyn rockslide_core::StateHash));
 }
 
-/// Declares a dense table: a struct of state with one `Vec` for each field of its row.
+/// Declares a dense table: a struct of state with one column for each field of its row.
 macro_rules! table {
     (
         $(#[$meta:meta])*
@@ -108,7 +108,7 @@ macro_rules! table {
     ) => {
         $crate::state::state! {
             $(#[$meta])*
-            $vis struct $name<$dim> { $($(#[$field_meta])* pub $column: Vec<$type>),* }
+            $vis struct $name<$dim> { $($(#[$field_meta])* pub $column: rockslide_core::Dense<$type>),* }
         }
 
         rockslide_core::record! {
