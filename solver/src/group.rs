@@ -299,8 +299,6 @@ fn run_span<D: Solve, L: Lanes>(
         Kind::Contact(kind) => {
             contact::run_pass::<D, L>(pass, kind, entries, registers, sweep, &mut findings.contacts)
         }
-        Kind::Joint(kernel) => {
-            joint::run_pass::<D, L>(pass, kernel, entries, registers, sweep, findings)
-        }
+        Kind::Joint(kernel) => joint::run_pass::<D, L>(pass, kernel, entries, registers, sweep, findings),
     }
 }

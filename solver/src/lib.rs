@@ -26,7 +26,7 @@ pub use dimension::Solve;
 pub use graph::{ContactKind, Islands, Item, Kind, Links, Palette, TABLES, Tag};
 pub use joint::{
     Articulate, Control, Controls, Efforts, Joint, JointKernel, Linkage, Outcome, Spring, Strength,
-    SwingTwist, Whip, Winding, Wrench, steady_whipped_bodies,
+    SwingTwist, Winding, Wrench,
 };
 pub use pace::next_pace;
 pub use problem::{Bodies, ForceField, Params, Problem};

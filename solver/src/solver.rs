@@ -10,8 +10,8 @@ use crate::access::Shared;
 use crate::graph::Schedule;
 use crate::group::{Arena, solve_group, words};
 use crate::{
-    Bodies, Contact, Controls, ForceField, Islands, Item, Joint, Links, Params, Problem, Solve, TABLES, Tag,
-    Twist,
+    Bodies, Contact, Controls, ForceField, Islands, Item, Joint, Links, Mass, Params, Problem, Solve, TABLES,
+    Tag, Twist, joint,
 };
 
 /// Fewer bodies fit in cache as they are.
@@ -28,8 +28,8 @@ pub struct Findings {
     pub fast_bodies: Vec<u32>,
     /// The rows of the joints that are loaded past breaking.
     pub broken_joints: Vec<u32>,
-    /// The bodies that taut joints would make flutter.
-    pub whips: Vec<crate::Whip>,
+    /// The bodies that taut joints would make flutter, in no set order.
+    pub(crate) whips: Vec<joint::Whip>,
 }
 
 /// A [`Problem`] in the form that workers share.
@@ -57,6 +57,7 @@ pub struct Solver<D> {
     arenas: PerWorker<Arena>,
     found: PerWorker<Findings>,
     findings: Findings,
+    whip_sums: Vec<u32>,
     dimension: PhantomData<D>,
 }
 
@@ -108,6 +109,11 @@ impl<D: Solve> Solver<D> {
         &self.findings
     }
 
+    /// Gives the bodies of taut joints more inertia for the next step. Call it once they have advanced.
+    pub fn steady_whipped_bodies(&mut self, masses: &mut [Mass<D>]) {
+        joint::steady(&self.findings.whips, &mut self.whip_sums, masses);
+    }
+
     /// Lends memory that the solver has no use for between steps.
     pub fn spare<T: Pod>(&mut self, len: usize) -> &mut [T] {
         self.shared_arena.lend(len)
@@ -154,7 +160,6 @@ impl<D: Solve> Solver<D> {
         self.findings.contacts.sort_unstable();
         self.findings.fast_bodies.sort_unstable();
         self.findings.broken_joints.sort_unstable();
-        self.findings.whips.sort_unstable();
     }
 }
 

@@ -26,4 +26,4 @@ pub(crate) use passes::{run_pass, words};
 pub use record::{
     Control, Controls, Efforts, Joint, JointKernel, Linkage, Outcome, Spring, Strength, Winding, Wrench,
 };
-pub use whip::{Whip, steady_whipped_bodies};
+pub(crate) use whip::{Whip, steady};

@@ -181,9 +181,11 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
     /// long arm makes huge, though it may not turn. The joint would sag, and its other rows overshoot.
     #[inline(always)]
     pub fn stiffen_long_arms(&mut self) {
-        let (usual, greatest) = (self.central_response() * L::splat(USUAL_RESPONSE), self.greatest_response());
+        let (usual, greatest) =
+            (self.central_response() * L::splat(USUAL_RESPONSE), self.greatest_response());
         let stiffened = L::ONE - (L::ONE - self.rigid.scale) * usual * greatest.inverse_or_zero();
-        self.rigid.scale = L::select(greatest.greater(usual) & usual.greater(L::ZERO), stiffened, self.rigid.scale);
+        self.rigid.scale =
+            L::select(greatest.greater(usual) & usual.greater(L::ZERO), stiffened, self.rigid.scale);
     }
 
     #[inline(always)]

@@ -124,11 +124,22 @@ fn run_blocks<'a, D: Solve, L: Lanes, B: Block<'a, D, L>>(
             )
         };
     }
+    // The records lie too far apart for the CPU to guess.
+    let mut later = entries.chunks(L::WIDTH).skip(1);
+    let mut fetch_next = || {
+        later.next().into_iter().flatten().for_each(|entry| sweep.step.joints.prefetch(entry.item.index()));
+    };
     match pass {
-        Pass::Prepare => for_each_block!(|block, entries| prepare(block, entries, sweep)),
+        Pass::Prepare => for_each_block!(|block, entries| {
+            fetch_next();
+            prepare(block, entries, sweep)
+        }),
         Pass::Solve | Pass::Relax => for_each_block!(|block, _| solve(block, pass == Pass::Solve, sweep)),
         Pass::Bounce => {}
-        Pass::Store => for_each_block!(|block, entries| store(block, entries, sweep, findings)),
+        Pass::Store => for_each_block!(|block, entries| {
+            fetch_next();
+            store(block, entries, sweep, findings)
+        }),
     }
 }
 
@@ -170,7 +181,8 @@ fn store<'a, D: Solve, L: Lanes>(
     sweep: &Sweep<'_, D>,
     findings: &mut Findings,
 ) {
-    let (Results { mut outcome, efforts, linkage }, inverse_h) = (block.results(sweep), L::splat(sweep.timing.inverse_h));
+    let (Results { mut outcome, efforts, linkage }, inverse_h) =
+        (block.results(sweep), L::splat(sweep.timing.inverse_h));
     outcome.load = outcome.load.scaled(L::splat(1.0 / sweep.step.params.dt));
     let (params, records) = (sweep.step.params, || Records::new::<L>(sweep, entries));
     outcome.hold =
@@ -179,9 +191,11 @@ fn store<'a, D: Solve, L: Lanes>(
     let strength: Strength<L> = Records::new::<L>(sweep, entries).gather(|joint| &joint.strength);
     let tension = outcome.load.linear.length();
     note_whips(block.pair(), tension, entries, sweep, &mut findings.whips);
-    let breaks = tension.greater(strength.break_force)
-        | outcome.load.angular.length().greater(strength.break_torque);
-    findings.broken_joints.extend(set_bits(L::bits(breaks)).filter_map(|lane| Some(entries.get(lane)?.item.index() as u32)));
+    let breaks =
+        tension.greater(strength.break_force) | outcome.load.angular.length().greater(strength.break_torque);
+    findings
+        .broken_joints
+        .extend(set_bits(L::bits(breaks)).filter_map(|lane| Some(entries.get(lane)?.item.index() as u32)));
 
     let row_of = |lane: usize| (&sweep.step.joints, entries[lane].item.index());
     Shared::scatter(&outcome, offset_of!(Joint<D>, outcome), entries.len(), row_of);

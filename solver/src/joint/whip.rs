@@ -15,12 +15,16 @@ use crate::{Mass, Solve};
 /// A joint that adds less whip is not noted. One that is noted stays so while its body is steadied.
 const LEAST_NOTED: f32 = 1.0 / 16.0;
 
-/// What one joint asks of one body.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Whip {
+const GRAIN: f32 = LEAST_NOTED / 64.0;
+
+/// What one joint adds to the whip of one body.
+#[derive(Clone, Copy)]
+pub(crate) struct Whip {
     row: u32,
-    /// The bits of the whip over the trace of the inverse inertia. They sort, which fixes the order of sums.
-    need: u32,
+    /// In units of [`GRAIN`]. Whole numbers have one sum in any order.
+    amount: u32,
+    /// The trace of the inverse inertia that the body had.
+    lightness: f32,
 }
 
 #[inline(always)]
@@ -42,22 +46,34 @@ pub(super) fn note_whips<D: Solve, L: Lanes>(
         let (stiffness, arm) = (pull * side.turning_response(), side.arm.length());
         let noted = L::bits(stiffness.greater(arm * L::splat(LEAST_NOTED)));
         if noted != 0 {
-            let need = stiffness * (arm * trace::<D, L>(side.inverse_inertia)).inverse_or_zero();
+            let amounts = stiffness * (arm * L::splat(GRAIN)).inverse_or_zero();
+            let lightness = trace::<D, L>(side.inverse_inertia);
             whips.extend(set_bits(noted).filter_map(|lane| {
                 let row = sweep.step.links[0].ends_of(entries.get(lane)?.item.index())[index].row()?;
-                Some(Whip { row, need: need.as_slice()[lane].to_bits() })
+                Some(Whip {
+                    row,
+                    amount: amounts.as_slice()[lane] as u32,
+                    lightness: lightness.as_slice()[lane],
+                })
             }));
         }
     }
 }
 
-/// Adds inertia where it is needed. The whips are sorted, and the masses are the bodies' true ones.
-pub fn steady_whipped_bodies<D: Solve>(whips: &[Whip], masses: &mut [Mass<D>]) {
-    for of_body in whips.chunk_by(|a, b| a.row == b.row) {
-        let inverse = &mut masses[of_body[0].row as usize].inverse_inertia;
-        let whip = of_body.iter().map(|whip| f32::from_bits(whip.need)).sum::<f32>() * trace::<D, f32>(*inverse);
-        if whip > 1.0 && whip < f32::INFINITY {
-            *inverse = inverse.masked(Vector::uniform(1.0 / whip.sqrt()));
+/// Adds inertia where it is needed, to the bodies' true masses. `sums` is scratch, and all zero between calls.
+pub(crate) fn steady<D: Solve>(whips: &[Whip], sums: &mut Vec<u32>, masses: &mut [Mass<D>]) {
+    if !whips.is_empty() {
+        sums.resize(masses.len(), 0);
+    }
+    for whip in whips {
+        sums[whip.row as usize] = sums[whip.row as usize].saturating_add(whip.amount);
+    }
+    for &Whip { row, lightness, .. } in whips {
+        let (sum, inverse) =
+            (std::mem::take(&mut sums[row as usize]), &mut masses[row as usize].inverse_inertia);
+        let true_whip = sum as f32 * GRAIN * (trace::<D, f32>(*inverse) / lightness);
+        if true_whip > 1.0 && true_whip < f32::INFINITY {
+            *inverse = inverse.masked(Vector::uniform(1.0 / true_whip.sqrt()));
         }
     }
 }

@@ -9,7 +9,7 @@ mod tidy;
 mod watched;
 
 use rockslide_jobs::{Graph, Task, Team};
-use rockslide_solver::{Params, Solver, Twist, steady_whipped_bodies};
+use rockslide_solver::{Params, Solver, Twist};
 
 use advance::Advance;
 use continuous::Continuous;
@@ -132,7 +132,7 @@ impl<D: Space> State<D> {
         run.task(CHARACTERS, || self.carry_characters(team, &mut scratch.characters, travel));
         run.task(ADVANCE, || {
             advance.run(self, team, params, travel, log);
-            steady_whipped_bodies(&solver.findings().whips, &mut self.bodies.awake.masses);
+            solver.steady_whipped_bodies(&mut self.bodies.awake.masses);
         });
         run.task(PAIRS, || self.pair_moved_shapes(team, advance.moves(), pairs));
         run.task(EVENTS, || self.sense(team, referee, sensors, log));
