@@ -1,6 +1,6 @@
 //! What a step reports. The lists are in no set order; the façade sorts those that are read.
 
-use rockslide_core::{Bits64, Dim, Handle, Position, Rotation, Vector, record, stored};
+use rockslide_core::{Bits64, Dim, Handle, Position, Rotation, Vector, prefetch, record, stored};
 use rockslide_jobs::{Team, chunks};
 use rockslide_solver::{Contact, Placement};
 
@@ -141,8 +141,28 @@ state! {
 impl<D: Space> State<D> {
     #[inline]
     pub fn party(&self, shape: u32) -> Party {
-        let (props, body) =
-            (&self.shapes.info[shape].props, self.bodies.label(self.shapes.colliders[shape].body));
+        self.party_of(shape, self.shapes.colliders[shape].body)
+    }
+
+    /// The shapes of a pair, none of which is gone.
+    #[inline(always)]
+    pub fn parties(&self, key: &Key) -> [Party; 2] {
+        [self.party_of(key.shapes[0], key.bodies[0]), self.party_of(key.shapes[1], key.bodies[1])]
+    }
+
+    /// Starts to fetch the part of [`Self::parties`] that a step has no other use for.
+    #[inline(always)]
+    pub fn fetch_parties(&self, key: &Key) {
+        for shape in key.shapes {
+            let props = &self.shapes.info[shape].props;
+            prefetch(&raw const props.user_data);
+            prefetch(&raw const props.filter.layer);
+        }
+    }
+
+    #[inline(always)]
+    fn party_of(&self, shape: u32, body: u32) -> Party {
+        let (props, body) = (&self.shapes.info[shape].props, self.bodies.label(body));
         Party {
             shape: self.shapes.ids.handle(shape),
             body: body.handle,
@@ -185,8 +205,10 @@ impl<D: Space> State<D> {
         let (first, mut partings) = (self.owed.partings.len(), std::mem::take(&mut self.owed.partings));
         partings.resize(first + keys.len(), Parting::default());
         team.for_each_part(chunks(&mut partings[first..], BLOCK_LEN), |block, partings, _| {
-            for (parting, key) in partings.iter_mut().zip(&keys[block * BLOCK_LEN..]) {
-                [parting.a, parting.b] = key.shapes.map(|shape| self.party(shape));
+            let keys = &keys[block * BLOCK_LEN..][..partings.len()];
+            keys.iter().for_each(|key| self.fetch_parties(key));
+            for (parting, key) in partings.iter_mut().zip(keys) {
+                [parting.a, parting.b] = self.parties(key);
             }
         });
         self.owed.partings = partings;

@@ -35,7 +35,14 @@ impl<D: Space> Reporter<D> {
         let blocks = lists_for(&mut self.blocks, noted.len().div_ceil(BLOCK_LEN));
         team.for_each_part(each(blocks), |block, news, _| {
             let mut last = noted[..block * BLOCK_LEN].last().map(pair_of);
-            for pair in noted[block * BLOCK_LEN..].iter().take(BLOCK_LEN).map(pair_of) {
+            let pairs = noted[block * BLOCK_LEN..].iter().take(BLOCK_LEN).map(pair_of);
+            for (table, index) in pairs.clone() {
+                let key = &state.pairs.tables()[table].keys[index];
+                if key.has(Key::CONTACT_EVENTS | Key::IMPACT_EVENTS) {
+                    state.fetch_parties(key);
+                }
+            }
+            for pair in pairs {
                 if last.replace(pair) != Some(pair) {
                     news.add(state, pair);
                 }
@@ -90,7 +97,7 @@ fn event<D: Space>(state: &State<D>, key: &Key, chief: &Contact<D>, all: &[Conta
     let [a, b] = key.bodies.map(|body| state.bodies.frame(body));
     let normal = a.rotation.rotate(chief.face.normal);
     ContactEvent {
-        parties: key.shapes.map(|shape| state.party(shape)),
+        parties: state.parties(key),
         frame: state.bodies.placement(key.bodies[1]),
         normal,
         height: normal.dot(a.offset_to(*b)),
