@@ -162,6 +162,19 @@ impl<'a, D: Dim> Path<'a, D> {
         f64::from(spin * (spin * farthest + 2.0 * speed) + obstacle_spin * obstacle_swing)
     }
 
+    /// A bound, along each axis, on how far the mover reaches from the chord of the middle of its core's box.
+    #[inline]
+    pub fn reach_from_chord(&self, extent: &Extent<D>) -> D::Vector<f32> {
+        let half_extents = extent.core.half_extents();
+        let turned = |frame: &Frame<D>| {
+            let along =
+                |axis| frame.rotate(Fine::unit(axis)).rounded().magnitudes() * half_extents.axis(axis);
+            (1..D::AXES).fold(along(0), |sum, axis| sum + along(axis))
+        };
+        let of_box = turned(&self.start).upper(turned(&self.end)) + Vector::uniform(self.mover.radius);
+        of_box.lower(Vector::uniform(extent.outer_radius)) + Vector::uniform(self.max_sag())
+    }
+
     /// A bound on how far any point of the core strays from its chord over the whole step.
     #[inline]
     pub fn max_sag(&self) -> f32 {

@@ -183,13 +183,30 @@ impl Surface for HeightField {
             speed: translation.axis(axis),
         });
         let mut times = [0.0, 1.0];
+        let ([x, y, z], [width, depth]) = (spans, field.cell_size);
+        if x.speed.abs() <= width && z.speed.abs() <= depth {
+            // So short a move meets nearly every cell under its bounds, and timing each costs more than it saves.
+            let [along_x, heights, along_z] = [x.covers(times), y.covers(times), z.covers(times)];
+            let is_over = |[low, high]: [f32; 2], size: f32| high >= 0.0 && low <= size;
+            if is_over(along_x, field.bounds.max.x) && is_over(along_z, field.bounds.max.z) {
+                let columns = x.cells(times, width, field.columns);
+                for row in z.cells(times, depth, field.rows) {
+                    for column in columns.clone() {
+                        let Some([first, second]) = field.cell(column, row, heights) else { continue };
+                        if visit(first.0, first.1) < 0.0 || visit(second.0, second.1) < 0.0 {
+                            return;
+                        }
+                    }
+                }
+            }
+            return;
+        }
         for (axis, span) in spans.into_iter().enumerate() {
             times = span.meets(field.bounds.min.axis(axis), field.bounds.max.axis(axis), times);
         }
         if times[0] > times[1] {
             return;
         }
-        let ([x, y, z], [width, depth]) = (spans, field.cell_size);
         let edge = |cell: usize, size: f32| cell as f32 * size;
         for row in in_order(z.cells(times, depth, field.rows), z.speed) {
             let in_row = z.meets(edge(row, depth), edge(row + 1, depth), times);

@@ -51,6 +51,7 @@ impl Triangle {
 
     /// The share of the translation at which a ray meets the front. The triangle counts as wider by its
     /// rounding, which seals seams, T-junctions and the gaps that degenerate triangles leave.
+    #[inline(always)]
     pub(super) fn ray(self, origin: Vec3, translation: Vec3) -> Option<f32> {
         let ([a, b, c], origin, translation) =
             (self.0.map(Precise::new), Precise::new(origin), Precise::new(translation));

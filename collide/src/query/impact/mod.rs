@@ -5,7 +5,7 @@
 
 mod parts;
 
-use rockslide_core::Dim;
+use rockslide_core::{Dim, Vector};
 
 use super::fine::{Fine, Frame, greater, lesser};
 use super::gjk::Gap;
@@ -65,7 +65,7 @@ pub fn time_of_impact<D: Collide>(
         (search.stop(&solid, thickness, guess, max_fraction)?, 0)
     } else {
         let centroid = Fine::new(mover.mass_properties().center);
-        let reach = extent.outer_radius + search.path.max_sag() + 2.0 * margins.slop;
+        let reach = search.path.reach_from_chord(&extent) + Vector::uniform(2.0 * margins.slop);
         search.stop_at_parts(obstacle, Fine::new(extent.core.center()), reach, centroid, max_fraction)?
     };
     let fraction = stop.time as f32;

@@ -18,14 +18,14 @@ impl<D: Dim> Search<'_, D> {
         &self,
         composite: &impl Geometry<D>,
         middle: Fine<D>,
-        reach: f32,
+        reach: D::Vector<f32>,
         centroid: Fine<D>,
         max_fraction: f32,
     ) -> Option<(Moment<D>, u32)> {
         let path = &self.path;
         let (from, to) = (path.start.apply(middle), path.end.apply(middle));
         let (mut best, mut limit) = (None::<(Moment<D>, u32)>, max_fraction);
-        let bounds = Aabb::around(Vector::zero(), Vector::uniform(reach)).moved_outward(from.rounded());
+        let bounds = Aabb::around(Vector::zero(), reach).moved_outward(from.rounded());
         composite.visit_parts(bounds, (to - from).rounded(), &mut |part| {
             if let Some(stop) = self.stop_at_part(composite, &part, centroid, limit)
                 && best.is_none_or(|(_, index)| (stop.time as f32, part.index) < (limit, index))
