@@ -105,8 +105,9 @@ impl<D: Space> Drive<'_, D> {
             if let Some(footprint) = &footprints[place] {
                 let stand = &mut stands[count];
                 stand.wheel = place;
-                self.suspend(stand, footprint, wheel, loads[place] * self.mass);
-                self.shoe(stand, footprint, wheel, efforts[place], pivots);
+                let ground = self.ground(footprint);
+                self.suspend(stand, footprint, ground, wheel, loads[place] * self.mass);
+                self.shoe(stand, footprint, ground, wheel, efforts[place], pivots);
                 count += 1;
             } else {
                 self.hang(place, wheel, efforts[place]);
@@ -213,8 +214,8 @@ impl<D: Space> Drive<'_, D> {
         if spread > 1e-12 { (torque / spread).within(-most / widest, most / widest) } else { 0.0 }
     }
 
-    /// The velocity of the ground at a footprint, and how it yields if it is dynamic.
-    fn ground(&self, footprint: &Footprint<D>) -> (D::Vector<f32>, Option<Yielding<'_, D>>) {
+    #[inline(always)]
+    fn ground(&self, footprint: &Footprint<D>) -> Ground<'_, D> {
         let (state, point) = (self.state, self.chassis.position.moved(footprint.point));
         let body = state.shapes.colliders[footprint.shape].body;
         let [carried, belt] = state.surface_motion(footprint.shape, footprint.part, point, footprint.normal);
@@ -233,6 +234,7 @@ impl<D: Space> Drive<'_, D> {
         &self,
         stand: &mut Stand<D>,
         footprint: &Footprint<D>,
+        (velocity, yielding): Ground<'_, D>,
         wheel: &mut WheelState<D>,
         sprung: f32,
     ) {
@@ -247,7 +249,6 @@ impl<D: Space> Drive<'_, D> {
             Lever::new(footprint.normal, footprint.point - self.yielding.center, &self.yielding, dt);
 
         // The damper would shake ground that is light, so only a part of that ground's motion counts.
-        let (velocity, yielding) = self.ground(footprint);
         let give = yielding.map_or(0.0, |(mass, arm)| Lever::new(footprint.normal, arm, mass, dt).give());
         let rise =
             velocity.dot(footprint.normal) / (stand.firmness * give * self.props.len() as f32).at_least(1.0);
@@ -269,6 +270,7 @@ impl<D: Space> Drive<'_, D> {
         &self,
         stand: &mut Stand<D>,
         footprint: &Footprint<D>,
+        (velocity, yielding): Ground<'_, D>,
         wheel: &WheelState<D>,
         effort: Effort,
         pivots: bool,
@@ -278,30 +280,30 @@ impl<D: Space> Drive<'_, D> {
         let (sin, cos) = if wheel.steer_angle == 0.0 { (0.0, 1.0) } else { sin_cos(wheel.steer_angle) };
         let axle = D::left_of(self.up, self.forward) * cos - self.forward * sin;
         let side = (axle - normal * normal.dot(axle)).direction_or(axle);
-        let (arm, (velocity, yielding)) = (footprint.point - self.yielding.center, self.ground(footprint));
-        let tangent = |direction: D::Vector<f32>, arm, flex: f32, creep: f32, force: f32| {
-            let (lever, force) = (
-                Lever::new(direction, arm, &self.yielding, dt),
-                if wheel.stop_force > 0.0 { 0.0 } else { force },
-            );
-            // Every wheel may stand on the same body.
-            let softness = flex
-                + yielding.map_or(0.0, |(mass, arm)| count * Lever::new(direction, arm, mass, dt).give());
-            let rest_speed = velocity.dot(direction) - CORRECTION * creep / dt + (softness - flex) * force;
-            Tangent {
-                lever,
-                rest_speed,
-                softness,
-                give: (lever.give() + softness).at_least(1e-6 * dt / self.mass),
-                force,
-            }
-        };
-        stand.ahead = tangent(-D::left_of(normal, side), arm, 0.0, wheel.creep_ahead, wheel.ahead_force);
+        let arm = footprint.point - self.yielding.center;
+        let set = std::convert::identity(
+            #[inline(always)]
+            |tangent: &mut Tangent<D>, direction: D::Vector<f32>, arm, flex: f32, creep: f32, force: f32| {
+                let (lever, force) = (
+                    Lever::new(direction, arm, &self.yielding, dt),
+                    if wheel.stop_force > 0.0 { 0.0 } else { force },
+                );
+                // Every wheel may stand on the same body.
+                let softness = flex
+                    + yielding.map_or(0.0, |(mass, arm)| count * Lever::new(direction, arm, mass, dt).give());
+                let rest_speed =
+                    velocity.dot(direction) - CORRECTION * creep / dt + (softness - flex) * force;
+                let give = (lever.give() + softness).at_least(1e-6 * dt / self.mass);
+                *tangent = Tangent { lever, rest_speed, softness, give, inverse_give: 1.0 / give, force };
+            },
+        );
+        set(&mut stand.ahead, -D::left_of(normal, side), arm, 0.0, wheel.creep_ahead, wheel.ahead_force);
 
         let speed = stand.ahead.lever.speed(self.velocity) - velocity.dot(-D::left_of(normal, side));
         let weight = self.mass * GRAVITY * self.state.rules.units_per_meter / count;
         let side_arm = if pivots { arm - self.forward * self.forward.dot(arm) } else { arm };
-        stand.side = tangent(
+        set(
+            &mut stand.side,
             side,
             side_arm,
             speed.abs() / (CORNERING_STIFFNESS * weight),
@@ -380,6 +382,9 @@ impl<D: Space> Drive<'_, D> {
 fn in_range<V: Vector<f32>>(speed: V) -> V {
     speed.upper(V::uniform(-tuning::MAX_SPEED)).lower(V::uniform(tuning::MAX_SPEED))
 }
+
+/// The velocity of the ground at a footprint, and how it yields if it is dynamic.
+type Ground<'a, D> = (<D as rockslide_core::Dim>::Vector<f32>, Option<Yielding<'a, D>>);
 
 /// The mass of dynamic ground, and the arm from its centre to a footprint.
 type Yielding<'a, D> = (&'a Mass<D>, <D as rockslide_core::Dim>::Vector<f32>);

@@ -10,7 +10,9 @@ use super::tyre::{Rim, Slide};
 use crate::Space;
 
 /// The forces start from those of the last step, so a few sweeps are enough.
-const SWEEPS: usize = 4;
+const MOST_SWEEPS: usize = 4;
+/// A sweep is the last if it changes the forces by less than this share of the load on the ground.
+const SETTLED: f32 = 0.01;
 
 /// How a force along one direction at one point changes the motion of a body, and what that motion is there.
 #[derive(Clone, Copy)]
@@ -67,6 +69,7 @@ pub(super) struct Tangent<D: Space> {
     pub softness: f32,
     /// The speed that a unit of force adds, in all. Never zero.
     pub give: f32,
+    pub inverse_give: f32,
     pub force: f32,
 }
 
@@ -74,7 +77,7 @@ impl<D: Space> Tangent<D> {
     #[inline]
     pub fn slide(&self, motion: Twist<D>) -> Slide {
         let speed = self.lever.speed(motion) - self.rest_speed + self.softness * self.force;
-        Slide { force: self.force, speed, give: self.give }
+        Slide { force: self.force, speed, give: self.give, stop: self.force - speed * self.inverse_give }
     }
 }
 
@@ -108,24 +111,34 @@ pub(super) fn solve<D: Space>(stands: &mut [Stand<D>], motion: &mut Twist<D>) {
         let give = stand.normal.give();
         *steps = [1.0 / (1.0 + stand.firmness * give), give.inverse_or_zero()];
     }
-    for _ in 0..SWEEPS {
+    for _ in 0..MOST_SWEEPS {
+        let (mut load, mut changes) = (0.0, 0.0);
+        let mut change = |force: &mut f32, to: f32| {
+            let by = to - std::mem::replace(force, to);
+            changes += by.abs();
+            by
+        };
         for (stand, [spring_step, stop_step]) in stands.iter_mut().zip(steps) {
             let wanted = stand.preload - stand.firmness * stand.normal.speed(*motion);
             let spring = (stand.spring_force + (wanted - stand.spring_force) * spring_step).at_least(0.0);
-            stand.normal.push(motion, spring - std::mem::replace(&mut stand.spring_force, spring));
+            stand.normal.push(motion, change(&mut stand.spring_force, spring));
             let stop = (stand.stop_force + (stand.stop_speed - stand.normal.speed(*motion)) * stop_step)
                 .at_least(0.0);
             if stop != stand.stop_force {
-                stand.normal.push(motion, stop - std::mem::replace(&mut stand.stop_force, stop));
+                stand.normal.push(motion, change(&mut stand.stop_force, stop));
             }
+            load += spring + stop;
         }
         for stand in stands.iter_mut() {
             let grip = stand.friction * (stand.spring_force + stand.stop_force);
             let ([ahead, side], grips) =
                 stand.rim.forces(stand.ahead.slide(*motion), stand.side.slide(*motion), grip);
-            stand.ahead.lever.push(motion, ahead - std::mem::replace(&mut stand.ahead.force, ahead));
-            stand.side.lever.push(motion, side - std::mem::replace(&mut stand.side.force, side));
+            stand.ahead.lever.push(motion, change(&mut stand.ahead.force, ahead));
+            stand.side.lever.push(motion, change(&mut stand.side.force, side));
             stand.grips = grips;
+        }
+        if changes <= SETTLED * load {
+            break;
         }
     }
 }

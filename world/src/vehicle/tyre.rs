@@ -28,12 +28,8 @@ pub(super) struct Slide {
     pub speed: f32,
     /// The speed that a unit of force adds.
     pub give: f32,
-}
-
-impl Slide {
-    fn force_to_stop(self) -> f32 {
-        self.force - self.speed / self.give
-    }
+    /// The force that would leave no speed.
+    pub stop: f32,
 }
 
 impl Rim {
@@ -47,8 +43,8 @@ impl Rim {
     /// The forces ahead and to the side, and whether the tyre grips.
     #[inline]
     pub fn forces(self, ahead: Slide, side: Slide, grip: f32) -> ([f32; 2], bool) {
-        let stop = ahead.force_to_stop();
-        let wish = [stop.within(self.drive - self.brake, self.drive + self.brake), side.force_to_stop()];
+        let stop = ahead.stop;
+        let wish = [stop.within(self.drive - self.brake, self.drive + self.brake), side.stop];
         if wish[0] * wish[0] + wish[1] * wish[1] <= grip * grip {
             return (wish, true);
         }
