@@ -83,12 +83,12 @@ reusable! {
     pub struct EventLog<D> {
         /// The step's number, from 1.
         pub step: u64,
-        /// Pairs that began to touch.
-        pub began: Vec<ContactEvent<D>>,
+        /// Pairs that began to touch, in the lists that the workers wrote.
+        pub began: Vec<Vec<ContactEvent<D>>>,
         /// Pairs that ceased to touch.
         pub ended: Vec<Parting>,
-        /// Pairs that struck each other.
-        pub impacts: Vec<ContactEvent<D>>,
+        /// Pairs that struck each other, likewise.
+        pub impacts: Vec<Vec<ContactEvent<D>>>,
         /// Shapes that entered sensors.
         pub entered: Vec<Visit>,
         /// Shapes that left sensors.
@@ -114,9 +114,8 @@ impl<D: Space> EventLog<D> {
     /// Empties every list but `moved`, which the step overwrites in place.
     pub(crate) fn begin(&mut self, step: u64) {
         self.step = step;
-        self.began.clear();
+        self.began.iter_mut().chain(&mut self.impacts).for_each(Vec::clear);
         self.ended.clear();
-        self.impacts.clear();
         self.entered.clear();
         self.left.clear();
         self.lost.clear();

@@ -264,7 +264,7 @@ impl Events {
     pub fn contacts_began(&self) -> &[ContactBegan] {
         let log = &self.0.log;
         self.0.began.get(|list| {
-            list.extend(log.began.iter().map(|event| ContactBegan::of(log.step, event)));
+            list.extend(log.began.iter().flatten().map(|event| ContactBegan::of(log.step, event)));
             list.sort_unstable_by_key(|event| (event.a.shape, event.b.shape));
         })
     }
@@ -285,7 +285,7 @@ impl Events {
     pub fn impacts(&self) -> &[Impact] {
         let log = &self.0.log;
         self.0.impacts.get(|list| {
-            list.extend(log.impacts.iter().map(|event| Impact::of(log.step, event)));
+            list.extend(log.impacts.iter().flatten().map(|event| Impact::of(log.step, event)));
             list.sort_unstable_by_key(|event| (event.a.shape, event.b.shape));
         })
     }

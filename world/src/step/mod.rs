@@ -69,7 +69,7 @@ pub(crate) struct Scratch<D: Space> {
     planned_workers: usize,
     /// How far each awake body moves in this step.
     travel: Vec<Twist<D>>,
-    reporter: report::Reporter<D>,
+    reporter: report::Reporter,
     continuous: Continuous<D>,
     water: crate::water::Flow<D>,
     advance: Advance<D>,

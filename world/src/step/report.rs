@@ -12,28 +12,34 @@ use crate::{ContactEvent, EventLog, Space};
 /// The noted contacts that a worker takes at once.
 const BLOCK_LEN: usize = 128;
 
-/// What one block found.
+/// What one block found, besides events.
 #[derive(Default)]
-struct News<D: Space> {
-    began: Vec<ContactEvent<D>>,
-    impacts: Vec<ContactEvent<D>>,
+struct News {
     ended: Vec<Key>,
     /// The table, index and new flags of each pair.
     flags: Vec<(usize, usize, u32)>,
 }
 
 #[derive(Default)]
-pub(super) struct Reporter<D: Space> {
-    blocks: Vec<News<D>>,
+pub(super) struct Reporter {
+    blocks: Vec<News>,
     ended: Vec<Key>,
 }
 
-impl<D: Space> Reporter<D> {
+impl Reporter {
     /// The bodies must not have advanced yet.
-    pub fn run(&mut self, state: &mut State<D>, team: &Team, noted: &[Item], log: &mut EventLog<D>) {
+    pub fn run<D: Space>(
+        &mut self,
+        state: &mut State<D>,
+        team: &Team,
+        noted: &[Item],
+        log: &mut EventLog<D>,
+    ) {
         let pair_of = |item: &Item| (item.table(), item.index() >> ROOM[item.table()].trailing_zeros());
-        let blocks = lists_for(&mut self.blocks, noted.len().div_ceil(BLOCK_LEN));
-        team.for_each_part(each(blocks), |block, news, _| {
+        let count = noted.len().div_ceil(BLOCK_LEN);
+        let blocks = lists_for(&mut self.blocks, count);
+        let [began, impacts] = [&mut log.began, &mut log.impacts].map(|lists| each(lists_for(lists, count)));
+        team.for_each_part((each(blocks), began, impacts), |block, (news, began, impacts), _| {
             let mut last = noted[..block * BLOCK_LEN].last().map(pair_of);
             let pairs = noted[block * BLOCK_LEN..].iter().take(BLOCK_LEN).map(pair_of);
             for (table, index) in pairs.clone() {
@@ -44,13 +50,11 @@ impl<D: Space> Reporter<D> {
             }
             for pair in pairs {
                 if last.replace(pair) != Some(pair) {
-                    news.add(state, pair);
+                    news.add(state, pair, [began, impacts]);
                 }
             }
         });
         for news in blocks {
-            log.began.append(&mut news.began);
-            log.impacts.append(&mut news.impacts);
             self.ended.append(&mut news.ended);
             for (table, index, flags) in news.flags.drain(..) {
                 state.pairs.table_mut(table).keys[index].flags = flags;
@@ -60,20 +64,24 @@ impl<D: Space> Reporter<D> {
     }
 }
 
-impl<D: Space> News<D> {
+impl News {
     #[inline]
-    fn add(&mut self, state: &State<D>, (table, index): (usize, usize)) {
+    fn add<D: Space>(
+        &mut self,
+        state: &State<D>,
+        (table, index): (usize, usize),
+        [began, impacts]: [&mut Vec<ContactEvent<D>>; 2],
+    ) {
         let (key, contacts) =
             (&state.pairs.tables()[table].keys[index], state.pairs.contacts(table, index).1);
         let mut flags = key.flags | Key::TOUCHING;
         if let Some(chief) = chief_contact(contacts) {
             if !key.has(Key::TOUCHING) && key.has(Key::CONTACT_EVENTS) {
                 flags |= Key::REPORTED;
-                self.began.push(event(state, key, chief, contacts));
+                began.push(event(state, key, chief, contacts));
             }
             if key.has(Key::IMPACT_EVENTS) && chief.report.approach_speed > state.rules.impact_threshold {
-                self.impacts
-                    .extend(Some(event(state, key, chief, contacts)).filter(|event| event.impulse > 0.0));
+                impacts.extend(Some(event(state, key, chief, contacts)).filter(|event| event.impulse > 0.0));
             }
         } else {
             flags &= !(Key::TOUCHING | Key::REPORTED);
@@ -92,7 +100,7 @@ fn chief_contact<D: Space>(contacts: &[Contact<D>]) -> Option<&Contact<D>> {
     )
 }
 
-#[inline]
+#[inline(always)]
 fn event<D: Space>(state: &State<D>, key: &Key, chief: &Contact<D>, all: &[Contact<D>]) -> ContactEvent<D> {
     let [a, b] = key.bodies.map(|body| state.bodies.frame(body));
     let normal = a.rotation.rotate(chief.face.normal);

@@ -14,7 +14,13 @@ fn chain(link: Geometry, direction: [f32; 2], load: f32, extra_substeps: u32) ->
     chain_of(20, link, direction, load, extra_substeps)
 }
 
-fn chain_of(links: u32, link: Geometry, [x, y]: [f32; 2], load: f32, extra_substeps: u32) -> (World, JointId, BodyId) {
+fn chain_of(
+    links: u32,
+    link: Geometry,
+    [x, y]: [f32; 2],
+    load: f32,
+    extra_substeps: u32,
+) -> (World, JointId, BodyId) {
     let (mut world, mut last) = grounded(10.0);
     let mut joints = Vec::new();
     for index in 0..=links {
