@@ -12,8 +12,8 @@ use crate::graph::Entry;
 use crate::group::Sweep;
 use crate::{Mass, Solve};
 
-/// A joint that adds less whip is not noted. One that is noted stays so while its body is steadied.
-const LEAST_NOTED: f32 = 1.0 / 16.0;
+/// A joint that adds less whip is not noted. A steadied body's joints share a whip of one, so they stay noted.
+const LEAST_NOTED: f32 = 0.125;
 
 const GRAIN: f32 = LEAST_NOTED / 64.0;
 
