@@ -11,8 +11,8 @@ use crate::Space;
 
 /// The forces start from those of the last step, so a few sweeps are enough.
 const MOST_SWEEPS: usize = 4;
-/// A sweep is the last if it changes the forces by less than this share of the load on the ground.
-const SETTLED: f32 = 0.01;
+/// A sweep is the last if it changes speeds by less than this share of the slowest wheel's. Holding still takes all.
+const SETTLED: f32 = 5e-4;
 
 /// How a force along one direction at one point changes the motion of a body, and what that motion is there.
 #[derive(Clone, Copy)]
@@ -112,7 +112,7 @@ pub(super) fn solve<D: Space>(stands: &mut [Stand<D>], motion: &mut Twist<D>) {
         *steps = [1.0 / (1.0 + stand.firmness * give), give.inverse_or_zero()];
     }
     for _ in 0..MOST_SWEEPS {
-        let (mut load, mut changes) = (0.0, 0.0);
+        let (mut changes, mut tolerance) = (0.0, f32::INFINITY);
         let mut change = |force: &mut f32, to: f32| {
             let by = to - std::mem::replace(force, to);
             changes += by.abs();
@@ -127,17 +127,17 @@ pub(super) fn solve<D: Space>(stands: &mut [Stand<D>], motion: &mut Twist<D>) {
             if stop != stand.stop_force {
                 stand.normal.push(motion, change(&mut stand.stop_force, stop));
             }
-            load += spring + stop;
         }
         for stand in stands.iter_mut() {
             let grip = stand.friction * (stand.spring_force + stand.stop_force);
-            let ([ahead, side], grips) =
-                stand.rim.forces(stand.ahead.slide(*motion), stand.side.slide(*motion), grip);
+            let rolling = stand.ahead.slide(*motion);
+            tolerance = tolerance.at_most(SETTLED * rolling.speed.abs() * stand.ahead.inverse_give);
+            let ([ahead, side], grips) = stand.rim.forces(rolling, stand.side.slide(*motion), grip);
             stand.ahead.lever.push(motion, change(&mut stand.ahead.force, ahead));
             stand.side.lever.push(motion, change(&mut stand.side.force, side));
             stand.grips = grips;
         }
-        if changes <= SETTLED * load {
+        if changes <= tolerance {
             break;
         }
     }

@@ -125,10 +125,8 @@ fn play(actions: &[Action], wildness: f32, crowd: usize) {
                 if worlds[0].steps() > steps {
                     beliefs.hear(&worlds[0]);
                     assert_eq!(worlds[0].events().moved(), worlds[1].events().moved());
-                    // A joint with a long arm on a light body can diverge. Contacts alone must not.
-                    let may_diverge = wildness > 0.0 || worlds[0].counters().joints > 0;
                     assert!(
-                        may_diverge || worlds[0].events().bodies_lost().is_empty(),
+                        wildness > 0.0 || worlds[0].events().bodies_lost().is_empty(),
                         "a tame world blew up"
                     );
                 }
