@@ -6,12 +6,14 @@ use rockslide_core::{Lanes, MAX_WIDTH, Wide};
 /// The address of the row that each lane's bits name, which must be below `len`.
 #[inline(always)]
 fn addresses<L: Lanes, T>(start: *mut T, len: usize, indices: &L) -> [*mut f32; MAX_WIDTH] {
-    let indices = indices.as_slice();
+    let (indices, len) = (indices.as_slice(), len.min(u32::MAX as usize) as u32);
+    // One test for all lanes, with no branch between them.
+    assert!(indices.iter().fold(true, |all, index| all & (index.to_bits() < len)));
     let (mut rows, mut lane) = ([start.cast::<f32>(); MAX_WIDTH], 0);
     while lane < L::WIDTH {
-        let index = indices[lane].to_bits() as usize;
-        assert!(index < len);
-        rows[lane] = start.wrapping_add(index).cast();
+        // SAFETY: it is a reference. The load is volatile, or it would be a far slower move out of the register.
+        let index = unsafe { (&raw const indices[lane]).cast::<u32>().read_volatile() };
+        rows[lane] = start.wrapping_add(index as usize).cast();
         lane += 1;
     }
     rows

@@ -38,17 +38,22 @@ impl<D: Space, L: Lanes> Particle<D, L> {
         Self { shift, weight: row[3] }
     }
 
-    /// Writes the particle back, moved by a push over its mass.
+    /// The particle, moved by a push over its mass.
     #[inline(always)]
-    pub fn pushed(self, push: D::Vector<L>, rows: &mut [Row], indices: &L) {
-        scatter_rows(&Self { shift: self.shift + push * self.weight, ..self }.row(), rows, indices);
+    pub fn moved(self, push: D::Vector<L>) -> Self {
+        Self { shift: self.shift + push * self.weight, ..self }
     }
 
-    /// Like [`Self::pushed`], but the other lanes keep their bits.
+    #[inline(always)]
+    pub fn scatter(self, rows: &mut [Row], indices: &L) {
+        scatter_rows(&self.row(), rows, indices);
+    }
+
+    /// Writes the particle back, moved in some lanes. The others keep their bits.
     #[inline(always)]
     pub fn pushed_where(self, mask: L::Mask, push: D::Vector<L>, rows: &mut [Row], indices: &L) {
         let shift = Wide::choose(mask, self.shift + push * self.weight, self.shift);
-        scatter_rows(&Self { shift, ..self }.row(), rows, indices);
+        Self { shift, ..self }.scatter(rows, indices);
     }
 
     #[inline(always)]
@@ -71,6 +76,48 @@ pub(super) trait Rule<D: Space> {
 
     /// Moves the particles, and the shifts of the rigid bodies. Must be `#[inline(always)]`.
     fn solve<L: Lanes>(block: &mut Self::Block<L>, rows: &mut [Row], bodies: &mut [Twist<D>]);
+
+    /// Solves the blocks of one colour.
+    #[inline(always)]
+    fn solve_colour<L: Lanes>(blocks: &mut [Self::Block<L>], rows: &mut [Row], bodies: &mut [Twist<D>]) {
+        for block in blocks {
+            Self::solve::<L>(block, rows, bodies);
+        }
+    }
+}
+
+/// A kind of constraint that moves particles alone, and so can find their moves before it makes them.
+pub(super) trait Tie<D: Space> {
+    type Block<L: Lanes>: Wide<L, Scalar = Self::Block<f32>>;
+    type Moved<L: Lanes>;
+
+    fn find<L: Lanes>(block: &Self::Block<L>, rows: &[Row]) -> Self::Moved<L>;
+    fn write<L: Lanes>(block: &Self::Block<L>, moved: Self::Moved<L>, rows: &mut [Row]);
+}
+
+/// The rule of a [`Tie`].
+pub(super) struct Tied<T>(T);
+
+impl<D: Space, T: Tie<D>> Rule<D> for Tied<T> {
+    type Block<L: Lanes> = T::Block<L>;
+
+    #[inline(always)]
+    fn solve<L: Lanes>(block: &mut T::Block<L>, rows: &mut [Row], _: &mut [Twist<D>]) {
+        T::write::<L>(block, T::find::<L>(block, rows), rows);
+    }
+
+    /// Starts on each block before it writes the last one, which hides the wait for roots and quotients.
+    #[inline(always)]
+    fn solve_colour<L: Lanes>(blocks: &mut [T::Block<L>], rows: &mut [Row], _: &mut [Twist<D>]) {
+        let Some((mut last, rest)) = blocks.split_first() else { return };
+        let mut moved = T::find::<L>(last, rows);
+        for block in rest {
+            let next = T::find::<L>(block, rows);
+            T::write::<L>(last, moved, rows);
+            (last, moved) = (block, next);
+        }
+        T::write::<L>(last, moved, rows);
+    }
 }
 
 /// The lanes that batches use.
@@ -100,14 +147,16 @@ pub(super) struct Batch<D: Space, R: Rule<D>> {
     /// Holds the blocks, from its first aligned float on.
     memory: Vec<f32>,
     blocks: usize,
+    /// The number of blocks of each colour that has any.
+    colour_lens: Vec<usize>,
     /// The items that found no colour, which are solved one by one.
     overflow: Vec<R::Block<f32>>,
 }
 
 impl<D: Space, R: Rule<D>> Default for Batch<D, R> {
     fn default() -> Self {
-        let (items, colours, order, memory, blocks, overflow) = Default::default();
-        Self { items, colours, order, memory, blocks, overflow }
+        let (items, colours, order, memory, blocks, colour_lens, overflow) = Default::default();
+        Self { items, colours, order, memory, blocks, colour_lens, overflow }
     }
 }
 
@@ -152,6 +201,9 @@ impl<D: Space, R: Rule<D>> Batch<D, R> {
     fn sort(&mut self, width: usize) {
         let mut counts = [0; Palette::OVERFLOW as usize];
         self.colours.iter().for_each(|&colour| counts[usize::from(colour)] += 1);
+        self.colour_lens.clear();
+        self.colour_lens
+            .extend(counts.iter().map(|count: &usize| count.div_ceil(width)).filter(|&len| len > 0));
         let mut len = 0;
         let mut next = counts.map(|count: usize| {
             let start = len;
@@ -208,8 +260,9 @@ impl<D: Space, R: Rule<D>> Kernel for Sweep<'_, D, R> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        for block in blocks_in::<L, R::Block<L>>(&mut self.batch.memory, self.batch.blocks) {
-            R::solve::<L>(block, self.rows, self.bodies);
+        let mut blocks = blocks_in::<L, R::Block<L>>(&mut self.batch.memory, self.batch.blocks);
+        for &len in &self.batch.colour_lens {
+            R::solve_colour::<L>(blocks.split_off_mut(..len).unwrap_or_default(), self.rows, self.bodies);
         }
     }
 }

@@ -4,9 +4,8 @@
 //! `w` is its inverse mass and `h` the substep. `give` is `a / h²`.
 
 use rockslide_core::{Dim, Lanes, Vector, wide};
-use rockslide_solver::Twist;
 
-use super::batch::{Batch, Particle, Row, Rule, Width, index_bits};
+use super::batch::{Batch, Particle, Row, Tie, Tied, Width, index_bits};
 use super::envelope::Envelopes;
 use super::{Member, Setting};
 use crate::Space;
@@ -18,16 +17,22 @@ wide! {
     pub(super) struct Link<D: Dim, L> { ends: [L; 2], offset: D::Vector<L>, rest: L, give: L }
 }
 
-impl<D: Space> Rule<D> for Link<D> {
+impl<D: Space> Tie<D> for Link<D> {
     type Block<L: Lanes> = Link<D, L>;
+    type Moved<L: Lanes> = [Particle<D, L>; 2];
 
     #[inline(always)]
-    fn solve<L: Lanes>(link: &mut Link<D, L>, rows: &mut [Row], _: &mut [Twist<D>]) {
+    fn find<L: Lanes>(link: &Link<D, L>, rows: &[Row]) -> Self::Moved<L> {
         let (a, b) =
             (Particle::<D, L>::gather(rows, &link.ends[0]), Particle::<D, L>::gather(rows, &link.ends[1]));
         let push = shortening(link.offset + (b.shift - a.shift), link.rest, a.weight + b.weight + link.give);
-        a.pushed(-push, rows, &link.ends[0]);
-        b.pushed(push, rows, &link.ends[1]);
+        [a.moved(-push), b.moved(push)]
+    }
+
+    #[inline(always)]
+    fn write<L: Lanes>(link: &Link<D, L>, [a, b]: Self::Moved<L>, rows: &mut [Row]) {
+        a.scatter(rows, &link.ends[0]);
+        b.scatter(rows, &link.ends[1]);
     }
 }
 
@@ -44,22 +49,28 @@ wide! {
     pub(super) struct Bend<D: Dim, L> { ends: [L; 4], shares: [L; 4], offset: D::Vector<L>, rest: L, give: L }
 }
 
-impl<D: Space> Rule<D> for Bend<D> {
+impl<D: Space> Tie<D> for Bend<D> {
     type Block<L: Lanes> = Bend<D, L>;
+    type Moved<L: Lanes> = [Particle<D, L>; 4];
 
     #[inline(always)]
-    fn solve<L: Lanes>(bend: &mut Bend<D, L>, rows: &mut [Row], _: &mut [Twist<D>]) {
+    fn find<L: Lanes>(bend: &Bend<D, L>, rows: &[Row]) -> Self::Moved<L> {
         let ([i, j, k, l], [p, q, r, s]) = (&bend.ends, bend.shares);
         let (a, b) = (Particle::<D, L>::gather(rows, i), Particle::<D, L>::gather(rows, j));
         let (c, d) = (Particle::<D, L>::gather(rows, k), Particle::<D, L>::gather(rows, l));
         let gap = bend.offset + (b.shift - a.shift) * q + (c.shift - a.shift) * r + (d.shift - a.shift) * s;
         let weight = a.weight * p * p + b.weight * q * q + c.weight * r * r + d.weight * s * s;
         let push = shortening(gap, bend.rest, weight + bend.give);
-        a.pushed(push * p, rows, i);
-        b.pushed(push * q, rows, j);
+        [a.moved(push * p), b.moved(push * q), c.moved(push * r), d.moved(push * s)]
+    }
+
+    #[inline(always)]
+    fn write<L: Lanes>(bend: &Bend<D, L>, [a, b, c, d]: Self::Moved<L>, rows: &mut [Row]) {
+        a.scatter(rows, &bend.ends[0]);
+        b.scatter(rows, &bend.ends[1]);
         // The last may be the third again, with no share.
-        d.pushed(push * s, rows, l);
-        c.pushed(push * r, rows, k);
+        d.scatter(rows, &bend.ends[3]);
+        c.scatter(rows, &bend.ends[2]);
     }
 }
 
@@ -68,11 +79,12 @@ wide! {
     pub(super) struct Cell<D: Dim, L> { ends: [L; 4], edges: [D::Vector<L>; 3], rest: L, give: L }
 }
 
-impl<D: Space> Rule<D> for Cell<D> {
+impl<D: Space> Tie<D> for Cell<D> {
     type Block<L: Lanes> = Cell<D, L>;
+    type Moved<L: Lanes> = [Particle<D, L>; 4];
 
     #[inline(always)]
-    fn solve<L: Lanes>(cell: &mut Cell<D, L>, rows: &mut [Row], _: &mut [Twist<D>]) {
+    fn find<L: Lanes>(cell: &Cell<D, L>, rows: &[Row]) -> Self::Moved<L> {
         let ([i, j, k, l], [first, second, third]) = (&cell.ends, cell.edges);
         let a = Particle::<D, L>::gather(rows, i);
         let (b, c) = (Particle::<D, L>::gather(rows, j), Particle::<D, L>::gather(rows, k));
@@ -87,11 +99,16 @@ impl<D: Space> Rule<D> for Cell<D> {
         let divisor = weight + cell.give;
         let push = (cell.rest - edges[0].dot(of_b)) / divisor;
         let push = L::select(divisor.greater(L::splat(1e-30)), push, L::ZERO);
-        a.pushed(of_a * push, rows, i);
-        b.pushed(of_b * push, rows, j);
-        c.pushed(of_c * push, rows, k);
+        [a.moved(of_a * push), b.moved(of_b * push), c.moved(of_c * push), d.moved(of_d * push)]
+    }
+
+    #[inline(always)]
+    fn write<L: Lanes>(cell: &Cell<D, L>, [a, b, c, d]: Self::Moved<L>, rows: &mut [Row]) {
+        a.scatter(rows, &cell.ends[0]);
+        b.scatter(rows, &cell.ends[1]);
+        c.scatter(rows, &cell.ends[2]);
         if D::AXES > 2 {
-            d.pushed(of_d * push, rows, l);
+            d.scatter(rows, &cell.ends[3]);
         }
     }
 }
@@ -99,9 +116,9 @@ impl<D: Space> Rule<D> for Cell<D> {
 /// The elastic constraints of a tile or of the seam.
 #[derive(Default)]
 pub(super) struct Elastic<D: Space> {
-    links: Batch<D, Link<D>>,
-    bends: Batch<D, Bend<D>>,
-    cells: Batch<D, Cell<D>>,
+    links: Batch<D, Tied<Link<D>>>,
+    bends: Batch<D, Tied<Bend<D>>>,
+    cells: Batch<D, Tied<Cell<D>>>,
     pub envelopes: Envelopes<D>,
 }
 
