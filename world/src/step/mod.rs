@@ -5,6 +5,7 @@ mod continuous;
 mod profile;
 mod report;
 mod solve;
+mod stops;
 mod tidy;
 mod watched;
 

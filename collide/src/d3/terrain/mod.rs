@@ -58,9 +58,4 @@ impl Geometry {
     pub fn as_mesh(&self) -> Option<&Mesh> {
         if let Self::Mesh(mesh) = self { Some(mesh) } else { None }
     }
-
-    /// The grid of a height field.
-    pub fn as_height_field(&self) -> Option<&HeightField> {
-        if let Self::HeightField(field) = self { Some(field) } else { None }
-    }
 }
