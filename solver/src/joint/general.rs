@@ -136,6 +136,9 @@ impl<D: Solve, L: Lanes> General<'_, D, L> {
                 for (index, row) in self.rows.iter().enumerate() {
                     let mut velocities = [Twist::default(); 2];
                     self.apply(&mut velocities, &row.jacobian);
+                    let (slack, on_b) = (&self.head.pair.slack, &row.jacobian[1]);
+                    velocities[1].linear += slack.linear.times(on_b.linear);
+                    velocities[1].angular += slack.angular.times(on_b.angular);
                     for (column, other) in self.rows[..=index].iter().enumerate() {
                         self.matrix[at(index, column)] = other.speed(&velocities);
                     }
@@ -239,9 +242,6 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for General<'a, D, L> {
     fn prepare(&mut self, records: &Records<'_, D>) {
         let (head, timing) = (&mut *self.head, records.sweep.timing);
         let (start, h) = (head.pair.load(records), L::splat(timing.h));
-        if self.rows.len() > 1 {
-            head.pair.stiffen_long_arms();
-        }
         let efforts: Efforts<D, L> = records.gather(|joint| &joint.efforts);
         let (allowances, controls) = (start.allowances(&efforts, records.sweep), records.controls::<L>());
         head.measure.prepare(self.kernel, &start, records, &controls);
@@ -264,6 +264,9 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for General<'a, D, L> {
             springs[0] = springs[0].for_mass(head.pair.central_response().inverse_or_zero());
         }
         self.aim(&[Twist::default(); 2]);
+        if self.rows.len() > 1 {
+            self.head.pair.stiffen_long_arms();
+        }
         for (row, spring) in self.rows.iter_mut().zip(&springs) {
             row.axis.tune_spring(spring, timing);
         }

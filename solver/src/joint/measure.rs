@@ -159,12 +159,10 @@ impl<D: Solve, L: Lanes> Measure<D, L> {
                     );
                 }
                 // travel' = axis . (velocity of anchor b - velocity of the point of body a that lies there)
+                pair.sides[0].arm += pair.gap;
                 for (index, row) in rows[..D::AXES].iter_mut().enumerate() {
                     let axis = frames[0].rotate(Vector::unit(index));
-                    row.aim(
-                        axis.dot(pair.gap),
-                        [Wrench::along(-axis, arms[0] + pair.gap), Wrench::along(axis, arms[1])],
-                    );
+                    row.aim(axis.dot(pair.gap), pair.parting_along(axis));
                 }
                 // angle' = gradient . (spin_b - spin_a)
                 for (index, row) in rows[D::AXES..].iter_mut().enumerate() {

@@ -14,6 +14,13 @@ use crate::{Frame, Mass, Solve, Twist};
 
 /// A joint that restrains turning gives as if its response were at most this many times the central one.
 const USUAL_RESPONSE: f32 = 12.0;
+/// The shares of a joint's greatest responses that it pretends on locked axes. With less, a joint that cannot
+/// close flings its bodies; with more, one that can is slow to.
+const LINEAR_SLACK: f32 = 0.3;
+const ANGULAR_SLACK: f32 = 0.05;
+/// The most error that a substep corrects. Rows turn too far in a longer stride, and leave its speed behind.
+const MOST_SLOPS_CORRECTED: f32 = 64.0;
+const MOST_TURN_CORRECTED: f32 = 0.2;
 
 /// The records of a block. Padding lanes repeat the last one.
 pub(super) struct Records<'a, D: Solve> {
@@ -64,6 +71,7 @@ pub(super) struct Start<D: Solve, L: Lanes> {
     /// From each body's origin, in world axes.
     pub frames: [Pose<D, L>; 2],
     pub strength: Strength<L>,
+    max_corrections: [L; 2],
     pub outcome: Outcome<D, L>,
 }
 
@@ -71,13 +79,17 @@ impl<D: Solve, L: Lanes> Start<D, L> {
     /// What the limits of the linear axes are allowed, and those of the angular ones.
     #[inline(always)]
     pub fn allowances(&self, efforts: &Efforts<D, L>, sweep: &Sweep<'_, D>) -> [Allowance<L>; 2] {
-        let (h, max_correction) = (L::splat(sweep.timing.h), self.strength.max_correction);
+        let (h, [max_correction, max_turning]) = (L::splat(sweep.timing.h), self.max_corrections);
         let (easing, never) = (efforts.easing.greater(L::ZERO), L::splat(f32::INFINITY));
         let linear = L::select(easing, L::splat(sweep.step.params.push_out_speed), never);
         let angular = L::select(easing, L::splat(EASING_SPIN), never);
         [
             Allowance { max_impulse: self.strength.max_force * h, max_correction, easing_speed: linear },
-            Allowance { max_impulse: self.strength.max_torque * h, max_correction, easing_speed: angular },
+            Allowance {
+                max_impulse: self.strength.max_torque * h,
+                max_correction: max_turning,
+                easing_speed: angular,
+            },
         ]
     }
 }
@@ -135,7 +147,11 @@ wide! {
         limit_scale: L,
         /// One if it joins a heavy body to one that is light at the anchor.
         pub uneven: L,
+        /// The caps on the speeds at which linear and angular errors are corrected.
         pub max_correction: L,
+        pub max_turning: L,
+        /// The response that the rows' masses pretend on each axis of the world where neither body yields.
+        pub slack: Wrench<D, L>,
     }
 }
 
@@ -167,14 +183,31 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
         let is_uneven =
             is_heavy_beside(heavier, self.sides[0].lightness().at_least(self.sides[1].lightness()));
         self.uneven = L::select(is_uneven & heavier.greater(L::ZERO), L::ONE, L::ZERO);
+        self.slack = self.find_slack();
         let strength: Strength<L> = records.gather(|joint| &joint.strength);
         self.ends = Ends::new(entries, &sweep.velocities);
         self.first_gap = (bodies[0].offset_to(bodies[1]) - frames[0].position) + frames[1].position;
         self.gap = self.first_gap;
         self.rigid = Give::rigid(&strength, sweep.timing);
         self.limit_scale = self.rigid.scale;
-        self.max_correction = strength.max_correction;
-        Start { bodies, frames, strength, outcome: records.gather(|joint| &joint.outcome) }
+        let most = |stride: f32| strength.max_correction.at_most(L::splat(stride * sweep.timing.inverse_h));
+        (self.max_correction, self.max_turning) =
+            (most(MOST_SLOPS_CORRECTED * step.params.slop), most(MOST_TURN_CORRECTED));
+        let max_corrections = [self.max_correction, self.max_turning];
+        Start { bodies, frames, strength, max_corrections, outcome: records.gather(|joint| &joint.outcome) }
+    }
+
+    /// Locked axes make rows depend on each other, and the inverse of their matrix would magnify any error
+    /// without bound. Too great a response only makes a sweep fall short, in directions that are blocked anyway.
+    #[inline(always)]
+    fn find_slack(&self) -> Wrench<D, L> {
+        let [a, b] = &self.sides;
+        let (linear, angular) =
+            (a.inverse_mass + b.inverse_mass, a.inverse_inertia.moments() + b.inverse_inertia.moments());
+        Wrench {
+            linear: where_zero(linear, self.greatest_response() * L::splat(LINEAR_SLACK)),
+            angular: where_zero(angular, angular.greatest() * L::splat(ANGULAR_SLACK)),
+        }
     }
 
     /// For a joint that also restrains turning. Locks give by their free response, which a small body on a
@@ -260,7 +293,7 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
     #[inline(always)]
     pub fn point_mass(&self, compliance: L) -> D::PointMass<L> {
         let [a, b] = &self.sides;
-        let diagonal = a.inverse_mass + b.inverse_mass + Vector::uniform(compliance);
+        let diagonal = a.inverse_mass + b.inverse_mass + self.slack.linear + Vector::uniform(compliance);
         D::point_mass(diagonal, [a.arm, b.arm], [a.inverse_inertia, b.inverse_inertia])
     }
 
@@ -275,4 +308,13 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
     pub fn central_response(&self) -> L {
         self.sides[0].inverse_mass.greatest() + self.sides[1].inverse_mass.greatest()
     }
+}
+
+/// A value on the axes where a vector is zero, and zero on the others.
+#[inline(always)]
+fn where_zero<L: Lanes, V: Vector<L>>(vector: V, value: L) -> V {
+    V::from_axes(
+        #[inline(always)]
+        |axis| L::select(vector.axis(axis).equal(L::ZERO), value, L::ZERO),
+    )
 }

@@ -151,7 +151,7 @@ impl<D: Solve, L: Lanes> Socket<D, L> {
         for (axis, lever) in self.levers.as_mut().iter_mut().enumerate() {
             axes[axis] = self.frame.rotate_spin(Vector::unit(axis));
             let (of_a, of_b) = (a.inverse_inertia.apply(axes[axis]), b.inverse_inertia.apply(axes[axis]));
-            spins[axis] = of_a + of_b;
+            spins[axis] = of_a + of_b + self.pair.slack.angular.times(axes[axis]);
             couplings[axis] = D::swing(of_a, a.arm) + D::swing(of_b, b.arm);
             *lever = Wide::choose(holds, D::point_impulse(&self.mass, couplings[axis]), Vector::zero());
         }
@@ -263,7 +263,7 @@ impl<'a, D: Solve, L: Lanes, T: Turn<D, L>> Block<'a, D, L> for Socketed<'a, D, 
         pair.apply(velocities, push, pair.moments(push));
 
         let spin = socket.frame.inverse().rotate_spin(velocities[1].angular - velocities[0].angular);
-        let torque = self.turn.solve(spin, &socket.turning, pair.max_correction, phase);
+        let torque = self.turn.solve(spin, &socket.turning, pair.max_turning, phase);
         let mut push = D::Vector::<L>::zero();
         for (axis, &lever) in socket.levers.as_ref().iter().enumerate() {
             push -= lever * torque.axis(axis);

@@ -119,6 +119,7 @@ pub struct JointCommon {
     #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
     pub max_torque: Option<f32>,
     /// The cap on the speed at which an error is corrected, in length or radians a second.
+    /// With or without it, one substep corrects at most 0.32 m and 0.2 radians.
     #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
     pub max_correction_speed: Option<f32>,
     /// The hertz and damping ratio of its locks and limits. Without them it is as stiff as the substeps allow.

@@ -258,6 +258,35 @@ fn no_arrangement_of_joints_gains_energy() {
 }
 
 #[test]
+fn locked_axes_that_a_joint_works_against_never_make_it_explode() {
+    let kinds = passive_kinds(Prefab::part(0), Prefab::part(1), 0.0, 0.0).len();
+    for seed in 0..4 * kinds {
+        let ((mut world, ground), dice) = (grounded(10.0), &mut Dice(seed as u64));
+        let def = weight(dice.between(0.5, 3.0), dice.between(-2.0, 2.0), block(0.5, 0.5), 1.0);
+        let body = world.spawn(def).unwrap();
+        world.add_joint(passive_kinds(ground, body, 0.0, 0.0).swap_remove(seed % kinds)).unwrap();
+        let locks = std::array::from_fn(|_| dice.below(2) == 0);
+        world.body_mut(body).unwrap().set_locked_translations(locks).unwrap();
+        assert_no_gain(&mut world, 60, 0.5, (seed, locks));
+        assert!(world.body(body).unwrap().is_enabled(), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_body_teleported_from_its_joint_comes_back() {
+    for seed in 0..20 {
+        let ((mut world, ground), dice) = (grounded(0.0), &mut Dice(seed));
+        let body = world.spawn(weight(1.0, 0.0, block(0.5, 0.5), 1.0)).unwrap();
+        let joint = world.add_joint(WeldDef::new(ground, body, xy(0.0, 0.0))).unwrap();
+        let (place, angle) = (xy(dice.between(-9.0, 9.0), dice.between(-9.0, 9.0)), dice.between(-3.0, 3.0));
+        world.body_mut(body).unwrap().teleport(place, turned_by(angle)).unwrap();
+        run(&mut world, 0.5);
+        assert!(world.joint(joint).unwrap().position_error() < 1e-3, "seed {seed}");
+        assert!(world.body(body).unwrap().kinetic_energy() < 1e-3, "seed {seed}");
+    }
+}
+
+#[test]
 fn joints_give_the_same_bits_at_every_width_and_thread_count() {
     let hashes =
         [(Simd::Portable, 1), (Simd::Avx2, 2), (Simd::Avx512, 1), (Simd::Auto, 3)].map(|(simd, threads)| {
