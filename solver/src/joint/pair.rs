@@ -14,10 +14,10 @@ use crate::{Frame, Mass, Solve, Twist};
 
 /// A joint that restrains turning gives as if its response were at most this many times the central one.
 const USUAL_RESPONSE: f32 = 12.0;
-/// The shares of a joint's greatest responses that it pretends on locked axes. With less, a joint that cannot
-/// close flings its bodies; with more, one that can is slow to.
+/// The shares of its turning responses that a joint pretends where all translations, or some rotations, are
+/// locked. With less, a joint that cannot close flings its bodies; with more, one that can sways.
 const LINEAR_SLACK: f32 = 0.3;
-const ANGULAR_SLACK: f32 = 0.05;
+const ANGULAR_SLACK: f32 = 0.01;
 /// The most error that a substep corrects. Rows turn too far in a longer stride, and leave its speed behind.
 const MOST_SLOPS_CORRECTED: f32 = 64.0;
 const MOST_TURN_CORRECTED: f32 = 0.2;
@@ -204,8 +204,12 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
         let [a, b] = &self.sides;
         let (linear, angular) =
             (a.inverse_mass + b.inverse_mass, a.inverse_inertia.moments() + b.inverse_inertia.moments());
+        let (central, turning) = (self.central_response(), self.greatest_response());
         Wrench {
-            linear: where_zero(linear, self.greatest_response() * L::splat(LINEAR_SLACK)),
+            linear: where_zero(
+                linear,
+                L::select(central.equal(L::ZERO), turning * L::splat(LINEAR_SLACK), central),
+            ),
             angular: where_zero(angular, angular.greatest() * L::splat(ANGULAR_SLACK)),
         }
     }
