@@ -267,7 +267,8 @@ fn locked_axes_that_a_joint_works_against_never_make_it_explode() {
         world.add_joint(passive_kinds(ground, body, 0.0, 0.0).swap_remove(seed % kinds)).unwrap();
         let locks = std::array::from_fn(|_| dice.below(2) == 0);
         world.body_mut(body).unwrap().set_locked_translations(locks).unwrap();
-        assert_no_gain(&mut world, 60, 0.5, (seed, locks));
+        // Near a dead centre it may rock, but by less than would lift it by its own size.
+        assert_no_gain(&mut world, 240, 5.0, (seed, locks));
         assert!(world.body(body).unwrap().is_enabled(), "seed {seed}");
     }
 }

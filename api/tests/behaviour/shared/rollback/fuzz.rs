@@ -1,6 +1,6 @@
 //! Seeded fuzzing of both readers, with the checksums repaired. Whatever loads must pass the audit and step.
 //!
-//! `ROCKSLIDE_FUZZ=250000` sets the number of inputs of each test, and `ROCKSLIDE_FUZZ_SEED` the first seed.
+//! `ROCKSLIDE_FUZZ=170000` sets the number of inputs of each test, and `ROCKSLIDE_FUZZ_SEED` the first seed.
 
 use rockslide_world::base::Random;
 
