@@ -61,6 +61,7 @@ impl<D: Solve, L: Lanes> Row<D, L> {
 wide! {
     struct Head<D: Solve, L> {
         pair: Pair<D, L>,
+        slack: Wrench<D, L>,
         measure: Measure<D, L>,
         /// The linear part of what [`Pair::owe`] notes.
         owed: [D::Vector<L>; 2],
@@ -136,7 +137,7 @@ impl<D: Solve, L: Lanes> General<'_, D, L> {
                 for (index, row) in self.rows.iter().enumerate() {
                     let mut velocities = [Twist::default(); 2];
                     self.apply(&mut velocities, &row.jacobian);
-                    let (slack, on_b) = (&self.head.pair.slack, &row.jacobian[1]);
+                    let (slack, on_b) = (&self.head.slack, &row.jacobian[1]);
                     velocities[1].linear += slack.linear.times(on_b.linear);
                     velocities[1].angular += slack.angular.times(on_b.angular);
                     for (column, other) in self.rows[..=index].iter().enumerate() {
@@ -242,6 +243,7 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for General<'a, D, L> {
     fn prepare(&mut self, records: &Records<'_, D>) {
         let (head, timing) = (&mut *self.head, records.sweep.timing);
         let (start, h) = (head.pair.load(records), L::splat(timing.h));
+        head.slack = head.pair.slack();
         let efforts: Efforts<D, L> = records.gather(|joint| &joint.efforts);
         let (allowances, controls) = (start.allowances(&efforts, records.sweep), records.controls::<L>());
         head.measure.prepare(self.kernel, &start, records, &controls);

@@ -16,6 +16,7 @@ mod passes;
 mod point;
 mod record;
 mod socket;
+mod temper;
 mod weld;
 mod whip;
 

@@ -6,21 +6,12 @@ use super::axis::{Allowance, EASING_SPIN};
 use super::brace::is_heavy_beside;
 use super::give::{Give, Phase};
 use super::passes::{Lock, LockVisitor};
+use super::temper::max_corrections;
 use super::{Control, Controls, Efforts, Joint, Outcome, Strength, Wrench};
 use crate::access::Ends;
 use crate::graph::Entry;
 use crate::group::{Sweep, Timing};
 use crate::{Frame, Mass, Solve, Twist};
-
-/// A joint that restrains turning gives as if its response were at most this many times the central one.
-const USUAL_RESPONSE: f32 = 12.0;
-/// The shares of its turning responses that a joint pretends where all translations, or some rotations, are
-/// locked. With less, a joint that cannot close flings its bodies; with more, one that can sways.
-const LINEAR_SLACK: f32 = 0.3;
-const ANGULAR_SLACK: f32 = 0.01;
-/// The most error that a substep corrects. Rows turn too far in a longer stride, and leave its speed behind.
-const MOST_SLOPS_CORRECTED: f32 = 64.0;
-const MOST_TURN_CORRECTED: f32 = 0.2;
 
 /// The records of a block. Padding lanes repeat the last one.
 pub(super) struct Records<'a, D: Solve> {
@@ -150,8 +141,8 @@ wide! {
         /// The caps on the speeds at which linear and angular errors are corrected.
         pub max_correction: L,
         pub max_turning: L,
-        /// The response that the rows' masses pretend on each axis of the world where neither body yields.
-        pub slack: Wrench<D, L>,
+        /// The sum of the inverse masses, with a little slack.
+        yielding: D::Vector<L>,
     }
 }
 
@@ -183,46 +174,16 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
         let is_uneven =
             is_heavy_beside(heavier, self.sides[0].lightness().at_least(self.sides[1].lightness()));
         self.uneven = L::select(is_uneven & heavier.greater(L::ZERO), L::ONE, L::ZERO);
-        self.slack = self.find_slack();
+        self.yielding = self.sides[0].inverse_mass + self.sides[1].inverse_mass + self.point_slack();
         let strength: Strength<L> = records.gather(|joint| &joint.strength);
         self.ends = Ends::new(entries, &sweep.velocities);
         self.first_gap = (bodies[0].offset_to(bodies[1]) - frames[0].position) + frames[1].position;
         self.gap = self.first_gap;
         self.rigid = Give::rigid(&strength, sweep.timing);
         self.limit_scale = self.rigid.scale;
-        let most = |stride: f32| strength.max_correction.at_most(L::splat(stride * sweep.timing.inverse_h));
-        (self.max_correction, self.max_turning) =
-            (most(MOST_SLOPS_CORRECTED * step.params.slop), most(MOST_TURN_CORRECTED));
-        let max_corrections = [self.max_correction, self.max_turning];
+        let max_corrections = max_corrections(strength.max_correction, sweep);
+        [self.max_correction, self.max_turning] = max_corrections;
         Start { bodies, frames, strength, max_corrections, outcome: records.gather(|joint| &joint.outcome) }
-    }
-
-    /// Locked axes make rows depend on each other, and the inverse of their matrix would magnify any error
-    /// without bound. Too great a response only makes a sweep fall short, in directions that are blocked anyway.
-    #[inline(always)]
-    fn find_slack(&self) -> Wrench<D, L> {
-        let [a, b] = &self.sides;
-        let (linear, angular) =
-            (a.inverse_mass + b.inverse_mass, a.inverse_inertia.moments() + b.inverse_inertia.moments());
-        let (central, turning) = (self.central_response(), self.greatest_response());
-        Wrench {
-            linear: where_zero(
-                linear,
-                L::select(central.equal(L::ZERO), turning * L::splat(LINEAR_SLACK), central),
-            ),
-            angular: where_zero(angular, angular.greatest() * L::splat(ANGULAR_SLACK)),
-        }
-    }
-
-    /// For a joint that also restrains turning. Locks give by their free response, which a small body on a
-    /// long arm makes huge, though it may not turn. The joint would sag, and its other rows overshoot.
-    #[inline(always)]
-    pub fn stiffen_long_arms(&mut self) {
-        let (usual, greatest) =
-            (self.central_response() * L::splat(USUAL_RESPONSE), self.greatest_response());
-        let stiffened = L::ONE - (L::ONE - self.rigid.scale) * usual * greatest.inverse_or_zero();
-        self.rigid.scale =
-            L::select(greatest.greater(usual) & usual.greater(L::ZERO), stiffened, self.rigid.scale);
     }
 
     #[inline(always)]
@@ -293,11 +254,12 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
         b.owed_spin = b.inverse_inertia.apply(after[1] - before[1]);
     }
 
-    /// The mass at the anchors, softened by a compliance.
+    /// The mass at the anchors, softened on each axis by a compliance.
     #[inline(always)]
-    pub fn point_mass(&self, compliance: L) -> D::PointMass<L> {
+    pub fn point_mass(&self, compliance: Option<D::Vector<L>>) -> D::PointMass<L> {
         let [a, b] = &self.sides;
-        let diagonal = a.inverse_mass + b.inverse_mass + self.slack.linear + Vector::uniform(compliance);
+        let diagonal =
+            if let Some(compliance) = compliance { self.yielding + compliance } else { self.yielding };
         D::point_mass(diagonal, [a.arm, b.arm], [a.inverse_inertia, b.inverse_inertia])
     }
 
@@ -312,13 +274,4 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
     pub fn central_response(&self) -> L {
         self.sides[0].inverse_mass.greatest() + self.sides[1].inverse_mass.greatest()
     }
-}
-
-/// A value on the axes where a vector is zero, and zero on the others.
-#[inline(always)]
-fn where_zero<L: Lanes, V: Vector<L>>(vector: V, value: L) -> V {
-    V::from_axes(
-        #[inline(always)]
-        |axis| L::select(vector.axis(axis).equal(L::ZERO), value, L::ZERO),
-    )
 }

@@ -46,7 +46,7 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for &'a mut Point<D, L> {
     #[inline(always)]
     fn prepare(&mut self, records: &Records<'_, D>) {
         let (start, h) = (self.pair.load(records), L::splat(records.sweep.timing.h));
-        self.mass = self.pair.point_mass(L::ZERO);
+        self.mass = self.pair.point_mass(None);
         self.impulse = start.outcome.hold.linear * h;
         self.max_impulse = start.strength.max_force * h;
         self.total_impulse = Vector::zero();
@@ -71,7 +71,7 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for &'a mut Point<D, L> {
         let before = self.pair.moments(self.impulse);
         self.pair.follow(travel);
         self.pair.owe(before, self.pair.moments(self.impulse));
-        self.mass = self.pair.point_mass(L::ZERO);
+        self.mass = self.pair.point_mass(None);
     }
 
     #[inline(always)]

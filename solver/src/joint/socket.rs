@@ -70,6 +70,7 @@ pub(super) trait Turn<D: Solve, L: Lanes>: Wide<L> {
 wide! {
     pub(super) struct Socket<D: Solve, L> {
         pair: Pair<D, L>,
+        slack: Wrench<D, L>,
         first_frames: [D::Rotation<L>; 2],
         first_winding: Winding<L>,
         /// Frame a in world axes.
@@ -143,7 +144,11 @@ impl<D: Solve, L: Lanes, T: Turn<D, L>> Socketed<'_, D, L, T> {
 impl<D: Solve, L: Lanes> Socket<D, L> {
     #[inline(always)]
     fn eliminate_point(&mut self) {
-        self.mass = self.pair.point_mass(self.pull.give.compliance);
+        let compliance = D::Vector::<L>::uniform(self.pull.give.compliance);
+        self.mass = self.pair.point_mass(Some(compliance));
+        let has_slack = L::any(self.slack.linear.greatest().greater(L::ZERO));
+        let slack_mass =
+            if has_slack { self.pair.point_mass(Some(compliance + self.slack.linear)) } else { self.mass };
         let holds = self.pull.is_rigid() & has_reserve(self.impulse, self.pull.max_impulse);
         let [a, b] = &self.pair.sides;
         let (mut axes, mut spins) = ([D::Angular::<L>::zero(); 3], [D::Angular::<L>::zero(); 3]);
@@ -151,9 +156,9 @@ impl<D: Solve, L: Lanes> Socket<D, L> {
         for (axis, lever) in self.levers.as_mut().iter_mut().enumerate() {
             axes[axis] = self.frame.rotate_spin(Vector::unit(axis));
             let (of_a, of_b) = (a.inverse_inertia.apply(axes[axis]), b.inverse_inertia.apply(axes[axis]));
-            spins[axis] = of_a + of_b + self.pair.slack.angular.times(axes[axis]);
+            spins[axis] = of_a + of_b + self.slack.angular.times(axes[axis]);
             couplings[axis] = D::swing(of_a, a.arm) + D::swing(of_b, b.arm);
-            *lever = Wide::choose(holds, D::point_impulse(&self.mass, couplings[axis]), Vector::zero());
+            *lever = Wide::choose(holds, D::point_impulse(&slack_mass, couplings[axis]), Vector::zero());
         }
         let levers = self.levers.as_ref();
         self.turning.response = D::inertia_from(
@@ -195,6 +200,7 @@ impl<'a, D: Solve, L: Lanes, T: Turn<D, L>> Block<'a, D, L> for Socketed<'a, D, 
         let (socket, timing) = (&mut *self.socket, records.sweep.timing);
         let (start, h) = (socket.pair.load(records), L::splat(timing.h));
         socket.pair.stiffen_long_arms();
+        socket.slack = socket.pair.slack();
         let efforts: Efforts<D, L> = records.gather(|joint| &joint.efforts);
         let ([linear, allowance], controls) =
             (start.allowances(&efforts, records.sweep), records.controls::<L>());
