@@ -9,7 +9,6 @@ use rockslide_core::{Aabb, Lanes, Pose, Rotation, Vector};
 use rockslide_jobs::{Team, chunks};
 use rockslide_solver::{Frame, Params, Twist};
 
-use super::stops::{Stops, cut_short};
 use super::watched::HookedImpacts;
 use crate::hooks::Referee;
 use crate::shape::Outline;
@@ -37,10 +36,9 @@ pub(super) struct Continuous<D: Space> {
     paths: Vec<(Aabb<D>, u32, bool)>,
     encounters: Vec<Encounter>,
     hooked: HookedImpacts<D>,
-    stops: Stops,
 }
 
-crate::memory::heap!(Continuous<D> { fractions paths encounters stops });
+crate::memory::heap!(Continuous<D> { fractions paths encounters });
 
 /// The bodies at the start of the step, and how they move through it.
 pub(super) struct Sweeps<'a, D: Space> {
@@ -76,10 +74,9 @@ impl<D: Space> Continuous<D> {
         for (&row, &fraction) in fast.iter().zip(&self.fractions) {
             let fraction = self.hooked.first(state, travel, row as usize, fraction, referee);
             if fraction < 1.0 {
-                self.stops.add(state, row as usize, fraction);
+                cut_short(state, params, travel, row as usize, fraction);
             }
         }
-        self.stops.apply(state, params, travel);
 
         if fast.iter().any(|&row| state.is_bullet(row as usize)) {
             self.find_encounters(&Sweeps { state, travel }, team, fast);
@@ -175,6 +172,25 @@ fn stop_bullet<D: Space>(
     let fraction = Sweeps { state, travel }.against_fixed(bullet);
     let fraction = hooked.first(state, travel, bullet, fraction, referee);
     cut_short(state, params, travel, bullet, fraction);
+}
+
+/// Ends a body's step early. One in free flight gives back the speed that it did not fall far enough to gain.
+fn cut_short<D: Space>(
+    state: &mut State<D>,
+    params: &Params<D>,
+    travel: &mut [Twist<D>],
+    row: usize,
+    fraction: f32,
+) {
+    let awake = &mut state.bodies.awake;
+    let gain = params.gravity * (awake.dynamics[row].gravity_scale * params.dt);
+    let velocity = &mut awake.velocities[row].linear;
+    // In free flight the last velocity passes the mean one by a quarter to a half of the gain.
+    let lead = (*velocity - travel[row].linear * (1.0 / params.dt)).dot(gain);
+    if (0.2 * gain.length_squared()..0.55 * gain.length_squared()).contains(&lead) {
+        *velocity -= gain * (1.0 - fraction);
+    }
+    travel[row] = travel[row].scaled(fraction);
 }
 
 impl<D: Space> State<D> {

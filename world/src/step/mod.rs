@@ -5,7 +5,6 @@ mod continuous;
 mod profile;
 mod report;
 mod solve;
-mod stops;
 mod tidy;
 mod watched;
 

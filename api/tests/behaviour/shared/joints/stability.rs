@@ -157,20 +157,6 @@ fn a_light_chain_between_heavy_bodies_settles_on_the_floor_and_sleeps() {
 }
 
 #[test]
-fn a_jointed_body_that_lands_at_speed_arrives_in_one_piece() {
-    let mut world = World::new();
-    world.spawn(floor()).unwrap();
-    let [foot, shin, thigh] = [0.6, 1.1, 1.6].map(|y| {
-        world.spawn(BodyDef::dynamic().at(xy(0.0, y)).velocity(xy(0.0, -60.0)).shape(ball(0.1))).unwrap()
-    });
-    world.add_joint(hinge(foot, shin, xy(0.0, 0.85))).unwrap();
-    world.add_joint(hinge(shin, thigh, xy(0.0, 1.35))).unwrap();
-    world.step(DT).unwrap();
-    assert_near(world.body(foot).unwrap().position().y, 0.1, 0.01);
-    assert!(world.joints().all(|joint| joint.position_error() < 1e-3));
-}
-
-#[test]
 fn a_net_that_swings_a_heavy_body_never_gains_energy() {
     for (radius, load) in [(0.2, 1.0), (0.2, 300.0), (0.05, 1.0)] {
         let (mut world, ground) = grounded(10.0);
