@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytemuck::Pod;
 
-use crate::lanes::copy_past_cache;
+use crate::lanes::{copy_into_cache, copy_past_cache};
 use crate::{Columns, Error, Record, StateHash, StateHasher, Stored};
 
 /// The stamp of a column that was written since it was last copied.
@@ -44,12 +44,13 @@ impl<T: Pod> Clone for Dense<T> {
         if old | COPIED == new {
             return;
         }
-        // What only ever receives copies is a snapshot, which should not push the world out of the cache.
-        if old & COPIED != 0 && size_of_val(source.as_slice()) >= WORTH_STREAMING {
-            self.items.resize(source.len(), T::zeroed());
-            copy_past_cache(bytemuck::cast_slice_mut(&mut self.items), bytemuck::cast_slice(source));
-        } else {
+        if size_of_val(source.as_slice()) < WORTH_STREAMING {
             self.items.clone_from(source);
+        } else {
+            // What only ever receives copies is a snapshot, which should not push the world out of the cache.
+            let copy = if old & COPIED != 0 { copy_past_cache } else { copy_into_cache };
+            self.items.resize(source.len(), T::zeroed());
+            copy(bytemuck::cast_slice_mut(&mut self.items), bytemuck::cast_slice(source));
         }
         *self.stamp.get_mut() = new;
     }

@@ -7,6 +7,7 @@
 mod avx2;
 #[cfg(all(target_arch = "x86_64", not(portable_only)))]
 mod avx512;
+mod copy;
 mod dispatch;
 mod layout;
 mod portable;
@@ -17,6 +18,7 @@ use std::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, MulAssign, Neg, Not, Sub
 
 use bytemuck::Pod;
 
+pub(crate) use copy::{copy_into_cache, copy_past_cache};
 pub use dispatch::{Kernel, Simd};
 pub use layout::{Bits64, Field, Record, Wide};
 
@@ -198,29 +200,6 @@ pub fn prefetch<T>(value: *const T) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = value;
-}
-
-/// Copies bytes between slices of one length, without bringing the target into the cache if the CPU can.
-#[allow(unsafe_code)]
-pub(crate) fn copy_past_cache(target: &mut [u8], source: &[u8]) {
-    #[cfg(all(target_arch = "x86_64", not(miri)))]
-    {
-        use std::arch::x86_64::{__m128i, _mm_sfence, _mm_stream_si128};
-        const { assert!(align_of::<u128>() == align_of::<__m128i>()) };
-        let (head, words, tail) = bytemuck::pod_align_to_mut::<u8, u128>(target);
-        let (first, rest) = source.split_at(head.len());
-        let (middle, last) = rest.as_chunks::<16>();
-        head.copy_from_slice(first);
-        tail.copy_from_slice(last);
-        for (word, &bytes) in words.iter_mut().zip(middle) {
-            // SAFETY: every x86-64 has the instruction, the word is aligned and ours, and the fence follows.
-            unsafe { _mm_stream_si128(std::ptr::from_mut(word).cast(), bytemuck::cast::<_, __m128i>(bytes)) }
-        }
-        // SAFETY: every x86-64 has the instruction.
-        unsafe { _mm_sfence() }
-    }
-    #[cfg(not(all(target_arch = "x86_64", not(miri))))]
-    target.copy_from_slice(source);
 }
 
 /// The positions of the set bits, lowest first.
