@@ -28,6 +28,8 @@ pub struct Findings {
     pub fast_bodies: Vec<u32>,
     /// The rows of the joints that are loaded past breaking.
     pub broken_joints: Vec<u32>,
+    /// The rows of the joints whose anchors parted by a good share of a slop.
+    pub opened_joints: Vec<u32>,
     /// The bodies that taut joints would make flutter, in no set order.
     pub(crate) whips: Vec<joint::Whip>,
 }
@@ -147,6 +149,7 @@ impl<D: Solve> Solver<D> {
             found.contacts.clear();
             found.fast_bodies.clear();
             found.broken_joints.clear();
+            found.opened_joints.clear();
             found.whips.clear();
         }
         params.simd.run(AllGroups { solver: self, team, step: &step });
@@ -155,11 +158,13 @@ impl<D: Solve> Solver<D> {
             self.findings.contacts.append(&mut found.contacts);
             self.findings.fast_bodies.append(&mut found.fast_bodies);
             self.findings.broken_joints.append(&mut found.broken_joints);
+            self.findings.opened_joints.append(&mut found.opened_joints);
             self.findings.whips.append(&mut found.whips);
         }
         self.findings.contacts.sort_unstable();
         self.findings.fast_bodies.sort_unstable();
         self.findings.broken_joints.sort_unstable();
+        self.findings.opened_joints.sort_unstable();
     }
 }
 

@@ -3,7 +3,9 @@
 use rockslide_core::{Lanes, wide};
 
 use super::give::{Give, Phase};
-use super::{Control, Spring};
+use super::passes::{Lock, LockVisitor};
+use super::{Control, Spring, Wrench};
+use crate::Solve;
 use crate::group::Timing;
 
 /// The speed at which a joint turns into new limits, in radians a second.
@@ -59,13 +61,30 @@ impl<L: Lanes> Limit<L> {
     /// Makes it return to its range gently for the rest of the step, where `mask` says.
     #[inline(always)]
     pub fn ease_turn(&mut self, mask: L::Mask) {
-        self.max_correction =
-            L::select(mask, self.max_correction.at_most(L::splat(EASING_SPIN)), self.max_correction);
+        self.slow_to(L::select(mask, L::splat(EASING_SPIN), self.max_correction));
     }
 
-    /// How far a lock is from its place.
-    pub fn error(&self) -> L {
-        self.position - self.low
+    /// Caps its correction for the rest of the step. NaN is no cap.
+    #[inline(always)]
+    pub fn slow_to(&mut self, speed: L) {
+        self.max_correction = L::select(speed.less(self.max_correction), speed, self.max_correction);
+    }
+
+    /// Visits it if it is a lock, or if it bears a load and is not easing in.
+    pub fn visit<D: Solve>(
+        &mut self,
+        jacobian: [Wrench<D, L>; 2],
+        rigid: &Give<L>,
+        visit: LockVisitor<'_, D, L>,
+    ) {
+        if L::any(self.is_lock() | (!self.impulse.equal(L::ZERO) & !self.is_far_outside(rigid))) {
+            let at_low = (self.position - self.low).less(self.high - self.position);
+            let offset = self.position - L::select(at_low, self.low, self.high);
+            let sign = L::select(self.is_lock(), L::ZERO, L::select(at_low, L::ONE, -L::ONE));
+            let inside = (offset * sign).greater(L::ZERO);
+            let (error, room) = (L::select(inside, L::ZERO, offset), L::select(inside, offset, L::ZERO));
+            self.impulse += visit(Lock { jacobian, error, room, impulse: self.impulse, sign });
+        }
     }
 
     /// The speed that a lock wants.
@@ -164,8 +183,10 @@ impl<L: Lanes> Axis<L> {
     }
 
     /// Solves the spring, the motor and last the limits, where `active`. Returns the change of impulse.
+    ///
+    /// `yielded` is the part of the speed that comes of the give of the joint's locks.
     #[inline(always)]
-    pub fn solve(&mut self, speed: L, active: L::Mask, phase: &Phase<L>) -> L {
+    pub fn solve(&mut self, speed: L, yielded: L, active: L::Mask, phase: &Phase<L>) -> L {
         let mut change = L::ZERO;
         let sprung = active & self.max_spring.greater(L::ZERO);
         if L::any(sprung) {
@@ -175,7 +196,7 @@ impl<L: Lanes> Axis<L> {
             let mass = (self.response + self.give.compliance).inverse_or_zero();
             let wanted = self.give.solve(
                 self.spring_impulse,
-                speed + self.spring_bias,
+                speed + self.spring_bias - yielded * phase.overlooked(&self.give),
                 #[inline(always)]
                 |speed| mass * speed,
             );
@@ -191,7 +212,7 @@ impl<L: Lanes> Axis<L> {
         }
         let limited = active & self.limit.exists();
         if L::any(limited) {
-            let wanted = self.limit.wanted(speed + self.response * change, self.mass, phase);
+            let wanted = self.limit.wanted(speed - yielded + self.response * change, self.mass, phase);
             replace_where(limited, &mut self.limit.impulse, wanted, &mut change);
         }
         change

@@ -96,6 +96,7 @@ impl<D: Solve, L: Lanes> Turn<D, L> for Ball<D, L> {
     fn solve(
         &mut self,
         spin: D::Angular<L>,
+        yielded: D::Angular<L>,
         turning: &Turning<D, L>,
         cap: L,
         phase: &Phase<L>,
@@ -104,16 +105,21 @@ impl<D: Solve, L: Lanes> Turn<D, L> for Ball<D, L> {
         for row in &mut self.drives {
             let acts = row.drive.acts();
             if L::any(acts) {
-                let change = row.drive(spin + turning.response.apply(torque), cap, phase);
+                let change = row.drive(spin + turning.response.apply(torque), yielded, cap, phase);
                 row.impulse = Wide::choose(acts, row.impulse, Vector::zero());
                 torque = Wide::choose(acts, torque + change, torque);
             }
         }
         for Stop { limit, direction, mass } in &mut self.stops {
-            let wanted = limit.wanted(direction.dot(spin + turning.response.apply(torque)), *mass, phase);
+            let speed = direction.dot(spin - yielded + turning.response.apply(torque));
+            let wanted = limit.wanted(speed, *mass, phase);
             torque += *direction * (wanted - std::mem::replace(&mut limit.impulse, wanted));
         }
         torque
+    }
+
+    fn visit_limits(&mut self, visit: &mut dyn FnMut(&mut Limit<L>, D::Angular<L>)) {
+        self.stops.iter_mut().for_each(|stop| visit(&mut stop.limit, stop.direction));
     }
 
     #[inline(always)]

@@ -2,7 +2,8 @@
 //!
 //! Lanes differ in which rows are locked. The sweep operator eliminates those from the matrix `K` of
 //! responses, under a mask. With `h` for held and `f` for free rows, that leaves `-Khh^-1` among the held,
-//! `Khh^-1 Khf` between the two, and among the free their responses while the held ones hold.
+//! `Khh^-1 Khf` between the two, and among the free their responses while the held ones hold. All rows
+//! give as one block, as those of a [socket](super::socket) do.
 
 use rockslide_core::{Inertia, Lanes, Vector, Wide, wide};
 
@@ -11,7 +12,7 @@ use super::geometry::inverse_pivot;
 use super::give::{Phase, has_reserve};
 use super::measure::Measure;
 use super::pair::{Pair, Records, control_of};
-use super::passes::{Block, Lock, LockVisitor, Results, take};
+use super::passes::{Block, LockVisitor, Results, take};
 use super::socket::LEAST_RESPONSE;
 use super::{Efforts, JointKernel, Outcome, Spring, Wrench};
 use crate::group::Sweep;
@@ -42,6 +43,22 @@ impl<D: Solve, L: Lanes> Row<D, L> {
         let [on_a, on_b] = &self.jacobian;
         (on_a.linear.dot(a.linear) + on_b.linear.dot(b.linear))
             + (on_a.angular.dot(a.angular) + on_b.angular.dot(b.angular))
+    }
+
+    /// Keeps the correction of a length from whirling a body whose anchor is off its line.
+    #[inline(always)]
+    fn temper(&mut self, pair: &Pair<D, L>, response: L) {
+        let [a, b] = [0, 1].map(
+            #[inline(always)]
+            |side| pair.sides[side].inverse_inertia.apply(self.jacobian[side].angular).length_squared(),
+        );
+        self.axis.limit.slow_to(pair.max_turning * response / a.at_least(b).sqrt());
+    }
+
+    /// How much faster it is than a lock wants.
+    #[inline(always)]
+    fn excess(&self, velocities: &[Twist<D, L>; 2], phase: &Phase<L>) -> L {
+        self.speed(velocities) - self.axis.limit.correction(phase)
     }
 
     #[inline(always)]
@@ -145,6 +162,9 @@ impl<D: Solve, L: Lanes> General<'_, D, L> {
                     }
                     free[index] = self.matrix[at(index, index)];
                 }
+                if matches!(self.kernel, JointKernel::Distance | JointKernel::Pulley) {
+                    self.rows[0].temper(&self.head.pair, free[0]);
+                }
                 for (index, &response) in free.iter().enumerate().take(self.rows.len()) {
                     self.eliminate(index, response);
                 }
@@ -182,9 +202,10 @@ impl<D: Solve, L: Lanes> General<'_, D, L> {
     #[inline(always)]
     fn solve_held(&mut self, velocities: &[Twist<D, L>; 2], phase: &Phase<L>) -> [L; MOST_ROWS] {
         let (count, mut excess, mut changes) = (self.rows.len(), [L::ZERO; MOST_ROWS], [L::ZERO; MOST_ROWS]);
+        // The held rows do not give by the impulses that the others need of them.
+        let spared = -phase.leak() * phase.rigid.scale.inverse_or_zero();
         for (excess, row) in excess.iter_mut().zip(self.rows.iter()) {
-            *excess =
-                L::select(row.is_held(), row.speed(velocities) - row.axis.limit.correction(phase), L::ZERO);
+            *excess = L::select(row.is_held(), row.excess(velocities, phase), row.axis.impulse() * spared);
         }
         for (index, row) in self.rows.iter_mut().enumerate() {
             let mut wanted = row.axis.limit.impulse;
@@ -202,10 +223,21 @@ impl<D: Solve, L: Lanes> General<'_, D, L> {
         let (count, mut changes) = (self.rows.len(), [L::ZERO; MOST_ROWS]);
         // For a free row the speed that the others added, and for a held one the impulse that they need of it.
         let mut effects = [L::ZERO; MOST_ROWS];
+        let mut left = [L::ZERO; MOST_ROWS];
+        if phase.correcting && count > 1 {
+            for (left, row) in left.iter_mut().zip(self.rows.iter()) {
+                *left = L::select(row.is_held(), row.excess(velocities, phase), L::ZERO);
+            }
+        }
         for (index, row) in self.rows.iter_mut().enumerate() {
             let active = row.axis.acts() & !row.is_held();
             if L::any(active) {
-                changes[index] = row.axis.solve(row.speed(velocities) + effects[index], active, phase);
+                let mut yielded = L::ZERO;
+                for (column, &left) in left[..count].iter().enumerate() {
+                    yielded += self.matrix[at(index, column)] * left;
+                }
+                changes[index] =
+                    row.axis.solve(row.speed(velocities) + effects[index], yielded, active, phase);
                 for (column, effect) in effects[..count].iter_mut().enumerate() {
                     *effect =
                         L::select(active, *effect + self.matrix[at(index, column)] * changes[index], *effect);
@@ -266,9 +298,6 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for General<'a, D, L> {
             springs[0] = springs[0].for_mass(head.pair.central_response().inverse_or_zero());
         }
         self.aim(&[Twist::default(); 2]);
-        if self.rows.len() > 1 {
-            self.head.pair.stiffen_long_arms();
-        }
         for (row, spring) in self.rows.iter_mut().zip(&springs) {
             row.axis.tune_spring(spring, timing);
         }
@@ -320,10 +349,7 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for General<'a, D, L> {
 
     fn visit_locks(&mut self, visit: LockVisitor<'_, D, L>) {
         for Row { jacobian, axis: Axis { limit, .. }, .. } in self.rows.iter_mut() {
-            if L::any(limit.is_lock()) {
-                limit.impulse +=
-                    visit(Lock { jacobian: *jacobian, error: limit.error(), impulse: limit.impulse });
-            }
+            limit.visit(*jacobian, &self.head.pair.rigid, visit);
         }
     }
 

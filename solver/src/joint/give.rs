@@ -31,6 +31,20 @@ pub(super) struct Phase<L: Lanes> {
     pub limit_scale: L,
 }
 
+impl<L: Lanes> Phase<L> {
+    /// The share of a lock's impulse that this sweep gives back.
+    #[inline(always)]
+    pub fn leak(&self) -> L {
+        L::ONE - self.rigid.scale
+    }
+
+    /// How much of what the locks yielded a row overlooks: all if it is as stiff as they, none if a motor.
+    #[inline(always)]
+    pub fn overlooked(&self, give: &Give<L>) -> L {
+        (give.rate * self.rigid.rate.inverse_or_zero()).at_most(L::ONE)
+    }
+}
+
 wide! {
     /// `impulse = scale * (impulse - mass * (speed + rate * error + compliance * impulse))`,
     /// where `mass = 1 / (response + compliance)`.

@@ -2,7 +2,7 @@
 
 use rockslide_core::{Inertia, Lanes, Vector, Wide, wide};
 
-use super::axis::Axis;
+use super::axis::{Axis, Limit};
 use super::geometry::twist_axis;
 use super::give::{Give, Phase, has_reserve};
 use super::socket::{LEAST_RESPONSE, Turn, TurnStart, Turning};
@@ -72,25 +72,34 @@ impl<D: Solve, L: Lanes> Turn<D, L> for Hinge<D, L> {
     fn solve(
         &mut self,
         spin: D::Angular<L>,
+        yielded: D::Angular<L>,
         turning: &Turning<D, L>,
         cap: L,
         phase: &Phase<L>,
     ) -> D::Angular<L> {
         let (z, everywhere) = (twist_axis::<D, L>(), L::ZERO.equal(L::ZERO));
         if Self::TWIST == 0 {
-            return z * self.twist.solve(spin.axis(0), everywhere, phase);
+            return z * self.twist.solve(spin.axis(0), yielded.axis(0), everywhere, phase);
         }
         let (before, max_impulse) = (self.swing_impulse, self.twist.limit.max_impulse);
-        let speed = spin + (self.swing * phase.rigid.rate).capped(cap);
-        let aligning = ((before - self.swing_mass.apply(speed)) * phase.rigid.scale).capped(max_impulse);
+        let bias = (self.swing * phase.rigid.rate).capped(cap) - yielded;
+        let spared = self.lever * (self.twist.impulse() * phase.leak());
+        let aligning = (before - self.swing_mass.apply(spin + bias)) * phase.rigid.scale;
+        let aligning = (aligning + spared).capped(max_impulse);
         let spin = spin + turning.response.apply(aligning - before);
-        let twisting = self.twist.solve(spin.axis(Self::TWIST), everywhere, phase);
+        let yielded =
+            if phase.correcting { yielded.axis(Self::TWIST) - self.lever.dot(spin + bias) } else { L::ZERO };
+        let twisting = self.twist.solve(spin.axis(Self::TWIST), yielded, everywhere, phase);
         self.swing_impulse = (aligning + self.lever * twisting).capped(max_impulse);
         self.swing_impulse - before + z * twisting
     }
 
     fn locks(&mut self) -> Option<(usize, D::Angular<L>, &mut D::Angular<L>)> {
         Some((Self::TWIST, self.swing, &mut self.swing_impulse))
+    }
+
+    fn visit_limits(&mut self, visit: &mut dyn FnMut(&mut Limit<L>, D::Angular<L>)) {
+        visit(&mut self.twist.limit, twist_axis::<D, L>());
     }
 
     #[inline(always)]

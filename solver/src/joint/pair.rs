@@ -104,10 +104,21 @@ impl<D: Solve, L: Lanes> Side<D, L> {
         Self { inverse_mass, inverse_inertia, arm, first_arm: arm, ..Self::default() }
     }
 
+    /// Takes the inertia of the middle of the step. That of its start would feed a fast tumble.
+    #[inline(always)]
+    fn turn_inertia(&mut self, turn: D::Angular<L>) {
+        if const { D::SPIN_AXES > 1 } {
+            let (first, is_free) =
+                (self.inverse_inertia, self.inverse_inertia.moments().least().greater(L::ZERO));
+            self.inverse_inertia = Wide::choose(is_free, first.rotated(Rotation::from_turn(turn)), first);
+        }
+    }
+
     /// The inverse mass, or more for a small body on a long arm, which yields by turning.
+    /// A slider's travel does not count, or bracing would come and go with a jolt.
     #[inline(always)]
     pub fn lightness(&self) -> L {
-        self.inverse_mass.greatest().at_least(self.turning_response() * L::splat(0.5))
+        self.inverse_mass.greatest().at_least(self.turning_response_at(self.first_arm) * L::splat(0.5))
     }
 
     /// The velocity that an impulse adds.
@@ -119,7 +130,12 @@ impl<D: Solve, L: Lanes> Side<D, L> {
     /// The speed that turning gives the anchor per impulse, on average over the directions across the arm.
     #[inline(always)]
     pub fn turning_response(&self) -> L {
-        let (across, mut sum) = (D::Inertia::<L>::of_point(self.arm), L::ZERO);
+        self.turning_response_at(self.arm)
+    }
+
+    #[inline(always)]
+    fn turning_response_at(&self, arm: D::Vector<L>) -> L {
+        let (across, mut sum) = (D::Inertia::<L>::of_point(arm), L::ZERO);
         for axis in 0..D::SPIN_AXES {
             sum += self.inverse_inertia.apply(across.apply(Vector::unit(axis))).axis(axis);
         }
@@ -156,6 +172,8 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
         );
         let mut frames: [Pose<D, L>; 2] = records.gather(|joint| &joint.frames);
         let (mut bodies, unmovable) = ([Frame::<D, L>::default(); 2], Mass::<D>::default());
+        self.ends = Ends::new(entries, &sweep.velocities);
+        let first_velocities = sweep.first_velocities.gather(&self.ends);
         for side in 0..2 {
             bodies[side] = step.bodies.frames.gather(
                 #[inline(always)]
@@ -169,6 +187,7 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
             frames[side] =
                 Pose { position: rotation.rotate(local.position), rotation: rotation * local.rotation };
             self.sides[side] = Side::new(&mass, frames[side].position);
+            self.sides[side].turn_inertia(first_velocities[side].angular * L::splat(0.5 * step.params.dt));
         }
         let heavier = self.sides[0].inverse_mass.greatest().at_most(self.sides[1].inverse_mass.greatest());
         let is_uneven =
@@ -176,7 +195,6 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
         self.uneven = L::select(is_uneven & heavier.greater(L::ZERO), L::ONE, L::ZERO);
         self.yielding = self.sides[0].inverse_mass + self.sides[1].inverse_mass + self.point_slack();
         let strength: Strength<L> = records.gather(|joint| &joint.strength);
-        self.ends = Ends::new(entries, &sweep.velocities);
         self.first_gap = (bodies[0].offset_to(bodies[1]) - frames[0].position) + frames[1].position;
         self.gap = self.first_gap;
         self.rigid = Give::rigid(&strength, sweep.timing);
@@ -204,6 +222,12 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
         turns
     }
 
+    /// How much farther apart the anchors are than at the start of the step.
+    #[inline(always)]
+    pub fn opening(&self) -> L {
+        self.gap.length() - self.first_gap.length()
+    }
+
     /// Starts a substep by completing the warm start.
     #[inline(always)]
     pub fn begin_substep(&self, velocities: &mut [Twist<D, L>; 2]) {
@@ -227,7 +251,7 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
     pub fn visit_point(&self, impulse: &mut D::Vector<L>, visit: LockVisitor<'_, D, L>) {
         *impulse += Vector::from_axes(|axis| {
             let jacobian = self.parting_along(Vector::unit(axis));
-            visit(Lock { jacobian, error: self.gap.axis(axis), impulse: impulse.axis(axis) })
+            visit(Lock::new(jacobian, self.gap.axis(axis), impulse.axis(axis)))
         });
     }
 

@@ -13,6 +13,9 @@ use crate::graph::Entry;
 use crate::group::{Pass, Sweep};
 use crate::{Findings, Solve, Twist};
 
+/// A joint that opens by more slops in a step is noted.
+const OPENED_SLOPS: f32 = 0.5;
+
 /// What a block hands back, still as impulses.
 pub(super) struct Results<D: Solve, L: Lanes> {
     pub outcome: Outcome<D, L>,
@@ -20,11 +23,21 @@ pub(super) struct Results<D: Solve, L: Lanes> {
     pub linkage: Option<Linkage<D, L>>,
 }
 
-/// A row that holds an error at zero.
+/// A row that holds an error at zero: a lock, or a limit while it bears a load.
 pub(super) struct Lock<D: Solve, L: Lanes> {
     pub jacobian: [Wrench<D, L>; 2],
     pub error: L,
+    /// How far it may yet go, to a limit that it is about to reach.
+    pub room: L,
     pub impulse: L,
+    /// The sign that a limit's impulse must have; zero for a lock.
+    pub sign: L,
+}
+
+impl<D: Solve, L: Lanes> Lock<D, L> {
+    pub fn new(jacobian: [Wrench<D, L>; 2], error: L, impulse: L) -> Self {
+        Self { jacobian, error, room: L::ZERO, impulse, sign: L::ZERO }
+    }
 }
 
 /// Returns what to add to a lock's impulse.
@@ -49,7 +62,7 @@ pub(super) trait Block<'a, D: Solve, L: Lanes> {
     fn solve(&mut self, velocities: &mut [Twist<D, L>; 2], phase: &Phase<L>);
     /// Adds a multiple of the accumulated impulses to the step's load.
     fn add_to_load(&mut self, weight: L);
-    /// Visits the rows that any lane locks.
+    /// Visits the rows that any lane locks, and the limits that bear a load.
     fn visit_locks(&mut self, visit: LockVisitor<'_, D, L>);
     fn results(&self, sweep: &Sweep<'_, D>) -> Results<D, L>;
 }
@@ -193,9 +206,10 @@ fn store<'a, D: Solve, L: Lanes>(
     note_whips(block.pair(), tension, entries, sweep, &mut findings.whips);
     let breaks =
         tension.greater(strength.break_force) | outcome.load.angular.length().greater(strength.break_torque);
-    findings
-        .broken_joints
-        .extend(set_bits(L::bits(breaks)).filter_map(|lane| Some(entries.get(lane)?.item.index() as u32)));
+    let opens = block.pair().opening().greater(L::splat(OPENED_SLOPS * params.slop));
+    for (rows, lanes) in [(&mut findings.broken_joints, breaks), (&mut findings.opened_joints, opens)] {
+        rows.extend(set_bits(L::bits(lanes)).filter_map(|lane| Some(entries.get(lane)?.item.index() as u32)));
+    }
 
     let row_of = |lane: usize| (&sweep.step.joints, entries[lane].item.index());
     Shared::scatter(&outcome, offset_of!(Joint<D>, outcome), entries.len(), row_of);

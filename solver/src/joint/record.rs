@@ -186,6 +186,14 @@ wide! {
     }
 }
 
+impl Strength {
+    /// Whether nothing caps its force, its torque or its correction.
+    #[inline]
+    pub fn is_unbounded(&self) -> bool {
+        self.max_force.at_most(self.max_torque).at_most(self.max_correction) == f32::INFINITY
+    }
+}
+
 wide! {
     /// An angle that does not wrap, and loses no precision as it grows.
     pub struct Winding<L> {

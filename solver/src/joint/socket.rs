@@ -2,10 +2,14 @@
 //!
 //! With `K` the response of the point, `C` its response to a torque and `W` that of the spin, a torque `t`
 //! comes with the impulse `-K^-1 C t` that keeps the point together, and so spins by `(W - Ct K^-1 C) t`.
+//!
+//! The rows must also give as one block. So the point gives only by the impulse that does not come with a
+//! torque, and the angular rows overlook the spin that this *yields*. Rows that each gave alone would let a
+//! small body on a long arm sag, and a welded beam swing ever higher.
 
 use rockslide_core::{Inertia, Lanes, MAX_WIDTH, Rotation, Vector, Wide, wide};
 
-use super::axis::Allowance;
+use super::axis::{Allowance, Limit};
 use super::geometry::twist_axis;
 use super::give::{Drive, Give, Phase, has_reserve};
 use super::pair::{Pair, Records, control_of};
@@ -55,6 +59,7 @@ pub(super) trait Turn<D: Solve, L: Lanes>: Wide<L> {
     fn solve(
         &mut self,
         spin: D::Angular<L>,
+        yielded: D::Angular<L>,
         turning: &Turning<D, L>,
         cap: L,
         phase: &Phase<L>,
@@ -63,6 +68,8 @@ pub(super) trait Turn<D: Solve, L: Lanes>: Wide<L> {
     fn locks(&mut self) -> Option<Locks<'_, D::Angular<L>>> {
         None
     }
+    /// Visits each limit, with the spin that changes its angle.
+    fn visit_limits(&mut self, _: &mut dyn FnMut(&mut Limit<L>, D::Angular<L>)) {}
     /// The impulses as in [`TurnStart`], and whether a limit is still far off.
     fn results(&self, rigid: &Give<L>) -> ([D::Angular<L>; 3], L::Mask);
 }
@@ -171,6 +178,16 @@ impl<D: Solve, L: Lanes> Socket<D, L> {
         );
     }
 
+    /// The impulse that keeps the point together under a torque.
+    #[inline(always)]
+    fn push_with(&self, torque: D::Angular<L>) -> D::Vector<L> {
+        let mut push = D::Vector::<L>::zero();
+        for (axis, &lever) in self.levers.as_ref().iter().enumerate() {
+            push -= lever * torque.axis(axis);
+        }
+        push
+    }
+
     #[inline(always)]
     fn moments(&self, push: D::Vector<L>, torque: D::Angular<L>) -> [D::Angular<L>; 2] {
         let ([on_a, on_b], torque) = (self.pair.moments(push), self.frame.rotate_spin(torque));
@@ -199,7 +216,6 @@ impl<'a, D: Solve, L: Lanes, T: Turn<D, L>> Block<'a, D, L> for Socketed<'a, D, 
     fn prepare(&mut self, records: &Records<'_, D>) {
         let (socket, timing) = (&mut *self.socket, records.sweep.timing);
         let (start, h) = (socket.pair.load(records), L::splat(timing.h));
-        socket.pair.stiffen_long_arms();
         socket.slack = socket.pair.slack();
         let efforts: Efforts<D, L> = records.gather(|joint| &joint.efforts);
         let ([linear, allowance], controls) =
@@ -259,21 +275,30 @@ impl<'a, D: Solve, L: Lanes, T: Turn<D, L>> Block<'a, D, L> for Socketed<'a, D, 
                 least_mass = (pair.greatest_response() + socket.pull.give.compliance).inverse_or_zero();
             }
         }
-        let push = socket.pull.solve(
+        let mut push = socket.pull.solve(
             &mut socket.impulse,
             speed,
             #[inline(always)]
             |speed| Wide::choose(is_spent, speed * least_mass, D::point_impulse(mass, speed)),
             phase,
         );
+        if phase.correcting {
+            let spared = socket.push_with(self.turn.torque()) * phase.leak();
+            (socket.impulse, push) = (socket.impulse + spared, push + spared);
+        }
         pair.apply(velocities, push, pair.moments(push));
 
-        let spin = socket.frame.inverse().rotate_spin(velocities[1].angular - velocities[0].angular);
-        let torque = self.turn.solve(spin, &socket.turning, pair.max_turning, phase);
-        let mut push = D::Vector::<L>::zero();
-        for (axis, &lever) in socket.levers.as_ref().iter().enumerate() {
-            push -= lever * torque.axis(axis);
+        let mut yielded = D::Angular::<L>::zero();
+        if phase.correcting {
+            let (left, levers) = (pair.parting(velocities) + socket.bias, socket.levers.as_ref());
+            yielded = Vector::from_axes(
+                #[inline(always)]
+                |axis| levers[axis].dot(left),
+            );
         }
+        let spin = socket.frame.inverse().rotate_spin(velocities[1].angular - velocities[0].angular);
+        let torque = self.turn.solve(spin, yielded, &socket.turning, pair.max_turning, phase);
+        let mut push = socket.push_with(torque);
         // Added as it is, not as a difference of totals, whose rounding a long arm would magnify.
         let wanted = socket.impulse + push;
         socket.impulse = wanted.capped(socket.pull.max_impulse);
@@ -292,13 +317,17 @@ impl<'a, D: Solve, L: Lanes, T: Turn<D, L>> Block<'a, D, L> for Socketed<'a, D, 
         if L::any(socket.pull.is_rigid()) {
             socket.pair.visit_point(&mut socket.impulse, visit);
         }
-        let Some((axes, error, impulse)) = self.turn.locks() else { return };
-        *impulse += Vector::from_axes(|index| {
-            let axis = socket.frame.rotate_spin(Vector::unit(index));
-            let jacobian = [Wrench::about(-axis), Wrench::about(axis)];
-            let lock = Lock { jacobian, error: error.axis(index), impulse: impulse.axis(index) };
-            if index < axes { visit(lock) } else { L::ZERO }
-        });
+        let about = |spin: D::Angular<L>| {
+            let axis = socket.frame.rotate_spin(spin);
+            [Wrench::about(-axis), Wrench::about(axis)]
+        };
+        if let Some((axes, error, impulse)) = self.turn.locks() {
+            *impulse += Vector::from_axes(|index| {
+                let lock = Lock::new(about(Vector::unit(index)), error.axis(index), impulse.axis(index));
+                if index < axes { visit(lock) } else { L::ZERO }
+            });
+        }
+        self.turn.visit_limits(&mut |limit, spin| limit.visit(about(spin), &socket.pair.rigid, visit));
     }
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! What keeps a joint's rows well behaved with locked axes, long arms and large errors.
+//! What keeps a joint's rows well behaved with locked axes and large errors.
 
 use rockslide_core::{Inertia, Lanes, Vector};
 
@@ -7,8 +7,6 @@ use super::pair::Pair;
 use crate::Solve;
 use crate::group::Sweep;
 
-/// A joint that restrains turning gives as if its response were at most this many times the central one.
-const USUAL_RESPONSE: f32 = 12.0;
 /// The shares of its turning responses that a joint pretends where all translations, or some rotations, are
 /// locked. With less, a joint that cannot close flings its bodies; with more, one that can sways.
 const LINEAR_SLACK: f32 = 0.3;
@@ -37,17 +35,6 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
             ),
             angular: where_zero(angular, angular.greatest() * L::splat(ANGULAR_SLACK)),
         }
-    }
-
-    /// For a joint that also restrains turning. Locks give by their free response, which a small body on a
-    /// long arm makes huge, though it may not turn. The joint would sag, and its other rows overshoot.
-    #[inline(always)]
-    pub fn stiffen_long_arms(&mut self) {
-        let (usual, greatest) =
-            (self.central_response() * L::splat(USUAL_RESPONSE), self.greatest_response());
-        let stiffened = L::ONE - (L::ONE - self.rigid.scale) * usual * greatest.inverse_or_zero();
-        self.rigid.scale =
-            L::select(greatest.greater(usual) & usual.greater(L::ZERO), stiffened, self.rigid.scale);
     }
 
     /// The part of the slack that a point takes, which leaves it nearly exact where it can be solved.

@@ -41,12 +41,19 @@ impl<D: Solve, L: Lanes> Orient<D, L> {
     }
 
     #[inline(always)]
-    pub fn drive(&mut self, spin: D::Angular<L>, cap: L, phase: &Phase<L>) -> D::Angular<L> {
+    pub fn drive(
+        &mut self,
+        spin: D::Angular<L>,
+        yielded: D::Angular<L>,
+        cap: L,
+        phase: &Phase<L>,
+    ) -> D::Angular<L> {
         self.drive.update_bias(&mut self.bias, self.error, cap, phase);
         let mass = &self.mass;
+        let overlooked = L::select(self.drive.is_rigid(), L::ONE, phase.overlooked(&self.drive.give));
         self.drive.solve(
             &mut self.impulse,
-            spin - self.wanted_spin + self.bias,
+            spin - self.wanted_spin + self.bias - yielded * overlooked,
             #[inline(always)]
             |spin| mass.apply(spin),
             phase,
@@ -82,8 +89,15 @@ impl<D: Solve, L: Lanes> Turn<D, L> for Orient<D, L> {
     }
 
     #[inline(always)]
-    fn solve(&mut self, spin: D::Angular<L>, _: &Turning<D, L>, cap: L, phase: &Phase<L>) -> D::Angular<L> {
-        self.drive(spin, cap, phase)
+    fn solve(
+        &mut self,
+        spin: D::Angular<L>,
+        yielded: D::Angular<L>,
+        _: &Turning<D, L>,
+        cap: L,
+        phase: &Phase<L>,
+    ) -> D::Angular<L> {
+        self.drive(spin, yielded, cap, phase)
     }
 
     fn locks(&mut self) -> Option<(usize, D::Angular<L>, &mut D::Angular<L>)> {

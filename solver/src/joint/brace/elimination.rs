@@ -166,11 +166,24 @@ impl<D: Solve> Front<'_, D> {
         self.add(jacobian, 0.0, compliance.into(), false);
     }
 
-    fn add(&mut self, jacobian: &[Wrench<D>; 2], bias: f64, compliance: f64, is_lock: bool) {
+    /// `change = -impulse`. It counts as a lock.
+    pub fn add_release(&mut self, jacobian: &[Wrench<D>; 2], impulse: f32) {
+        let ([jacobian, column], change) = (self.with_column(jacobian), -f64::from(impulse));
+        add_scaled::<D>(&mut self.velocity, &column, change);
+        let row = Row { bodies: self.bodies, jacobian, gain: Double::default(), change, is_lock: true };
+        self.elimination.rows.push(row);
+    }
+
+    fn with_column(&self, jacobian: &[Wrench<D>; 2]) -> [Double; 2] {
         let (jacobian, mut column) = (joined::<D>(jacobian.map(widened)), Double::default());
         for (response, &part) in self.response.iter().zip(&jacobian[..2 * freedoms::<D>()]) {
             add_scaled::<D>(&mut column, response, part);
         }
+        [jacobian, column]
+    }
+
+    fn add(&mut self, jacobian: &[Wrench<D>; 2], bias: f64, compliance: f64, is_lock: bool) {
+        let [jacobian, column] = self.with_column(jacobian);
         // A row on locked axes alone has neither response nor compliance.
         let inverse =
             if compliance > 0.0 { 1.0 / (dot::<D>(&jacobian, &column).abs() + compliance) } else { 0.0 };

@@ -1,8 +1,8 @@
 //! An exact solve for small assemblies of joints in which a light body lies between heavy ones.
 //!
 //! A sweep passes a load through such a body only a little at a time, so the assembly would stretch and sway.
-//! After each sweep the locks of a spanning tree are therefore solved again, all at once. The joints stay in their lanes, and
-//! are copied out to be viewed at width 1.
+//! After each sweep the locks of a spanning tree, and its limits that bear a load, are therefore solved again,
+//! all at once. The joints stay in their lanes, and are copied out to be viewed at width 1.
 
 mod elimination;
 mod forest;
@@ -107,7 +107,8 @@ impl Braces {
         match pass {
             Pass::Prepare => self.find::<D, L>(spans, floats, sweep),
             Pass::Solve | Pass::Relax if !self.seats.is_empty() => {
-                self.solve(pass == Pass::Solve, floats, sweep)
+                // Each round lets go of a limit, for good, so this ends.
+                while !self.solve(pass == Pass::Solve, floats, sweep) {}
             }
             _ => {}
         }
@@ -147,8 +148,7 @@ impl Braces {
             let (slot, strength) = (joint.slot, joint.strength);
             let locks = kernel == JointKernel::Point
                 || sweep.step.controls[slot].axes.iter().any(|control| control.low == control.high);
-            let least_cap = strength.max_force.at_most(strength.max_torque).at_most(strength.max_correction);
-            if locks && strength.hertz >= sweep.timing.joint_hertz && least_cap == f32::INFINITY {
+            if locks && strength.hertz >= sweep.timing.joint_hertz && strength.is_unbounded() {
                 let first_float =
                     span.first_float + index / stride * stride * words::<D>(kernel) + index % stride;
                 let (bodies, inverse_masses, lightness, is_uneven, closes_loop) = Default::default();
@@ -187,8 +187,8 @@ impl Braces {
         }
     }
 
-    /// Solves all braced locks at once, after a sweep.
-    fn solve<D: Solve>(&mut self, correcting: bool, floats: &mut [f32], sweep: &Sweep<'_, D>) {
+    /// Solves all braced locks at once, after a sweep. Returns false if a limit is left pulling.
+    fn solve<D: Solve>(&mut self, correcting: bool, floats: &mut [f32], sweep: &Sweep<'_, D>) -> bool {
         let Self { seats, elimination, copies, .. } = self;
         copies.resize(seats.iter().map(|seat| words::<D>(seat.kernel)).sum(), 0.0);
         elimination.begin();
@@ -200,10 +200,11 @@ impl Braces {
         }
         elimination.substitute_back::<D>();
         let (mut rest, mut changes) = (copies.as_mut_slice(), elimination.changes_of_locks());
+        let mut pulls = false;
         for seat in seats.iter() {
             let copy = rest.split_off_mut(..words::<D>(seat.kernel)).unwrap_or_default();
             if !seat.closes_loop {
-                with_block!(seat.kernel, D, f32, take_changes::<D>(copy, correcting, &mut changes));
+                pulls |= with_block!(seat.kernel, D, f32, take_changes::<D>(copy, correcting, &mut changes));
                 seat.copy_back(floats, copy);
             }
         }
@@ -217,6 +218,7 @@ impl Braces {
             }
             sweep.velocities.scatter(&pair.ends, &velocities);
         }
+        !pulls
     }
 }
 
@@ -252,12 +254,14 @@ fn add_rows<'a, D: Solve, B: Block<'a, D, f32>>(
     let velocities = sweep.velocities.gather(&pair.ends);
     let mut joint = elimination.between(seat.bodies, &pair.sides, &velocities);
     let (give, mut pull) = (1.0 / pair.rigid.scale - 1.0, D::Vector::<f32>::zero());
-    block.visit_locks(&mut |Lock { jacobian, error, impulse }| {
+    block.visit_locks(&mut |Lock { jacobian, error, room, impulse, sign }| {
         let response = [0, 1].map(|side| jacobian[side].on(&pair.sides[side].yielding(&jacobian[side])));
         let compliance = (response[0] + response[1]) * give;
         let bias = if correcting { pair.rigid.rate * error + compliance * impulse } else { 0.0 };
-        if !seat.closes_loop {
-            joint.add_lock(&jacobian, bias, compliance);
+        if !seat.closes_loop && impulse * sign < 0.0 {
+            joint.add_release(&jacobian, impulse);
+        } else if !seat.closes_loop {
+            joint.add_lock(&jacobian, bias + room * sweep.timing.inverse_h, compliance);
         }
         pull += jacobian[1].linear * impulse;
         0.0
@@ -290,16 +294,23 @@ fn add_rows<'a, D: Solve, B: Block<'a, D, f32>>(
     joint.finish();
 }
 
+/// Returns whether a limit now pulls.
 fn take_changes<'a, D: Solve, B: Block<'a, D, f32>>(
     layout: B::Layout,
     copy: &'a mut [f32],
     correcting: bool,
     changes: &mut dyn Iterator<Item = f32>,
-) {
+) -> bool {
     let mut block = B::view(copy, layout);
     // The sweep has already added the old impulses to the load.
     let weight = if correcting { 0.0 } else { 1.0 };
     block.add_to_load(-weight);
-    block.visit_locks(&mut |_| changes.next().unwrap_or_default());
+    let mut pulls = false;
+    block.visit_locks(&mut |Lock { impulse, sign, .. }| {
+        let change = changes.next().unwrap_or_default();
+        pulls |= (impulse + change) * sign < 0.0;
+        change
+    });
     block.add_to_load(weight);
+    pulls
 }
