@@ -1,7 +1,7 @@
 //! Where joints are kept, and which of them the solver sees.
 
 use rockslide_core::{Paged, Pose, record};
-use rockslide_solver::{Controls, Joint, Kind, Links, Tag};
+use rockslide_solver::{Control, Controls, Joint, Kind, Links, Tag};
 
 use super::lower::{Lowered, lower};
 use super::{JointKind, JointProps, JointTuning};
@@ -121,6 +121,23 @@ impl<D: Space> Joints<D> {
     pub fn between(&self, [a, b]: [u32; 2]) -> impl Iterator<Item = u32> + use<'_, D> {
         let (own, other) = if self.list(a).len <= self.list(b).len { (a, b) } else { (b, a) };
         self.of(own).filter(move |&slot| self.info[slot].bodies[1 - self.side(slot, own)] == other)
+    }
+
+    /// Whether a body has any joint.
+    pub fn is_joined(&self, body: u32) -> bool {
+        self.list(body).len > 0
+    }
+
+    /// Whether an awake joint is meant to hold its anchors together, with all its might.
+    pub fn is_rigid_pin(&self, slot: u32) -> bool {
+        let props = &self.info[slot].props;
+        props.strength.is_unbounded()
+            && props.strength.hertz == f32::INFINITY
+            && match props.kind() {
+                JointKind::Hinge | JointKind::Ball => true,
+                JointKind::Weld => self.controls[slot].axes[0] == Control::LOCKED,
+                _ => false,
+            }
     }
 
     /// Whether a joint stops two bodies colliding.

@@ -7,8 +7,9 @@ use rockslide_collide::Class;
 use rockslide_collide::query::{Impact, Motion, time_of_impact};
 use rockslide_core::{Aabb, Lanes, Pose, Rotation, Vector};
 use rockslide_jobs::{Team, chunks};
-use rockslide_solver::{Frame, Params, Twist};
+use rockslide_solver::{Findings, Frame, Params, Twist};
 
+use super::mend::Mending;
 use super::watched::HookedImpacts;
 use crate::hooks::Referee;
 use crate::shape::Outline;
@@ -36,9 +37,10 @@ pub(super) struct Continuous<D: Space> {
     paths: Vec<(Aabb<D>, u32, bool)>,
     encounters: Vec<Encounter>,
     hooked: HookedImpacts<D>,
+    mending: Mending<D>,
 }
 
-crate::memory::heap!(Continuous<D> { fractions paths encounters });
+crate::memory::heap!(Continuous<D> { fractions paths encounters mending });
 
 /// The bodies at the start of the step, and how they move through it.
 pub(super) struct Sweeps<'a, D: Space> {
@@ -52,7 +54,7 @@ impl<D: Space> Continuous<D> {
         state: &mut State<D>,
         team: &Team,
         params: &Params<D>,
-        fast: &[u32],
+        Findings { fast_bodies: fast, opened_joints, .. }: &Findings,
         travel: &mut [Twist<D>],
         referee: &mut Referee<'_, D>,
     ) {
@@ -75,8 +77,14 @@ impl<D: Space> Continuous<D> {
             let fraction = self.hooked.first(state, travel, row as usize, fraction, referee);
             if fraction < 1.0 {
                 cut_short(state, params, travel, row as usize, fraction);
+                if state.joints.is_joined(state.bodies.awake.labels[row as usize].handle.slot) {
+                    self.mending.suspects.push(row);
+                }
             }
         }
+        let joints = opened_joints.iter().map(|&joint| state.joints.body_homes[joint as usize]);
+        self.mending.suspects.extend(joints.filter_map(|[a, _]| a.row()));
+        self.mending.run(state, team, params, fast, travel);
 
         if fast.iter().any(|&row| state.is_bullet(row as usize)) {
             self.find_encounters(&Sweeps { state, travel }, team, fast);
@@ -259,12 +267,24 @@ impl<D: Space> Sweeps<'_, D> {
 
     /// Where a moving shape first strikes another, measured from the origin of its body.
     pub fn impact(&self, mover: u32, obstacle: u32, max_fraction: f32) -> Option<Impact<D>> {
+        let origin = self.state.bodies.frame(self.state.shapes.colliders[mover].body);
+        self.impact_along(&self.motion(mover, origin), mover, obstacle, max_fraction)
+    }
+
+    /// The same for any motion of that shape.
+    pub fn impact_along(
+        &self,
+        motion: &Motion<D>,
+        mover: u32,
+        obstacle: u32,
+        max_fraction: f32,
+    ) -> Option<Impact<D>> {
         let (state, shapes) = (self.state, [mover, obstacle]);
         let [moving, standing] = shapes.map(|shape| &state.shapes.colliders[shape]);
         if moving.body == standing.body || moving.class != Class::Convex || !state.shapes_collide(shapes) {
             return None;
         }
-        let motions = shapes.map(|shape| self.motion(shape, state.bodies.frame(moving.body)));
+        let motions = [*motion, self.motion(obstacle, state.bodies.frame(moving.body))];
         let margins = state.rules.margins();
         let impact = time_of_impact::<D>(
             &standing.geometry,

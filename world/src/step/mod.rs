@@ -2,6 +2,7 @@
 
 mod advance;
 mod continuous;
+mod mend;
 mod profile;
 mod report;
 mod solve;
@@ -125,7 +126,7 @@ impl<D: Space> State<D> {
             self.report_broken_joints(&solver.findings().broken_joints, log);
         });
         run.task(CONTINUOUS, || {
-            continuous.run(self, team, params, &solver.findings().fast_bodies, travel, referee);
+            continuous.run(self, team, params, solver.findings(), travel, referee);
             crossings.run(self, team, &solver.findings().fast_bodies, travel);
         });
         run.task(SOFT, || self.solve_soft_bodies(team, params, travel, &mut scratch.soft));

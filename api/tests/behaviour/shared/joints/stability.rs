@@ -86,6 +86,34 @@ fn a_swinging_chain_never_gains_energy_whatever_it_carries() {
 }
 
 #[test]
+fn a_loaded_chain_keeps_its_limits_and_gains_no_energy_on_them() {
+    for (limit, load) in [(0.1, 20.0), (0.1, 100.0), (0.3, 1000.0)] {
+        let (mut world, mut last) = grounded(10.0);
+        for index in 0..=20 {
+            let x = 0.5 * index as f32;
+            let link = weight(x + 0.25, 0.0, block(0.5, 0.1), if index < 20 { 1.0 } else { load });
+            let body = world.spawn(link).unwrap();
+            world.add_joint(hinge(last, body, xy(x, 0.0)).limits(-limit, limit)).unwrap();
+            last = body;
+        }
+        assert_no_gain(&mut world, 400, 0.5, (limit, load));
+        assert!(world.joints().all(|joint| joint.angle().unwrap().abs() < limit + 0.1), "{limit} {load}");
+    }
+}
+
+#[test]
+fn a_welded_beam_of_unlike_parts_comes_to_rest() {
+    let (mut world, mut last) = grounded(10.0);
+    for (index, width) in [0.45, 0.95, 0.95, 1.0, 0.7].into_iter().enumerate() {
+        let body = world.spawn(weight(index as f32 + 0.5, 0.0, block(width, 0.4), 1.0)).unwrap();
+        world.add_joint(WeldDef::new(last, body, xy(index as f32, 0.0))).unwrap();
+        last = body;
+    }
+    assert_no_gain(&mut world, 1200, 0.01, "a beam");
+    assert!(!world.body(last).unwrap().is_awake());
+}
+
+#[test]
 fn a_chain_too_long_to_brace_stays_whole_under_tension() {
     let mut world = chain_of(270, ball(0.05), [0.6, -0.8], 100.0, 0).0;
     assert_no_gain(&mut world, 150, 0.5, "270 beads");
@@ -154,6 +182,28 @@ fn a_light_chain_between_heavy_bodies_settles_on_the_floor_and_sleeps() {
     assert!(world.bodies().all(|body| !body.is_awake()));
     assert!(world.bodies().skip(1).all(|body| body.position().y > 0.19));
     assert!(world.joints().all(|joint| joint.position_error() < 1e-3));
+}
+
+#[test]
+fn a_figure_that_lands_at_speed_stays_in_one_piece_and_above_the_floor() {
+    for (speed, lean) in [(15.0, 0.02), (30.0, 0.1), (100.0, 0.05), (30.0, 0.25)] {
+        let mut world = World::new();
+        world.spawn(floor()).unwrap();
+        let place = |index: f32| xy(lean * index, 1.0 + 0.3 * index);
+        let parts = [0.0, 1.0, 2.0, 3.0, 4.0].map(|index| {
+            let def = BodyDef::dynamic().at(place(index)).velocity(xy(0.0, -speed)).shape(ball(0.12));
+            world.spawn(def).unwrap()
+        });
+        for (index, pair) in parts.windows(2).enumerate() {
+            world.add_joint(hinge(pair[0], pair[1], place(index as f32 + 0.5)).limits(-1.0, 1.0)).unwrap();
+        }
+        for step in 0..60 {
+            assert_no_gain(&mut world, 1, 0.5, (speed, step));
+            // Left to itself, a joint would open by up to the travel of a step: 0.25 m and more.
+            assert!(world.joints().all(|joint| joint.position_error() < 0.02), "{speed} {step}");
+            assert!(parts.iter().all(|&part| world.body(part).unwrap().position().y > 0.0));
+        }
+    }
 }
 
 #[test]
@@ -231,7 +281,7 @@ fn contraption(world: &mut World, ground: BodyId, dice: &mut Dice, kind: Option<
 #[test]
 fn no_arrangement_of_joints_gains_energy() {
     let kinds = passive_kinds(Prefab::part(0), Prefab::part(1), 0.0, 0.0).len();
-    for seed in 0..3 * (kinds + 4) {
+    for seed in 0..9 * (kinds + 4) {
         let ((mut world, ground), kind) =
             (grounded(10.0), Some(seed % (kinds + 4)).filter(|&kind| kind < kinds));
         let mass_range = [1.0, 30.0, 1000.0][seed / (kinds + 4) % 3];
@@ -253,8 +303,7 @@ fn locked_axes_that_a_joint_works_against_never_make_it_explode() {
         world.add_joint(passive_kinds(ground, body, 0.0, 0.0).swap_remove(seed % kinds)).unwrap();
         let locks = std::array::from_fn(|_| dice.below(2) == 0);
         world.body_mut(body).unwrap().set_locked_translations(locks).unwrap();
-        // Near a dead centre it may rock, but by less than would lift it by its own size.
-        assert_no_gain(&mut world, 240, 5.0, (seed, locks));
+        assert_no_gain(&mut world, 240, 0.5, (seed, locks));
         assert!(world.body(body).unwrap().is_enabled(), "seed {seed}");
     }
 }

@@ -1,0 +1,203 @@
+//! Closing the joints that an impact has pulled open, so that a ragdoll lands in one piece.
+//!
+//! A limb that the continuous pass stops is left behind by all the travel that it lost, and the sweeps of a
+//! step pass a blow along a figure only slowly. So the bodies of a small, free *figure* are shifted until their
+//! anchors are hardly farther apart than before the step. Its centre of mass stays, unless that would push a
+//! body into something fixed. No body turns, and no velocity changes.
+
+use rockslide_broadphase::Tiers;
+use rockslide_collide::Geometry;
+use rockslide_collide::query::Motion;
+use rockslide_core::{Lanes, Rotation, Vector};
+use rockslide_jobs::{Team, pieces};
+use rockslide_solver::{Params, Twist};
+
+use super::continuous::Sweeps;
+use crate::state::State;
+use crate::{BodyProps, JointKind, Space};
+
+/// A larger assembly is left to its joints.
+const MOST_BODIES: usize = 64;
+/// A mended joint may still open by this many slops in a step, so that a steady load finds its stretch.
+const KEPT_SLOPS: f32 = 0.1;
+/// How often a figure is lifted out of what it would enter. What then still would is stopped there.
+const MOST_LIFTS: usize = 3;
+
+/// A body of a figure.
+#[derive(Clone, Copy)]
+struct Part<D: Space> {
+    row: u32,
+    /// The joint to its parent, and the parent's place in the figure. The first part has none.
+    joint: u32,
+    parent: usize,
+    shift: D::Vector<f32>,
+}
+
+#[derive(Default)]
+pub(super) struct Mending<D: Space> {
+    /// The rows of bodies whose joints may have opened.
+    pub suspects: Vec<u32>,
+    /// Figure after figure, each with parents before children.
+    parts: Vec<Part<D>>,
+    /// Where each figure starts, and where the last one ends.
+    bounds: Vec<u32>,
+    /// By row: whether a search has met the body. All are false between steps.
+    is_seen: Vec<bool>,
+    seen: Vec<u32>,
+}
+
+crate::memory::heap!(Mending<D> { suspects parts bounds is_seen seen });
+
+impl<D: Space> Mending<D> {
+    /// Mends those figures of the suspects that have a fast body. A resting load is left to its joints.
+    pub fn run(
+        &mut self,
+        state: &State<D>,
+        team: &Team,
+        params: &Params<D>,
+        fast: &[u32],
+        travel: &mut [Twist<D>],
+    ) {
+        if self.suspects.is_empty() {
+            return;
+        }
+        self.is_seen.resize(travel.len(), false);
+        self.parts.clear();
+        self.bounds.clear();
+        self.bounds.push(0);
+        let is_fast = |part: &Part<D>| fast.binary_search(&part.row).is_ok();
+        while let Some(row) = self.suspects.pop() {
+            let start = self.parts.len();
+            if !self.is_seen[row as usize]
+                && self.add_figure(state, row)
+                && self.parts[start..].iter().any(is_fast)
+            {
+                self.bounds.push(self.parts.len() as u32);
+            } else {
+                self.parts.truncate(start);
+            }
+        }
+        self.seen.drain(..).for_each(|row| self.is_seen[row as usize] = false);
+
+        let sweeps = Sweeps { state, travel };
+        team.for_each_part(pieces(&mut self.parts, &self.bounds), |_, figure, _| {
+            sweeps.close_joints(figure, KEPT_SLOPS * params.slop);
+            sweeps.keep_out_of_fixed(figure);
+        });
+        for part in &self.parts {
+            travel[part.row as usize].linear += part.shift;
+        }
+    }
+
+    /// Lists the assembly of a body, and returns whether it is a figure: a small tree of pinned dynamic bodies.
+    fn add_figure(&mut self, state: &State<D>, first: u32) -> bool {
+        let start = self.parts.len();
+        let mut next = start;
+        self.meet(first, u32::MAX, 0);
+        while let Some(&Part { row, joint: way_in, .. }) = self.parts.get(next) {
+            let body = state.bodies.awake.labels[row as usize].handle.slot;
+            let props = &state.bodies.info[body].props;
+            if !props.is_dynamic() || props.has(BodyProps::BULLET) {
+                return false;
+            }
+            for joint in state.joints.of(body).filter(|&joint| joint != way_in) {
+                let info = &state.joints.info[joint];
+                if info.props.kind() == JointKind::Filter {
+                    continue;
+                }
+                // A body that was seen closes a loop, or belongs to an assembly that is no figure.
+                let other = state.bodies.row(info.bodies[usize::from(info.bodies[0] == body)]);
+                let Some(other) = other.filter(|&other| !self.is_seen[other]) else { return false };
+                if !state.joints.is_rigid_pin(joint) || self.parts.len() - start == MOST_BODIES {
+                    return false;
+                }
+                self.meet(other as u32, joint, next - start);
+            }
+            next += 1;
+        }
+        next > start + 1
+    }
+
+    fn meet(&mut self, row: u32, joint: u32, parent: usize) {
+        self.is_seen[row as usize] = true;
+        self.seen.push(row);
+        self.parts.push(Part { row, joint, parent, shift: Vector::zero() });
+    }
+}
+
+impl<D: Space> Sweeps<'_, D> {
+    /// Finds the shifts that take back all but `kept` of how far each joint opened.
+    fn close_joints(&self, figure: &mut [Part<D>], kept: f32) {
+        let (joints, awake) = (&self.state.joints, &self.state.bodies.awake);
+        for place in 1..figure.len() {
+            let (Part { row, joint, parent, .. }, parent_row) =
+                (figure[place], figure[figure[place].parent].row);
+            let (info, rows) = (&joints.info[joint], [parent_row as usize, row as usize]);
+            let [on_parent, on_child] = rows.map(|row| {
+                let side = usize::from(info.bodies[1] == awake.labels[row].handle.slot);
+                let anchor = awake.frames[row].rotation.rotate(info.frames[side].position);
+                let (arm, travel) = (anchor - awake.masses[row].center, self.travel[row]);
+                (anchor, travel.linear + (D::Rotation::from_turn(travel.angular).rotate(arm) - arm))
+            });
+            let before = (awake.frames[rows[0]].offset_to(awake.frames[rows[1]]) - on_parent.0) + on_child.0;
+            let after = before + (on_child.1 - on_parent.1);
+            figure[place].shift = figure[parent].shift + (after.capped(before.length() + kept) - after);
+        }
+        let (mut moment, mut mass) = (D::Vector::<f32>::zero(), 0.0);
+        for part in figure.iter() {
+            let own = self.state.bodies.info[awake.labels[part.row as usize].handle.slot].mass.mass;
+            (moment, mass) = (moment + part.shift * own, mass + own);
+        }
+        self.shift_all(figure, moment * (-1.0 / mass));
+    }
+
+    /// Adds to each shift, and keeps it to the body's free axes.
+    fn shift_all(&self, figure: &mut [Part<D>], by: D::Vector<f32>) {
+        for part in figure {
+            let inverse_mass = self.state.bodies.awake.masses[part.row as usize].inverse;
+            part.shift =
+                (part.shift + by).zip(inverse_mass, |shift, free| if free > 0.0 { shift } else { 0.0 });
+        }
+    }
+
+    fn keep_out_of_fixed(&self, figure: &mut [Part<D>]) {
+        for _ in 0..MOST_LIFTS {
+            let mut lift = D::Vector::<f32>::zero();
+            for part in figure.iter() {
+                if let Some((fraction, normal)) = self.obstacle_to(part) {
+                    let excess = -(part.shift * (1.0 - fraction) + lift).dot(normal);
+                    lift += normal * excess.at_least(0.0);
+                }
+            }
+            if lift.length_squared() == 0.0 {
+                return;
+            }
+            self.shift_all(figure, lift);
+        }
+        for part in figure {
+            part.shift = part.shift * self.obstacle_to(part).map_or(1.0, |(fraction, _)| fraction);
+        }
+    }
+
+    /// The share of a shift before the body strikes something fixed, and the normal there. No hook is asked.
+    fn obstacle_to(&self, &Part { row, shift, .. }: &Part<D>) -> Option<(f32, D::Vector<f32>)> {
+        let (state, mut first) = (self.state, None::<((f32, u32, u32), D::Vector<f32>)>);
+        let (body, origin) =
+            (state.bodies.awake.labels[row as usize].handle.slot, &state.bodies.awake.frames[row as usize]);
+        for shape in state.shapes_of(body) {
+            let motion =
+                Motion { translation: shift, ..Motion::still(self.motion(shape, origin).pose_at(1.0)) };
+            let bounds = state.shapes.colliders[shape].geometry.bounds(motion.start.rotation);
+            let bounds = bounds.moved_outward(motion.start.position);
+            let bounds = bounds.union(bounds.moved_outward(shift)).moved_outward(origin.coarse);
+            state.broad_phase.overlapping(bounds, Tiers::FIXED, |obstacle| {
+                if let Some(impact) = self.impact_along(&motion, shape, obstacle, 1.0) {
+                    let rank = (impact.fraction, shape, obstacle);
+                    first = first.filter(|&(least, _)| least < rank).or(Some((rank, impact.normal)));
+                }
+                true
+            });
+        }
+        first.map(|((fraction, ..), normal)| (fraction, normal))
+    }
+}
