@@ -80,10 +80,29 @@ pub(crate) struct Sweep<'a, D: Solve> {
 #[repr(C, align(64))]
 struct Line([f32; MAX_WIDTH]);
 
+/// Room for cache lines. Allocators grow plain floats in place, where they would copy what must be aligned.
+#[derive(Default)]
+struct Memory(Vec<f32>);
+
+impl Memory {
+    /// This many lines, with whatever was last in them.
+    fn lines(&mut self, count: usize) -> &mut [Line] {
+        let (floats, len) = (&mut self.0, (count + 1) * MAX_WIDTH);
+        if floats.capacity() < len {
+            floats.reserve_exact(len + len / 4 - floats.len());
+        }
+        if floats.len() < len {
+            floats.resize(len, 0.0);
+        }
+        let skipped = floats.as_ptr().addr().wrapping_neg() % align_of::<Line>() / size_of::<f32>();
+        bytemuck::cast_slice_mut(&mut floats[skipped..][..count * MAX_WIDTH])
+    }
+}
+
 /// The memory that a group is solved in. Small groups reuse one per worker, which so stays in cache.
 #[derive(Default)]
 pub(crate) struct Arena {
-    lines: Vec<Line>,
+    memory: Memory,
     /// Where each tile starts, and where the last one ends: in the lane data, and in the rows.
     tile_lines: Vec<u32>,
     tile_rows: Vec<u32>,
@@ -94,20 +113,12 @@ impl Arena {
     /// Some memory, with whatever was last in it.
     pub fn lend<T: Pod>(&mut self, len: usize) -> &mut [T] {
         let bytes = len * size_of::<T>();
-        self.make_room(bytes.div_ceil(size_of::<Line>()));
-        bytemuck::cast_slice_mut(&mut bytemuck::cast_slice_mut::<Line, u8>(&mut self.lines)[..bytes])
-    }
-
-    fn make_room(&mut self, lines: usize) {
-        if self.lines.len() < lines {
-            // Nothing in it outlives a step, so free it first rather than copy it.
-            self.lines = Vec::new();
-            self.lines.resize(lines + lines / 8, Line::zeroed());
-        }
+        let lines = self.memory.lines(bytes.div_ceil(size_of::<Line>()));
+        bytemuck::cast_slice_mut(&mut bytemuck::cast_slice_mut::<Line, u8>(lines)[..bytes])
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.lines.capacity() * size_of::<Line>()
+        self.memory.0.capacity() * size_of::<f32>()
     }
 }
 
@@ -161,9 +172,8 @@ pub(crate) fn solve_group<D: Solve, L: Lanes>(
     }
     // One more block of rows stays zero, and stands for every body at rest.
     let row_lines = (row / MAX_WIDTH + 1) * Twist::<D>::LEN;
-    arena.make_room(4 * row_lines + line);
-    let Arena { lines, tile_lines, tile_rows, braces } = arena;
-    let mut lines = lines.as_mut_slice();
+    let Arena { memory, tile_lines, tile_rows, braces } = arena;
+    let mut lines = memory.lines(4 * row_lines + line);
     let rows = [(); 4].map(|()| {
         let rows = lines.split_off_mut(..row_lines).unwrap_or_default();
         rows[row_lines - Twist::<D>::LEN..].fill(Line::zeroed());

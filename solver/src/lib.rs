@@ -13,6 +13,7 @@ mod graph;
 mod group;
 mod integrate;
 mod joint;
+mod order;
 mod pace;
 mod problem;
 mod rows;

@@ -9,6 +9,7 @@ use rockslide_jobs::{PerWorker, Team};
 use crate::access::Shared;
 use crate::graph::Schedule;
 use crate::group::{Arena, solve_group, words};
+use crate::order::sort_distinct;
 use crate::{
     Bodies, Contact, Controls, ForceField, Islands, Item, Joint, Links, Mass, Params, Problem, Solve, TABLES,
     Tag, Twist, joint,
@@ -60,6 +61,7 @@ pub struct Solver<D> {
     found: PerWorker<Findings>,
     findings: Findings,
     whip_sums: Vec<u32>,
+    bits: Vec<u64>,
     dimension: PhantomData<D>,
 }
 
@@ -161,8 +163,11 @@ impl<D: Solve> Solver<D> {
             self.findings.opened_joints.append(&mut found.opened_joints);
             self.findings.whips.append(&mut found.whips);
         }
-        self.findings.contacts.sort_unstable();
-        self.findings.fast_bodies.sort_unstable();
+        let Findings { contacts, fast_bodies, .. } = &mut self.findings;
+        let shift = contacts.iter().fold(1, |all, item| all | item.index()).ilog2() + 1;
+        let item_of = |number: usize| Item::new(number >> shift, number & ((1 << shift) - 1));
+        sort_distinct(contacts, &mut self.bits, |item| item.table() << shift | item.index(), item_of);
+        sort_distinct(fast_bodies, &mut self.bits, |row| row as usize, |number| number as u32);
         self.findings.broken_joints.sort_unstable();
         self.findings.opened_joints.sort_unstable();
     }

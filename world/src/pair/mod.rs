@@ -6,6 +6,7 @@ mod crowding;
 mod narrow;
 mod review;
 mod table;
+mod transfer;
 mod watch;
 
 pub(crate) use narrow::NarrowPhase;

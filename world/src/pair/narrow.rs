@@ -1,4 +1,4 @@
-//! The narrow phase: colliding the stale pairs in parallel, then moving pairs between tables in order.
+//! The narrow phase: colliding the stale pairs in parallel.
 
 use rockslide_collide::{BATCH_LEN, Class, ConvexOutcome, ConvexPair, Margins};
 use rockslide_core::{Aabb, Manifold, Simd};
@@ -6,45 +6,47 @@ use rockslide_jobs::{PerWorker, Team, chunks, each};
 use rockslide_solver::{Contact, Frames, TABLES, Tag, Tiered};
 
 use super::contacts::Meeting;
-use super::table::ROOM;
+use super::table::{ROOM, for_each_block};
+use super::transfer::{Outflow, Transfer};
 use super::watch::{Triage, Watch};
-use super::{Key, Pairs};
+use super::{Key, Pair, Pairs};
 use crate::Space;
 use crate::shape::Shapes;
 use crate::state::{Home, State};
 use crate::step::lists_for;
 
-/// The pairs that a worker takes at once, by table.
-const BLOCK_LEN: [usize; TABLES] = [512, 512, 64, 64];
+/// A table is cut into about this many blocks, as some pairs cost far more than others.
+const BLOCKS: usize = 16;
+const SHORTEST_BLOCK: usize = 64;
+/// By table.
+const LONGEST_BLOCK: [usize; TABLES] = [512, 512, 64, 64];
 /// A pair keeps its room until its shapes are this many speculative margins apart, since most come back.
 const LEAVING_GAP: f32 = 2.0;
 
 /// A pair that leaves its table.
 struct Departure {
-    index: u32,
-    /// Its part of the block's `tags` and `contacts`; none if its fat boxes have parted.
+    index: usize,
+    /// Its part of the outflow's `tags` and `contacts`; none if its fat boxes have parted.
     contacts: Option<std::ops::Range<u32>>,
 }
 
-/// What one block leaves for the serial part.
+/// What else one block leaves for the serial part.
 #[derive(Default)]
-struct Changes<D: Space> {
-    departures: Vec<Departure>,
-    tags: Vec<Tag>,
-    contacts: Vec<Contact<D>>,
-    /// The keys, as they were, of pairs that touched and now have no contact.
+struct Changes {
+    /// The keys, as they were, of pairs whose touch may have ended.
     separated: Vec<Key>,
     /// Sleeping bodies that were met.
     woken: Vec<u32>,
     changed_tags: bool,
 }
 
-crate::memory::heap!(Changes<D> { departures tags contacts separated woken });
+crate::memory::heap!(Changes { separated woken });
 
 #[derive(Default)]
 struct Bench<D: Space> {
     stale: Vec<u32>,
     parted: Vec<u32>,
+    departures: Vec<Departure>,
     outcomes: Vec<ConvexOutcome<D>>,
     manifolds: Vec<Manifold<D>>,
     collide: D::Scratch,
@@ -54,12 +56,15 @@ struct Bench<D: Space> {
 #[derive(Default)]
 pub(crate) struct NarrowPhase<D: Space> {
     benches: PerWorker<Bench<D>>,
-    changes: [Vec<Changes<D>>; TABLES],
+    /// For each block, table after table.
+    changes: Vec<Changes>,
+    outflows: Vec<Outflow<D>>,
+    transfer: Transfer<D>,
     /// The keys, as they were, of pairs whose touch may have ended.
     ended: Vec<Key>,
 }
 
-crate::memory::heap!(NarrowPhase<D> { changes });
+crate::memory::heap!(NarrowPhase<D> { changes outflows transfer });
 
 /// What all blocks read.
 struct Surroundings<'a, D: Space> {
@@ -74,13 +79,14 @@ struct Surroundings<'a, D: Space> {
 struct Block<'a, D: Space> {
     world: &'a Surroundings<'a, D>,
     table: usize,
-    start: usize,
     body_homes: &'a [[Home; 2]],
     keys: &'a mut [Key],
     watches: &'a mut [Watch<D>],
     tags: &'a mut [Tag],
     contacts: &'a mut [Contact<D>],
-    changes: &'a mut Changes<D>,
+    changes: &'a mut Changes,
+    outflow: &'a mut Outflow<D>,
+    departures: &'a mut Vec<Departure>,
 }
 
 impl<D: Space> NarrowPhase<D> {
@@ -95,79 +101,69 @@ impl<D: Space> NarrowPhase<D> {
             frames: state.bodies.frames(),
             fat,
         };
-        let mut blocks = [0; TABLES];
+        let mut count = 0;
+        let cuts: [_; TABLES] = std::array::from_fn(|table| {
+            let pairs = state.pairs.tables()[table].len();
+            let (first, len) =
+                (count, (pairs / BLOCKS).next_power_of_two().clamp(SHORTEST_BLOCK, LONGEST_BLOCK[table]));
+            count += pairs.div_ceil(len);
+            (first..count, len)
+        });
+        let (changes, outflows) = (lists_for(&mut self.changes, count), lists_for(&mut self.outflows, count));
         for (table, pairs) in state.pairs.tables_mut().into_iter().enumerate() {
-            let len = BLOCK_LEN[table];
-            blocks[table] = pairs.len().div_ceil(len);
-            let changes = each(lists_for(&mut self.changes[table], blocks[table]));
-            let rows = (changes, chunks(&mut pairs.keys, len), chunks(&mut pairs.watches, len));
-            let run = |block: usize, (changes, keys, watches), (tags, contacts), worker: &_| {
-                let start = block * len;
-                let rows = start..pairs.body_homes.len().min(start + len);
-                let body_homes = &pairs.body_homes[rows.clone()];
-                Block { world, table, start, body_homes, keys, watches, tags, contacts, changes }
-                    .run(&pairs.shape_homes[rows], &mut self.benches.get(worker));
-            };
-            match len * ROOM[table] {
-                0 => team
-                    .for_each_part(rows, |block, rows, worker| run(block, rows, Default::default(), worker)),
-                room => {
-                    let parts = (rows, (chunks(&mut pairs.tags, room), chunks(&mut pairs.contacts, room)));
-                    team.for_each_part(parts, |block, (rows, contacts), worker| {
-                        run(block, rows, contacts, worker)
-                    });
-                }
-            }
+            let (blocks, len) = cuts[table].clone();
+            let lists = (each(&mut changes[blocks.clone()]), each(&mut outflows[blocks]));
+            for_each_block(
+                team,
+                (lists, chunks(&mut pairs.keys, len), chunks(&mut pairs.watches, len)),
+                (&mut pairs.tags, &mut pairs.contacts, len * ROOM[table]),
+                |block, ((changes, outflow), keys, watches), (tags, contacts), worker| {
+                    let (rows, bench) =
+                        (block * len..block * len + keys.len(), &mut *self.benches.get(worker));
+                    let (body_homes, mut departures) =
+                        (&pairs.body_homes[rows.clone()], std::mem::take(&mut bench.departures));
+                    Block {
+                        world,
+                        table,
+                        body_homes,
+                        keys,
+                        watches,
+                        tags,
+                        contacts,
+                        changes,
+                        outflow,
+                        departures: &mut departures,
+                    }
+                    .run(rows.start, &pairs.shape_homes[rows], bench);
+                    bench.departures = departures;
+                },
+            );
         }
         state.pairs.all_overlap = true;
 
-        // Last first, so that filling a gap never moves a pair that is still to leave.
-        for (table, blocks) in blocks.into_iter().enumerate() {
-            for changes in self.changes[table][..blocks].iter().rev() {
-                changes.apply(state, table, &mut self.ended);
+        if outflows.iter().any(|outflow| !outflow.gaps.is_empty()) {
+            for (table, cut) in cuts.into_iter().enumerate() {
+                self.transfer.run(team, (&mut state.pairs, table), outflows, cut);
             }
         }
-        state.end_touches(team, &mut self.ended);
-        for (changes, blocks) in self.changes.iter().zip(blocks) {
-            changes[..blocks].iter().flat_map(|changes| &changes.woken).for_each(|&body| state.wake(body));
+        for changes in changes.iter() {
+            state.plan_is_stale |= changes.changed_tags;
+            self.ended.extend_from_slice(&changes.separated);
         }
+        state.end_touches(team, &mut self.ended);
+        changes.iter().flat_map(|changes| &changes.woken).for_each(|&body| state.wake(body));
         state.refresh_homes(team);
     }
 }
 
-impl<D: Space> Changes<D> {
-    fn clear(&mut self) {
-        self.departures.clear();
-        self.tags.clear();
-        self.contacts.clear();
-        self.separated.clear();
-        self.woken.clear();
-        self.changed_tags = false;
-    }
-
-    fn apply(&self, state: &mut State<D>, table: usize, ended: &mut Vec<Key>) {
-        state.plan_is_stale |=
-            self.changed_tags || (table > 0 && !self.departures.is_empty()) || !self.tags.is_empty();
-        ended.extend_from_slice(&self.separated);
-        for departure in self.departures.iter().rev() {
-            let pair = state.pairs.pair(table, departure.index as usize);
-            state.pairs.swap_remove(table, departure.index as usize);
-            match &departure.contacts {
-                Some(range) => {
-                    let range = range.start as usize..range.end as usize;
-                    state.pairs.push(&pair, &self.tags[range.clone()], &self.contacts[range]);
-                }
-                None => ended.extend(Some(pair.key).filter(|key| key.has(Key::HISTORY))),
-            }
-        }
-    }
-}
-
 impl<'a, D: Space> Block<'a, D> {
-    fn run(mut self, shape_homes: &[[Home; 2]], bench: &mut Bench<D>) {
-        let Bench { stale, parted, outcomes, manifolds, collide } = bench;
+    fn run(mut self, start: usize, shape_homes: &[[Home; 2]], bench: &mut Bench<D>) {
+        let Bench { stale, parted, outcomes, manifolds, collide, .. } = bench;
         let (world, body_homes) = (self.world, self.body_homes);
-        self.changes.clear();
+        self.changes.separated.clear();
+        self.changes.woken.clear();
+        self.changes.changed_tags = false;
+        self.outflow.clear();
         stale.clear();
         parted.clear();
         world.simd.run(Triage {
@@ -179,10 +175,8 @@ impl<'a, D: Space> Block<'a, D> {
             stale,
             parted,
         });
-        let start = self.start as u32;
-        self.changes
-            .departures
-            .extend(parted.iter().map(|&index| Departure { index: start + index, contacts: None }));
+        self.departures
+            .extend(parted.iter().map(|&index| Departure { index: index as usize, contacts: None }));
 
         outcomes.resize(BATCH_LEN, ConvexOutcome::default());
         for batch in stale.chunks(BATCH_LEN) {
@@ -218,7 +212,25 @@ impl<'a, D: Space> Block<'a, D> {
                 }
             }
         }
-        self.changes.departures.sort_unstable_by_key(|departure| departure.index);
+        self.send_off(start, shape_homes);
+    }
+
+    /// Hands the departures to the outflow, in the order of their rows.
+    fn send_off(&mut self, start: usize, shape_homes: &[[Home; 2]]) {
+        self.changes.changed_tags |=
+            (self.table > 0 && !self.departures.is_empty()) || !self.outflow.tags.is_empty();
+        self.departures.sort_unstable_by_key(|departure| departure.index);
+        for Departure { index, contacts } in self.departures.drain(..) {
+            self.outflow.gaps.push((start + index) as u32);
+            let key = self.keys[index];
+            let Some(contacts) = contacts else {
+                self.changes.separated.extend(Some(key).filter(|key| key.has(Key::HISTORY)));
+                continue;
+            };
+            let (body_homes, shape_homes) = (self.body_homes[index], shape_homes[index]);
+            let pair = Pair { key, watch: self.watches[index], body_homes, shape_homes };
+            self.outflow.movers[Pairs::<D>::table_for(contacts.len())].push((pair, contacts));
+        }
     }
 
     #[inline]
@@ -277,11 +289,11 @@ impl<'a, D: Space> Block<'a, D> {
     /// Gives a pair these manifolds: in place if its table suits them, and as a departure otherwise.
     #[inline]
     fn settle(&mut self, index: usize, meeting: &Meeting<'_, D>, manifolds: &[Manifold<D>], gap: f32) {
-        let (key, changes) = (&mut self.keys[index], &mut *self.changes);
+        let (key, changes, outflow) = (&mut self.keys[index], &mut *self.changes, &mut *self.outflow);
         self.watches[index].slack = meeting.slack(!manifolds.is_empty(), gap);
         let room = index * ROOM[self.table]..(index + 1) * ROOM[self.table];
         let (tags, contacts) = (&mut self.tags[room.clone()], &mut self.contacts[room]);
-        let first = changes.tags.len();
+        let first = outflow.tags.len();
 
         if manifolds.is_empty() {
             if key.has(Key::TOUCHING) {
@@ -313,20 +325,20 @@ impl<'a, D: Space> Block<'a, D> {
                 let (mut tag, mut contact) =
                     place.map_or_else(Default::default, |place| (tags[place], old[place]));
                 meeting.renew(key, manifold, &mut tag, &mut contact);
-                changes.tags.push(tag);
-                changes.contacts.push(contact);
+                outflow.tags.push(tag);
+                outflow.contacts.push(contact);
             }
             if Pairs::<D>::table_for(manifolds.len()) == self.table {
-                contacts[..manifolds.len()].copy_from_slice(&changes.contacts[first..]);
-                changes.contacts.truncate(first);
-                let renewed = changes.tags.drain(first..).chain(std::iter::repeat(Tag::default()));
+                contacts[..manifolds.len()].copy_from_slice(&outflow.contacts[first..]);
+                outflow.contacts.truncate(first);
+                let renewed = outflow.tags.drain(first..).chain(std::iter::repeat(Tag::default()));
                 for (tag, renewed) in tags.iter_mut().zip(renewed) {
                     changes.changed_tags |= std::mem::replace(tag, renewed) != renewed;
                 }
                 return;
             }
         }
-        let contacts = Some(first as u32..changes.tags.len() as u32);
-        changes.departures.push(Departure { index: (self.start + index) as u32, contacts });
+        let contacts = Some(first as u32..outflow.tags.len() as u32);
+        self.departures.push(Departure { index, contacts });
     }
 }

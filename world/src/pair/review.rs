@@ -15,7 +15,7 @@ use crate::state::State;
 use crate::step::lists_for;
 
 /// The overlaps that a worker filters at once.
-const OVERLAPS_PER_BLOCK: usize = 256;
+const OVERLAPS_PER_BLOCK: usize = 128;
 /// The rows that a worker refreshes at once.
 const HOMES_PER_BLOCK: usize = 4096;
 
@@ -95,9 +95,7 @@ impl<D: Space> State<D> {
                 let overlaps = overlaps[block * OVERLAPS_PER_BLOCK..].iter().take(OVERLAPS_PER_BLOCK);
                 pairs.extend(overlaps.filter_map(|&shapes| self.admit(shapes)));
             });
-            for pair in admitted.iter().flatten() {
-                self.pairs.push(pair, &[], &[]);
-            }
+            admitted.iter().filter(|pairs| !pairs.is_empty()).for_each(|pairs| self.pairs.extend_near(pairs));
         }
     }
 

@@ -1,6 +1,7 @@
 //! Where pairs are kept: in one of four dense tables, by how many contacts they have room for.
 
 use rockslide_core::{Dense, record, tuning};
+use rockslide_jobs::{Split, Team, Worker, chunks};
 use rockslide_solver::{Contact, Links, TABLES, Tag};
 
 use super::watch::Watch;
@@ -201,6 +202,25 @@ impl<D: Space> Pairs<D> {
         }
     }
 
+    /// Removes the pairs of a table from an index on.
+    pub fn truncate(&mut self, table: usize, len: usize) {
+        let pairs = self.table_mut(table);
+        pairs.keys.truncate(len);
+        pairs.watches.truncate(len);
+        pairs.body_homes.truncate(len);
+        pairs.shape_homes.truncate(len);
+        pairs.tags.truncate(len * ROOM[table]);
+        pairs.contacts.truncate(len * ROOM[table]);
+    }
+
+    /// Adds pairs that have no contact.
+    pub fn extend_near(&mut self, pairs: &[Pair<D>]) {
+        self.near.keys.extend(pairs.iter().map(|pair| pair.key));
+        self.near.watches.extend(pairs.iter().map(|pair| pair.watch));
+        self.near.body_homes.extend(pairs.iter().map(|pair| pair.body_homes));
+        self.near.shape_homes.extend(pairs.iter().map(|pair| pair.shape_homes));
+    }
+
     /// Offers each pair, last first, to a function that says whether to keep it.
     pub fn retain(&mut self, mut keep: impl FnMut(&mut Self, usize, usize) -> bool) {
         for table in 0..TABLES {
@@ -217,4 +237,18 @@ impl<D: Space> Pairs<D> {
         let (tags, contacts) = other.contacts(table, index);
         self.push(&other.pair(table, index), tags, contacts);
     }
+}
+
+/// Runs a stage over blocks of a table. Each gets its part of `rows`, and `room` tags and contacts, which may be none.
+pub(super) fn for_each_block<D: Space, S: Split>(
+    team: &Team,
+    rows: S,
+    (tags, contacts, room): (&mut [Tag], &mut [Contact<D>], usize),
+    run: impl Fn(usize, S::Part, (&mut [Tag], &mut [Contact<D>]), &Worker) + Sync,
+) {
+    if room == 0 {
+        return team.for_each_part(rows, |block, rows, worker| run(block, rows, Default::default(), worker));
+    }
+    let parts = (rows, (chunks(tags, room), chunks(contacts, room)));
+    team.for_each_part(parts, |block, (rows, contacts), worker| run(block, rows, contacts, worker));
 }

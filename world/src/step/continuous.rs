@@ -2,6 +2,8 @@
 //!
 //! A body that is stopped keeps its velocity, and the next step's contact deals with the impact.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use rockslide_broadphase::Tiers;
 use rockslide_collide::Class;
 use rockslide_collide::query::{Impact, Motion, time_of_impact};
@@ -62,18 +64,24 @@ impl<D: Space> Continuous<D> {
             return;
         }
         self.fractions.resize(fast.len(), 1.0);
-        let sweeps = Sweeps { state, travel };
+        let (sweeps, has_bullets) = (Sweeps { state, travel }, AtomicBool::new(false));
         team.for_each_part(chunks(&mut self.fractions, BLOCK_LEN), |block, fractions, _| {
             for (fractions, rows) in
                 fractions.chunks_mut(FLOCK_LEN).zip(fast[block * BLOCK_LEN..].chunks(FLOCK_LEN))
             {
+                if rows.iter().any(|&row| sweeps.state.is_bullet(row as usize)) {
+                    has_bullets.store(true, Relaxed);
+                }
                 let is_near = sweeps.come_near_fixed(rows);
                 for (fraction, &row) in fractions.iter_mut().zip(rows) {
                     *fraction = if is_near { sweeps.against_fixed(row as usize) } else { 1.0 };
                 }
             }
         });
-        for (&row, &fraction) in fast.iter().zip(&self.fractions) {
+        let uses_hooks = state.uses_hooks();
+        for (&row, &fraction) in
+            fast.iter().zip(&self.fractions).filter(|&(_, &free)| uses_hooks || free < 1.0)
+        {
             let fraction = self.hooked.first(state, travel, row as usize, fraction, referee);
             if fraction < 1.0 {
                 cut_short(state, params, travel, row as usize, fraction);
@@ -86,7 +94,7 @@ impl<D: Space> Continuous<D> {
         self.mending.suspects.extend(joints.filter_map(|[a, _]| a.row()));
         self.mending.run(state, team, params, fast, travel);
 
-        if fast.iter().any(|&row| state.is_bullet(row as usize)) {
+        if has_bullets.into_inner() {
             self.find_encounters(&Sweeps { state, travel }, team, fast);
             for encounter in &self.encounters {
                 stop_bullet(state, params, travel, encounter, &mut self.hooked, referee);

@@ -67,8 +67,8 @@ impl<D: Space> Reordering<'_, D> {
 impl Tidying {
     /// Sorts the tables that have fallen out of order. Homes must be fresh, and are left so.
     pub fn run<D: Space>(&mut self, state: &mut State<D>, team: &Team, solver: &mut Solver<D>) {
-        // The first look is in the second step, when a new level has its contacts.
-        if state.bodies.awake.len() < FEWEST_BODIES || state.steps.get() % PERIOD != 2 {
+        // The first look is in the first step, before a new level has contacts to move.
+        if state.bodies.awake.len() < FEWEST_BODIES || state.steps.get() % PERIOD != 1 {
             return;
         }
         let (grid, bodies) = (Grid::over(&state.bodies.awake), &mut state.bodies);
