@@ -27,5 +27,5 @@ mod tree;
 pub use found::Room;
 pub use moves::Move;
 pub use phase::BroadPhase;
-pub use sort::radix_sort;
+pub use sort::radix_sort_within;
 pub use tier::{Tier, Tiers};

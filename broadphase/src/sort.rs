@@ -8,12 +8,17 @@ const DIGITS: usize = 1 << DIGIT_BITS;
 const FEW: usize = 400;
 
 /// Sorts words by their bits in `significant`. Words that tie must be in order already.
-pub fn radix_sort(words: &mut [u64], significant: u64, spare: &mut Vec<u64>) {
+pub(crate) fn radix_sort(words: &mut [u64], significant: u64, spare: &mut Vec<u64>) {
+    if words.len() >= FEW && spare.len() < words.len() {
+        resize_with_room(spare, words.len(), 0);
+    }
+    radix_sort_within(words, significant, spare);
+}
+
+/// The same with borrowed room, which is at least as long.
+pub fn radix_sort_within(words: &mut [u64], significant: u64, spare: &mut [u64]) {
     if words.len() < FEW {
         return words.sort_unstable();
-    }
-    if spare.len() < words.len() {
-        resize_with_room(spare, words.len(), 0);
     }
     let mut unsorted = significant & words.iter().fold(0, |varying, word| varying | word ^ words[0]);
     let (mut to, mut from) = (&mut spare[..words.len()], words);

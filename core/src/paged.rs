@@ -3,6 +3,8 @@
 use std::ops::{Index, IndexMut};
 use std::sync::{Arc, OnceLock};
 
+use bytemuck::{Pod, bytes_of};
+
 use crate::{Columns, Error, StateHash, StateHasher, Stored};
 
 /// The number of items in a page.
@@ -47,9 +49,10 @@ impl<T> Paged<T> {
         self.pages.iter().flat_map(|page| &page.items).take(self.len)
     }
 
-    /// The bytes held, shared pages included.
+    /// The bytes held, pages shared with clones included.
     pub fn memory_bytes(&self) -> usize {
-        self.pages.len() * size_of::<Page<T>>() + self.pages.capacity() * size_of::<usize>()
+        let repeats = self.pages.windows(2).filter(|pair| Arc::ptr_eq(&pair[0], &pair[1])).count();
+        (self.pages.len() - repeats) * size_of::<Page<T>>() + self.pages.capacity() * size_of::<usize>()
     }
 }
 
@@ -69,6 +72,22 @@ impl<T: Clone + Default> Paged<T> {
             self.pages.push(Arc::new(Page { items, hash: OnceLock::new() }));
         }
         self.len = self.len.max(len);
+    }
+}
+
+impl<T: Pod + Default> Paged<T> {
+    /// Gives up the memory of a page of defaults, if `index` is its last and the page before it is as blank.
+    /// So a run of pages that are cleared in order ends as one.
+    pub fn share_if_blank(&mut self, index: u32) {
+        let is_blank =
+            |page: &Arc<Page<T>>| page.items.iter().all(|item| bytes_of(item) == bytes_of(&T::default()));
+        if index as usize % PAGE_LEN == PAGE_LEN - 1
+            && let [.., before, own] = &mut self.pages[..=index as usize / PAGE_LEN]
+            && is_blank(own)
+            && is_blank(before)
+        {
+            *own = Arc::clone(before);
+        }
     }
 }
 

@@ -83,3 +83,16 @@ fn every_flipped_bit_swap_and_length_gives_a_hash_of_its_own() {
         }
     }
 }
+
+#[test]
+fn blank_pages_share_memory_and_still_take_writes_alone() {
+    let mut items = [0; 4 * PAGE_LEN];
+    items[3 * PAGE_LEN] = 7;
+    let mut column = paged(&items);
+    let (bytes, hash) = (column.memory_bytes(), column.state_hash());
+    (0..items.len() as u32).for_each(|index| column.share_if_blank(index));
+    assert!(column.memory_bytes() < bytes - 2 * PAGE_LEN * size_of::<u32>());
+    assert_eq!(column.state_hash(), hash);
+    (column[PAGE_LEN as u32], items[PAGE_LEN]) = (1, 1);
+    assert!(column.iter().eq(&items));
+}

@@ -72,8 +72,8 @@ pub(crate) struct Sweep<'a, D: Solve> {
     pub travel: Rows<'a, D>,
     /// The velocities before the step.
     pub first_velocities: Rows<'a, D>,
-    /// The velocity that outside forces add in a substep.
-    pub gains: Rows<'a, D>,
+    /// The velocity that outside forces add in a substep, if any contact may bounce.
+    pub gains: Option<Rows<'a, D>>,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -106,6 +106,8 @@ pub(crate) struct Arena {
     /// Where each tile starts, and where the last one ends: in the lane data, and in the rows.
     tile_lines: Vec<u32>,
     tile_rows: Vec<u32>,
+    /// The same in the gains, of which there may be none.
+    tile_gains: Vec<u32>,
     braces: joint::Braces,
 }
 
@@ -144,6 +146,7 @@ struct GroupStep<'a, D: Solve, L: Lanes> {
     lines: &'a mut [Line],
     tile_lines: &'a [u32],
     tile_rows: &'a [u32],
+    tile_gains: &'a [u32],
     braces: &'a mut joint::Braces,
     lanes: PhantomData<L>,
 }
@@ -158,8 +161,9 @@ pub(crate) fn solve_group<D: Solve, L: Lanes>(
     findings: &PerWorker<Findings>,
 ) {
     let tiles = &schedule.tiles[group.tiles.clone()];
+    let bounces = tiles.iter().flat_map(|tile| tile.spans(0..STAGES)).any(|span| may_bounce(span.kind));
     let (mut line, mut row) = (0, 0);
-    for bounds in [&mut arena.tile_lines, &mut arena.tile_rows] {
+    for bounds in [&mut arena.tile_lines, &mut arena.tile_rows, &mut arena.tile_gains] {
         bounds.clear();
         bounds.push(0);
     }
@@ -169,14 +173,16 @@ pub(crate) fn solve_group<D: Solve, L: Lanes>(
         row += blocks * MAX_WIDTH;
         arena.tile_lines.push(line as u32);
         arena.tile_rows.push(row as u32);
+        arena.tile_gains.push(if bounces { row as u32 } else { 0 });
     }
     // One more block of rows stays zero, and stands for every body at rest.
     let row_lines = (row / MAX_WIDTH + 1) * Twist::<D>::LEN;
-    let Arena { memory, tile_lines, tile_rows, braces } = arena;
-    let mut lines = memory.lines(4 * row_lines + line);
-    let rows = [(); 4].map(|()| {
-        let rows = lines.split_off_mut(..row_lines).unwrap_or_default();
-        rows[row_lines - Twist::<D>::LEN..].fill(Line::zeroed());
+    let Arena { memory, tile_lines, tile_rows, tile_gains, braces } = arena;
+    let lens = [row_lines, row_lines, row_lines, if bounces { row_lines } else { 0 }];
+    let mut lines = memory.lines(lens.iter().sum::<usize>() + line);
+    let rows = lens.map(|len| {
+        let rows = lines.split_off_mut(..len).unwrap_or_default();
+        rows[len.saturating_sub(Twist::<D>::LEN)..].fill(Line::zeroed());
         bytemuck::cast_slice_mut(rows)
     });
     let (timing, lanes) = (&Timing::new(step.params, group.extra_substeps), PhantomData::<L>);
@@ -192,6 +198,7 @@ pub(crate) fn solve_group<D: Solve, L: Lanes>(
         lines,
         tile_lines,
         tile_rows,
+        tile_gains,
         braces,
         lanes,
     }
@@ -220,7 +227,7 @@ impl<D: Solve, L: Lanes> GroupStep<'_, D, L> {
             );
             self.constraints(Pass::Relax);
         }
-        if self.tiles.iter().flat_map(|tile| tile.spans(0..STAGES)).any(|span| may_bounce(span.kind)) {
+        if !self.rows[3].is_empty() {
             self.constraints(Pass::Bounce);
         }
         self.constraints(Pass::Store);
@@ -235,8 +242,10 @@ impl<D: Solve, L: Lanes> GroupStep<'_, D, L> {
     fn bodies(&mut self, pass: impl Fn(Chunk<'_, D, L>, &Worker) + Sync) {
         let (tiles, group) = (self.tiles, self.group);
         let members = &self.schedule.partition.members[group.members.clone()];
-        let [velocities, travel, first_velocities, gains] =
-            self.rows.each_mut().map(|rows| pieces(rows, self.tile_rows));
+        let [velocities, travel, first_velocities, gains] = &mut self.rows;
+        let [velocities, travel, first_velocities] =
+            [velocities, travel, first_velocities].map(|rows| pieces(rows, self.tile_rows));
+        let gains = pieces(gains, self.tile_gains);
         let parts = (pieces(self.lines, self.tile_lines), velocities, travel, first_velocities, gains);
         self.team.for_each_part(
             parts,
@@ -256,8 +265,10 @@ impl<D: Solve, L: Lanes> GroupStep<'_, D, L> {
 
     fn constraints(&mut self, pass: Pass) {
         let (schedule, tiles, findings) = (self.schedule, self.tiles, self.findings);
-        let [velocities, travel, first_velocities, gains] =
-            self.rows.each_mut().map(|rows| Rows::new(rows, self.group.dynamic));
+        let [velocities, travel, first_velocities, gains] = &mut self.rows;
+        let [velocities, travel, first_velocities] =
+            [velocities, travel, first_velocities].map(|rows| Rows::new(rows, self.group.dynamic));
+        let gains = (!gains.is_empty()).then(|| Rows::new(gains, self.group.dynamic));
         let sweep =
             Sweep { step: self.step, timing: self.timing, velocities, travel, first_velocities, gains };
         let mut run_stages = |team: &Team, stages: Range<usize>| {

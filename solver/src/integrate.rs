@@ -7,15 +7,15 @@ use rockslide_core::{Inertia, Lanes, Rotation, Vector, Wide, per_lane, set_bits,
 use crate::access::Shared;
 use crate::group::Timing;
 use crate::solver::Step;
-use crate::{Dynamics, Frame, Mass, Solve, Twist};
+use crate::{Dynamics, Frame, Mass, Solve, Twist, Wrench};
 
 wide! {
     /// What the substeps need of `WIDTH` bodies.
     pub(crate) struct Motion<D: Solve, L> {
         /// The velocity before this substep's constraints acted.
-        unconstrained: Twist<D, L>,
+        unconstrained: Wrench<D, L>,
         /// The velocity that gravity and loads add each substep.
-        gain: Twist<D, L>,
+        gain: Wrench<D, L>,
         linear_keep: L,
         angular_keep: L,
         max_speed: L,
@@ -33,6 +33,7 @@ pub(crate) struct Chunk<'a, D: Solve, L: Lanes> {
     pub velocities: &'a mut [Twist<D>],
     pub travel: &'a mut [Twist<D>],
     pub first_velocities: &'a mut [Twist<D>],
+    /// Empty if no contact may bounce.
     pub gains: &'a mut [Twist<D>],
 }
 
@@ -70,6 +71,12 @@ fn on_free_axes<D: Solve, L: Lanes>(acceleration: D::Vector<L>, mass: &Mass<D, L
     )
 }
 
+/// A [`Motion`] keeps its twists without their padding.
+#[inline(always)]
+fn padded<D: Solve, L: Lanes>(Wrench { linear, angular }: Wrench<D, L>) -> Twist<D, L> {
+    Twist::new(linear, angular)
+}
+
 /// Keeps a sum of huge forces small enough to square.
 #[inline(always)]
 fn bounded<L: Lanes, V: Vector<L>>(change: V) -> V {
@@ -83,12 +90,13 @@ impl<D: Solve, L: Lanes> Motion<D, L> {
         Twist::new(velocity.linear.capped(self.max_speed), velocity.angular.capped(self.max_spin))
     }
 
-    /// One substep of forces and damping.
+    /// The velocity after one substep of forces and damping.
     #[inline(always)]
-    fn accelerate(&mut self, velocity: Twist<D, L>, gain: Twist<D, L>) {
+    fn accelerate(&mut self, velocity: Twist<D, L>, gain: Twist<D, L>) -> Twist<D, L> {
         let free = velocity.plus(gain);
-        self.unconstrained =
-            self.capped(Twist::new(free.linear * self.linear_keep, free.angular * self.angular_keep));
+        let free = self.capped(Twist::new(free.linear * self.linear_keep, free.angular * self.angular_keep));
+        self.unconstrained = Wrench { linear: free.linear, angular: free.angular };
+        free
     }
 }
 
@@ -122,17 +130,21 @@ impl<D: Solve, L: Lanes> Chunk<'_, D, L> {
             };
             let usual_spin = L::splat(FRAC_PI_4 * timing.inverse_h).at_most(L::splat(tuning::MAX_SPEED));
             *motion = Motion {
-                unconstrained: Twist::default(),
-                gain: Twist::new(bounded(acceleration.linear * h), bounded(acceleration.angular * h)),
+                unconstrained: Wrench::default(),
+                gain: Wrench {
+                    linear: bounded(acceleration.linear * h),
+                    angular: bounded(acceleration.angular * h),
+                },
                 linear_keep: keep(dynamics.linear_damping, params.linear_damping),
                 angular_keep: keep(dynamics.angular_damping, params.angular_damping),
                 max_speed: dynamics.max_speed.at_most(L::splat(params.max_speed)),
                 max_spin: L::select(dynamics.max_spin.less(L::ZERO), usual_spin, dynamics.max_spin),
             };
-            let gain = with_fields(motion.gain, members, Vector::zero(), step, timing);
-            gain.store_records(&mut self.gains[start..]);
-            motion.accelerate(velocity, gain);
-            motion.unconstrained.store_records(&mut self.velocities[start..]);
+            let gain = with_fields(padded(motion.gain), members, Vector::zero(), step, timing);
+            if !self.gains.is_empty() {
+                gain.store_records(&mut self.gains[start..]);
+            }
+            motion.accelerate(velocity, gain).store_records(&mut self.velocities[start..]);
         }
         self.travel.fill(Twist::default());
     }
@@ -145,14 +157,13 @@ impl<D: Solve, L: Lanes> Chunk<'_, D, L> {
             let start = block * L::WIDTH;
             let rows = &mut self.velocities[start..start + L::WIDTH];
             let velocity = Twist::<D, L>::load_records(rows);
-            let warm_start = velocity.minus(motion.unconstrained);
-            let mut gain = motion.gain;
+            let warm_start = velocity.minus(padded(motion.unconstrained));
+            let mut gain = padded(motion.gain);
             if !step.fields.is_empty() {
                 let travel = Twist::<D, L>::load_records(&self.travel[start..]);
                 gain = with_fields(gain, members, travel.linear, step, timing);
             }
-            motion.accelerate(velocity, gain);
-            motion.unconstrained.plus(warm_start).store_records(rows);
+            motion.accelerate(velocity, gain).plus(warm_start).store_records(rows);
         }
     }
 

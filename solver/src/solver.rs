@@ -17,6 +17,8 @@ use crate::{
 
 /// Fewer bodies fit in cache as they are.
 const WORTH_SPLITTING: usize = 1024;
+/// The rows of this many bodies outgrow a shared cache too.
+const PAST_ANY_CACHE: usize = 200_000;
 /// After islands proved not worth finding, this many plans go by before the next try.
 const PLANS_BETWEEN_TRIES: u32 = 30;
 
@@ -85,8 +87,11 @@ impl<D: Solve> Solver<D> {
             self.islands(bodies, links, tags.each_ref().map(|tags| &**tags));
             let alone =
                 self.schedule.partition.pack(self.islands.roots(), extra_substeps, is_dynamic, workers);
-            // Bodies without constraints gain little from a group of their own.
-            if alone < bodies / 2 || tags.iter().map(|tags| tags.len()).sum::<usize>() < bodies / 2 {
+            // Bodies without constraints gain little from a group of their own, while they all fit in cache.
+            let are_loose = tags.iter().map(|tags| tags.len()).sum::<usize>() < bodies / 2;
+            let pays =
+                if bodies < PAST_ANY_CACHE { alone >= bodies / 2 && !are_loose } else { alone >= bodies / 8 };
+            if !pays {
                 self.plans_before_next_try = PLANS_BETWEEN_TRIES;
             }
         } else {

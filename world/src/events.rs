@@ -218,6 +218,7 @@ impl<D: Space> State<D> {
     pub fn report_placed_bodies(&mut self, log: &mut EventLog<D>, simulated: bool) {
         for slot in self.owed.placed.drain(..) {
             self.bodies.rest[slot].is_placed = 0;
+            self.bodies.rest.share_if_blank(slot);
             let (bodies, asleep) = (&self.bodies, self.bodies.row(slot).is_none());
             if (asleep || !simulated)
                 && bodies.ids.is_occupied(slot)

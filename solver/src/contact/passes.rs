@@ -170,9 +170,7 @@ fn bounce<D: Solve, L: Lanes>(block: &mut Block<'_, D, L>, entries: &[Entry], sw
         *bounces = (-arrival.at(point.place)).greater(threshold) & point.total_impulse.greater(L::ZERO);
     }
     let any_bounces = bounces[0] | bounces[1] | bounces[2] | bounces[3];
-    if !L::any(any_bounces) {
-        return;
-    }
+    let Some(gains) = sweep.gains.as_ref().filter(|_| L::any(any_bounces)) else { return };
     let contacts = records(sweep, entries);
     let restitution = Face::<D, L>::gather(
         #[inline(always)]
@@ -182,7 +180,7 @@ fn bounce<D: Solve, L: Lanes>(block: &mut Block<'_, D, L>, entries: &[Entry], sw
 
     // Under a steady acceleration, the integrator's velocity is the true one half a substep earlier, and
     // the step starts and ends at different heights. Allowing for both makes a full bounce keep its energy.
-    let [gain_a, gain_b] = sweep.gains.gather(&patch.ends);
+    let [gain_a, gain_b] = gains.gather(&patch.ends);
     let gain = D::normal(patch.basis).dot(gain_a.linear - gain_b.linear);
     let (lag, twice_acceleration) = (gain * L::splat(0.5), gain * L::splat(2.0 * sweep.timing.inverse_h));
     let mut targets = [L::ZERO; 4];

@@ -52,7 +52,21 @@ impl<D: Space> State<D> {
         if spec.props.has(BodyProps::ENABLED) {
             self.enter_simulation(slot, spec.awake || is_moving);
         }
+        if self.bodies.row(slot).is_some() {
+            self.vacate_rest(slot);
+        }
         handle
+    }
+
+    /// Blanks the places at rest of a new body that is awake, so that a crowd of such takes no pages there.
+    fn vacate_rest(&mut self, slot: u32) {
+        self.bodies.rest[slot].position = Default::default();
+        self.bodies.resting_frames[slot] = Default::default();
+        self.bodies.resting_frames.share_if_blank(slot);
+        self.for_each_shape_of(slot, |state, shape| {
+            state.shapes.resting_fat[shape] = Default::default();
+            state.shapes.resting_fat.share_if_blank(shape);
+        });
     }
 
     pub fn despawn(&mut self, slot: u32) {

@@ -1,6 +1,7 @@
 //! Which shapes may form a pair, and what that pair starts as.
 
 use rockslide_collide::Class;
+use rockslide_core::prefetch;
 
 use super::watch::Watch;
 use super::{Key, Pair};
@@ -18,6 +19,17 @@ impl<D: Space> State<D> {
             && colliders.iter().any(|collider| collider.class == Class::Convex)
             && colliders.iter().any(|collider| self.bodies.info[collider.body].props.is_dynamic())
             && !self.joints.keep_apart(colliders.map(|collider| collider.body))
+    }
+
+    /// Starts to load what [`Self::admit`] reads of some shapes.
+    pub(super) fn fetch_for_admission(&self, shapes: impl Iterator<Item = u32> + Clone) {
+        for shape in shapes.clone() {
+            prefetch(&raw const self.shapes.colliders[shape].body);
+            prefetch(&raw const self.shapes.info[shape].props);
+        }
+        for shape in shapes {
+            prefetch(&raw const self.bodies.info[self.shapes.colliders[shape].body].props);
+        }
     }
 
     /// The new pair of two shapes whose fat boxes overlap, if they collide.

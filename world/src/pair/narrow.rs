@@ -1,7 +1,7 @@
 //! The narrow phase: colliding the stale pairs in parallel.
 
 use rockslide_collide::{BATCH_LEN, Class, ConvexOutcome, ConvexPair, Margins};
-use rockslide_core::{Aabb, Manifold, Simd};
+use rockslide_core::{Aabb, Manifold, Simd, prefetch};
 use rockslide_jobs::{PerWorker, Team, chunks, each};
 use rockslide_solver::{Contact, Frames, TABLES, Tag, Tiered};
 
@@ -20,6 +20,8 @@ const BLOCKS: usize = 16;
 const SHORTEST_BLOCK: usize = 64;
 /// By table.
 const LONGEST_BLOCK: [usize; TABLES] = [512, 512, 64, 64];
+/// With more blocks, the room that each once needed adds up to more than allocating it afresh is worth.
+const MOST_KEPT_BLOCKS: usize = 2048;
 /// A pair keeps its room until its shapes are this many speculative margins apart, since most come back.
 const LEAVING_GAP: f32 = 2.0;
 
@@ -146,6 +148,9 @@ impl<D: Space> NarrowPhase<D> {
                 self.transfer.run(team, (&mut state.pairs, table), outflows, cut);
             }
         }
+        if count > MOST_KEPT_BLOCKS {
+            outflows.fill_with(Outflow::default);
+        }
         for changes in changes.iter() {
             state.plan_is_stale |= changes.changed_tags;
             self.ended.extend_from_slice(&changes.separated);
@@ -179,7 +184,15 @@ impl<'a, D: Space> Block<'a, D> {
             .extend(parted.iter().map(|&index| Departure { index: index as usize, contacts: None }));
 
         outcomes.resize(BATCH_LEN, ConvexOutcome::default());
+        // In a large world the colliders are out of cache, and in no order that the CPU could guess.
+        let mut later = stale.chunks(BATCH_LEN);
+        let mut fetch_next = |keys: &[Key]| {
+            let shapes = later.next().into_iter().flatten().flat_map(|&index| keys[index as usize].shapes);
+            shapes.for_each(|shape| prefetch(&raw const world.shapes.colliders[shape]));
+        };
+        fetch_next(self.keys);
         for batch in stale.chunks(BATCH_LEN) {
+            fetch_next(self.keys);
             let geometry = &world.shapes.colliders[self.keys[batch[0] as usize].shapes[0]].geometry;
             let mut pairs =
                 [ConvexPair { a: geometry, b: geometry, pose: Default::default(), cache: 0 }; BATCH_LEN];

@@ -16,6 +16,8 @@ use crate::step::lists_for;
 
 /// The overlaps that a worker filters at once.
 const OVERLAPS_PER_BLOCK: usize = 128;
+/// The settings of this many shapes stay in cache from step to step.
+const CACHED_SHAPES: usize = 30_000;
 /// The rows that a worker refreshes at once.
 const HOMES_PER_BLOCK: usize = 4096;
 
@@ -93,6 +95,9 @@ impl<D: Space> State<D> {
             team.for_each_part(each(admitted), |block, pairs, _| {
                 pairs.clear();
                 let overlaps = overlaps[block * OVERLAPS_PER_BLOCK..].iter().take(OVERLAPS_PER_BLOCK);
+                if self.shapes.ids.len() > CACHED_SHAPES {
+                    self.fetch_for_admission(overlaps.clone().flatten().copied());
+                }
                 pairs.extend(overlaps.filter_map(|&shapes| self.admit(shapes)));
             });
             admitted.iter().filter(|pairs| !pairs.is_empty()).for_each(|pairs| self.pairs.extend_near(pairs));

@@ -60,7 +60,7 @@ impl<D: Space> Continuous<D> {
         travel: &mut [Twist<D>],
         referee: &mut Referee<'_, D>,
     ) {
-        if fast.is_empty() || !state.rules.has(Rules::<D>::CONTINUOUS) {
+        if (fast.is_empty() && opened_joints.is_empty()) || !state.rules.has(Rules::<D>::CONTINUOUS) {
             return;
         }
         self.fractions.resize(fast.len(), 1.0);
@@ -92,7 +92,7 @@ impl<D: Space> Continuous<D> {
         }
         let joints = opened_joints.iter().map(|&joint| state.joints.body_homes[joint as usize]);
         self.mending.suspects.extend(joints.filter_map(|[a, _]| a.row()));
-        self.mending.run(state, team, params, fast, travel);
+        self.mending.run(state, team, params, travel);
 
         if has_bullets.into_inner() {
             self.find_encounters(&Sweeps { state, travel }, team, fast);

@@ -49,15 +49,8 @@ pub(super) struct Mending<D: Space> {
 crate::memory::heap!(Mending<D> { suspects parts bounds is_seen seen });
 
 impl<D: Space> Mending<D> {
-    /// Mends those figures of the suspects that have a fast body. A resting load is left to its joints.
-    pub fn run(
-        &mut self,
-        state: &State<D>,
-        team: &Team,
-        params: &Params<D>,
-        fast: &[u32],
-        travel: &mut [Twist<D>],
-    ) {
+    /// Mends the figures of the suspects.
+    pub fn run(&mut self, state: &State<D>, team: &Team, params: &Params<D>, travel: &mut [Twist<D>]) {
         if self.suspects.is_empty() {
             return;
         }
@@ -65,13 +58,9 @@ impl<D: Space> Mending<D> {
         self.parts.clear();
         self.bounds.clear();
         self.bounds.push(0);
-        let is_fast = |part: &Part<D>| fast.binary_search(&part.row).is_ok();
         while let Some(row) = self.suspects.pop() {
             let start = self.parts.len();
-            if !self.is_seen[row as usize]
-                && self.add_figure(state, row)
-                && self.parts[start..].iter().any(is_fast)
-            {
+            if !self.is_seen[row as usize] && self.add_figure(state, row) {
                 self.bounds.push(self.parts.len() as u32);
             } else {
                 self.parts.truncate(start);

@@ -4,7 +4,7 @@
 //! order of rows is state, so only state decides when and how it changes.
 
 use bytemuck::Pod;
-use rockslide_broadphase::radix_sort;
+use rockslide_broadphase::radix_sort_within;
 use rockslide_core::{Lanes, Paged, Vector};
 use rockslide_jobs::{Team, chunks};
 use rockslide_solver::Solver;
@@ -28,10 +28,9 @@ const BLOCK_LEN: usize = 2048;
 pub(super) struct Tidying {
     /// A key above a row.
     order: Vec<u64>,
-    spare: Vec<u64>,
 }
 
-crate::memory::heap!(Tidying { order spare });
+crate::memory::heap!(Tidying { order });
 
 /// A new order for the rows of a table.
 pub(crate) struct Reordering<'a, D: Space> {
@@ -73,7 +72,7 @@ impl Tidying {
         }
         let (grid, bodies) = (Grid::over(&state.bodies.awake), &mut state.bodies);
         let frames = &bodies.awake.frames;
-        if let Some(order) = self.sorted(team, frames.len(), &|row| grid.key(frames[row].coarse)) {
+        if let Some(order) = self.sorted(team, solver, frames.len(), &|row| grid.key(frames[row].coarse)) {
             bodies.awake.reorder(&mut Reordering { team, order, solver });
             rehouse(&mut bodies.homes, bodies.awake.labels.iter().map(|label| label.handle.slot));
             state.rows_changed();
@@ -81,14 +80,17 @@ impl Tidying {
         }
 
         let shapes = &mut state.shapes;
-        if let Some(order) = self.sorted(team, shapes.awake.len(), &|row| shapes.awake.body_rows[row]) {
+        if let Some(order) = self.sorted(team, solver, shapes.awake.len(), &|row| shapes.awake.body_rows[row])
+        {
             shapes.awake.reorder(&mut Reordering { team, order, solver });
             rehouse(&mut shapes.homes, shapes.awake.owners.iter().map(|owner| owner.shape));
             state.homes_are_stale = true;
         }
 
         let joints = &mut state.joints;
-        if let Some(order) = self.sorted(team, joints.awake.len(), &|row| place_of(joints.body_homes[row])) {
+        if let Some(order) =
+            self.sorted(team, solver, joints.awake.len(), &|row| place_of(joints.body_homes[row]))
+        {
             joints.awake.reorder(&mut Reordering { team, order, solver });
             rehouse(&mut joints.homes, joints.awake.joints.iter().map(|joint| joint.slot));
             state.rows_changed();
@@ -96,7 +98,9 @@ impl Tidying {
 
         for (table, room) in ROOM.into_iter().enumerate() {
             let pairs = state.pairs.table_mut(table);
-            if let Some(order) = self.sorted(team, pairs.len(), &|row| place_of(pairs.body_homes[row])) {
+            if let Some(order) =
+                self.sorted(team, solver, pairs.len(), &|row| place_of(pairs.body_homes[row]))
+            {
                 pairs.reorder(&mut Reordering { team, order, solver });
                 state.plan_is_stale |= room > 0;
             }
@@ -105,7 +109,13 @@ impl Tidying {
     }
 
     /// The rows by their keys, unless they are nearly in that order.
-    fn sorted(&mut self, team: &Team, len: usize, key: &(dyn Fn(usize) -> u32 + Sync)) -> Option<&[u64]> {
+    fn sorted<D: Space>(
+        &mut self,
+        team: &Team,
+        solver: &mut Solver<D>,
+        len: usize,
+        key: &(dyn Fn(usize) -> u32 + Sync),
+    ) -> Option<&[u64]> {
         let descents = (1..len).step_by(SAMPLE_STRIDE).filter(|&row| key(row) < key(row - 1)).count();
         if descents * SAMPLE_STRIDE * TOLERATED_SHARE <= len {
             return None;
@@ -116,7 +126,7 @@ impl Tidying {
                 *word = u64::from(key(row)) << 32 | row as u64;
             }
         });
-        radix_sort(&mut self.order, !0 << 32, &mut self.spare);
+        radix_sort_within(&mut self.order, !0 << 32, solver.spare(len));
         Some(&self.order)
     }
 }
