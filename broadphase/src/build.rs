@@ -122,7 +122,7 @@ impl<D: Dim> Builder<D> {
                 .iter_mut()
                 .for_each(|word| *word = u64::from(grid.key(bounds(*word))) << 32 | *word & 0xffff_ffff);
         });
-        radix_sort(order, !0 << 32, &mut self.spare);
+        radix_sort(team, order, !0 << 32, &mut self.spare);
         for (jump, pair) in self.jumps[range.clone()].iter_mut().skip(1).zip(order.windows(2)) {
             let differing = ((pair[0] ^ pair[1]) >> 32) as u32;
             *jump = differing.checked_ilog2().map_or(0, |bit| 32 * refinements + bit as u16 + 1);

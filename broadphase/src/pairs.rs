@@ -52,13 +52,13 @@ impl Finds {
     }
 
     /// Replaces `out` with the sorted, distinct pairs.
-    fn deliver(&mut self, out: &mut Vec<[u32; 2]>) {
+    fn deliver(&mut self, team: &Team, out: &mut Vec<[u32; 2]>) {
         self.all.clear();
         self.by_worker.iter_mut().for_each(|found| self.all.append(&mut found.pairs));
         // Any worker may find all the pairs of the next step, and must not have to allocate for them.
         self.by_worker.iter_mut().for_each(|found| make_room(&mut found.pairs, self.all.len().min(1 << 16)));
         self.worker_bytes = self.by_worker.iter_mut().map(|found| bytes_of(&found.pairs)).sum();
-        radix_sort(&mut self.all, u64::MAX, &mut self.spare);
+        radix_sort(team, &mut self.all, u64::MAX, &mut self.spare);
         self.all.dedup();
         out.clear();
         out.extend(self.all.iter().copied().map(shapes_of));
@@ -98,7 +98,7 @@ impl<D: Dim> BroadPhase<D> {
         self.scratch.marks.round_up(&self.trees[Tier::Moving as usize]);
         self.search_marked(team, Wanted::New, room);
         let fits = self.scratch.finds.fit(&room);
-        self.scratch.finds.deliver(out);
+        self.scratch.finds.deliver(team, out);
         fits
     }
 
@@ -106,7 +106,7 @@ impl<D: Dim> BroadPhase<D> {
     /// the two is in the moving tier. The order and the result are those of [`Self::move_shapes`].
     pub fn seek(&mut self, team: &Team, shapes: &[u32], room: Room<'_>, out: &mut Vec<[u32; 2]>) -> bool {
         let fits = self.search_around(team, shapes, room);
-        self.scratch.finds.deliver(out);
+        self.scratch.finds.deliver(team, out);
         fits
     }
 

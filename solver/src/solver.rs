@@ -84,7 +84,7 @@ impl<D: Solve> Solver<D> {
         self.islands_are_current = false;
         let may_pay = bodies >= WORTH_SPLITTING && self.plans_before_next_try == 0;
         if may_pay || extra_substeps.iter().fold(0, |any, extra| any | extra) != 0 {
-            self.islands(bodies, links, tags.each_ref().map(|tags| &**tags));
+            self.islands(team, bodies, links, tags.each_ref().map(|tags| &**tags));
             let alone =
                 self.schedule.partition.pack(self.islands.roots(), extra_substeps, is_dynamic, workers);
             // Bodies without constraints gain little from a group of their own, while they all fit in cache.
@@ -101,9 +101,15 @@ impl<D: Solve> Solver<D> {
     }
 
     /// The lowest row of each awake body's island, for the graph of the present plan.
-    pub fn islands(&mut self, bodies: usize, links: &[Links<'_>; TABLES], tags: [&[Tag]; TABLES]) -> &[u32] {
+    pub fn islands(
+        &mut self,
+        team: &Team,
+        bodies: usize,
+        links: &[Links<'_>; TABLES],
+        tags: [&[Tag]; TABLES],
+    ) -> &[u32] {
         if !std::mem::replace(&mut self.islands_are_current, true) {
-            self.islands.find(bodies, links, tags);
+            self.islands.find(team, bodies, (links, tags), |_| true);
         }
         self.islands.roots()
     }

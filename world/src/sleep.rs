@@ -174,6 +174,7 @@ impl<D: Space> State<D> {
     /// Puts the islands to sleep that have been still for long enough.
     pub fn sleep_resting_islands(
         &mut self,
+        team: &Team,
         solver: &mut Solver<D>,
         scratch: &mut SleepScratch,
         log: &mut EventLog<D>,
@@ -188,20 +189,26 @@ impl<D: Space> State<D> {
         let (awake, time_to_sleep) = (&self.bodies.awake, self.rules.time_to_sleep);
         // A sum of time steps falls a rounding short of what it should be.
         let is_sleepy = |time: &f32| *time > time_to_sleep * 0.9999;
-        if !awake.still_times.iter().any(is_sleepy) {
+        // Without an early exit, this is one quick pass in lanes.
+        let (mut any_sleepy, mut any_kinematic) = (0, 0);
+        for (time, &is_dynamic) in awake.still_times.iter().zip(awake.is_dynamic.iter()) {
+            any_sleepy |= u32::from(is_sleepy(time));
+            any_kinematic |= u32::from(is_sleepy(time) & (is_dynamic == 0));
+        }
+        if any_sleepy == 0 {
             return;
         }
 
         let fates = &mut scratch.fates;
         let kinematic = |row: usize| awake.is_dynamic[row] == 0 && is_sleepy(&awake.still_times[row]);
-        let islands = if (0..awake.len()).any(kinematic) {
+        let islands = if any_kinematic != 0 {
             // These go first and alone: they would join the islands that rest on them into one.
             fates.clear();
             fates.extend((0..awake.len()).map(|row| if kinematic(row) { 0 } else { NO_SLOT }));
             1
         } else {
             let (links, tags) = self.graph();
-            let roots = solver.islands(awake.len(), &links, tags);
+            let roots = solver.islands(team, awake.len(), &links, tags);
             number_islands(roots, awake.still_times.iter().map(is_sleepy), fates)
         };
         if islands == 0 {
@@ -209,8 +216,8 @@ impl<D: Space> State<D> {
             self.sleep.wait = (contacts / CONTACTS_PER_WAIT).min(LONGEST_WAIT) as u32;
             return;
         }
-        for (event, &fate) in log.moved.iter_mut().zip(fates.iter()) {
-            event.asleep = fate != NO_SLOT;
+        for (event, _) in log.moved.iter_mut().zip(fates.iter()).filter(|&(_, &fate)| fate != NO_SLOT) {
+            event.asleep = true;
         }
         self.fall_asleep(islands, scratch);
     }
@@ -222,7 +229,7 @@ impl<D: Space> State<D> {
         self.refresh_homes(&Team::inline());
         let (awake, mut islands) = (&self.bodies.awake, Islands::default());
         let (links, tags) = self.graph();
-        islands.find_among(awake.len(), &links, tags, |row| awake.is_dynamic[row] != 0);
+        islands.find(&Team::inline(), awake.len(), (&links, tags), |row| awake.is_dynamic[row] != 0);
 
         let mut fates = vec![NO_SLOT; awake.len()];
         for row in bodies.iter().filter_map(|&body| self.bodies.row(body)) {

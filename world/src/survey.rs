@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 
 use rockslide_collide::Geometry;
+use rockslide_jobs::Team;
 use rockslide_solver::{Islands, TABLES};
 
 use crate::state::{Home, State};
@@ -40,7 +41,7 @@ impl Survey {
         let (mut links, tags) = state.graph();
         links.iter_mut().zip(&self.ends).for_each(|(links, ends)| links.ends = ends);
         let is_dynamic = |row: usize| state.bodies.awake.is_dynamic[row] != 0;
-        self.islands.find_among(state.bodies.awake.len(), &links, tags, is_dynamic);
+        self.islands.find(&Team::inline(), state.bodies.awake.len(), (&links, tags), is_dynamic);
         (0..state.bodies.awake.len()).filter(|&row| is_dynamic(row) && self.island_of(row) == row).count()
     }
 

@@ -45,6 +45,14 @@ pub(super) struct Node {
 }
 
 impl Node {
+    /// Counts a member. Until it is placed, its place is among those of its kind, and its cell is its group.
+    #[inline(always)]
+    fn next_of(group: u16, is_dynamic: u32, counts: &mut [[u32; 2]]) -> Self {
+        let count = &mut counts[usize::from(group)][usize::from(is_dynamic == 0)];
+        *count += 1;
+        Self { place: *count - 1, cell: group, is_dynamic: -i16::from(is_dynamic != 0) }
+    }
+
     /// All ones for a dynamic body. Any number of constraints in a colour may share another body.
     #[inline(always)]
     pub fn exclusive(self) -> u32 {
@@ -56,7 +64,6 @@ impl Node {
 struct Island {
     bodies: u32,
     extra_substeps: u32,
-    group: u32,
 }
 
 #[derive(Default)]
@@ -72,7 +79,8 @@ pub(crate) struct Partition {
     whole_for: Option<usize>,
     dynamic_flags: Vec<u32>,
     islands: Vec<Island>,
-    cursors: Vec<[u32; 2]>,
+    /// The dynamic and the kinematic members of each group.
+    counts: Vec<[u32; 2]>,
 }
 
 impl Partition {
@@ -87,7 +95,11 @@ impl Partition {
         is_dynamic.clone_into(&mut self.dynamic_flags);
         self.groups.clear();
         self.groups.push(Group { shared: true, ..Group::default() });
-        self.place_members(is_dynamic, workers, |_| 0);
+        self.counts.clear();
+        self.counts.push([0; 2]);
+        self.nodes.clear();
+        self.nodes.extend(is_dynamic.iter().map(|&dynamic| Node::next_of(0, dynamic, &mut self.counts)));
+        self.place_members(workers);
     }
 
     /// Packs the islands in the order of their first rows. Returns the bodies in groups that are not shared.
@@ -99,10 +111,12 @@ impl Partition {
         workers: usize,
     ) -> usize {
         self.whole_for = None;
-        let mut islands = std::mem::take(&mut self.islands);
-        islands.clear();
+        let Self { groups, nodes, islands, counts, .. } = self;
         islands.resize(roots.len(), Island::default());
-        for (&root, &extra) in roots.iter().zip(extra_substeps) {
+        let islands = islands.as_mut_slice();
+        for (row, (&root, &extra)) in roots.iter().zip(extra_substeps).enumerate() {
+            // No root is past its island's other rows, so it is blank before it is counted on.
+            islands[row] = Island::default();
             let island = &mut islands[root as usize];
             island.bodies += 1;
             island.extra_substeps = island.extra_substeps.max(extra.min(MAX_SUBSTEPS));
@@ -111,47 +125,38 @@ impl Partition {
         let fair_share = roots.len() / (4 * workers);
         let capacity = fair_share.clamp(FEWEST_BODIES, CACHED_BODIES).max(roots.len() / MOST_GROUPS);
         let most_alone = fair_share.max(CACHED_BODIES).max(capacity);
-        // The group being filled, and its size, for each substep count: alone and shared.
-        let mut open = [[None::<(u32, usize)>; 2]; MAX_SUBSTEPS as usize + 1];
-        let mut alone = 0;
-        self.groups.clear();
-        for island in islands.iter_mut().filter(|island| island.bodies > 0) {
-            let bodies = island.bodies as usize;
-            let shared = bodies > most_alone;
-            let open = &mut open[island.extra_substeps as usize][usize::from(shared)];
-            let (group, size) =
-                open.filter(|&(_, size)| shared || size + bodies <= capacity).unwrap_or_else(|| {
-                    self.groups.push(Group {
-                        extra_substeps: island.extra_substeps,
-                        shared,
-                        ..Group::default()
-                    });
-                    (self.groups.len() as u32 - 1, 0)
-                });
-            *open = Some((group, size + bodies));
-            island.group = group;
-            alone += if shared { 0 } else { bodies };
+        // The group being filled, and the room left in it, for each substep count: alone and shared.
+        let mut open = [[(0u16, 0usize); 2]; MAX_SUBSTEPS as usize + 1];
+        groups.clear();
+        counts.clear();
+        nodes.resize(roots.len(), Node::default());
+        let nodes = nodes.as_mut_slice();
+        for (row, (&root, &dynamic)) in roots.iter().zip(is_dynamic).enumerate() {
+            // Only a root has bodies. The other rows go through the motions and spare a branch.
+            let Island { bodies, extra_substeps } = islands[row];
+            let (bodies, shared) = (bodies as usize, bodies as usize > most_alone);
+            let (group, room) = &mut open[extra_substeps as usize][usize::from(shared)];
+            if bodies > *room {
+                (*group, *room) =
+                    (groups.len() as u16, if shared { usize::MAX } else { capacity.max(bodies) });
+                groups.push(Group { extra_substeps, shared, ..Group::default() });
+                counts.push([0; 2]);
+            }
+            *room -= bodies;
+            nodes[row].cell = *group;
+            nodes[row] = Node::next_of(nodes[root as usize].cell, dynamic, counts);
         }
-        self.place_members(is_dynamic, workers, |row| islands[roots[row] as usize].group);
-        self.islands = islands;
-        alone
+        self.place_members(workers);
+        self.groups.iter().filter(|group| !group.shared).map(|group| group.members.len()).sum()
     }
 
-    fn place_members(&mut self, is_dynamic: &[u32], workers: usize, group_of: impl Fn(usize) -> u32) {
-        let bodies = is_dynamic.len();
-        self.cursors.clear();
-        self.cursors.resize(self.groups.len(), [0; 2]);
-        self.nodes.clear();
-        self.nodes.extend(is_dynamic.iter().enumerate().map(|(row, &dynamic)| {
-            let count = &mut self.cursors[group_of(row) as usize][usize::from(dynamic == 0)];
-            *count += 1;
-            Node { place: *count - 1, cell: 0, is_dynamic: -i16::from(dynamic != 0) }
-        }));
-
+    /// Lays out the counted groups, and gives each node its final place and its cell.
+    fn place_members(&mut self, workers: usize) {
+        let bodies = self.nodes.len();
         let cells = if workers > 1 { (workers * CELLS_PER_WORKER).min(MOST_SHARED_CELLS) } else { 1 };
         self.cell_len = bodies.div_ceil(cells).max(MAX_WIDTH).next_power_of_two();
         let (mut member, mut cell) = (0, 0);
-        for (group, &[dynamic, kinematic]) in self.groups.iter_mut().zip(&self.cursors) {
+        for (group, &[dynamic, kinematic]) in self.groups.iter_mut().zip(&self.counts) {
             let len = (dynamic + kinematic) as usize;
             group.members = member..member + len;
             group.dynamic = dynamic as usize;
@@ -161,7 +166,7 @@ impl Partition {
         self.members.resize(bodies, 0);
         let shift = self.cell_len.ilog2();
         for (row, node) in self.nodes.iter_mut().enumerate() {
-            let group = &self.groups[group_of(row) as usize];
+            let group = &self.groups[usize::from(node.cell)];
             node.place += group.dynamic as u32 & !node.exclusive();
             node.cell = (group.cells.start + (node.place as usize >> shift)).min(group.cells.end - 1) as u16;
             self.members[group.members.start + node.place as usize] = row as u32;

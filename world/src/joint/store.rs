@@ -1,11 +1,13 @@
 //! Where joints are kept, and which of them the solver sees.
 
 use rockslide_core::{Paged, Pose, record};
+use rockslide_jobs::{Team, chunks};
 use rockslide_solver::{Control, Controls, Joint, Kind, Links, Tag};
 
 use super::lower::{Lowered, lower};
 use super::{JointKind, JointProps, JointTuning};
 use crate::Space;
+use crate::pair::HOMES_PER_BLOCK;
 use crate::state::{Home, NO_SLOT, Slots, State, state, table};
 
 record! {
@@ -64,9 +66,13 @@ impl<D: Space> Joints<D> {
     }
 
     /// Looks up again where the bodies of the awake joints are.
-    pub fn refresh_homes(&mut self, homes: &Paged<Home>) {
-        self.body_homes.clear();
-        self.body_homes.extend(self.awake.bodies.iter().map(|bodies| bodies.map(|body| homes[body])));
+    pub fn refresh_homes(&mut self, team: &Team, homes: &Paged<Home>) {
+        self.body_homes.resize(self.awake.len(), Default::default());
+        team.for_each_part(chunks(&mut self.body_homes, HOMES_PER_BLOCK), |block, own, _| {
+            for (own, bodies) in own.iter_mut().zip(&self.awake.bodies[block * HOMES_PER_BLOCK..]) {
+                *own = bodies.map(|body| homes[body]);
+            }
+        });
     }
 
     pub fn tuning(&self, slot: u32) -> JointTuning<D> {

@@ -10,5 +10,5 @@ mod transfer;
 mod watch;
 
 pub(crate) use narrow::NarrowPhase;
-pub(crate) use review::PairScratch;
+pub(crate) use review::{HOMES_PER_BLOCK, PairScratch};
 pub(crate) use table::{Key, Pair, PairTable, Pairs, ROOM};

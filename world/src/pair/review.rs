@@ -19,17 +19,20 @@ const OVERLAPS_PER_BLOCK: usize = 128;
 /// The settings of this many shapes stay in cache from step to step.
 const CACHED_SHAPES: usize = 30_000;
 /// The rows that a worker refreshes at once.
-const HOMES_PER_BLOCK: usize = 4096;
+pub(crate) const HOMES_PER_BLOCK: usize = 2048;
+/// The pairs that a worker searches at once.
+const KEYS_PER_BLOCK: usize = 2048;
 
 #[derive(Default)]
 pub(crate) struct PairScratch<D: Space> {
     seekers: Vec<u32>,
     known: Vec<u64>,
+    known_by_block: Vec<Vec<u64>>,
     overlaps: Vec<[u32; 2]>,
     admitted: Vec<Vec<Pair<D>>>,
 }
 
-crate::memory::heap!(PairScratch<D> { seekers known overlaps admitted });
+crate::memory::heap!(PairScratch<D> { seekers known known_by_block overlaps admitted });
 
 impl<D: Space> State<D> {
     /// Brings the pairs up to date with the edits since the last step.
@@ -44,10 +47,15 @@ impl<D: Space> State<D> {
         let may_repeat = |shape: &u32| marks[*shape] & paired_seeker == paired_seeker;
         scratch.known.clear();
         if self.shapes.marked.iter().any(may_repeat) {
-            let keys = self.pairs.tables().into_iter().flat_map(|table| &table.keys);
-            scratch.known.extend(
-                keys.filter(|key| key.shapes.iter().any(may_repeat)).map(|key| Key::order_of(key.shapes)),
-            );
+            for keys in self.pairs.tables().map(|table| &table.keys) {
+                let lists = lists_for(&mut scratch.known_by_block, keys.len().div_ceil(KEYS_PER_BLOCK));
+                team.for_each_part(each(lists), |block, known, _| {
+                    let shapes =
+                        keys[block * KEYS_PER_BLOCK..].iter().take(KEYS_PER_BLOCK).map(|key| key.shapes);
+                    known.extend(shapes.filter(|shapes| shapes.iter().any(may_repeat)).map(Key::order_of));
+                });
+                lists.iter_mut().for_each(|known| scratch.known.append(known));
+            }
             scratch.known.sort_unstable();
         }
         scratch.seekers.clear();
@@ -151,7 +159,7 @@ impl<D: Space> State<D> {
         if !std::mem::take(&mut self.homes_are_stale) {
             return;
         }
-        self.joints.refresh_homes(&self.bodies.homes);
+        self.joints.refresh_homes(team, &self.bodies.homes);
         let (bodies, shapes, awake) = (&self.bodies.homes, &self.shapes.homes, &mut self.shapes.awake);
         team.for_each_part(chunks(&mut awake.body_rows, HOMES_PER_BLOCK), |block, rows, _| {
             for (row, owner) in rows.iter_mut().zip(&awake.owners[block * HOMES_PER_BLOCK..]) {

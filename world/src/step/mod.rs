@@ -142,7 +142,7 @@ impl<D: Space> State<D> {
         run.task(SLEEP, || {
             let is_edited = advance.disable_lost_bodies(self, log) | self.remove_broken_joints(log);
             if !is_edited && params.dt > 0.0 {
-                self.sleep_resting_islands(solver, sleep, log);
+                self.sleep_resting_islands(team, solver, sleep, log);
             }
             self.end_soft_bodies(params.dt, &mut scratch.soft);
         });

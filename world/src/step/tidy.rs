@@ -126,7 +126,7 @@ impl Tidying {
                 *word = u64::from(key(row)) << 32 | row as u64;
             }
         });
-        radix_sort_within(&mut self.order, !0 << 32, solver.spare(len));
+        radix_sort_within(team, &mut self.order, !0 << 32, solver.spare(len));
         Some(&self.order)
     }
 }
