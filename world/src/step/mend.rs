@@ -3,7 +3,7 @@
 //! A limb that the continuous pass stops is left behind by all the travel that it lost, and the sweeps of a
 //! step pass a blow along a figure only slowly. So the bodies of a small, free *figure* are shifted until their
 //! anchors are hardly farther apart than before the step. Its centre of mass stays, unless that would push a
-//! body into something fixed. No body turns, and no velocity changes.
+//! body into something fixed. No body turns. A figure that is lifted pays for the height with the speed of its fall.
 
 use rockslide_broadphase::Tiers;
 use rockslide_collide::Geometry;
@@ -31,6 +31,8 @@ struct Part<D: Space> {
     joint: u32,
     parent: usize,
     shift: D::Vector<f32>,
+    /// What its velocity loses.
+    braking: D::Vector<f32>,
 }
 
 #[derive(Default)]
@@ -50,7 +52,7 @@ crate::memory::heap!(Mending<D> { suspects parts bounds is_seen seen });
 
 impl<D: Space> Mending<D> {
     /// Mends the figures of the suspects.
-    pub fn run(&mut self, state: &State<D>, team: &Team, params: &Params<D>, travel: &mut [Twist<D>]) {
+    pub fn run(&mut self, state: &mut State<D>, team: &Team, params: &Params<D>, travel: &mut [Twist<D>]) {
         if self.suspects.is_empty() {
             return;
         }
@@ -71,10 +73,13 @@ impl<D: Space> Mending<D> {
         let sweeps = Sweeps { state, travel };
         team.for_each_part(pieces(&mut self.parts, &self.bounds), |_, figure, _| {
             sweeps.close_joints(figure, KEPT_SLOPS * params.slop);
-            sweeps.keep_out_of_fixed(figure);
+            if sweeps.keep_out_of_fixed(figure) {
+                sweeps.pay_for_height(figure, params.gravity);
+            }
         });
         for part in &self.parts {
             travel[part.row as usize].linear += part.shift;
+            state.bodies.awake.velocities[part.row as usize].linear -= part.braking;
         }
     }
 
@@ -110,7 +115,7 @@ impl<D: Space> Mending<D> {
     fn meet(&mut self, row: u32, joint: u32, parent: usize) {
         self.is_seen[row as usize] = true;
         self.seen.push(row);
-        self.parts.push(Part { row, joint, parent, shift: Vector::zero() });
+        self.parts.push(Part { row, joint, parent, shift: Vector::zero(), braking: Vector::zero() });
     }
 }
 
@@ -134,23 +139,46 @@ impl<D: Space> Sweeps<'_, D> {
         }
         let (mut moment, mut mass) = (D::Vector::<f32>::zero(), 0.0);
         for part in figure.iter() {
-            let own = self.state.bodies.info[awake.labels[part.row as usize].handle.slot].mass.mass;
+            let own = self.mass_of(part);
             (moment, mass) = (moment + part.shift * own, mass + own);
         }
         self.shift_all(figure, moment * (-1.0 / mass));
     }
 
-    /// Adds to each shift, and keeps it to the body's free axes.
+    fn mass_of(&self, part: &Part<D>) -> f32 {
+        self.state.bodies.info[self.state.bodies.awake.labels[part.row as usize].handle.slot].mass.mass
+    }
+
+    fn on_free_axes(&self, part: &Part<D>, vector: D::Vector<f32>) -> D::Vector<f32> {
+        let inverse_mass = self.state.bodies.awake.masses[part.row as usize].inverse;
+        vector.zip(inverse_mass, |value, free| if free > 0.0 { value } else { 0.0 })
+    }
+
     fn shift_all(&self, figure: &mut [Part<D>], by: D::Vector<f32>) {
-        for part in figure {
-            let inverse_mass = self.state.bodies.awake.masses[part.row as usize].inverse;
-            part.shift =
-                (part.shift + by).zip(inverse_mass, |shift, free| if free > 0.0 { shift } else { 0.0 });
+        figure.iter_mut().for_each(|part| part.shift = self.on_free_axes(part, part.shift + by));
+    }
+
+    /// Slows the fall of the whole figure, until its kinetic energy has lost what its shifts add in height.
+    fn pay_for_height(&self, figure: &mut [Part<D>], gravity: D::Vector<f32>) {
+        let awake = &self.state.bodies.awake;
+        let (mut mass, mut momentum, mut work) = (0.0, D::Vector::<f32>::zero(), 0.0);
+        for part in figure.iter() {
+            let (own, row) = (self.mass_of(part), part.row as usize);
+            mass += own;
+            momentum += awake.velocities[row].linear * own;
+            work -= own * awake.dynamics[row].gravity_scale * gravity.dot(part.shift);
+        }
+        if work > 0.0 && gravity.length() > 0.0 {
+            let down = gravity * (1.0 / gravity.length());
+            let speed = momentum.dot(down) / mass;
+            let left = (speed * speed - 2.0 * work / mass).at_least(0.0).sqrt().copysign(speed);
+            figure.iter_mut().for_each(|part| part.braking = self.on_free_axes(part, down * (speed - left)));
         }
     }
 
-    fn keep_out_of_fixed(&self, figure: &mut [Part<D>]) {
-        for _ in 0..MOST_LIFTS {
+    /// Returns whether anything fixed was in the way.
+    fn keep_out_of_fixed(&self, figure: &mut [Part<D>]) -> bool {
+        for lifts in 0..MOST_LIFTS {
             let mut lift = D::Vector::<f32>::zero();
             for part in figure.iter() {
                 if let Some((fraction, normal)) = self.obstacle_to(part) {
@@ -159,13 +187,14 @@ impl<D: Space> Sweeps<'_, D> {
                 }
             }
             if lift.length_squared() == 0.0 {
-                return;
+                return lifts > 0;
             }
             self.shift_all(figure, lift);
         }
         for part in figure {
             part.shift = part.shift * self.obstacle_to(part).map_or(1.0, |(fraction, _)| fraction);
         }
+        true
     }
 
     /// The share of a shift before the body strikes something fixed, and the normal there. No hook is asked.
