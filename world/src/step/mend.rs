@@ -3,7 +3,7 @@
 //! A limb that the continuous pass stops is left behind by all the travel that it lost, and the sweeps of a
 //! step pass a blow along a figure only slowly. So the bodies of a small, free *figure* are shifted until their
 //! anchors are hardly farther apart than before the step. Its centre of mass stays, unless that would push a
-//! body into something fixed. No body turns. A figure that is lifted pays for the height with the speed of its fall.
+//! body into something fixed. No body turns. One that is lifted as it falls pays for the height with speed.
 
 use rockslide_broadphase::Tiers;
 use rockslide_collide::Geometry;
@@ -22,6 +22,8 @@ const MOST_BODIES: usize = 64;
 const KEPT_SLOPS: f32 = 0.1;
 /// How often a figure is lifted out of what it would enter. What then still would is stopped there.
 const MOST_LIFTS: usize = 3;
+/// Weaker gravity does no work worth taking back, and is no safe divisor.
+const LEAST_PULL: f32 = 1e-3;
 
 /// A body of a figure.
 #[derive(Clone, Copy)]
@@ -74,7 +76,7 @@ impl<D: Space> Mending<D> {
         team.for_each_part(pieces(&mut self.parts, &self.bounds), |_, figure, _| {
             sweeps.close_joints(figure, KEPT_SLOPS * params.slop);
             if sweeps.keep_out_of_fixed(figure) {
-                sweeps.pay_for_height(figure, params.gravity);
+                figure.iter_mut().for_each(|part| part.braking = sweeps.price_of_height(part, params));
             }
         });
         for part in &self.parts {
@@ -139,41 +141,34 @@ impl<D: Space> Sweeps<'_, D> {
         }
         let (mut moment, mut mass) = (D::Vector::<f32>::zero(), 0.0);
         for part in figure.iter() {
-            let own = self.mass_of(part);
+            let own = self.state.bodies.info[awake.labels[part.row as usize].handle.slot].mass.mass;
             (moment, mass) = (moment + part.shift * own, mass + own);
         }
         self.shift_all(figure, moment * (-1.0 / mass));
     }
 
-    fn mass_of(&self, part: &Part<D>) -> f32 {
-        self.state.bodies.info[self.state.bodies.awake.labels[part.row as usize].handle.slot].mass.mass
-    }
-
-    fn on_free_axes(&self, part: &Part<D>, vector: D::Vector<f32>) -> D::Vector<f32> {
-        let inverse_mass = self.state.bodies.awake.masses[part.row as usize].inverse;
-        vector.zip(inverse_mass, |value, free| if free > 0.0 { value } else { 0.0 })
-    }
-
+    /// Adds to each shift, and keeps it to the body's free axes.
     fn shift_all(&self, figure: &mut [Part<D>], by: D::Vector<f32>) {
-        figure.iter_mut().for_each(|part| part.shift = self.on_free_axes(part, part.shift + by));
+        for part in figure {
+            let inverse_mass = self.state.bodies.awake.masses[part.row as usize].inverse;
+            part.shift =
+                (part.shift + by).zip(inverse_mass, |shift, free| if free > 0.0 { shift } else { 0.0 });
+        }
     }
 
-    /// Slows the fall of the whole figure, until its kinetic energy has lost what its shifts add in height.
-    fn pay_for_height(&self, figure: &mut [Part<D>], gravity: D::Vector<f32>) {
-        let awake = &self.state.bodies.awake;
-        let (mut mass, mut momentum, mut work) = (0.0, D::Vector::<f32>::zero(), 0.0);
-        for part in figure.iter() {
-            let (own, row) = (self.mass_of(part), part.row as usize);
-            mass += own;
-            momentum += awake.velocities[row].linear * own;
-            work -= own * awake.dynamics[row].gravity_scale * gravity.dot(part.shift);
+    /// The velocity that a body gained in the part of its fall that a shift takes back. One that is not falling
+    /// keeps its velocity, or it would leave what it rests on.
+    fn price_of_height(&self, &Part { row, shift, .. }: &Part<D>, params: &Params<D>) -> D::Vector<f32> {
+        let (awake, row) = (&self.state.bodies.awake, row as usize);
+        let pull = params.gravity * awake.dynamics[row].gravity_scale;
+        let pull = pull.zip(awake.masses[row].inverse, |pull, free| if free > 0.0 { pull } else { 0.0 });
+        let (fall, work) = (awake.velocities[row].linear.dot(pull), -pull.dot(shift));
+        if fall <= 0.0 || work <= 0.0 || pull.length() < LEAST_PULL {
+            return Vector::zero();
         }
-        if work > 0.0 && gravity.length() > 0.0 {
-            let down = gravity * (1.0 / gravity.length());
-            let speed = momentum.dot(down) / mass;
-            let left = (speed * speed - 2.0 * work / mass).at_least(0.0).sqrt().copysign(speed);
-            figure.iter_mut().for_each(|part| part.braking = self.on_free_axes(part, down * (speed - left)));
-        }
+        // Speeds are in the seconds that gravity takes to reach them.
+        let (before, squared) = (fall / pull.length_squared(), 2.0 * work / pull.length_squared());
+        pull * (before - (before * before - squared).at_least(0.0).sqrt()).at_most(params.dt)
     }
 
     /// Returns whether anything fixed was in the way.
