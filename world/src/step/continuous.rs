@@ -190,7 +190,7 @@ fn stop_bullet<D: Space>(
     cut_short(state, params, travel, bullet, fraction);
 }
 
-/// Ends a body's step early. One in free flight gives back the speed that it did not fall far enough to gain.
+/// Ends a body's step early.
 fn cut_short<D: Space>(
     state: &mut State<D>,
     params: &Params<D>,
@@ -198,15 +198,26 @@ fn cut_short<D: Space>(
     row: usize,
     fraction: f32,
 ) {
+    give_back_speed(state, params, row, travel[row].linear, 1.0 - fraction);
+    travel[row] = travel[row].scaled(fraction);
+}
+
+/// A body in free flight that loses a share of its travel gives back the speed that it did not fall far enough to gain.
+pub(super) fn give_back_speed<D: Space>(
+    state: &mut State<D>,
+    params: &Params<D>,
+    row: usize,
+    travel: D::Vector<f32>,
+    lost_share: f32,
+) {
     let awake = &mut state.bodies.awake;
     let gain = params.gravity * (awake.dynamics[row].gravity_scale * params.dt);
     let velocity = &mut awake.velocities[row].linear;
     // In free flight the last velocity passes the mean one by a quarter to a half of the gain.
-    let lead = (*velocity - travel[row].linear * (1.0 / params.dt)).dot(gain);
+    let lead = (*velocity - travel * (1.0 / params.dt)).dot(gain);
     if (0.2 * gain.length_squared()..0.55 * gain.length_squared()).contains(&lead) {
-        *velocity -= gain * (1.0 - fraction);
+        *velocity -= gain * lost_share;
     }
-    travel[row] = travel[row].scaled(fraction);
 }
 
 impl<D: Space> State<D> {

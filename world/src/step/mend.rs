@@ -3,7 +3,7 @@
 //! A limb that the continuous pass stops is left behind by all the travel that it lost, and the sweeps of a
 //! step pass a blow along a figure only slowly. So the bodies of a small, free *figure* are shifted until their
 //! anchors are hardly farther apart than before the step. Its centre of mass stays, unless that would push a
-//! body into something fixed. No body turns. One that is lifted as it falls pays for the height with speed.
+//! body into something fixed. No body turns. One that is lifted in free flight pays for the height with speed.
 
 use rockslide_broadphase::Tiers;
 use rockslide_collide::Geometry;
@@ -12,7 +12,7 @@ use rockslide_core::{Lanes, Rotation, Vector};
 use rockslide_jobs::{Team, pieces};
 use rockslide_solver::{Params, Twist};
 
-use super::continuous::Sweeps;
+use super::continuous::{Sweeps, give_back_speed};
 use crate::state::State;
 use crate::{BodyProps, JointKind, Space};
 
@@ -22,8 +22,6 @@ const MOST_BODIES: usize = 64;
 const KEPT_SLOPS: f32 = 0.1;
 /// How often a figure is lifted out of what it would enter. What then still would is stopped there.
 const MOST_LIFTS: usize = 3;
-/// Weaker gravity does no work worth taking back, and is no safe divisor.
-const LEAST_PULL: f32 = 1e-3;
 
 /// A body of a figure.
 #[derive(Clone, Copy)]
@@ -33,8 +31,8 @@ struct Part<D: Space> {
     joint: u32,
     parent: usize,
     shift: D::Vector<f32>,
-    /// What its velocity loses.
-    braking: D::Vector<f32>,
+    /// Whether something fixed was in its figure's way.
+    is_lifted: bool,
 }
 
 #[derive(Default)]
@@ -76,12 +74,16 @@ impl<D: Space> Mending<D> {
         team.for_each_part(pieces(&mut self.parts, &self.bounds), |_, figure, _| {
             sweeps.close_joints(figure, KEPT_SLOPS * params.slop);
             if sweeps.keep_out_of_fixed(figure) {
-                figure.iter_mut().for_each(|part| part.braking = sweeps.price_of_height(part, params));
+                figure.iter_mut().for_each(|part| part.is_lifted = true);
             }
         });
-        for part in &self.parts {
-            travel[part.row as usize].linear += part.shift;
-            state.bodies.awake.velocities[part.row as usize].linear -= part.braking;
+        for &Part { row, shift, is_lifted, .. } in &self.parts {
+            let (row, travel) = (row as usize, &mut travel[row as usize].linear);
+            let (fall, rise) = (travel.dot(params.gravity), -shift.dot(params.gravity));
+            if is_lifted && fall * rise > 0.0 {
+                give_back_speed(state, params, row, *travel, (rise / fall).at_most(1.0));
+            }
+            *travel += shift;
         }
     }
 
@@ -117,7 +119,7 @@ impl<D: Space> Mending<D> {
     fn meet(&mut self, row: u32, joint: u32, parent: usize) {
         self.is_seen[row as usize] = true;
         self.seen.push(row);
-        self.parts.push(Part { row, joint, parent, shift: Vector::zero(), braking: Vector::zero() });
+        self.parts.push(Part { row, joint, parent, shift: Vector::zero(), is_lifted: false });
     }
 }
 
@@ -154,21 +156,6 @@ impl<D: Space> Sweeps<'_, D> {
             part.shift =
                 (part.shift + by).zip(inverse_mass, |shift, free| if free > 0.0 { shift } else { 0.0 });
         }
-    }
-
-    /// The velocity that a body gained in the part of its fall that a shift takes back. One that is not falling
-    /// keeps its velocity, or it would leave what it rests on.
-    fn price_of_height(&self, &Part { row, shift, .. }: &Part<D>, params: &Params<D>) -> D::Vector<f32> {
-        let (awake, row) = (&self.state.bodies.awake, row as usize);
-        let pull = params.gravity * awake.dynamics[row].gravity_scale;
-        let pull = pull.zip(awake.masses[row].inverse, |pull, free| if free > 0.0 { pull } else { 0.0 });
-        let (fall, work) = (awake.velocities[row].linear.dot(pull), -pull.dot(shift));
-        if fall <= 0.0 || work <= 0.0 || pull.length() < LEAST_PULL {
-            return Vector::zero();
-        }
-        // Speeds are in the seconds that gravity takes to reach them.
-        let (before, squared) = (fall / pull.length_squared(), 2.0 * work / pull.length_squared());
-        pull * (before - (before * before - squared).at_least(0.0).sqrt()).at_most(params.dt)
     }
 
     /// Returns whether anything fixed was in the way.
