@@ -5,7 +5,7 @@ use rockslide_core::{Inertia, Lanes, Rotation, Vector, Wide, wide};
 use super::axis::Limit;
 use super::geometry::twist_axis;
 use super::give::{Drive, Give, Phase};
-use super::socket::{Turn, TurnStart, Turning};
+use super::socket::{LimitVisitor, Turn, TurnStart, Turning};
 use super::weld::Orient;
 use crate::Solve;
 use crate::group::Timing;
@@ -118,7 +118,7 @@ impl<D: Solve, L: Lanes> Turn<D, L> for Ball<D, L> {
         torque
     }
 
-    fn visit_limits(&mut self, visit: &mut dyn FnMut(&mut Limit<L>, D::Angular<L>)) {
+    fn visit_limits(&mut self, visit: LimitVisitor<D, L>) {
         self.stops.iter_mut().for_each(|stop| visit(&mut stop.limit, stop.direction));
     }
 

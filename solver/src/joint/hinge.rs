@@ -2,10 +2,10 @@
 
 use rockslide_core::{Inertia, Lanes, Vector, Wide, wide};
 
-use super::axis::{Axis, Limit};
+use super::axis::Axis;
 use super::geometry::twist_axis;
 use super::give::{Give, Phase, has_reserve};
-use super::socket::{LEAST_RESPONSE, Turn, TurnStart, Turning};
+use super::socket::{LEAST_RESPONSE, LimitVisitor, Turn, TurnStart, Turning};
 use crate::Solve;
 use crate::group::Timing;
 
@@ -98,7 +98,7 @@ impl<D: Solve, L: Lanes> Turn<D, L> for Hinge<D, L> {
         Some((Self::TWIST, self.swing, &mut self.swing_impulse))
     }
 
-    fn visit_limits(&mut self, visit: &mut dyn FnMut(&mut Limit<L>, D::Angular<L>)) {
+    fn visit_limits(&mut self, visit: LimitVisitor<D, L>) {
         visit(&mut self.twist.limit, twist_axis::<D, L>());
     }
 

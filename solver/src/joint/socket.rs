@@ -7,7 +7,7 @@
 //! torque, and the angular rows overlook the spin that this *yields*. Rows that each gave alone would let a
 //! small body on a long arm sag, and a welded beam swing ever higher.
 
-use rockslide_core::{Inertia, Lanes, MAX_WIDTH, Rotation, Vector, Wide, wide};
+use rockslide_core::{Dim, Inertia, Lanes, MAX_WIDTH, Rotation, Vector, Wide, wide};
 
 use super::axis::{Allowance, Limit};
 use super::geometry::twist_axis;
@@ -20,6 +20,9 @@ use crate::{Solve, Twist};
 
 /// What elimination leaves of a response is at least this share of it, so that rounding cannot make it negative.
 pub(super) const LEAST_RESPONSE: f32 = 2e-6;
+
+/// Takes a limit and the spin that changes its angle.
+pub(super) type LimitVisitor<'a, D, L> = &'a mut dyn FnMut(&mut Limit<L>, <D as Dim>::Angular<L>);
 
 wide! {
     /// The turning of frame b in frame a. Everything angular is in the axes of frame a.
@@ -68,8 +71,7 @@ pub(super) trait Turn<D: Solve, L: Lanes>: Wide<L> {
     fn locks(&mut self) -> Option<Locks<'_, D::Angular<L>>> {
         None
     }
-    /// Visits each limit, with the spin that changes its angle.
-    fn visit_limits(&mut self, _: &mut dyn FnMut(&mut Limit<L>, D::Angular<L>)) {}
+    fn visit_limits(&mut self, _: LimitVisitor<D, L>) {}
     /// The impulses as in [`TurnStart`], and whether a limit is still far off.
     fn results(&self, rigid: &Give<L>) -> ([D::Angular<L>; 3], L::Mask);
 }
