@@ -11,7 +11,7 @@ macro_rules! joint_def {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
-        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default = "crate::wire::Blank::blank"))]
+        #[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(default = "crate::wire::Blank::blank"))]
         pub struct $name {
             /// The bodies, the frames and what else every joint has.
             pub common: JointCommon,
@@ -51,6 +51,7 @@ macro_rules! joint_def {
             }
         }
 
+        serialize_def!($name { common: JointCommon = JointCommon::unjoined() $(, $field: $type = $default)* });
         common_setters!($name, |def| def.common);
 
         impl From<$name> for JointDef {

@@ -2,6 +2,8 @@
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use rockslide_world::with_default_fenv;
+
 pub(crate) struct LazyList<T> {
     built: OnceLock<Vec<T>>,
     spare: Mutex<Vec<T>>,
@@ -13,7 +15,7 @@ impl<T> LazyList<T> {
         self.built.get_or_init(|| {
             let mut list = std::mem::take(&mut *self.spare.lock().unwrap_or_else(PoisonError::into_inner));
             list.clear();
-            fill(&mut list);
+            with_default_fenv(|| fill(&mut list));
             list
         })
     }

@@ -15,7 +15,7 @@ macro_rules! def {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
-        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+        #[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(default))]
         pub struct $name {
             $($(#[$doc])* #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))] pub $field: $type,)*
         }
@@ -25,6 +25,8 @@ macro_rules! def {
                 Self { $($field: $default),* }
             }
         }
+
+        serialize_def!($name { $($field: $type = $default),* });
 
         impl From<&$name> for $name {
             fn from(def: &$name) -> Self {
@@ -46,6 +48,24 @@ macro_rules! def {
         pub fn $setter(mut self, $argument: $argument_type) -> Self {
             self.$field = $value;
             self
+        }
+    };
+}
+
+/// Implements `Serialize` for a def. A derived one would not know the default of each field.
+macro_rules! serialize_def {
+    ($name:ident { $($field:ident: $type:ty = $default:expr),* }) => {
+        #[cfg(feature = "serde")]
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+                use serde::ser::SerializeStruct;
+                let mut fields = out.serialize_struct(stringify!($name), [$(stringify!($field)),*].len())?;
+                $(fields.serialize_field(
+                    stringify!($field),
+                    &crate::wire::Defaulted::<$type> { value: &self.$field, default: || $default },
+                )?;)*
+                fields.end()
+            }
         }
     };
 }
@@ -87,7 +107,10 @@ macro_rules! convert_components {
             #[allow(clippy::unnecessary_cast, clippy::cast_lossless)]
             fn $method(self) -> $target {
                 let [$($axis),*] = self;
-                $new($($axis as $scalar),*)
+                let convert = move || $new($($axis as $scalar),*);
+                // A change of precision rounds, or may meet a subnormal.
+                let is_copy = size_of::<$float>() == size_of::<$scalar>();
+                if is_copy { convert() } else { rockslide_world::with_default_rounding(convert) }
             }
         }
 

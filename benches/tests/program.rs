@@ -127,3 +127,11 @@ fn recordings_are_verified_and_diffed() {
         assert!(status == expected && (out.contains(words) || err.contains(words)), "{status} {out} {err}");
     }
 }
+
+#[test]
+fn growth_lists_its_cases_in_both_dimensions_and_refuses_an_unknown_name() {
+    let (status, out, _) = bench(&["growth", "--list", "costs/sleep_each"]);
+    assert_eq!((status, out.as_str()), (0, "2d/costs/sleep_each\n3d/costs/sleep_each\n"));
+    let (status, _, err) = bench(&["growth", "nothing"]);
+    assert!(status == 2 && err.contains("nothing"), "{err}");
+}

@@ -3,16 +3,17 @@
 use rockslide_core::{Aabb, Dim, set_bits};
 
 use crate::boxes::FAN;
-use crate::node::{Link, NONE, Node, Place};
+use crate::node::{Link, Node, Place};
 use crate::phase::BroadPhase;
+use crate::sector::WorldBox;
 use crate::tier::Tier;
 
 impl<D: Dim> BroadPhase<D> {
     /// Visits every node with its bounds, its tier and its depth, which is 0 at a root.
-    pub fn visit_nodes(&self, mut visit: impl FnMut(Aabb<D>, Tier, u32)) {
+    pub fn visit_nodes(&self, mut visit: impl FnMut(WorldBox<D>, Tier, u32)) {
         for tier in Tier::ALL {
             if let Some(root) = self.tree(tier).root {
-                self.tree(tier).walk(root, 0, &mut |_, node, depth| visit(node.boxes.union(), tier, depth));
+                self.tree(tier).walk(root, 0, &mut |_, node, depth| visit(node.bounds(), tier, depth));
             }
         }
     }
@@ -55,9 +56,7 @@ impl<D: Dim> BroadPhase<D> {
         if shapes != tree.len || shapes != listed {
             return Err(format!("holds {shapes} shapes, but counts {} and lists {listed}", tree.len));
         }
-        let existing = |index: u32| (index != NONE).then_some(index);
-        let chain = std::iter::successors(existing(tree.free), |&index| existing(tree.nodes[index].parent.0));
-        let free = chain.take(tree.nodes.len() + 1).count();
+        let free = tree.free_nodes().take(tree.nodes.len() + 1).count();
         if nodes + free != tree.nodes.len() {
             return Err(format!("has {nodes} used and {free} free nodes out of {}", tree.nodes.len()));
         }
@@ -79,8 +78,13 @@ impl<D: Dim> BroadPhase<D> {
             None
         } else if tree.nodes[node.parent.node()].link(node.parent.lane()) != link {
             Some("is not its parent's child")
+        } else if !tree.nodes[node.parent.node()].is_mixed()
+            && !node.is_all_in(tree.bounds_at(node.parent).sector)
+        {
+            Some("lies in another sector than its parent says")
         } else {
-            let (held, exact) = (tree.bounds_at(node.parent), node.boxes.union());
+            let WorldBox { sector, local: held } = tree.bounds_at(node.parent);
+            let exact = node.bounds().in_sector(sector);
             (!(held.contains(exact) && exact.contains(held))).then_some("has the wrong bounds in its parent")
         }
     }

@@ -1,7 +1,7 @@
-//! Rebuilding a tree: sort the shapes along a Morton curve, then cut the curve at its widest jumps.
+//! Rebuilding the moving tree: sort the shapes along a Morton curve, then cut the curve at its widest jumps.
 //!
 //! The keys also encode size, after Vinkler, Bittner and Havran's extended Morton codes, so a large shape
-//! hangs near the root and does not swell a leaf of small ones.
+//! hangs near the root and does not swell a leaf of small ones. Each sector gets a subtree of its own.
 
 use std::ops::Range;
 
@@ -9,14 +9,19 @@ use rockslide_core::{Aabb, Dim, Lanes, Vector, set_bits};
 use rockslide_jobs::{Team, chunks};
 
 use crate::boxes::{FAN, girth};
-use crate::node::{Child, Link, NONE, Node, Place, bytes_of, make_room, resize_with_room};
+use crate::node::{Child, Link, NONE, Node, Nodes, Place, bytes_of, make_room, resize_with_room};
+use crate::sector::Sector;
 use crate::sort::radix_sort;
 use crate::tree::Tree;
 
+/// Leaves in a block of parallel work.
+const LEAF_BLOCK: usize = 32;
 /// Keys in a block of parallel work.
 const KEY_BLOCK: usize = 1024;
 /// How often a crowded cell may be given a finer grid. This spans sizes from 1e30 down to rounding.
 const MAX_REFINEMENTS: u16 = 16;
+/// Jumps from this on lead into another sector.
+const BORDER: u16 = 32 * (MAX_REFINEMENTS + 1);
 
 /// A grid over some shapes that gives each a key. From the top, each level of the grid adds one bit that
 /// says "larger than this cell" and one bit per axis.
@@ -60,6 +65,10 @@ impl<D: Dim> Grid<D> {
 #[derive(Default)]
 pub(crate) struct Builder<D: Dim> {
     shapes: Vec<Child<D>>,
+    /// The first shape in each sector.
+    runs: Vec<(usize, Sector<D>)>,
+    /// The old leaves, each after the key of its sector.
+    sources: Vec<(u64, u32)>,
     /// A key above an index into `shapes`.
     order: Vec<u64>,
     spare: Vec<u64>,
@@ -74,18 +83,16 @@ impl<D: Dim> Builder<D> {
     /// Rebuilds the tree, and reports the new place of every shape.
     pub fn rebuild(&mut self, team: &Team, tree: &mut Tree<D>, mut relocate: impl FnMut(u32, Place)) {
         self.collect(tree);
-        self.sort(team, 0..tree.len, MAX_REFINEMENTS);
-        self.cut();
+        for run in 0..self.runs.len() {
+            let end = self.runs.get(run + 1).map_or(tree.len, |next| next.0);
+            self.sort(team, self.runs[run].0..end, MAX_REFINEMENTS);
+        }
+        self.cut(true);
         let leaves = self.cuts.len() - 1;
         tree.nodes.resize(leaves);
-        let members = |leaf: usize| {
-            let words = &self.order[self.cuts[leaf] as usize..self.cuts[leaf + 1] as usize];
-            words.iter().map(|&word| self.shapes[word as u32 as usize]).enumerate()
-        };
-        tree.nodes.fill(team, leaves, |leaf, node| {
-            *node = Node::empty(true);
-            members(leaf).for_each(|(lane, shape)| node.put(lane, shape));
-            node.fresh_girth = girth(node.boxes.union());
+        let Nodes::Dense(nodes) = &mut tree.nodes else { unreachable!("only the moving tree is rebuilt") };
+        team.for_each_part(chunks(nodes, LEAF_BLOCK), |block, nodes, _| {
+            (block * LEAF_BLOCK..).zip(nodes).for_each(|(leaf, node)| self.fill(leaf, node));
         });
         self.level.clear();
         make_room(&mut self.level, leaves);
@@ -94,25 +101,54 @@ impl<D: Dim> Builder<D> {
             set_bits(node.used).for_each(|lane| relocate(node.children[lane % FAN], Place::new(leaf, lane)));
             self.level.push(Link::new(leaf, true));
         }
-        while self.level.len() > 1 {
-            self.add_level(tree);
-        }
-        (tree.root, tree.free, tree.wear) = (self.level.first().copied(), NONE, 0.0);
+        (tree.free, tree.wear) = (NONE, 0.0);
+        tree.root = self.add_levels(tree);
     }
 
+    /// Lists the shapes, sector by sector.
     fn collect(&mut self, tree: &Tree<D>) {
+        self.sources.clear();
+        make_room(&mut self.sources, tree.nodes.len());
+        let nodes = (0..tree.nodes.len() as u32).map(|index| (index, &tree.nodes[index]));
+        let leaves = nodes.filter(|(_, node)| node.is_leaf && node.used != 0);
+        self.sources.extend(leaves.map(|(index, leaf)| (leaf.sector.key(), index)));
+        self.sources.sort_unstable();
+
         self.shapes.clear();
         self.shapes.reserve(tree.len);
-        for node in (0..tree.nodes.len() as u32).map(|index| &tree.nodes[index]).filter(|node| node.is_leaf) {
-            set_bits(node.used).for_each(|lane| self.shapes.push(node.child(lane)));
+        self.runs.clear();
+        resize_with_room(&mut self.jumps, tree.len, 0);
+        let mut last_key = 0;
+        for &(key, index) in &self.sources {
+            let leaf = &tree.nodes[index];
+            if self.runs.last().is_none_or(|run| run.1 != leaf.sector) {
+                self.runs.push((self.shapes.len(), leaf.sector));
+                self.jumps[self.shapes.len()] = BORDER + ((key ^ last_key) | 1).ilog2() as u16;
+                last_key = key;
+            }
+            set_bits(leaf.used).for_each(|lane| self.shapes.push(leaf.child(lane)));
         }
         self.order.clear();
         self.order.extend(0..tree.len as u64);
-        resize_with_room(&mut self.jumps, tree.len, 0);
+    }
+
+    /// Writes a group of shapes into its leaf.
+    #[inline]
+    fn fill(&self, group: usize, leaf: &mut Node<D>) {
+        let members = self.cuts[group] as usize..self.cuts[group + 1] as usize;
+        let (_, sector) = self.runs[self.runs.partition_point(|run| run.0 <= members.start) - 1];
+        *leaf = Node::empty(true, sector);
+        for (lane, &word) in self.order[members].iter().enumerate() {
+            leaf.put(lane, self.shapes[word as u32 as usize]);
+        }
+        leaf.fresh_girth = girth(leaf.boxes.union());
     }
 
     /// Sorts a range of `order` on a grid fitted to it, and measures the jumps within it.
     fn sort(&mut self, team: &Team, range: Range<usize>, refinements: u16) {
+        if range.len() == 1 {
+            return;
+        }
         let bounds = |word: u64| self.shapes[word as u32 as usize].bounds;
         let order = &mut self.order[range.clone()];
         let centers = order.iter().map(|&word| Aabb::point(bounds(word).center()));
@@ -142,8 +178,10 @@ impl<D: Dim> Builder<D> {
         }
     }
 
-    /// Groups the items behind `jumps`, and leaves there the jump before each group.
-    fn cut(&mut self) {
+    /// Groups the items behind `jumps`, and leaves there the jump before each group. If `at_borders`, no group
+    /// spans two sectors.
+    fn cut(&mut self, at_borders: bool) {
+        let at_borders = at_borders && self.runs.len() > 1;
         let count = self.jumps.len();
         self.cuts.clear();
         make_room(&mut self.cuts, count / 4 + 2);
@@ -151,30 +189,34 @@ impl<D: Dim> Builder<D> {
         while start < count {
             self.jumps[self.cuts.len()] = self.jumps[start];
             self.cuts.push(start as u32);
-            start = match self.jumps[start + 1..].first_chunk::<FAN>() {
+            let end = match self.jumps[start + 1..].first_chunk::<FAN>() {
                 Some(window) => start + 1 + last_greatest(window),
                 None => count,
             };
+            let border = at_borders.then(|| (start + 1..end).find(|&item| self.jumps[item] >= BORDER));
+            start = border.flatten().unwrap_or(end);
         }
         self.jumps.truncate(self.cuts.len());
         self.cuts.push(count as u32);
     }
 
-    /// Gives the nodes of `level` parents. A node that is alone in its group rises without one.
-    fn add_level(&mut self, tree: &mut Tree<D>) {
-        self.cut();
-        for (group, ends) in self.cuts.windows(2).enumerate() {
-            self.level[group] = match &self.level[ends[0] as usize..ends[1] as usize] {
-                &[alone] => alone,
-                members => add_parent(tree, members),
-            };
+    /// Gives the nodes of `level` ancestors, and returns the top one.
+    fn add_levels(&mut self, tree: &mut Tree<D>) -> Option<Link> {
+        while self.level.len() > 1 {
+            self.cut(self.level.len() > self.runs.len());
+            for (group, ends) in self.cuts.windows(2).enumerate() {
+                self.level[group] = tree.add_parent(&self.level[ends[0] as usize..ends[1] as usize]);
+            }
+            self.level.truncate(self.cuts.len() - 1);
         }
-        self.level.truncate(self.cuts.len() - 1);
+        self.level.first().copied()
     }
 
     pub fn memory_bytes(&self) -> usize {
-        let Self { shapes, order, spare, jumps, cuts, level } = self;
+        let Self { shapes, runs, sources, order, spare, jumps, cuts, level } = self;
         bytes_of(shapes)
+            + bytes_of(runs)
+            + bytes_of(sources)
             + bytes_of(order)
             + bytes_of(spare)
             + bytes_of(jumps)
@@ -185,17 +227,4 @@ impl<D: Dim> Builder<D> {
 
 fn last_greatest(jumps: &[u16; FAN]) -> usize {
     (0..FAN).map(|i| jumps[i] as i16 * FAN as i16 + i as i16).fold(0, i16::max) as usize % FAN
-}
-
-fn add_parent<D: Dim>(tree: &mut Tree<D>, members: &[Link]) -> Link {
-    let index = tree.nodes.len() as u32;
-    let mut parent = Node::empty(false);
-    for (lane, link) in members.iter().enumerate() {
-        let member = &mut tree.nodes[link.node()];
-        member.parent = Place::new(index, lane);
-        parent.put(lane, Child { bounds: member.boxes.union(), id: link.0 });
-    }
-    tree.nodes.resize(index as usize + 1);
-    tree.nodes[index] = parent;
-    Link::new(index, false)
 }

@@ -97,6 +97,11 @@ impl Directory {
         self.movers.clone_from(&source.movers);
     }
 
+    pub fn shrink(&mut self) {
+        self.entries.clear_pages_where(|entry| entry.tier().is_none());
+        self.movers.shrink_to_fit();
+    }
+
     pub fn memory_bytes(&self) -> usize {
         self.entries.memory_bytes() + bytes_of(&self.movers)
     }

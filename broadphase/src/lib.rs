@@ -1,7 +1,11 @@
 //! The broad phase of the Rockslide physics engine: bounds in, new pairs and query candidates out.
 //!
 //! Each [`Tier`] of shapes has a bounding tree with 16 children to a node, tested in lanes. Edits update
-//! a tree at once, moves refit it, and it is rebuilt when the time lost to its wear would have paid for that.
+//! a tree at once and moves refit it. The moving tree is rebuilt when searches have lost more time to its wear
+//! than a rebuild takes. The others are kept in order by each edit, and are never rebuilt.
+//!
+//! Each node measures its `f32` boxes from the centre of a [`Sector`], so a crowd costs the same anywhere. The
+//! shapes of a leaf share its sector, and only the top of a tree mixes sectors.
 //!
 //! There is no pair table. A pair is new when its boxes overlap after a move and did not before, and
 //! both tests run in lanes, so a known pair costs no lookup. Pairs come out sorted, so the shape of a tree
@@ -12,6 +16,7 @@ mod boxes;
 mod build;
 mod directory;
 mod found;
+mod key;
 mod marks;
 mod meetings;
 mod moves;
@@ -19,13 +24,17 @@ mod node;
 mod pairs;
 mod phase;
 mod query;
+mod rtree;
 mod search;
+mod sector;
 mod sort;
 mod tier;
 mod tree;
+mod trie;
 
 pub use found::Room;
 pub use moves::Move;
 pub use phase::BroadPhase;
+pub use sector::{Sector, WorldBox};
 pub use sort::radix_sort_within;
 pub use tier::{Tier, Tiers};

@@ -11,6 +11,7 @@ use crate::boxes::{Boxes, FAN};
 use crate::directory::Directory;
 use crate::found::{Found, Room};
 use crate::node::Node;
+use crate::sector::WorldBox;
 
 /// Meetings in a full queue.
 const CAPACITY: usize = 64;
@@ -49,11 +50,16 @@ impl<'a, D: Dim> Side<'a, D> {
     pub fn still(leaf: &'a Node<D>) -> Self {
         Self { leaf, before: &leaf.boxes }
     }
+
+    #[inline(always)]
+    fn bounds_before(self, lane: usize) -> WorldBox<D> {
+        WorldBox { sector: self.leaf.sector, local: self.before.get(lane) }
+    }
 }
 
 /// Shapes of the guest are tested one by one against all of the host.
 #[derive(Clone, Copy)]
-pub(crate) struct Meeting<'a, D: Dim> {
+pub(crate) struct LeafPair<'a, D: Dim> {
     pub guest: Side<'a, D>,
     pub host: Side<'a, D>,
     /// The host's lanes that report these pairs themselves.
@@ -64,7 +70,7 @@ pub(crate) struct Meeting<'a, D: Dim> {
 
 /// A queue of meetings.
 pub(crate) struct Meetings<'a, D: Dim> {
-    meetings: [Meeting<'a, D>; CAPACITY],
+    meetings: [LeafPair<'a, D>; CAPACITY],
     len: usize,
     /// Each is a meeting's index times [`FAN`], plus a lane of its guest.
     tests: [u16; MAX_TESTS],
@@ -88,7 +94,7 @@ impl<'a, D: Dim> Meetings<'a, D> {
         found: &'a mut Found,
     ) -> Self {
         Self {
-            meetings: [Meeting { guest: filler, host: filler, taken: 0, taken_below: 0 }; CAPACITY],
+            meetings: [LeafPair { guest: filler, host: filler, taken: 0, taken_below: 0 }; CAPACITY],
             len: 0,
             tests: [0; MAX_TESTS],
             test_count: 0,
@@ -102,7 +108,7 @@ impl<'a, D: Dim> Meetings<'a, D> {
 
     /// Queues a meeting for some lanes of its guest.
     #[inline(always)]
-    pub fn add<L: Lanes>(&mut self, meeting: Meeting<'a, D>, lanes: u32) {
+    pub fn add<L: Lanes>(&mut self, meeting: LeafPair<'a, D>, lanes: u32) {
         self.meetings[self.len % CAPACITY] = meeting;
         for first_lane in [0, 8] {
             let byte = (lanes >> first_lane) as u8;
@@ -127,7 +133,7 @@ impl<'a, D: Dim> Meetings<'a, D> {
             || self.test::<L>(),
         );
         for (&test, &hits) in self.tests[..self.test_count].iter().zip(&self.hits) {
-            let (Meeting { guest, host, .. }, lane) = unpack(&self.meetings, test);
+            let (LeafPair { guest, host, .. }, lane) = unpack(&self.meetings, test);
             for hit in set_bits(hits.into()) {
                 self.found.add(self.directory, guest.leaf.children[lane], host.leaf.children[hit % FAN]);
             }
@@ -136,18 +142,47 @@ impl<'a, D: Dim> Meetings<'a, D> {
         (self.len, self.test_count) = (0, 0);
     }
 
+    /// Holds a meeting between leaves of two sectors at once. Lanes only narrow it down, as they round.
+    #[inline(never)]
+    pub fn hold_across<L: Lanes>(&mut self, guest: Side<'a, D>, host: Side<'a, D>, taken: u32, lanes: u32) {
+        if self.found.is_full {
+            return;
+        }
+        L::enter(
+            #[inline(always)]
+            || {
+                for lane in set_bits(lanes) {
+                    let (now, before) = (guest.leaf.bounds_of(lane), guest.bounds_before(lane));
+                    for hit in
+                        set_bits(host.leaf.boxes.overlapping::<L>(now.in_sector(host.leaf.sector)) & !taken)
+                    {
+                        let is_known = self.wanted == Wanted::New && before.overlaps(host.bounds_before(hit));
+                        if !is_known && now.overlaps(host.leaf.bounds_of(hit)) {
+                            self.found.add(
+                                self.directory,
+                                guest.leaf.children[lane],
+                                host.leaf.children[hit],
+                            );
+                        }
+                    }
+                }
+            },
+        );
+        self.found.keep_within(&self.room);
+    }
+
     /// Runs the tests, and keeps those that find a pair.
     #[inline(always)]
     fn test<L: Lanes>(&mut self) {
         for (&test, hits) in self.tests[..self.test_count].iter().zip(&mut self.hits) {
-            let (Meeting { guest, host, taken, taken_below }, lane) = unpack(&self.meetings, test);
+            let (LeafPair { guest, host, taken, taken_below }, lane) = unpack(&self.meetings, test);
             let now = host.leaf.boxes.overlapping::<L>(guest.leaf.boxes.get(lane));
             *hits = (now & !(taken | taken_below & ((2 << lane) - 1))) as u16;
         }
         self.drop_misses();
         if self.wanted == Wanted::New {
             for (&test, hits) in self.tests[..self.test_count].iter().zip(&mut self.hits) {
-                let (Meeting { guest, host, .. }, lane) = unpack(&self.meetings, test);
+                let (LeafPair { guest, host, .. }, lane) = unpack(&self.meetings, test);
                 *hits &= !host.before.overlapping::<L>(guest.before.get(lane)) as u16;
             }
             self.drop_misses();
@@ -168,6 +203,6 @@ impl<'a, D: Dim> Meetings<'a, D> {
 
 /// The meeting and the guest's lane that a test names.
 #[inline(always)]
-fn unpack<'a, D: Dim>(meetings: &[Meeting<'a, D>; CAPACITY], test: u16) -> (Meeting<'a, D>, usize) {
+fn unpack<'a, D: Dim>(meetings: &[LeafPair<'a, D>; CAPACITY], test: u16) -> (LeafPair<'a, D>, usize) {
     (meetings[usize::from(test) / FAN % CAPACITY], usize::from(test) % FAN)
 }

@@ -5,12 +5,15 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use rockslide_core::{Aabb, D2, D3, Dim};
-use rockslide_jobs::{Team, chunks, each};
 
 use crate::boxes::{Boxes, FAN};
+use crate::key::Key;
+use crate::sector::{Sector, WorldBox};
 
 /// No node.
 pub(crate) const NONE: u32 = u32::MAX;
+/// The height of the lowest nodes that mix sectors. No subtree of one sector reaches it.
+const MIXED: u32 = 1 << 30;
 
 /// One lane of one node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +70,7 @@ pub(crate) struct Child<D: Dim> {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(crate) struct Node<D: Dim> {
-    /// The exact bounds of each child.
+    /// The bounds of each child, measured from `sector`. They are exact unless it lies in another.
     pub boxes: Boxes<D>,
     /// Shapes in a leaf, otherwise [`Link`]s.
     pub children: [u32; FAN],
@@ -77,16 +80,59 @@ pub(crate) struct Node<D: Dim> {
     pub used: u32,
     /// The girth of a leaf when its members were last chosen.
     pub fresh_girth: f32,
+    pub sector: Sector<D>,
     pub is_leaf: bool,
+    /// The most levels that have been below it. The levels that mix sectors count from [`MIXED`].
+    pub height: u32,
+    /// In a still tier, where its stretch of the curve starts.
+    pub floor: Key,
 }
 
 const _: () = assert!(size_of::<Node<D2>>() == 384 && size_of::<Node<D3>>() == 512);
 
 impl<D: Dim> Node<D> {
     #[inline]
-    pub fn empty(is_leaf: bool) -> Self {
-        let (boxes, children) = (Boxes::empty(), [NONE; FAN]);
-        Self { boxes, children, parent: Place::NOWHERE, used: 0, fresh_girth: 0.0, is_leaf }
+    pub fn empty(is_leaf: bool, sector: Sector<D>) -> Self {
+        let (boxes, children, parent) = (Boxes::empty(), [NONE; FAN], Place::NOWHERE);
+        Self {
+            boxes,
+            children,
+            parent,
+            used: 0,
+            fresh_girth: 0.0,
+            sector,
+            is_leaf,
+            height: 0,
+            floor: Key::default(),
+        }
+    }
+
+    /// The bounds of all that is in it.
+    #[inline(always)]
+    pub fn bounds(&self) -> WorldBox<D> {
+        WorldBox { sector: self.sector, local: self.boxes.union() }
+    }
+
+    #[inline(always)]
+    pub fn bounds_of(&self, lane: usize) -> WorldBox<D> {
+        WorldBox { sector: self.sector, local: self.boxes.get(lane) }
+    }
+
+    /// Whether nodes of other sectors may lie below it. Then they may below its parent too.
+    #[inline(always)]
+    pub fn is_mixed(&self) -> bool {
+        self.height >= MIXED
+    }
+
+    /// The least height of a parent that measures from this sector.
+    pub fn height_above(&self, sector: Sector<D>) -> u32 {
+        (self.height + 1).max(if self.sector == sector { 0 } else { MIXED })
+    }
+
+    /// Whether it and all below it measure from this sector.
+    #[inline(always)]
+    pub fn is_all_in(&self, sector: Sector<D>) -> bool {
+        !self.is_mixed() && self.sector == sector
     }
 
     #[inline(always)]
@@ -112,8 +158,7 @@ impl<D: Dim> Node<D> {
     }
 }
 
-/// Nodes in a shared page, and in a block of parallel work. A page is small, since one edit copies a
-/// page for each level of the tree.
+/// Nodes in a shared page. A page is small, since one edit copies a page for each level of the tree.
 const PAGE_NODES: usize = 32;
 
 /// The nodes of one tree.
@@ -136,29 +181,12 @@ impl<D: Dim> Nodes<D> {
 
     /// Sets the number of nodes. The contents of new ones are unspecified.
     pub fn resize(&mut self, count: usize) {
+        let blank = || Node::empty(false, Sector::default());
         match self {
-            Self::Dense(nodes) => resize_with_room(nodes, count, Node::empty(false)),
+            Self::Dense(nodes) => resize_with_room(nodes, count, blank()),
             Self::Shared(pages, len) => {
-                pages.resize_with(count.div_ceil(PAGE_NODES), || Arc::new(from_fn(|_| Node::empty(false))));
+                pages.resize_with(count.div_ceil(PAGE_NODES), || Arc::new(from_fn(|_| blank())));
                 *len = count;
-            }
-        }
-    }
-
-    /// Calls `write` on each of the first `count` nodes, in parallel.
-    pub fn fill(&mut self, team: &Team, count: usize, write: impl Fn(usize, &mut Node<D>) + Sync) {
-        let write_page = |page: usize, nodes: &mut [Node<D>]| {
-            (page * PAGE_NODES..count).zip(nodes).for_each(|(index, node)| write(index, node));
-        };
-        match self {
-            Self::Dense(nodes) => {
-                team.for_each_part(chunks(&mut nodes[..count], PAGE_NODES), |i, nodes, _| {
-                    write_page(i, nodes)
-                });
-            }
-            Self::Shared(pages, _) => {
-                let pages = each(&mut pages[..count.div_ceil(PAGE_NODES)]);
-                team.for_each_part(pages, |i, page, _| write_page(i, Arc::<[_; PAGE_NODES]>::make_mut(page)));
             }
         }
     }

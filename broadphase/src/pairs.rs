@@ -9,6 +9,7 @@ use crate::moves::Move;
 use crate::node::{bytes_of, make_room};
 use crate::phase::{BroadPhase, Scratch};
 use crate::search::Search;
+use crate::sector::WorldBox;
 use crate::sort::radix_sort;
 use crate::tier::{Tier, Tiers};
 
@@ -88,10 +89,10 @@ impl<D: Dim> BroadPhase<D> {
         }
         let (tree, Scratch { mover, marks, .. }) =
             (&mut self.trees[Tier::Moving as usize], &mut self.scratch);
-        mover.apply(team, moves, &self.directory, tree, marks);
+        mover.apply(team, moves, &mut self.directory, tree, marks);
         if self.tree(Tier::Moving).has_lost(SCATTERED) {
             self.scratch.marks.lift(&self.trees[Tier::Moving as usize]);
-            self.rebuild(team, Tier::Moving);
+            self.rebuild_moving(team);
             let place_of = |shape| self.directory.find_mover(shape);
             self.scratch.marks.lower(&self.trees[Tier::Moving as usize], place_of);
         }
@@ -99,7 +100,23 @@ impl<D: Dim> BroadPhase<D> {
         self.search_marked(team, Wanted::New, room);
         let fits = self.scratch.finds.fit(&room);
         self.scratch.finds.deliver(team, out);
+        if !self.scratch.mover.migrants.is_empty() {
+            out.retain(|&[a, b]| {
+                !self.before_move(a).zip(self.before_move(b)).is_some_and(|(a, b)| a.overlaps(b))
+            });
+        }
+        self.scratch.marks.clear();
         fits
+    }
+
+    /// The bounds that a shape had before the moves that are marked.
+    fn before_move(&self, shape: u32) -> Option<WorldBox<D>> {
+        let (Scratch { mover, marks, .. }, (tier, place)) = (&self.scratch, self.directory.find(shape)?);
+        let (mut bounds, leaf) = (self.tree(tier).bounds_at(place), place.node() as usize);
+        if tier == Tier::Moving && marks.lanes[leaf] != 0 {
+            bounds.local = marks.before[leaf].get(place.lane());
+        }
+        mover.migrated_from(shape).or(Some(bounds))
     }
 
     /// Replaces `out` with every overlap between one of `shapes` and any other shape, where at least one of
@@ -128,6 +145,7 @@ impl<D: Dim> BroadPhase<D> {
         }
         marks.leaves.sort_unstable();
         self.search_marked(team, Wanted::All, room);
+        self.scratch.marks.clear();
         team.for_each(shapes.len().div_ceil(SEEKER_BLOCK), |block, worker| {
             let mut found = self.scratch.finds.by_worker.get(worker);
             for &shape in shapes[block * SEEKER_BLOCK..].iter().take(SEEKER_BLOCK) {
@@ -143,7 +161,7 @@ impl<D: Dim> BroadPhase<D> {
         self.scratch.finds.fit(&room)
     }
 
-    /// Finds the pairs of the marked shapes, and clears the marks.
+    /// Finds the pairs of the marked shapes.
     fn search_marked(&mut self, team: &Team, wanted: Wanted, room: Room<'_>) {
         let Self { simd, trees, directory, scratch: Scratch { marks, finds, .. } } = self;
         finds.by_worker.prepare(team);
@@ -154,6 +172,5 @@ impl<D: Dim> BroadPhase<D> {
                 simd.run(Search { trees, directory, marks, wanted, leaves, room, found });
             }
         });
-        marks.clear();
     }
 }

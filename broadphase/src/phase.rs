@@ -1,20 +1,17 @@
 //! The broad phase's state and its edits.
 
-use rockslide_core::{Aabb, Dim, Simd};
+use rockslide_core::{Dim, Simd};
 use rockslide_jobs::Team;
 
-use crate::boxes::finite;
 use crate::build::Builder;
 use crate::directory::Directory;
 use crate::marks::Marks;
 use crate::moves::Mover;
-use crate::node::{Child, Nodes};
+use crate::node::{Nodes, Place};
 use crate::pairs::Finds;
+use crate::sector::WorldBox;
 use crate::tier::Tier;
 use crate::tree::Tree;
-
-/// The most shapes in a still tier whose rebuild leaves its scratch space behind for the next.
-const MAX_KEPT_SCRATCH: usize = 1 << 14;
 
 /// The fat bounds of every shape.
 ///
@@ -53,17 +50,17 @@ impl<D: Dim> BroadPhase<D> {
     }
 
     /// Adds a shape, replacing any in the same slot. [`Self::seek`] finds its pairs.
-    pub fn insert(&mut self, shape: u32, body: u32, fat: Aabb<D>, tier: Tier) {
+    pub fn insert(&mut self, shape: u32, body: u32, fat: WorldBox<D>, tier: Tier) {
         self.remove(shape);
         self.directory.add(shape, body, tier);
-        self.place(shape, finite(fat), tier);
+        self.place(shape, fat.finite(), tier);
     }
 
     /// Removes a shape.
     pub fn remove(&mut self, shape: u32) {
         if let Some((tier, place)) = self.directory.find(shape) {
             self.directory.remove(shape, |place| self.trees[Tier::Moving as usize].shape_at(place));
-            self.trees[tier as usize].remove(place);
+            self.vacate(place, tier);
         }
     }
 
@@ -75,25 +72,40 @@ impl<D: Dim> BroadPhase<D> {
     }
 
     /// Changes the bounds of a shape in any tier, without looking for pairs.
-    pub fn set_bounds(&mut self, shape: u32, fat: Aabb<D>) {
+    pub fn set_bounds(&mut self, shape: u32, fat: WorldBox<D>) {
         let Some((tier, place)) = self.directory.find(shape) else { return };
-        let (tree, fat) = (&mut self.trees[tier as usize], finite(fat));
-        if tree.bounds_at(place) != fat && !tree.nudge(place, fat) {
-            tree.remove(place);
+        let (tree, fat) = (&mut self.trees[tier as usize], fat.finite());
+        if tree.bounds_at(place) != fat && !(tier == Tier::Moving && tree.nudge(place, fat)) {
+            self.vacate(place, tier);
             self.place(shape, fat, tier);
         }
     }
 
     /// The bounds and tier of a shape.
-    pub fn get(&self, shape: u32) -> Option<(Aabb<D>, Tier)> {
+    pub fn get(&self, shape: u32) -> Option<(WorldBox<D>, Tier)> {
         self.directory.find(shape).map(|(tier, place)| (self.tree(tier).bounds_at(place), tier))
     }
 
-    /// Rebuilds any tree that edits and moves have worn out. Call it once a step. It changes speed only.
+    /// Rebuilds the moving tree if it is worn out, and gives back the nodes that the others have freed since the
+    /// last call. Call it once a step. It changes speed only.
     pub fn maintain(&mut self, team: &Team) {
-        for tier in Tier::ALL {
-            if self.tree(tier).has_lost(1.0) {
-                self.rebuild(team, tier);
+        if self.tree(Tier::Moving).has_lost(1.0) {
+            self.rebuild_moving(team);
+        }
+        for tier in [Tier::Fixed, Tier::Resting] {
+            self.trees[tier as usize]
+                .compact(&mut |shape, place| self.directory.relocate(shape, tier, place));
+        }
+    }
+
+    /// Gives back the scratch space, and the room that removed shapes have left.
+    pub fn shrink(&mut self) {
+        self.scratch = Scratch::default();
+        self.directory.shrink();
+        for tree in &mut self.trees {
+            match &mut tree.nodes {
+                Nodes::Dense(nodes) => nodes.shrink_to_fit(),
+                Nodes::Shared(pages, _) => pages.shrink_to_fit(),
             }
         }
     }
@@ -115,16 +127,25 @@ impl<D: Dim> BroadPhase<D> {
         &self.trees[tier as usize]
     }
 
-    pub(crate) fn rebuild(&mut self, team: &Team, tier: Tier) {
-        let tree = &mut self.trees[tier as usize];
-        let is_rare = tier != Tier::Moving && tree.len > MAX_KEPT_SCRATCH;
-        let builder = if is_rare { &mut Builder::default() } else { &mut self.scratch.builder };
-        builder.rebuild(team, tree, |shape, place| self.directory.relocate(shape, tier, place));
+    pub(crate) fn rebuild_moving(&mut self, team: &Team) {
+        let relocate = |shape, place| self.directory.relocate(shape, Tier::Moving, place);
+        self.scratch.builder.rebuild(team, &mut self.trees[Tier::Moving as usize], relocate);
     }
 
-    fn place(&mut self, shape: u32, bounds: Aabb<D>, tier: Tier) {
+    fn place(&mut self, shape: u32, bounds: WorldBox<D>, tier: Tier) {
         let relocate = &mut |shape, place| self.directory.relocate(shape, tier, place);
-        self.trees[tier as usize].insert(Child { bounds, id: shape }, relocate);
+        match tier {
+            Tier::Moving => self.trees[tier as usize].insert(shape, bounds, relocate),
+            _ => self.trees[tier as usize].insert_in_order(shape, bounds, relocate),
+        }
+    }
+
+    fn vacate(&mut self, place: Place, tier: Tier) {
+        let relocate = &mut |shape, place| self.directory.relocate(shape, tier, place);
+        match tier {
+            Tier::Moving => self.trees[tier as usize].remove(place),
+            _ => self.trees[tier as usize].remove_in_order(place, relocate),
+        }
     }
 }
 

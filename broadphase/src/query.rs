@@ -1,25 +1,28 @@
 //! Finding the shapes that a box overlaps or sweeps through.
 
 use rockslide_core::bytemuck::Zeroable;
-use rockslide_core::{Aabb, Dim, Kernel, Lanes, Vector, prefetch, set_bits};
+use rockslide_core::{Dim, Kernel, Lanes, Vector, prefetch, set_bits};
 
-use crate::boxes::{FAN, Row, finite, finite_vector};
-use crate::node::{Link, Nodes};
+use crate::boxes::{FAN, Row, finite_vector};
+use crate::node::{Link, Node, Nodes};
 use crate::phase::BroadPhase;
+use crate::sector::{Sector, WorldBox};
 use crate::tier::{Tier, Tiers};
 
 /// A slab's fraction is one difference times one reciprocal, so its error is relative, and a few parts in
 /// ten million. Entries are made earlier and exits later by well over that.
 const SLACK: f32 = 1e-5;
+/// The same for the test in `f64`.
+const FINE_SLACK: f64 = 1e-13;
 
 impl<D: Dim> BroadPhase<D> {
     /// Visits each shape in `tiers` whose bounds overlap `bounds`, until `visit` returns `false`.
     #[inline]
-    pub fn overlapping(&self, bounds: Aabb<D>, tiers: Tiers, mut visit: impl FnMut(u32) -> bool) {
+    pub fn overlapping(&self, bounds: WorldBox<D>, tiers: Tiers, mut visit: impl FnMut(u32) -> bool) {
         self.simd.run(Query {
             phase: self,
             tiers,
-            probe: Overlap { bounds: finite(bounds), visit: &mut visit },
+            probe: Overlap { bounds: bounds.finite(), visit: &mut visit },
         });
     }
 
@@ -32,13 +35,26 @@ impl<D: Dim> BroadPhase<D> {
     #[inline]
     pub fn cast(
         &self,
-        start: Aabb<D>,
+        start: WorldBox<D>,
         translation: D::Vector<f32>,
         tiers: Tiers,
         mut visit: impl FnMut(u32) -> f32,
     ) {
-        let probe = Cast::new(finite(start), finite_vector(translation), &mut visit);
-        self.simd.run(Query { phase: self, tiers, probe });
+        let (start, translation) = (start.finite(), finite_vector(translation));
+        if Tier::ALL.into_iter().all(|tier| !tiers.contains(tier) || self.tree(tier).is_all_in(start.sector))
+        {
+            self.simd.run(Query {
+                phase: self,
+                tiers,
+                probe: Cast::<D, false>::new(start, translation, &mut visit),
+            });
+        } else {
+            self.simd.run(Query {
+                phase: self,
+                tiers,
+                probe: Cast::<D, true>::new(start, translation, &mut visit),
+            });
+        }
     }
 
     /// The nodes and the root of a tier, if it is wanted and not empty.
@@ -56,7 +72,7 @@ struct Query<'a, D: Dim, P> {
 }
 
 struct Overlap<'a, D: Dim> {
-    bounds: Aabb<D>,
+    bounds: WorldBox<D>,
     visit: &'a mut dyn FnMut(u32) -> bool,
 }
 
@@ -66,10 +82,15 @@ impl<D: Dim> Kernel for Query<'_, D, Overlap<'_, D>> {
     #[inline(always)]
     fn run<L: Lanes>(mut self) {
         for tier in Tier::ALL {
-            if let Some((nodes, root)) = self.phase.root_among(self.tiers, tier)
-                && !self.probe.descend::<L>(nodes, root)
-            {
-                return;
+            if let Some((nodes, root)) = self.phase.root_among(self.tiers, tier) {
+                let goes_on = if nodes[root.node()].is_all_in(self.probe.bounds.sector) {
+                    self.probe.descend::<L>(nodes, root)
+                } else {
+                    self.probe.descend_across::<L>(nodes, root)
+                };
+                if !goes_on {
+                    return;
+                }
             }
         }
     }
@@ -83,7 +104,7 @@ impl<D: Dim> Overlap<'_, D> {
             || {
                 let node = &nodes[link.node()];
                 prefetch(&node.children);
-                let hits = node.boxes.overlapping::<L>(self.bounds);
+                let hits = node.boxes.overlapping::<L>(self.bounds.local);
                 if link.is_leaf() {
                     return set_bits(hits).all(|lane| (self.visit)(node.children[lane % FAN]));
                 }
@@ -93,10 +114,32 @@ impl<D: Dim> Overlap<'_, D> {
             },
         )
     }
+
+    /// The same for a node that may hold other sectors than the probe's.
+    fn descend_across<L: Lanes>(&mut self, nodes: &Nodes<D>, link: Link) -> bool {
+        L::enter(
+            #[inline(always)]
+            || {
+                let node = &nodes[link.node()];
+                if node.is_all_in(self.bounds.sector) {
+                    return self.descend::<L>(nodes, link);
+                }
+                set_bits(node.boxes.overlapping::<L>(self.bounds.in_sector(node.sector))).all(|lane| {
+                    if link.is_leaf() {
+                        !node.bounds_of(lane).overlaps(self.bounds) || (self.visit)(node.children[lane % FAN])
+                    } else {
+                        self.descend_across::<L>(nodes, node.link(lane))
+                    }
+                })
+            },
+        )
+    }
 }
 
-/// The slab test of a moving box.
-struct Cast<'a, D: Dim> {
+/// The slab test of a moving box. Unless it `MAY_CROSS`, every node measures from the sector of its start.
+struct Cast<'a, D: Dim, const MAY_CROSS: bool> {
+    sector: Sector<D>,
+    translation: D::Vector<f32>,
     /// The corner of the box that meets things first, and the opposite one.
     leading: D::Vector<f32>,
     trailing: D::Vector<f32>,
@@ -110,17 +153,19 @@ struct Cast<'a, D: Dim> {
     visit: &'a mut dyn FnMut(u32) -> f32,
 }
 
-impl<'a, D: Dim> Cast<'a, D> {
+impl<'a, D: Dim, const MAY_CROSS: bool> Cast<'a, D, MAY_CROSS> {
     #[inline]
-    fn new(start: Aabb<D>, translation: D::Vector<f32>, visit: &'a mut dyn FnMut(u32) -> f32) -> Self {
+    fn new(start: WorldBox<D>, translation: D::Vector<f32>, visit: &'a mut dyn FnMut(u32) -> f32) -> Self {
         let is_backward = |axis| translation.axis(axis).is_sign_negative();
         let corner = |forward: D::Vector<f32>, backward: D::Vector<f32>| {
             Vector::from_axes(|axis| if is_backward(axis) { backward.axis(axis) } else { forward.axis(axis) })
         };
         let rate = D::Vector::<f32>::from_axes(|axis| 1.0 / translation.axis(axis));
         Self {
-            leading: corner(start.max, start.min),
-            trailing: corner(start.min, start.max),
+            sector: start.sector,
+            translation,
+            leading: corner(start.local.max, start.local.min),
+            trailing: corner(start.local.min, start.local.max),
             entry_rate: finite_vector(rate * (1.0 - SLACK)),
             exit_rate: rate * (1.0 + SLACK),
             backward: (0..D::AXES).map(|axis| usize::from(is_backward(axis)) << axis).sum(),
@@ -134,6 +179,18 @@ impl<'a, D: Dim> Cast<'a, D> {
     fn open<'n, L: Lanes>(&self, nodes: &'n Nodes<D>, link: Link) -> Frontier<'n, D> {
         let node = &nodes[link.node()];
         prefetch(&node.children);
+        let (entries, hits) = if MAY_CROSS && node.sector != self.sector {
+            self.enter_across(node)
+        } else {
+            self.enter::<L>(node)
+        };
+        let (children, next) = (&node.children, least_turn(&entries, hits));
+        Frontier { nodes, children, is_leaf: link.is_leaf(), entries, hits, next }
+    }
+
+    /// The fraction at which it enters each child, and the mask of those that it does.
+    #[inline(always)]
+    fn enter<L: Lanes>(&self, node: &Node<D>) -> (Row, u32) {
         let (boxes, mut entries, mut hits) = (&node.boxes, Row::zeroed(), 0);
         for part in 0..FAN / L::WIDTH {
             let start = part * L::WIDTH;
@@ -149,8 +206,29 @@ impl<'a, D: Dim> Cast<'a, D> {
             entry.store(&mut entries[start..]);
             hits |= L::bits(entry.less_eq(exit)) << start;
         }
-        let (children, next) = (&node.children, least_turn(&entries, hits));
-        Frontier { nodes, children, is_leaf: link.is_leaf(), entries, hits, next }
+        (entries, hits)
+    }
+
+    /// The same for a node of another sector, in `f64`: in `f32` a ray would be kilometres wide by then.
+    #[inline(never)]
+    fn enter_across(&self, node: &Node<D>) -> (Row, u32) {
+        let offset = self.sector.offset_to(node.sector);
+        let (mut entries, mut exits) = ([0.0f64; FAN], [f64::MAX; FAN]);
+        for axis in 0..D::AXES {
+            let on = |vector: D::Vector<f32>| f64::from(vector.axis(axis));
+            let (near_side, rate) = (self.backward >> axis & 1, 1.0 / on(self.translation));
+            let (near, far) = (node.boxes.row(near_side, axis), node.boxes.row(near_side ^ 1, axis));
+            for lane in 0..FAN {
+                let entry = (f64::from(near[lane]) - on(self.leading) + on(offset)) * rate;
+                let exit = (f64::from(far[lane]) - on(self.trailing) + on(offset)) * rate;
+                entries[lane] = if entry > entries[lane] { entry } else { entries[lane] };
+                exits[lane] = if exit < exits[lane] { exit } else { exits[lane] };
+            }
+        }
+        let early = entries.map(|entry| entry as f32 * (1.0 - SLACK));
+        let is_hit =
+            |lane: usize| entries[lane] * (1.0 - FINE_SLACK) <= exits[lane] && early[lane] <= self.limit;
+        (early, (0..FAN).fold(0, |hits, lane| hits | u32::from(is_hit(lane)) << lane))
     }
 
     /// Visits the next child of a frontier, unless it is out of reach. Returns whether it did.
@@ -179,7 +257,7 @@ impl<'a, D: Dim> Cast<'a, D> {
     }
 }
 
-impl<D: Dim> Kernel for Query<'_, D, Cast<'_, D>> {
+impl<D: Dim, const MAY_CROSS: bool> Kernel for Query<'_, D, Cast<'_, D, MAY_CROSS>> {
     type Output = ();
 
     /// The roots take turns, so that what is hidden behind another tier is not visited.

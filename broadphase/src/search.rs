@@ -9,8 +9,9 @@ use crate::boxes::{ALL_LANES, Boxes, FAN, girth};
 use crate::directory::Directory;
 use crate::found::{Found, Room};
 use crate::marks::Marks;
-use crate::meetings::{Meeting, Meetings, Side, Wanted};
+use crate::meetings::{LeafPair, Meetings, Side, Wanted};
 use crate::node::Node;
+use crate::sector::{Sector, WorldBox};
 use crate::tier::Tier;
 use crate::tree::Tree;
 
@@ -42,6 +43,11 @@ impl<D: Dim> Kernel for Search<'_, D> {
                 let (leaf, marked) = (&moving.nodes[index], u32::from(marks.lanes[index as usize]));
                 let side = Side { leaf, before: &marks.before[index as usize] };
                 let bounds = moving.bounds_of(leaf);
+                // Where shapes are so sparse that a leaf has a sector to itself, packets would hold one probe each.
+                if leaf.sector != packet.sector && (packet.len == 0 || !moving.is_top_of_sector(leaf)) {
+                    packet.send::<L>(&mut meetings);
+                    packet.move_to(leaf.sector);
+                }
                 // Leaves of one tree hardly overlap, but the gaps in one may hold any number of still shapes.
                 if marked == ALL_LANES && (tier == Tier::Moving || is_compact(leaf, bounds)) {
                     packet.add::<L>(Probe { side, index, lanes: ALL_LANES }, bounds, &mut meetings);
@@ -77,6 +83,10 @@ struct Packet<'a, D: Dim> {
     target: &'a Tree<D>,
     /// The marks, if the target is the moving tree.
     marks: Option<&'a Marks<D>>,
+    /// What its boxes are measured from.
+    sector: Sector<D>,
+    /// Whether any probe or node of the target may measure from another sector.
+    may_cross: bool,
     probes: [Probe<'a, D>; FAN],
     /// The bounds of each probe. Lanes from `len` on are stale.
     boxes: Boxes<D>,
@@ -88,11 +98,31 @@ impl<'a, D: Dim> Packet<'a, D> {
     #[inline(always)]
     fn new(target: &'a Tree<D>, marks: Option<&'a Marks<D>>, filler: Side<'a, D>) -> Self {
         let probes = [Probe { side: filler, index: 0, lanes: 0 }; FAN];
-        Self { target, marks, probes, boxes: Boxes::empty(), bounds: Aabb::empty(), len: 0 }
+        let (sector, may_cross) = (Sector::default(), !target.is_all_in(Sector::default()));
+        Self {
+            target,
+            marks,
+            sector,
+            may_cross,
+            probes,
+            boxes: Boxes::empty(),
+            bounds: Aabb::empty(),
+            len: 0,
+        }
+    }
+
+    /// Readies an empty packet for the probes of another sector.
+    fn move_to(&mut self, sector: Sector<D>) {
+        (self.sector, self.may_cross) = (sector, !self.target.is_all_in(sector));
     }
 
     #[inline(always)]
-    fn add<L: Lanes>(&mut self, probe: Probe<'a, D>, bounds: Aabb<D>, meetings: &mut Meetings<'a, D>) {
+    fn add<L: Lanes>(&mut self, probe: Probe<'a, D>, mut bounds: Aabb<D>, meetings: &mut Meetings<'a, D>) {
+        let sector = probe.side.leaf.sector;
+        if sector != self.sector {
+            bounds = WorldBox { sector, local: bounds }.in_sector(self.sector);
+            self.may_cross = true;
+        }
         self.probes[self.len % FAN] = probe;
         self.boxes.set(self.len, bounds);
         self.bounds = self.bounds.union(bounds);
@@ -108,7 +138,7 @@ impl<'a, D: Dim> Packet<'a, D> {
         let probes = (1 << self.len) - 1;
         match self.target.root.filter(|_| probes != 0) {
             Some(root) if root.is_leaf() => {
-                let bounds = self.target.nodes[root.node()].boxes.union();
+                let bounds = self.target.nodes[root.node()].bounds().in_sector(self.sector);
                 self.arrive::<L>(root.node(), bounds, probes & self.boxes.overlapping::<L>(bounds), meetings);
             }
             Some(root) => self.descend::<L>(root.node(), probes, meetings),
@@ -125,24 +155,39 @@ impl<'a, D: Dim> Packet<'a, D> {
             move || {
                 let node = &self.target.nodes[index];
                 let is_alone = probes.is_power_of_two();
-                let bounds =
+                let mut bounds =
                     if is_alone { self.boxes.get(probes.trailing_zeros() as usize) } else { self.bounds };
+                let mut boxes = &node.boxes;
+                let near;
+                if self.may_cross && node.sector != self.sector {
+                    bounds = WorldBox { sector: self.sector, local: bounds }.in_sector(node.sector);
+                    near = self.bring_near(node, node.boxes.overlapping::<L>(bounds));
+                    boxes = &near;
+                }
                 // All masks come first, so that the branches on them do not wait for their comparisons.
                 let (mut reaching, mut reached) = ([0; FAN], 0);
                 for lane in set_bits(node.boxes.overlapping::<L>(bounds)) {
-                    reaching[lane % FAN] = probes & self.boxes.overlapping::<L>(node.boxes.get(lane));
+                    reaching[lane % FAN] = probes & self.boxes.overlapping::<L>(boxes.get(lane));
                     reached |= u32::from(reaching[lane % FAN] != 0) << lane;
                 }
                 for lane in set_bits(reached) {
                     let (link, probes) = (node.link(lane), reaching[lane % FAN]);
                     if link.is_leaf() {
-                        self.arrive::<L>(link.node(), node.boxes.get(lane), probes, meetings);
+                        self.arrive::<L>(link.node(), boxes.get(lane), probes, meetings);
                     } else {
                         self.descend::<L>(link.node(), probes, meetings);
                     }
                 }
             },
         );
+    }
+
+    /// Some boxes of a node, measured from the packet's sector.
+    #[inline(never)]
+    fn bring_near(&self, node: &Node<D>, lanes: u32) -> Boxes<D> {
+        let mut boxes = Boxes::empty();
+        set_bits(lanes).for_each(|lane| boxes.set(lane, node.bounds_of(lane).in_sector(self.sector)));
+        boxes
     }
 
     /// Arranges for some probes to meet a leaf. Of two marked shapes, the earlier reports their pair.
@@ -159,10 +204,18 @@ impl<'a, D: Dim> Packet<'a, D> {
         }
         for probe in set_bits(probes) {
             let probe = &self.probes[probe % FAN];
-            let lanes = probe.lanes & probe.side.leaf.boxes.overlapping::<L>(bounds);
+            let guest = probe.side.leaf;
+            let is_stray = self.may_cross && guest.sector != self.sector;
+            let lanes =
+                probe.lanes & if is_stray { guest.used } else { guest.boxes.overlapping::<L>(bounds) };
             let taken = if index < probe.index { marked } else { 0 };
             let taken_below = if index == probe.index { marked } else { 0 };
-            meetings.add::<L>(Meeting { guest: probe.side, host, taken, taken_below }, lanes);
+            // A pair that one branch takes by address would be copied through memory in the other too.
+            if self.may_cross && guest.sector != host.leaf.sector {
+                meetings.hold_across::<L>(probe.side, host, taken, lanes);
+            } else {
+                meetings.add::<L>(LeafPair { guest: probe.side, host, taken, taken_below }, lanes);
+            }
         }
     }
 }

@@ -9,8 +9,8 @@ const DIGITS: usize = 1 << DIGIT_BITS;
 /// Below this many words, comparing is faster than counting.
 const FEW: usize = 400;
 /// Every share reads all the words, so more of them would not pay.
-const MOST_SHARES: usize = 8;
-const FEWEST_IN_SHARE: usize = 2048;
+const MAX_SHARES: usize = 8;
+const MIN_IN_SHARE: usize = 2048;
 /// The words that are looked at to choose the shares.
 const SAMPLES: usize = 128;
 
@@ -24,7 +24,7 @@ pub(crate) fn radix_sort(team: &Team, words: &mut [u64], significant: u64, spare
 
 /// The same with borrowed room, which is at least as long. Each worker sorts one range of values.
 pub fn radix_sort_within(team: &Team, words: &mut [u64], significant: u64, spare: &mut [u64]) {
-    let shares = (words.len() / FEWEST_IN_SHARE).min(team.workers()).min(MOST_SHARES);
+    let shares = (words.len() / MIN_IN_SHARE).min(team.workers()).min(MAX_SHARES);
     if shares < 2 {
         if sort_by_digits(words, significant, spare) {
             words.copy_from_slice(&spare[..words.len()]);
@@ -34,7 +34,7 @@ pub fn radix_sort_within(team: &Team, words: &mut [u64], significant: u64, spare
     let mut samples: [u64; SAMPLES] = std::array::from_fn(|index| words[index * (words.len() / SAMPLES)]);
     samples.sort_unstable();
     let least_of = |share: usize| if share == 0 { 0 } else { samples[share * SAMPLES / shares] };
-    let mut bounds = [words.len() as u32; MOST_SHARES + 1];
+    let mut bounds = [words.len() as u32; MAX_SHARES + 1];
     team.for_each_part(each(&mut bounds[..shares]), |share, start, _| {
         let least = least_of(share);
         *start = if least == 0 { 0 } else { words.iter().filter(|&&word| word < least).count() as u32 };

@@ -1,14 +1,11 @@
-//! A wide bounding tree, and its edits. It grows as Guttman's R-tree does, by splitting full nodes.
+//! A wide bounding tree, and the steps that its edits are made of.
 
-use std::array::from_fn;
-
-use rockslide_core::{Aabb, Dim, Lanes, Vector, set_bits};
+use rockslide_core::{Aabb, Dim, Lanes, set_bits};
 
 use crate::boxes::{ALL_LANES, FAN, girth};
 use crate::node::{Child, Link, NONE, Node, Nodes, Place};
+use crate::sector::{Sector, WorldBox};
 
-/// The wear of one edit. A tree is rebuilt after edits to about half of its shapes.
-const EDIT_WEAR: f32 = 2.0;
 /// The wear of one step for a leaf that has doubled its girth.
 const STRETCH_WEAR: f32 = 20.0;
 /// The most stretch that counts. One stray shape costs a search little, however far it goes.
@@ -19,7 +16,7 @@ pub(crate) type Relocate<'a> = &'a mut dyn FnMut(u32, Place);
 
 /// A leaf whose boxes have changed.
 pub(crate) struct Refit<D: Dim> {
-    bounds: Aabb<D>,
+    bounds: WorldBox<D>,
     parent: Place,
     stretch: f32,
 }
@@ -27,8 +24,8 @@ pub(crate) struct Refit<D: Dim> {
 impl<D: Dim> Refit<D> {
     #[inline]
     pub fn of(leaf: &Node<D>) -> Self {
-        let bounds = leaf.boxes.union();
-        let stretch = (girth(bounds) / leaf.fresh_girth - 1.0).within(0.0, MAX_STRETCH);
+        let bounds = leaf.bounds();
+        let stretch = (girth(bounds.local) / leaf.fresh_girth - 1.0).within(0.0, MAX_STRETCH);
         Self { bounds, parent: leaf.parent, stretch }
     }
 }
@@ -61,60 +58,29 @@ impl<D: Dim> Tree<D> {
     }
 
     #[inline(always)]
-    pub fn bounds_at(&self, place: Place) -> Aabb<D> {
-        self.nodes[place.node()].boxes.get(place.lane())
+    pub fn bounds_at(&self, place: Place) -> WorldBox<D> {
+        self.nodes[place.node()].bounds_of(place.lane())
     }
 
-    /// The bounds of all that is in a node.
+    /// The bounds of all that is in a node, measured from its sector.
     #[inline]
     pub fn bounds_of(&self, node: &Node<D>) -> Aabb<D> {
-        if node.parent == Place::NOWHERE { node.boxes.union() } else { self.bounds_at(node.parent) }
+        if self.is_top_of_sector(node) { node.boxes.union() } else { self.bounds_at(node.parent).local }
+    }
+
+    #[inline(always)]
+    pub fn is_top_of_sector(&self, node: &Node<D>) -> bool {
+        node.parent == Place::NOWHERE || self.nodes[node.parent.node()].is_mixed()
+    }
+
+    /// Whether every node measures from this sector.
+    #[inline(always)]
+    pub fn is_all_in(&self, sector: Sector<D>) -> bool {
+        self.root.is_none_or(|root| self.nodes[root.node()].is_all_in(sector))
     }
 
     pub fn shape_at(&self, place: Place) -> u32 {
         self.nodes[place.node()].children[place.lane()]
-    }
-
-    pub fn insert(&mut self, shape: Child<D>, relocate: Relocate) {
-        let mut link = self.root.unwrap_or_else(|| self.plant(true));
-        while !link.is_leaf() {
-            let node = &self.nodes[link.node()];
-            let lane = node.boxes.best_host(shape.bounds);
-            let (host, next) = (node.boxes.get(lane), node.link(lane));
-            if !host.contains(shape.bounds) {
-                self.nodes[link.node()].boxes.set(lane, host.union(shape.bounds));
-            }
-            link = next;
-        }
-        self.adopt(link.node(), shape, relocate);
-        self.len += 1;
-        self.wear += f64::from(EDIT_WEAR);
-    }
-
-    pub fn remove(&mut self, mut place: Place) {
-        self.len -= 1;
-        self.wear += f64::from(EDIT_WEAR);
-        while place != Place::NOWHERE {
-            let node = &mut self.nodes[place.node()];
-            node.vacate(place.lane());
-            if node.used != 0 {
-                return self.refit_path(place.node());
-            }
-            let next_free = std::mem::replace(&mut self.free, place.node());
-            place = std::mem::replace(&mut node.parent, Place(next_free));
-        }
-        self.root = None;
-    }
-
-    /// Changes a shape's bounds in place, unless that would stretch its leaf. Returns whether it did.
-    pub fn nudge(&mut self, place: Place, bounds: Aabb<D>) -> bool {
-        let parent = self.nodes[place.node()].parent;
-        let fits = parent == Place::NOWHERE || self.bounds_at(parent).contains(bounds);
-        if fits {
-            self.nodes[place.node()].boxes.set(place.lane(), bounds);
-            self.refit_path(place.node());
-        }
-        fits
     }
 
     /// Refits the ancestors of leaves whose boxes have changed, and counts their stretch as wear.
@@ -133,36 +99,34 @@ impl<D: Dim> Tree<D> {
         }
     }
 
-    fn refit_path(&mut self, mut index: u32) {
+    pub fn refit_path(&mut self, mut index: u32) {
         while let Some(parent) = self.refit(index) {
             index = parent;
         }
     }
 
     /// Updates a node's box in its parent, and returns the parent if that changed it.
-    fn refit(&mut self, index: u32) -> Option<u32> {
+    pub fn refit(&mut self, index: u32) -> Option<u32> {
         let node = &self.nodes[index];
-        let (bounds, parent) = (node.boxes.union(), node.parent);
+        let (bounds, parent) = (node.bounds(), node.parent);
         self.hang(parent, bounds).then(|| parent.node())
     }
 
     /// Writes a box only if it differs, which keeps shared pages shared. Returns whether it did.
     #[inline(always)]
-    fn hang(&mut self, place: Place, bounds: Aabb<D>) -> bool {
-        let differs = place != Place::NOWHERE && self.bounds_at(place) != bounds;
-        if differs {
-            self.nodes[place.node()].boxes.set(place.lane(), bounds);
+    fn hang(&mut self, place: Place, bounds: WorldBox<D>) -> bool {
+        if place == Place::NOWHERE {
+            return false;
         }
-        differs
+        let old = self.bounds_at(place);
+        let new = bounds.in_sector(old.sector);
+        if old.local != new {
+            self.nodes[place.node()].boxes.set(place.lane(), new);
+        }
+        old.local != new
     }
 
-    /// Makes a new, empty root.
-    fn plant(&mut self, is_leaf: bool) -> Link {
-        let root = Link::new(self.allocate(is_leaf), is_leaf);
-        *self.root.insert(root)
-    }
-
-    fn allocate(&mut self, is_leaf: bool) -> u32 {
+    fn allocate(&mut self, node: Node<D>) -> u32 {
         let mut index = self.free;
         if index == NONE {
             index = self.nodes.len() as u32;
@@ -170,50 +134,135 @@ impl<D: Dim> Tree<D> {
         } else {
             self.free = self.nodes[index].parent.0;
         }
-        self.nodes[index] = Node::empty(is_leaf);
+        self.nodes[index] = node;
         index
     }
 
-    /// Adds a child to a node whose ancestors already hold its bounds.
-    fn adopt(&mut self, index: u32, child: Child<D>, relocate: Relocate) {
-        match set_bits(!self.nodes[index].used & ALL_LANES).next() {
-            Some(lane) => self.assign(index, lane, &[child], relocate),
-            None => self.split(index, child, relocate),
-        }
+    /// Frees a node, and returns where it hung.
+    pub fn release(&mut self, index: u32) -> Place {
+        let node = &mut self.nodes[index];
+        node.used = 0;
+        std::mem::replace(&mut node.parent, Place(std::mem::replace(&mut self.free, index)))
     }
 
-    /// Puts children in consecutive lanes, and tells each where it is.
-    fn assign(&mut self, index: u32, first_lane: usize, children: &[Child<D>], relocate: Relocate) {
-        let node = &mut self.nodes[index];
-        (first_lane..).zip(children).for_each(|(lane, &child)| node.put(lane, child));
-        let is_leaf = node.is_leaf;
-        if is_leaf {
-            node.fresh_girth = girth(node.boxes.union());
-        }
-        for (lane, child) in (first_lane..).zip(children) {
-            let place = Place::new(index, lane);
-            if is_leaf { relocate(child.id, place) } else { self.nodes[Link(child.id).node()].parent = place }
-        }
+    pub fn free_nodes(&self) -> impl Iterator<Item = u32> {
+        let existing = |index: u32| (index != NONE).then_some(index);
+        std::iter::successors(existing(self.free), move |&index| existing(self.nodes[index].parent.0))
     }
 
-    /// Shares the children of a full node, and one more, with a new sibling.
-    fn split(&mut self, index: u32, extra: Child<D>, relocate: Relocate) {
-        let node = &mut self.nodes[index];
-        let (parent, is_leaf) = (node.parent, node.is_leaf);
-        let children = along_widest_axis(from_fn(|lane| if lane < FAN { node.child(lane) } else { extra }));
-        *node = Node { parent, ..Node::empty(is_leaf) };
-        let sibling = self.allocate(is_leaf);
-        let (first, second) = children.split_at(FAN / 2);
-        let halves = [(index, first), (sibling, second)].map(|(index, children)| {
-            self.assign(index, 0, children, relocate);
-            Child { bounds: self.nodes[index].boxes.union(), id: Link::new(index, is_leaf).0 }
-        });
-        if parent == Place::NOWHERE {
-            let root = self.plant(false);
-            self.assign(root.node(), 0, &halves, relocate);
-        } else {
-            self.hang(parent, halves[0].bounds);
-            self.adopt(parent.node(), halves[1], relocate);
+    /// Makes a leaf that hangs nowhere yet.
+    pub fn add_leaf(&mut self, sector: Sector<D>, shapes: &[Child<D>], relocate: Relocate) -> Link {
+        let index = self.allocate(Node::empty(true, sector));
+        self.put_shapes(index, 0, shapes, relocate);
+        Link::new(index, true)
+    }
+
+    /// Makes a parent for some nodes, which hangs nowhere yet. A node that is alone does without.
+    pub fn add_parent(&mut self, members: &[Link]) -> Link {
+        if let &[alone] = members {
+            return alone;
+        }
+        let sector = self.nodes[members[members.len() / 2].node()].sector;
+        let index = self.allocate(Node::empty(false, sector));
+        members.iter().enumerate().for_each(|(lane, &member)| self.attach(Place::new(index, lane), member));
+        Link::new(index, false)
+    }
+
+    /// Hangs a node in a place, or makes it the root, and refits what is above.
+    pub fn graft(&mut self, place: Place, link: Link) {
+        if place == Place::NOWHERE {
+            self.nodes[link.node()].parent = place;
+            self.root = Some(link);
+            return;
+        }
+        self.attach(place, link);
+        self.refit_path(place.node());
+    }
+
+    pub fn attach(&mut self, place: Place, link: Link) {
+        let sector = self.nodes[place.node()].sector;
+        let node = &mut self.nodes[link.node()];
+        node.parent = place;
+        let (bounds, height) = (node.bounds(), node.height_above(sector));
+        let parent = &mut self.nodes[place.node()];
+        parent.put(place.lane(), Child { bounds: bounds.in_sector(sector), id: link.0 });
+        parent.height = parent.height.max(height);
+    }
+
+    /// Puts shapes in consecutive lanes of a leaf, and tells each where it is.
+    pub fn put_shapes(&mut self, index: u32, first_lane: usize, shapes: &[Child<D>], relocate: Relocate) {
+        let leaf = &mut self.nodes[index];
+        for (lane, &shape) in (first_lane..).zip(shapes) {
+            leaf.put(lane, shape);
+            relocate(shape.id, Place::new(index, lane));
+        }
+        leaf.fresh_girth = girth(leaf.boxes.union());
+    }
+
+    /// Puts a shape in a leaf, unless that is full.
+    pub fn try_adopt(&mut self, mut index: u32, shape: Child<D>, relocate: Relocate) -> bool {
+        let Some(lane) = self.free_lane(index) else { return false };
+        self.put_shapes(index, lane, &[shape], relocate);
+        while !self.is_top_of_sector(&self.nodes[index]) {
+            let place = self.nodes[index].parent;
+            let bounds = self.bounds_at(place).local;
+            if bounds.contains(shape.bounds) {
+                return true;
+            }
+            self.nodes[place.node()].boxes.set(place.lane(), bounds.union(shape.bounds));
+            index = place.node();
+        }
+        if self.nodes[index].parent != Place::NOWHERE {
+            self.refit_path(index);
+        }
+        true
+    }
+
+    pub fn free_lane(&self, index: u32) -> Option<usize> {
+        set_bits(!self.nodes[index].used & ALL_LANES).next()
+    }
+
+    /// Whether two nodes that are to take one place get a new parent there, or join that of the place.
+    ///
+    /// They do if it makes the tree no higher. So a sector's subtree grows at its own top, and its parts never lie
+    /// side by side in a mixed node, whose rounding would blur them.
+    pub fn needs_own_parent(&self, place: Place, halves: [Link; 2]) -> bool {
+        if place == Place::NOWHERE {
+            return true;
+        }
+        let (parent, [a, b]) = (&self.nodes[place.node()], halves.map(|half| &self.nodes[half.node()]));
+        a.height_above(b.sector).max(b.height_above(a.sector)) < parent.height
+    }
+
+    /// Moves the last nodes into the free ones, so that memory follows the shapes that are left.
+    pub fn compact(&mut self, relocate: Relocate) {
+        let mut end = self.nodes.len() as u32;
+        let live = end - self.free_nodes().count() as u32;
+        while self.free != NONE {
+            let hole = self.free;
+            self.free = self.nodes[hole].parent.0;
+            if hole < live {
+                end = (live..end).rfind(|&index| self.nodes[index].used != 0).expect("a node for each hole");
+                self.move_node(end, hole, relocate);
+            }
+        }
+        self.nodes.resize(live as usize);
+    }
+
+    fn move_node(&mut self, from: u32, to: u32, relocate: Relocate) {
+        let node = self.nodes[from];
+        self.nodes[to] = node;
+        let link = Link::new(to, node.is_leaf);
+        match node.parent {
+            Place::NOWHERE => self.root = Some(link),
+            parent => self.nodes[parent.node()].children[parent.lane()] = link.0,
+        }
+        for lane in set_bits(node.used) {
+            if node.is_leaf {
+                relocate(node.children[lane], Place::new(to, lane));
+            } else {
+                self.nodes[node.link(lane).node()].parent = Place::new(to, lane);
+            }
         }
     }
 
@@ -225,20 +274,4 @@ impl<D: Dim> Tree<D> {
             set_bits(node.used).for_each(|lane| self.walk(node.link(lane), depth + 1, visit));
         }
     }
-}
-
-/// Orders children along the axis on which their centres spread most.
-fn along_widest_axis<D: Dim>(children: [Child<D>; FAN + 1]) -> [Child<D>; FAN + 1] {
-    let centers = children.map(|child| child.bounds.center());
-    let spread = centers.iter().fold(Aabb::<D>::empty(), |all, &center| all.union(Aabb::point(center)));
-    let extents = spread.half_extents();
-    let axis = (0..D::AXES).find(|&axis| extents.axis(axis) == extents.greatest()).unwrap_or(0);
-    // Distances are positive, so their bits order them. Ranking by counting has no branch to mispredict.
-    let keys: [i32; FAN + 1] =
-        from_fn(|i| (centers[i].axis(axis) - spread.min.axis(axis)).to_bits() as i32 & !31 | i as i32);
-    let mut sorted = children;
-    for (key, child) in keys.iter().zip(children) {
-        sorted[keys.iter().map(|other| u32::from(other < key)).sum::<u32>() as usize] = child;
-    }
-    sorted
 }

@@ -7,6 +7,11 @@ use crate::{Cut, Geometry};
 /// The most pairs in one call of [`Collide::collide_convex`].
 pub const BATCH_LEN: usize = 128;
 
+/// A shape on top of a ledge only brushes past its edge if the contact's normal has a lower cosine with the ledge's.
+pub(crate) const BRUSH_COSINE: f32 = 0.5;
+/// The share of its lever that a ball keeps over an edge: enough to roll off it, too little to trip on it.
+pub(crate) const LEVER_SHARE: f32 = 0.15;
+
 /// The lengths that contacts are judged by, in the world's units.
 #[derive(Clone, Copy, Debug)]
 pub struct Margins {
@@ -52,6 +57,8 @@ pub struct ConvexOutcome<D: Dim> {
     pub manifold: Manifold<D>,
     /// With no points: a lower bound on the distance. The tighter it is, the longer the pair is left alone.
     pub gap: f32,
+    /// The separation of the nearest corner that a full manifold had to leave out.
+    pub omitted: Option<f32>,
     /// A hint for the next call, such as the separating axis.
     pub cache: u32,
 }

@@ -126,6 +126,13 @@ pub trait Geometry<D: Dim>:
         translation: D::Vector<f32>,
         max_fraction: f32,
     ) -> Option<RayHit<D>>;
+    /// Like [`ray`](Self::ray), for the backs of the links or triangles of a composite that has no inside.
+    fn ray_at_backs(
+        &self,
+        origin: D::Vector<f32>,
+        translation: D::Vector<f32>,
+        max_fraction: f32,
+    ) -> Option<RayHit<D>>;
     /// Visits the lines of a wireframe.
     fn visit_lines(&self, visit: &mut dyn FnMut([D::Vector<f32>; 2]));
     /// Visits triangles that cover the area, or the surface in 3D, counter-clockwise from outside.

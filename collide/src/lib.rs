@@ -5,8 +5,14 @@
 mod contact;
 mod convex;
 mod cut;
+#[cfg(feature = "d2")]
 pub mod d2;
+#[cfg(feature = "d3")]
 pub mod d3;
+// Code for any dimension names voxel grids. Nothing else of this module is reached, and so none of it is compiled.
+#[cfg(not(feature = "d3"))]
+#[allow(dead_code, unused_imports)]
+mod d3;
 mod geometry;
 pub mod query;
 mod tree;
@@ -14,5 +20,6 @@ mod tree;
 pub use contact::{BATCH_LEN, Collide, ConvexOutcome, ConvexPair, Margins};
 pub use convex::{Convex, Core};
 pub use cut::{Cut, Portion};
+pub use d3::{Block, Clump, Voxels};
 pub use geometry::{Class, Extent, Geometry, MassProperties, Part, RayHit};
-pub use tree::PartTree;
+pub use tree::{BoxTree, PartTree};

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use rockslide_core::bytemuck::cast;
-use rockslide_core::{Aabb, Dim, Kernel, Lanes, Simd, Vector, set_bits};
+use rockslide_core::{Aabb, Dim, Kernel, Lanes, ShellSort, Simd, Vector, set_bits};
 
 const FAN: usize = 4;
 /// Marks a child that is a part rather than a node.
@@ -22,6 +22,44 @@ pub struct PartTree<D: Dim> {
     bounds: Aabb<D>,
 }
 
+/// A [`PartTree`] of boxes that change, which is rebuilt without allocating.
+#[derive(Debug)]
+pub struct BoxTree<D: Dim> {
+    tree: PartTree<D>,
+    items: Vec<Item<D>>,
+}
+
+impl<D: Dim> Default for BoxTree<D> {
+    fn default() -> Self {
+        Self { tree: PartTree { rows: Vec::new(), bounds: Aabb::empty() }, items: Vec::new() }
+    }
+}
+
+impl<D: Dim> BoxTree<D> {
+    /// Does [`PartTree::new`] in the memory of the last tree.
+    pub fn rebuild(&mut self, parts: &[Aabb<D>]) -> &PartTree<D> {
+        self.rebuild_from(parts.len(), |part| parts[part as usize])
+    }
+
+    /// The same for this many parts, whose bounds a function gives.
+    pub(crate) fn rebuild_from(&mut self, count: usize, bounds_of: impl Fn(u32) -> Aabb<D>) -> &PartTree<D> {
+        let parts = (0..count as u32).map(|part| (part, bounds_of(part)));
+        let parts = parts.filter(|(_, bounds)| bounds.overlaps(*bounds));
+        self.items.clear();
+        self.items.extend(parts.map(|(part, bounds)| Item { center: bounds.center(), part }));
+        self.tree.rows.clear();
+        self.tree.bounds = self.tree.add_node(&mut self.items, &bounds_of);
+        &self.tree
+    }
+
+    /// The tree as it was last built.
+    #[cfg(feature = "d3")]
+    pub(crate) fn tree(&self) -> &PartTree<D> {
+        &self.tree
+    }
+}
+
+#[derive(Debug)]
 struct Item<D: Dim> {
     center: D::Vector<f32>,
     part: u32,
@@ -32,13 +70,9 @@ impl<D: Dim> PartTree<D> {
 
     /// Builds the tree of fewer than 2^31 parts in `n log n` time. Parts with empty bounds are left out.
     pub fn new(parts: &[Aabb<D>]) -> Self {
-        let mut items: Vec<_> = (0..)
-            .zip(parts)
-            .filter(|(_, bounds)| bounds.overlaps(**bounds))
-            .map(|(part, bounds)| Item { center: bounds.center(), part })
-            .collect();
-        let mut tree = Self { rows: Vec::new(), bounds: Aabb::empty() };
-        tree.bounds = tree.add_node(&mut items, parts);
+        let mut builder = BoxTree::default();
+        builder.rebuild(parts);
+        let mut tree = builder.tree;
         tree.rows.shrink_to_fit();
         tree
     }
@@ -70,15 +104,15 @@ impl<D: Dim> PartTree<D> {
     }
 
     /// Appends the subtree of these items and returns its bounds.
-    fn add_node(&mut self, items: &mut [Item<D>], parts: &[Aabb<D>]) -> Aabb<D> {
+    fn add_node(&mut self, items: &mut [Item<D>], bounds_of: &impl Fn(u32) -> Aabb<D>) -> Aabb<D> {
         let first = self.rows.len();
         self.rows.resize(first + Self::NODE_ROWS, [0; FAN]);
         let mut all = Aabb::empty();
         for (slot, group) in quarters(items).into_iter().enumerate() {
             let (link, bounds) = match group {
                 [] => (PART, Aabb::empty()),
-                [item] => (PART | item.part, parts[item.part as usize]),
-                _ => ((self.rows.len() / Self::NODE_ROWS) as u32, self.add_node(group, parts)),
+                [item] => (PART | item.part, bounds_of(item.part)),
+                _ => ((self.rows.len() / Self::NODE_ROWS) as u32, self.add_node(group, bounds_of)),
             };
             for axis in 0..D::AXES {
                 self.rows[first + axis][slot] = bounds.min.axis(axis).to_bits();
@@ -200,7 +234,7 @@ impl<D: Dim, F: FnMut(u32) -> f32> Kernel for Sweep<'_, D, F> {
                 stack[len] = (enter.as_slice()[slot], node[2 * D::AXES][slot]);
                 len += 1;
             }
-            stack[first..len].sort_unstable_by_key(|&(enter, link)| Reverse((enter.to_bits(), link)));
+            stack[first..len].shell_sort_by_key(|&(enter, link)| Reverse((enter.to_bits(), link)));
         }
     }
 }

@@ -1,7 +1,8 @@
 //! A dense column of state, whose copies skip it while it does not change.
 
 use std::ops::{Deref, DerefMut};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::Pod;
 
@@ -26,6 +27,11 @@ pub struct Dense<T> {
 }
 
 impl<T> Dense<T> {
+    /// Gives back the room that the items do not fill. That is no change to them.
+    pub fn shrink_to_fit(&mut self) {
+        self.items.shrink_to_fit();
+    }
+
     /// The stamp that a copy of the present items takes.
     fn stamp_of_copy(&self) -> u64 {
         let fresh = |stamp| (stamp == WRITTEN).then(|| NEXT_STAMP.fetch_add(2 * COPIED, Relaxed));

@@ -6,7 +6,10 @@ use std::fmt::{self, Display};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
-    /// An id names an object that is gone, or that never existed.
+    /// An id names no object of this world: it is gone, or was never made.
+    ///
+    /// An id from another world is not recognised as such. Worlds hand out the same ids, so that peers agree on them,
+    /// and it may name an object here too.
     #[non_exhaustive]
     Stale {
         /// Names the id.

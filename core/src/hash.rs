@@ -26,7 +26,12 @@ impl StateHasher {
     /// Adds a column of records, and its length.
     #[inline]
     pub fn records<T: Record>(&mut self, records: &[T]) {
-        let words: &[u32] = bytemuck::cast_slice(records);
+        self.words(bytemuck::cast_slice(records));
+        self.number(records.len() as u64);
+    }
+
+    #[inline]
+    fn words(&mut self, words: &[u32]) {
         let (groups, rest) = words.as_chunks::<8>();
         for group in groups {
             for (chain, pair) in self.chains.iter_mut().zip(group.as_chunks::<2>().0) {
@@ -36,7 +41,6 @@ impl StateHasher {
         for &word in rest {
             self.number(word.into());
         }
-        self.number(records.len() as u64);
     }
 
     /// The hash of everything added.

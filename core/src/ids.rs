@@ -25,7 +25,8 @@ macro_rules! id_type {
     ($(#[$meta:meta])* $name:ident) => {
         $(#[$meta])*
         ///
-        /// Ids sort by slot. One that has gone stale never reaches a newer object.
+        /// Ids sort by slot. One that has gone stale never reaches a newer object. An id does not know its
+        /// world: in another one it names whichever object has the same number, if any.
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(#[doc(hidden)] pub $crate::Handle);
 
@@ -36,10 +37,18 @@ macro_rules! id_type {
                 (self.0.slot as u64) << 32 | self.0.generation as u64
             }
 
-            /// The id that gave this number. Any other number is merely a stale id.
+            /// The id that gave this number. A number that names no object is merely a stale id.
             #[inline]
             pub const fn from_bits(bits: u64) -> Self {
                 Self($crate::Handle { slot: (bits >> 32) as u32, generation: bits as u32 })
+            }
+        }
+
+        #[doc(hidden)]
+        impl $crate::Names<$name> for $name {
+            #[inline(always)]
+            fn handle(self) -> $crate::Handle {
+                self.0
             }
         }
 
@@ -47,14 +56,14 @@ macro_rules! id_type {
         #[cfg(feature = "serde")]
         impl serde::Serialize for $name {
             fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-                out.serialize_u64(self.to_bits())
+                $crate::wire::Unsigned(self.to_bits()).serialize(out)
             }
         }
 
         #[cfg(feature = "serde")]
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<R: serde::Deserializer<'de>>(input: R) -> Result<Self, R::Error> {
-                <u64 as serde::Deserialize>::deserialize(input).map(Self::from_bits)
+                $crate::wire::Unsigned::deserialize(input).map(|bits| Self::from_bits(bits.0))
             }
         }
 

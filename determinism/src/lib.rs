@@ -21,15 +21,17 @@ pub struct Machine {
     pub simd: Simd,
     /// The threads to step with.
     pub threads: usize,
+    /// Whether scratch is wiped, and the work cut up anew, after each step.
+    pub scrambles: bool,
 }
 
 impl Machine {
-    /// Every lane width that this CPU has, and one and several threads.
+    /// Every lane width that this CPU has, one and several threads, and the test mode.
     pub fn all() -> Vec<Self> {
         let widths = [(Simd::Portable, 1), (Simd::Avx2, 2), (Simd::Avx512, 1)];
-        let mut machines = widths.map(|(simd, threads)| Self { simd, threads }).to_vec();
+        let mut machines = widths.map(|(simd, threads)| Self { simd, threads, scrambles: false }).to_vec();
         machines.dedup_by_key(|machine| machine.simd.lanes());
-        machines.extend((!cfg!(target_family = "wasm")).then_some(Self { simd: Simd::Auto, threads: 3 }));
+        machines.push(Self { simd: Simd::Auto, threads: 3, scrambles: true });
         machines
     }
 

@@ -3,15 +3,132 @@
 use std::fmt::Debug;
 
 use rockslide::{d2, d3};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{from_str, json, to_value};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, from_str, json, to_value};
 
-/// Through a format with names and one without.
+/// A TOML document is a table.
+#[derive(Serialize, Deserialize)]
+struct Document<T> {
+    value: T,
+}
+
+/// Through formats with names and without.
 #[track_caller]
 fn assert_survives<T: Serialize + DeserializeOwned + PartialEq + Debug>(value: T) {
-    assert_eq!(from_str::<T>(&serde_json::to_string(&value).unwrap()).unwrap(), value);
-    assert_eq!(bincode::deserialize::<T>(&bincode::serialize(&value).unwrap()).unwrap(), value);
+    assert_eq!(from_str::<T>(&serde_json::to_string(&value).unwrap()).unwrap(), value, "JSON");
+    let text = toml::to_string(&Document { value: &value }).unwrap();
+    assert_eq!(toml::from_str::<Document<T>>(&text).unwrap().value, value, "{text}");
+    // Unlike the parser, a table holds only the integers that TOML promises.
+    let table = toml::Table::try_from(Document { value: &value }).unwrap();
+    assert_eq!(table.try_into::<Document<T>>().unwrap().value, value, "{text}");
+    for names in [false, true] {
+        let text =
+            ron::ser::to_string_pretty(&value, ron::ser::PrettyConfig::new().struct_names(names)).unwrap();
+        assert_eq!(ron::from_str::<T>(&text).unwrap(), value, "{text}");
+    }
+    assert_eq!(postcard::from_bytes::<T>(&postcard::to_stdvec(&value).unwrap()).unwrap(), value, "postcard");
+    assert_eq!(bincode::deserialize::<T>(&bincode::serialize(&value).unwrap()).unwrap(), value, "bincode");
+}
+
+/// Every value within a document, as a JSON pointer.
+fn pointers(value: &Value, own: String, all: &mut Vec<String>) {
+    match value {
+        Value::Object(fields) => {
+            fields.iter().for_each(|(name, field)| pointers(field, format!("{own}/{name}"), all))
+        }
+        Value::Array(items) => {
+            (0..).zip(items).for_each(|(at, item)| pointers(item, format!("{own}/{at}"), all))
+        }
+        _ => {}
+    }
+    all.push(own);
+}
+
+/// Sets each field in turn, however deep, to each awkward value that its type takes. Returns how many it took.
+#[track_caller]
+fn assert_every_variation_survives<T: Serialize + DeserializeOwned + PartialEq + Debug>(def: T) -> usize {
+    let (document, mut all) = (to_value(&def).unwrap(), Vec::new());
+    pointers(&document, String::new(), &mut all);
+    assert_survives(def);
+    let mut taken = 0;
+    // Geometry is checked as it loads, and no world takes a huge number of threads.
+    for pointer in all.iter().filter(|pointer| !pointer.contains("geometry") && *pointer != "/threads") {
+        for awkward in
+            [Value::Null, json!("inf"), json!("-inf"), json!(u64::MAX), json!(1u64 << 63), json!(0.1)]
+        {
+            let mut document = document.clone();
+            *document.pointer_mut(pointer).unwrap() = awkward;
+            if let Ok(def) = serde_json::from_value::<T>(document) {
+                assert_survives(def);
+                taken += 1;
+            }
+        }
+    }
+    taken
+}
+
+macro_rules! vary {
+    ($($def:expr),* $(,)?) => { $(assert!(assert_every_variation_survives($def) > 0, stringify!($def));)* };
+}
+
+/// The defs that both dimensions have.
+macro_rules! vary_shared_defs {
+    ($ball:expr) => {
+        let [a, b] = [Prefab::part(0), Prefab::part(1)];
+        let mut prefab = Prefab::new();
+        prefab.add_body(BodyDef::dynamic().shape($ball).mass_properties(MassProperties::default()));
+        prefab.add_joint(DragDef::new(a, b, Vector::ONE));
+        vary!(prefab, (a, ShapeId::from_bits(1), JointId::from_bits(1), SoftBodyId::from_bits(1)));
+        vary!(Settings::default(), DrawOptions::default(), Mover::default(), FieldDef::default());
+        vary!(ExplosionDef::default(), PieceDef::new($ball), CharacterDef::default(), WaterDef::default());
+        vary!(SoftSettings::default(), SoftBodyDef::rope(Vector::ZERO, Vector::X, 2).unwrap().anchor(0, a));
+        vary!(HingeDef::local(a, b).limits(0.0, 1.0).motor(1.0, 2.0).spring(1.0, 1.0).stiffness(9.0, 1.0));
+        vary!(SliderDef::local(a, b).spring_constants(1.0, 1.0), WeldDef::local(a, b).spring(1.0, 1.0));
+        vary!(DistanceDef::local(a, b), WheelDef::local(a, b), GrooveDef::local(a, b), AngleDef::local(a, b));
+        vary!(RatchetDef::local(a, b), GearDef::local(a, b), PulleyDef::local(a, b), FilterDef::local(a, b));
+        vary!(ServoDef::local(a, b), DragDef::local(a, b).spring_constants(1.0, 1.0));
+    };
+}
+
+#[test]
+fn every_2d_def_comes_back_with_any_field_empty_infinite_or_huge() {
+    use d2::{Vec2 as Vector, *};
+    vary_shared_defs!(Geometry::circle(0.5));
+}
+
+#[test]
+fn every_3d_def_comes_back_with_any_field_empty_infinite_or_huge() {
+    use d3::{Vec3 as Vector, *};
+    vary_shared_defs!(Geometry::sphere(0.5));
+    let [a, b] = [Prefab::part(0), Prefab::part(1)];
+    let car = VehicleDef::new(a).wheel(VehicleWheelDef::default()).drivetrain(DrivetrainDef::default());
+    vary!(BallDef::local(a, b), SixAxisDef::local(a, b), car, VehicleInput::default(), WheelInput::default());
+}
+
+#[test]
+fn ids_may_be_the_keys_of_a_map() {
+    let ids = [1, 1 << 32 | 1, u64::MAX].map(|bits| (d2::BodyId::from_bits(bits), 0));
+    let map = std::collections::BTreeMap::from(ids);
+    assert_eq!(
+        from_str::<std::collections::BTreeMap<_, _>>(&serde_json::to_string(&map).unwrap()).unwrap(),
+        map
+    );
+}
+
+#[test]
+fn documents_of_the_first_release_read_as_they_did() {
+    use d2::*;
+    type Defs = (ServoDef, SoftSettings);
+    let servo =
+        ServoDef::local(Prefab::part(0), Prefab::part(1)).velocity([1.0, 0.0]).max_force(f32::INFINITY);
+    let defs = (servo.user_data(u64::MAX), SoftSettings::default().volume_compliance(None).radius(0.1));
+    assert_eq!(from_str::<Defs>(include_str!("samples/defs.json")).unwrap(), defs);
+    assert_eq!(ron::from_str::<Defs>(include_str!("samples/defs.ron")).unwrap(), defs);
+    assert_eq!(postcard::from_bytes::<Defs>(include_bytes!("samples/defs.postcard")).unwrap(), defs);
+    // That release left out each `None`, which then took its default.
+    let defaults = (defs.0.linear_spring(20.0, 4.0), defs.1.volume_compliance(0.0));
+    assert_eq!(toml::from_str::<Document<Defs>>(include_str!("samples/defs.toml")).unwrap().value, defaults);
 }
 
 fn cloud<const N: usize>(count: u32) -> Vec<[f32; N]> {

@@ -20,7 +20,9 @@
 //! ```
 
 mod board;
+mod borrowed;
 mod clock;
+mod fenv;
 mod graph;
 mod per_worker;
 mod pool;
@@ -28,6 +30,7 @@ mod split;
 mod sync;
 mod team;
 
+pub use fenv::{with_default_fenv, with_default_rounding};
 pub use graph::{Graph, Run, Task, TaskTime};
 pub use per_worker::PerWorker;
 pub use pool::{Jobs, PoolError};

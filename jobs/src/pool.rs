@@ -1,11 +1,13 @@
 //! Where helpers come from: the current rayon pool, a private one, or nowhere.
 
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use crate::board::Board;
+use crate::borrowed::{Borrowed, available_cores};
+use crate::fenv::with_default_fenv;
 use crate::team::Team;
 
 /// The most workers in a team. Stages rarely have more blocks than this.
@@ -28,61 +30,75 @@ impl std::error::Error for PoolError {}
 pub struct Jobs(Arc<Pool>);
 
 struct Pool {
-    /// As asked for: 0 follows the current rayon pool.
-    threads: usize,
-    worker_limit: usize,
-    private: Option<ThreadPool>,
+    helpers: Helpers,
     idle_boards: Mutex<Vec<Arc<Board>>>,
+}
+
+enum Helpers {
+    None,
+    Private(ThreadPool),
+    Borrowed(Borrowed),
 }
 
 impl Jobs {
     /// Uses `threads` threads, the caller included.
     ///
     /// 0 borrows helpers from the rayon pool that is current at each run, 1 runs inline, and more makes
-    /// a private pool. No more threads take part than the machine has cores, since a worker that loses
-    /// its core holds up the stage. On the web everything runs inline.
+    /// a private pool. No more threads take part than this one has cores to run on, since a worker that
+    /// loses its core holds up the stage. On the web everything runs inline.
     pub fn new(threads: usize) -> Result<Self, PoolError> {
-        static CORES: OnceLock<usize> = OnceLock::new();
-        let cores =
-            CORES.get_or_init(|| std::thread::available_parallelism().map_or(MAX_WORKERS, usize::from));
-        Self::with_worker_limit(threads, *cores)
+        Self::with_cores(threads, available_cores)
     }
 
     /// Like [`Self::new`], but not limited to the machine's cores: for testing large teams anywhere.
     pub fn oversubscribed(threads: usize) -> Result<Self, PoolError> {
-        Self::with_worker_limit(threads, MAX_WORKERS)
+        Self::with_cores(threads, || MAX_WORKERS)
     }
 
-    fn with_worker_limit(threads: usize, limit: usize) -> Result<Self, PoolError> {
-        let threads = if cfg!(target_family = "wasm") { 1 } else { threads };
-        let worker_limit = limit.min(MAX_WORKERS);
-        let helpers = threads.min(worker_limit).saturating_sub(1);
-        let builder = ThreadPoolBuilder::new().num_threads(helpers).thread_name(|i| format!("rockslide-{i}"));
-        let private = (helpers > 0).then(|| builder.build()).transpose().map_err(PoolError)?;
-        Ok(Self(Arc::new(Pool { threads, worker_limit, private, idle_boards: Mutex::default() })))
+    fn with_cores(threads: usize, cores: fn() -> usize) -> Result<Self, PoolError> {
+        let helpers = match threads {
+            _ if threads == 1 || cfg!(target_family = "wasm") => Helpers::None,
+            0 => Helpers::Borrowed(Borrowed::new(cores())),
+            _ => match threads.min(cores()).min(MAX_WORKERS) - 1 {
+                0 => Helpers::None,
+                count => {
+                    let builder = ThreadPoolBuilder::new().thread_name(|index| format!("rockslide-{index}"));
+                    Helpers::Private(builder.num_threads(count).build().map_err(PoolError)?)
+                }
+            },
+        };
+        Ok(Self(Arc::new(Pool { helpers, idle_boards: Mutex::default() })))
     }
 
-    /// The number of threads asked for, or the size of the current rayon pool if that was 0.
+    /// The threads that a run from here would use, the caller included. Starts no pool, so until a run has
+    /// used the global one, that is taken to have its default size.
     pub fn threads(&self) -> usize {
-        match self.0.threads {
-            0 => rayon::current_num_threads(),
-            threads => threads,
-        }
+        self.workers(Borrowed::expected_workers)
     }
 
-    /// Calls `f` on this thread with a team that it leads as worker 0.
+    /// Calls `f` on this thread with a team that it leads as worker 0. All workers compute in the default
+    /// floating-point environment.
     ///
     /// Helpers join when their pool has time for them, and are never waited for. Unless `parallel` is
     /// set, none is invited.
     pub fn run<R>(&self, parallel: bool, f: impl FnOnce(&Team) -> R) -> R {
-        let workers = if parallel { self.threads().min(self.0.worker_limit) } else { 1 };
-        f(&Team::new((workers > 1).then(|| Crew::open(&self.0, workers))))
+        let workers = if parallel { self.workers(Borrowed::workers) } else { 1 };
+        let team = Team::new((workers > 1).then(|| Crew::open(&self.0, workers)));
+        with_default_fenv(|| f(&team))
+    }
+
+    fn workers(&self, borrow: fn(&Borrowed) -> usize) -> usize {
+        match &self.0.helpers {
+            Helpers::None => 1,
+            Helpers::Private(pool) => pool.current_num_threads() + 1,
+            Helpers::Borrowed(borrowed) => borrow(borrowed).min(MAX_WORKERS),
+        }
     }
 }
 
 impl fmt::Debug for Jobs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Jobs").field("threads", &self.0.threads).finish()
+        f.debug_struct("Jobs").field("threads", &self.threads()).finish()
     }
 }
 
@@ -116,10 +132,10 @@ impl Crew {
     pub fn invite(&self) {
         self.board.invite(|seat| {
             let board = Arc::clone(&self.board);
-            let help = move || board.help(seat);
-            match &self.pool.private {
-                Some(pool) => pool.spawn(help),
-                None => rayon::spawn(help),
+            let help = move || with_default_fenv(|| board.help(seat));
+            match &self.pool.helpers {
+                Helpers::Private(pool) => pool.spawn(help),
+                _ => rayon::spawn(help),
             }
         });
     }

@@ -1,7 +1,8 @@
 //! Stages finish, and run each block once, whatever the pool is doing.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Barrier, mpsc};
 
 use rayon::prelude::*;

@@ -2,7 +2,8 @@
 
 use rockslide_core::{Dim, Kernel, Lanes, MAX_WIDTH, Pose, Position, Rotation, Vector, Wide, record, tuning};
 
-use crate::{Dynamics, Frame, Mass, Params, Solve, Twist};
+use crate::tuning::MIN_MOTION;
+use crate::{Dynamics, Frame, InverseMass, Params, Solve, Twist, snapped};
 
 record! {
     /// A body's pose in the world.
@@ -14,10 +15,10 @@ record! {
     }
 }
 
-/// The same rows of each column that a step's travel changes.
+/// The same rows of each column that a step's delta poses change.
 pub struct AdvanceChunk<'a, D: Solve> {
     /// How far each centre of mass moves, and how far the body turns.
-    pub travel: &'a [Twist<D>],
+    pub delta_pose: &'a [Twist<D>],
     /// The velocities after the step.
     pub velocities: &'a [Twist<D>],
     /// The settings of each body.
@@ -27,7 +28,7 @@ pub struct AdvanceChunk<'a, D: Solve> {
     /// The poses in lane form.
     pub frames: &'a mut [Frame<D>],
     /// The masses in world axes.
-    pub masses: &'a mut [Mass<D>],
+    pub inverse_masses: &'a mut [InverseMass<D>],
     /// Receives the poses before the step.
     pub previous: &'a mut [Placement<D>],
     /// How long each body has been still.
@@ -54,27 +55,28 @@ impl<D: Solve> Kernel for Advance<'_, D> {
     fn run<L: Lanes>(self) {
         let Self { chunk, dt } = self;
         let mut moves = [Pose::<D>::default(); MAX_WIDTH];
-        for start in (0..chunk.travel.len()).step_by(L::WIDTH) {
-            let travel = Twist::<D, L>::load_records(&chunk.travel[start..]);
+        for start in (0..chunk.delta_pose.len()).step_by(L::WIDTH) {
+            let delta_pose = Twist::<D, L>::load_records(&chunk.delta_pose[start..]);
             let velocity = Twist::<D, L>::load_records(&chunk.velocities[start..]);
             let dynamics = Dynamics::<D, L>::load_records(&chunk.dynamics[start..]);
             let before = Frame::<D, L>::load_records(&chunk.frames[start..]).rotation;
-            let old_mass = Mass::<D, L>::load_records(&chunk.masses[start..]);
+            let old_mass = InverseMass::<D, L>::load_records(&chunk.inverse_masses[start..]);
 
-            let turned = (D::Rotation::from_turn(travel.angular) * before).normalized();
+            let turned =
+                snapped((D::Rotation::from_turn(delta_pose.angular) * before).normalized(), MIN_MOTION);
             let rotation =
-                Wide::choose(travel.angular.magnitudes().greatest().equal(L::ZERO), before, turned);
-            let mass = dynamics.mass_at(rotation, old_mass.inverse);
-            mass.store_records(&mut chunk.masses[start..]);
+                Wide::choose(delta_pose.angular.magnitudes().greatest().equal(L::ZERO), before, turned);
+            let mass = dynamics.inverse_mass_at(rotation, old_mass.inverse);
+            mass.store_records(&mut chunk.inverse_masses[start..]);
             // Overlap that is still being pushed out moves a body without giving it a velocity.
-            let crept = travel.greatest_within(dynamics.reach) * L::splat(0.5 / dt);
+            let crept = delta_pose.greatest_within(dynamics.reach) * L::splat(0.5 / dt);
             let speed = crept.at_least(velocity.greatest_within(dynamics.reach));
             let still = L::bits(speed.less_eq(dynamics.sleep_speed));
             let sound = L::bits(speed.less(L::splat(f32::INFINITY)));
-            let shift = travel.linear - (mass.center - old_mass.center);
+            let shift = delta_pose.linear - (mass.center - old_mass.center);
             Pose::<D, L> { position: shift, rotation }.store_records(&mut moves);
 
-            for (lane, row) in (start..chunk.travel.len().min(start + L::WIDTH)).enumerate() {
+            for (lane, row) in (start..chunk.delta_pose.len().min(start + L::WIDTH)).enumerate() {
                 let old = Placement { position: chunk.positions[row], rotation: chunk.frames[row].rotation };
                 chunk.previous[row] = old;
                 chunk.still_times[row] =

@@ -2,7 +2,7 @@
 
 use rockslide_core::{Dim, Inertia, Lanes, Paged, Pose, Position, Rotation, Vector, Wide, record, wide};
 
-use crate::Solve;
+use crate::{Solve, Twist, Wrench};
 
 wide! {
     /// A body's pose, in a form that lanes can subtract accurately far from the origin.
@@ -41,67 +41,22 @@ impl<D: Dim, L: Lanes> Frame<D, L> {
 }
 
 wide! {
-    /// A linear and an angular part: a velocity, a displacement, or a force with a torque.
-    pub struct Twist<D: Solve, L> {
-        /// The part at the centre of mass.
-        pub linear: D::Vector<L>,
-        /// The part about the centre of mass.
-        pub angular: D::Angular<L>,
-        /// Zeros that fill the row to 16 or 32 bytes.
-        padding: D::Tangent<L>,
-    }
-}
-
-const _: () =
-    assert!(size_of::<Twist<rockslide_core::D2>>() == 16 && size_of::<Twist<rockslide_core::D3>>() == 32);
-
-impl<D: Solve, L: Lanes> Twist<D, L> {
-    /// A twist from its parts.
-    #[inline(always)]
-    pub fn new(linear: D::Vector<L>, angular: D::Angular<L>) -> Self {
-        Self { linear, angular, padding: Vector::zero() }
-    }
-
-    /// The motion of the point at the end of an arm from the centre of mass.
-    #[inline(always)]
-    pub fn at(self, arm: D::Vector<L>) -> D::Vector<L> {
-        self.linear + D::swing(self.angular, arm)
-    }
-
-    /// A bound on the motion of any point within `reach` of the centre of mass.
-    #[inline(always)]
-    pub fn greatest_within(self, reach: L) -> L {
-        self.linear.length() + self.angular.length() * reach
-    }
-
-    /// Both parts times a factor.
-    #[inline(always)]
-    pub fn scaled(self, factor: L) -> Self {
-        Self::new(self.linear * factor, self.angular * factor)
-    }
-
-    /// The sum.
-    #[inline(always)]
-    pub fn plus(self, other: Self) -> Self {
-        Self::new(self.linear + other.linear, self.angular + other.angular)
-    }
-
-    /// The difference.
-    #[inline(always)]
-    pub fn minus(self, other: Self) -> Self {
-        Self::new(self.linear - other.linear, self.angular - other.angular)
-    }
-}
-
-wide! {
-    /// How a body yields to impulses at its present pose. Zero for a body that does not.
-    pub struct Mass<D: Dim, L> {
+    /// `M^-1`, at the body's present pose. It is zero for an immovable body.
+    pub struct InverseMass<D: Dim, L> {
         /// The inverse mass on each world axis, which is zero where the axis is locked.
         pub inverse: D::Vector<L>,
         /// The inverse inertia, in world axes.
         pub inverse_inertia: D::Inertia<L>,
         /// From the body's origin to its centre of mass, in world axes.
         pub center: D::Vector<L>,
+    }
+}
+
+impl<D: Solve, L: Lanes> InverseMass<D, L> {
+    /// `M^-1 impulse`: the velocity that an impulse adds.
+    #[inline(always)]
+    pub fn velocity_change(&self, impulse: Wrench<D, L>) -> Twist<D, L> {
+        Twist::new(self.inverse.times(impulse.linear), self.inverse_inertia.apply(impulse.angular))
     }
 }
 
@@ -116,17 +71,17 @@ wide! {
         pub angular_damping: L,
         /// The cap on speed, beside the world's.
         pub max_speed: L,
-        /// The cap on spin; negative for the default of an eighth of a turn a substep.
+        /// The cap on spin; negative for the default, which follows the substep and the speed.
         pub max_spin: L,
         /// A step that moves some point this far needs a continuous check.
-        pub safe_travel: L,
+        pub safe_distance as "safe_travel": L,
         /// The farthest that any point lies from the centre of mass.
         pub reach: L,
         /// The body is still while no point is faster than this; negative if it may not sleep.
         pub sleep_speed: L,
         /// The centre of mass, in the body's frame.
         pub local_center: D::Vector<L>,
-        /// The inertia about the centre of mass, in the body's frame; zero if the body does not yield.
+        /// The inertia about the centre of mass, in the body's frame; zero if the body is immovable.
         pub local_inertia: D::Inertia<L>,
         /// One for each world axis that the body may turn about, zero for a locked one.
         pub free_spin: D::Angular<L>,
@@ -136,8 +91,8 @@ wide! {
 impl<D: Dim, L: Lanes> Dynamics<D, L> {
     /// The mass at an orientation. Locks act before the inversion, so that a locked axis is infinitely heavy.
     #[inline(always)]
-    pub fn mass_at(&self, rotation: D::Rotation<L>, inverse: D::Vector<L>) -> Mass<D, L> {
-        Mass {
+    pub fn inverse_mass_at(&self, rotation: D::Rotation<L>, inverse: D::Vector<L>) -> InverseMass<D, L> {
+        InverseMass {
             inverse,
             inverse_inertia: self.local_inertia.rotated(rotation).masked(self.free_spin).inverted(),
             center: rotation.rotate(self.local_center),
@@ -148,10 +103,10 @@ impl<D: Dim, L: Lanes> Dynamics<D, L> {
 record! {
     /// Where a constraint finds a body: in a row of the awake columns, or at rest in its slot.
     #[derive(Eq)]
-    pub struct BodyRef { bits: u32 }
+    pub struct TableIndex { bits: u32 }
 }
 
-impl BodyRef {
+impl TableIndex {
     const AT_REST: u32 = 1 << 31;
 
     /// The body in this row of the awake columns.
@@ -207,19 +162,19 @@ impl<T> Clone for Tiered<'_, T> {
 impl<'a, T> Tiered<'a, T> {
     /// One record.
     #[inline(always)]
-    pub fn of(self, home: BodyRef) -> &'a T {
-        match self.awake.get(home.index()) {
+    pub fn of(self, index: TableIndex) -> &'a T {
+        match self.awake.get(index.index()) {
             Some(record) => record,
-            None => &self.at_rest[home.bits & !BodyRef::AT_REST],
+            None => &self.at_rest[index.bits & !TableIndex::AT_REST],
         }
     }
 
     /// One record per lane.
     #[inline(always)]
-    pub fn gather<L: Lanes, W: Wide<L, Scalar = T>>(self, home_of_lane: impl Fn(usize) -> BodyRef) -> W {
+    pub fn gather<L: Lanes, W: Wide<L, Scalar = T>>(self, index_of_lane: impl Fn(usize) -> TableIndex) -> W {
         W::gather(
             #[inline(always)]
-            |lane| self.of(home_of_lane(lane)),
+            |lane| self.of(index_of_lane(lane)),
         )
     }
 }

@@ -3,8 +3,10 @@
 use rockslide_core::{D2, Lanes, Rot2, Vec2, Vector};
 use rockslide_jobs::Team;
 
-use crate::contact::{Anchor, Pivot};
+use crate::contact::{Anchor, TwistFriction};
 use crate::{AdvanceChunk, Params, Problem, Solve, Solver};
+
+const _: () = assert!(size_of::<crate::Twist<D2>>() == 16);
 
 impl Solve for D2 {
     const POINTS: usize = 2;
@@ -14,7 +16,7 @@ impl Solve for D2 {
     type Basis<L: Lanes> = Vec2<L>;
     type PerPoint<L: Lanes> = [L; 2];
     type Anchors = [Anchor<Self>; 2];
-    type Pivots<L: Lanes> = [Pivot<L>; 0];
+    type TwistRows<L: Lanes> = [TwistFriction<L>; 0];
 
     #[inline(always)]
     fn basis<L: Lanes>(normal: Vec2<L>) -> Vec2<L> {
@@ -41,7 +43,7 @@ impl Solve for D2 {
         -moment
     }
     #[inline(always)]
-    fn pivot_axis<L: Lanes>(_: Vec2<L>) -> L {
+    fn normal_spin_axis<L: Lanes>(_: Vec2<L>) -> L {
         Vector::zero()
     }
     #[inline(always)]

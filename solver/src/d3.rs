@@ -3,7 +3,8 @@
 use rockslide_core::{D3, Inertia, Lanes, Quat, Sym3, Vec2, Vec3, Vector, Wide, wide};
 use rockslide_jobs::Team;
 
-use crate::contact::{Anchor, Pivot};
+use crate::contact::{Anchor, TwistFriction};
+use crate::tuning::{EVEN_INERTIA_SHARE, MIN_GYROSCOPIC_ENERGY, SINGULAR_PIVOT_SHARE};
 use crate::{AdvanceChunk, Params, Problem, Solve, Solver};
 
 wide! {
@@ -16,6 +17,8 @@ wide! {
     pub struct Sym2<L> { xx: L, xy: L, yy: L }
 }
 
+const _: () = assert!(size_of::<crate::Twist<D3>>() == 32);
+
 impl Solve for D3 {
     const POINTS: usize = 4;
     type Tangent<L: Lanes> = Vec2<L>;
@@ -23,7 +26,7 @@ impl Solve for D3 {
     type Basis<L: Lanes> = Basis<L>;
     type PerPoint<L: Lanes> = [L; 4];
     type Anchors = [Anchor<Self>; 4];
-    type Pivots<L: Lanes> = [Pivot<L>; 1];
+    type TwistRows<L: Lanes> = [TwistFriction<L>; 1];
 
     #[inline(always)]
     fn basis<L: Lanes>(normal: Vec3<L>) -> Basis<L> {
@@ -51,7 +54,7 @@ impl Solve for D3 {
         Self::unflatten(basis, moment.right())
     }
     #[inline(always)]
-    fn pivot_axis<L: Lanes>(basis: Basis<L>) -> Vec3<L> {
+    fn normal_spin_axis<L: Lanes>(basis: Basis<L>) -> Vec3<L> {
         basis.normal
     }
     #[inline(always)]
@@ -68,7 +71,11 @@ impl Solve for D3 {
         let first = map.xx.inverse_or_zero();
         let ratio = map.xy * first;
         let pivot = map.yy - ratio * map.xy;
-        let second = L::select(pivot.greater(map.yy * L::splat(1e-6)), pivot.inverse_or_zero(), L::ZERO);
+        let second = L::select(
+            pivot.greater(map.yy * L::splat(SINGULAR_PIVOT_SHARE)),
+            pivot.inverse_or_zero(),
+            L::ZERO,
+        );
         Sym2 { xx: first + ratio * ratio * second, xy: -(ratio * second), yy: second }
     }
 
@@ -83,7 +90,7 @@ impl Solve for D3 {
     ) -> Vec3<L> {
         let unevenness = Vec3::new(inertia.xy, inertia.xz, inertia.yz).magnitudes().greatest()
             + (inertia.moments().greatest() - inertia.moments().least());
-        let tumbles = free & unevenness.greater(inertia.xx * L::splat(1e-5));
+        let tumbles = free & unevenness.greater(inertia.xx * L::splat(EVEN_INERTIA_SHARE));
         if !L::any(tumbles) {
             return spin;
         }
@@ -100,7 +107,8 @@ impl Solve for D3 {
         let end = middle + middle - start;
         let (before, after) = (start.dot(inertia.apply(start)), end.dot(inertia.apply(end)));
         let change = axes.apply(end * (before / after).sqrt() - start);
-        let sound = before.greater(L::splat(1e-20)) & after.greater(L::splat(1e-20));
+        let sound =
+            before.greater(L::splat(MIN_GYROSCOPIC_ENERGY)) & after.greater(L::splat(MIN_GYROSCOPIC_ENERGY));
         Vec3::choose(tumbles & sound, spin + change, spin)
     }
 

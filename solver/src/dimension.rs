@@ -3,7 +3,7 @@
 use rockslide_core::{Lanes, Record, Vector, Wide};
 use rockslide_jobs::Team;
 
-use crate::contact::{Anchor, Pivot};
+use crate::contact::{Anchor, TwistFriction};
 use crate::{AdvanceChunk, Articulate, Params, Problem, Solver};
 
 /// A dimension that can be solved.
@@ -21,7 +21,9 @@ pub trait Solve: Articulate {
     /// Room for the anchors of a contact.
     type Anchors: Record + std::fmt::Debug + AsRef<[Anchor<Self>]> + AsMut<[Anchor<Self>]>;
     /// One friction row for each way to spin about a normal: none in 2D.
-    type Pivots<L: Lanes>: Wide<L, Scalar = Self::Pivots<f32>> + AsRef<[Pivot<L>]> + AsMut<[Pivot<L>]>;
+    type TwistRows<L: Lanes>: Wide<L, Scalar = Self::TwistRows<f32>>
+        + AsRef<[TwistFriction<L>]>
+        + AsMut<[TwistFriction<L>]>;
 
     /// The basis of a unit normal.
     fn basis<L: Lanes>(normal: Self::Vector<L>) -> Self::Basis<L>;
@@ -35,8 +37,8 @@ pub trait Solve: Articulate {
     fn tilt<L: Lanes>(basis: Self::Basis<L>, spin: Self::Angular<L>) -> Self::Tangent<L>;
     /// The torque of normal pushes, given the sum of each push times its place. The transpose of `tilt`.
     fn tipping<L: Lanes>(basis: Self::Basis<L>, moment: Self::Tangent<L>) -> Self::Angular<L>;
-    /// The axis of a pivot.
-    fn pivot_axis<L: Lanes>(basis: Self::Basis<L>) -> Self::Angular<L>;
+    /// The normal, as the axis of a spin.
+    fn normal_spin_axis<L: Lanes>(basis: Self::Basis<L>) -> Self::Angular<L>;
 
     /// The map that takes each unit vector to `column(that vector)`.
     fn tangent_map<L: Lanes>(column: impl Fn(Self::Tangent<L>) -> Self::Tangent<L>) -> Self::TangentMap<L>;

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::sync::atomic::AtomicBool;
 
 use bytemuck::{Pod, Zeroable};
 use rockslide_core::{Lanes, MAX_WIDTH, Wide, tuning};
@@ -9,14 +10,13 @@ use rockslide_jobs::{PerWorker, Team, Worker, pieces};
 
 use crate::access::Rows;
 use crate::graph::{Entry, Group, STAGES, Schedule, Span, Tile};
-use crate::integrate::{Chunk, Motion};
+use crate::integrate::{Chunk, Integrator};
 use crate::softness::Softness;
 use crate::solver::Step;
+use crate::tuning::{
+    IMMOVABLE_STIFFNESS, IMPACT_ITERATIONS, MAX_CONTACT_RATE, MAX_IMPACT_WAVES, NOMINAL_SUBSTEPS,
+};
 use crate::{ContactKind, Findings, Kind, Params, Solve, Twist, contact, joint};
-
-/// The factor on the frequency of a contact with what does not yield. With more, a light box under a heavy
-/// one rocks for seconds.
-const UNMOVABLE_STIFFNESS: f32 = 1.25;
 
 /// A pass over the constraints.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,10 +27,34 @@ pub(crate) enum Pass {
     Solve,
     /// Solves without them, after the bodies moved.
     Relax,
-    /// Applies restitution.
-    Bounce,
+    /// One part of a wave of impacts.
+    Restitution(Wave),
     /// Writes the results back. It moves no body.
     Store,
+}
+
+/// The parts of a wave of impacts, in order.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Wave {
+    /// Picks the points that hit. It moves no body.
+    Find { is_first: bool },
+    /// Stops them. It is repeated.
+    Compress,
+    /// Throws them back.
+    Expand,
+    /// Settles their friction, and counts the impulses.
+    Finish,
+}
+
+/// What the waves of impacts work on.
+pub(crate) struct Impacts<'a, D: Solve> {
+    /// The velocities at the start of the substep, with no warm start in them.
+    pub velocities: Rows<'a, D>,
+    /// Set if a point hits.
+    pub found: &'a AtomicBool,
+    /// Slower impacts do not bounce.
+    pub threshold: f32,
+    pub inverse_h: f32,
 }
 
 /// What follows from a group's substep rate.
@@ -39,41 +63,40 @@ pub(crate) struct Timing {
     pub h: f32,
     pub inverse_h: f32,
     pub between_bodies: Softness,
-    pub against_unmovable: Softness,
+    pub against_immovable: Softness,
     /// The highest frequency of a row of a joint.
     pub joint_hertz: f32,
 }
 
 impl Timing {
-    fn new<D: Solve>(params: &Params<D>, extra_substeps: u32) -> Self {
+    pub fn new<D: Solve>(params: &Params<D>, extra_substeps: u32) -> Self {
         let substeps = (params.substeps + extra_substeps).min(tuning::MAX_SUBSTEPS);
         // A step that moves nothing only passes the forces through, which any length does.
         let (substeps, h) = if params.dt > 0.0 { (substeps, params.dt / substeps as f32) } else { (0, 1.0) };
-        // Stiffness follows the substeps, but a spring needs four of them a period to stay calm.
-        let hertz = (params.contact_hertz * substeps as f32 / 4.0).at_most(0.25 / h);
+        let hertz = (params.contact_hertz * substeps as f32 / NOMINAL_SUBSTEPS).at_most(MAX_CONTACT_RATE / h);
         let spring = |hertz: f32| Softness::new(hertz, params.contact_damping_ratio, h);
         Self {
             substeps,
             h,
             inverse_h: 1.0 / h,
             between_bodies: spring(hertz),
-            against_unmovable: spring(UNMOVABLE_STIFFNESS * hertz),
+            against_immovable: spring(IMMOVABLE_STIFFNESS * hertz),
             joint_hertz: joint::rigid_hertz(params.rigid_dt() / substeps as f32),
         }
     }
 }
 
 /// What a pass over the constraints works on.
-pub(crate) struct Sweep<'a, D: Solve> {
+pub(crate) struct Context<'a, D: Solve> {
     pub step: &'a Step<'a, D>,
     pub timing: &'a Timing,
     pub velocities: Rows<'a, D>,
     /// How far each body has moved and turned since the start of the step.
-    pub travel: Rows<'a, D>,
+    pub delta_pose: Rows<'a, D>,
     /// The velocities before the step.
     pub first_velocities: Rows<'a, D>,
-    /// The velocity that outside forces add in a substep, if any contact may bounce.
-    pub gains: Option<Rows<'a, D>>,
+    /// There if any contact may bounce.
+    pub impacts: Option<Impacts<'a, D>>,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -106,8 +129,8 @@ pub(crate) struct Arena {
     /// Where each tile starts, and where the last one ends: in the lane data, and in the rows.
     tile_lines: Vec<u32>,
     tile_rows: Vec<u32>,
-    /// The same in the gains, of which there may be none.
-    tile_gains: Vec<u32>,
+    /// The same in the arrivals, of which there may be none.
+    tile_arrivals: Vec<u32>,
     braces: joint::Braces,
 }
 
@@ -140,14 +163,15 @@ struct GroupStep<'a, D: Solve, L: Lanes> {
     findings: &'a PerWorker<Findings>,
     timing: &'a Timing,
     tiles: &'a [Tile],
-    /// The velocities, travel, first velocities and gains.
+    /// The velocities, delta poses, first velocities and arrivals.
     rows: [&'a mut [Twist<D>]; 4],
     /// For each tile: its constraints in lanes, then the motions of its bodies.
     lines: &'a mut [Line],
     tile_lines: &'a [u32],
     tile_rows: &'a [u32],
-    tile_gains: &'a [u32],
+    tile_arrivals: &'a [u32],
     braces: &'a mut joint::Braces,
+    found_impact: AtomicBool,
     lanes: PhantomData<L>,
 }
 
@@ -163,21 +187,21 @@ pub(crate) fn solve_group<D: Solve, L: Lanes>(
     let tiles = &schedule.tiles[group.tiles.clone()];
     let bounces = tiles.iter().flat_map(|tile| tile.spans(0..STAGES)).any(|span| may_bounce(span.kind));
     let (mut line, mut row) = (0, 0);
-    for bounds in [&mut arena.tile_lines, &mut arena.tile_rows, &mut arena.tile_gains] {
+    for bounds in [&mut arena.tile_lines, &mut arena.tile_rows, &mut arena.tile_arrivals] {
         bounds.clear();
         bounds.push(0);
     }
     for tile in tiles {
         let blocks = tile.members.len().div_ceil(MAX_WIDTH);
-        line += tile.lines() + blocks * Motion::<D>::LEN;
+        line += tile.lines() + blocks * Integrator::<D>::LEN;
         row += blocks * MAX_WIDTH;
         arena.tile_lines.push(line as u32);
         arena.tile_rows.push(row as u32);
-        arena.tile_gains.push(if bounces { row as u32 } else { 0 });
+        arena.tile_arrivals.push(if bounces { row as u32 } else { 0 });
     }
     // One more block of rows stays zero, and stands for every body at rest.
     let row_lines = (row / MAX_WIDTH + 1) * Twist::<D>::LEN;
-    let Arena { memory, tile_lines, tile_rows, tile_gains, braces } = arena;
+    let Arena { memory, tile_lines, tile_rows, tile_arrivals, braces } = arena;
     let lens = [row_lines, row_lines, row_lines, if bounces { row_lines } else { 0 }];
     let mut lines = memory.lines(lens.iter().sum::<usize>() + line);
     let rows = lens.map(|len| {
@@ -198,8 +222,9 @@ pub(crate) fn solve_group<D: Solve, L: Lanes>(
         lines,
         tile_lines,
         tile_rows,
-        tile_gains,
+        tile_arrivals,
         braces,
+        found_impact: AtomicBool::new(false),
         lanes,
     }
     .run();
@@ -217,24 +242,46 @@ impl<D: Solve, L: Lanes> GroupStep<'_, D, L> {
             if substep > 0 {
                 self.bodies(
                     #[inline(always)]
-                    |chunk, _| chunk.accelerate(step, timing),
+                    |chunk, _| chunk.integrate_velocities(step, timing),
                 );
+            }
+            if !self.rows[3].is_empty() {
+                self.bounce();
             }
             self.constraints(Pass::Solve);
             self.bodies(
                 #[inline(always)]
-                |chunk, _| chunk.drift(timing),
+                |chunk, _| chunk.integrate_positions(timing),
             );
             self.constraints(Pass::Relax);
-        }
-        if !self.rows[3].is_empty() {
-            self.constraints(Pass::Bounce);
         }
         self.constraints(Pass::Store);
         if timing.substeps > 0 {
             self.bodies(
                 #[inline(always)]
-                |chunk, worker| chunk.finish(step, &mut findings.get(worker).fast_bodies),
+                |chunk, worker| chunk.finish(step, &mut findings.get(worker)),
+            );
+        }
+    }
+
+    /// Runs waves of impacts while there are any. A wave changes no bit of an island in which nothing hits, so it
+    /// does not matter which islands share the group.
+    fn bounce(&mut self) {
+        let (step, timing, mut bounced) = (self.step, self.timing, false);
+        for number in 0..MAX_IMPACT_WAVES {
+            self.constraints(Pass::Restitution(Wave::Find { is_first: number == 0 }));
+            if !std::mem::take(self.found_impact.get_mut()) {
+                break;
+            }
+            bounced = true;
+            for wave in [Wave::Compress; IMPACT_ITERATIONS].into_iter().chain([Wave::Expand, Wave::Finish]) {
+                self.constraints(Pass::Restitution(wave));
+            }
+        }
+        if bounced {
+            self.bodies(
+                #[inline(always)]
+                |chunk, _| chunk.take_bounces(step, timing),
             );
         }
     }
@@ -242,19 +289,27 @@ impl<D: Solve, L: Lanes> GroupStep<'_, D, L> {
     fn bodies(&mut self, pass: impl Fn(Chunk<'_, D, L>, &Worker) + Sync) {
         let (tiles, group) = (self.tiles, self.group);
         let members = &self.schedule.partition.members[group.members.clone()];
-        let [velocities, travel, first_velocities, gains] = &mut self.rows;
-        let [velocities, travel, first_velocities] =
-            [velocities, travel, first_velocities].map(|rows| pieces(rows, self.tile_rows));
-        let gains = pieces(gains, self.tile_gains);
-        let parts = (pieces(self.lines, self.tile_lines), velocities, travel, first_velocities, gains);
+        let [velocities, delta_pose, first_velocities, arrivals] = &mut self.rows;
+        let [velocities, delta_pose, first_velocities] =
+            [velocities, delta_pose, first_velocities].map(|rows| pieces(rows, self.tile_rows));
+        let arrivals = pieces(arrivals, self.tile_arrivals);
+        let parts = (pieces(self.lines, self.tile_lines), velocities, delta_pose, first_velocities, arrivals);
         self.team.for_each_part(
             parts,
-            |index, (lines, velocities, travel, first_velocities, gains), worker| {
+            |index, (lines, velocities, delta_pose, first_velocities, arrivals), worker| {
                 let tile = &tiles[index];
                 let (members, dynamic) =
                     (&members[tile.members.clone()], group.dynamic.saturating_sub(tile.members.start));
-                let motions = bytemuck::cast_slice_mut(&mut lines[tile.lines()..]);
-                let chunk = Chunk { members, dynamic, motions, velocities, travel, first_velocities, gains };
+                let integrators = bytemuck::cast_slice_mut(&mut lines[tile.lines()..]);
+                let chunk = Chunk {
+                    members,
+                    dynamic,
+                    integrators,
+                    velocities,
+                    delta_pose,
+                    first_velocities,
+                    arrivals,
+                };
                 L::enter(
                     #[inline(always)]
                     || pass(chunk, worker),
@@ -265,25 +320,36 @@ impl<D: Solve, L: Lanes> GroupStep<'_, D, L> {
 
     fn constraints(&mut self, pass: Pass) {
         let (schedule, tiles, findings) = (self.schedule, self.tiles, self.findings);
-        let [velocities, travel, first_velocities, gains] = &mut self.rows;
-        let [velocities, travel, first_velocities] =
-            [velocities, travel, first_velocities].map(|rows| Rows::new(rows, self.group.dynamic));
-        let gains = (!gains.is_empty()).then(|| Rows::new(gains, self.group.dynamic));
-        let sweep =
-            Sweep { step: self.step, timing: self.timing, velocities, travel, first_velocities, gains };
+        let [velocities, delta_pose, first_velocities, arrivals] = &mut self.rows;
+        let [velocities, delta_pose, first_velocities] =
+            [velocities, delta_pose, first_velocities].map(|rows| Rows::new(rows, self.group.dynamic));
+        let impacts = (!arrivals.is_empty()).then(|| Impacts {
+            velocities: Rows::new(arrivals, self.group.dynamic),
+            found: &self.found_impact,
+            threshold: self.step.params.bounce_threshold,
+            inverse_h: self.timing.inverse_h,
+        });
+        let context = Context {
+            step: self.step,
+            timing: self.timing,
+            velocities,
+            delta_pose,
+            first_velocities,
+            impacts,
+        };
         let mut run_stages = |team: &Team, stages: Range<usize>| {
             team.for_each_part(pieces(self.lines, self.tile_lines), |index, lines, worker| {
                 let (tile, unused) = (&tiles[index], &mut Findings::default());
                 let mut findings = (pass == Pass::Store).then(|| findings.get(worker));
                 for span in tile.spans(stages.clone()) {
-                    let run = if span.one_by_one { run_span::<D, f32> } else { run_span::<D, L> };
+                    let run = if span.is_overflow { run_span::<D, f32> } else { run_span::<D, L> };
                     let (entries, findings) =
                         (&schedule.entries[tile.entries.clone()], findings.as_deref_mut().unwrap_or(unused));
-                    run(pass, span, entries, lines, &sweep, findings);
+                    run(pass, span, entries, lines, &context, findings);
                 }
             });
         };
-        if pass == Pass::Store || tiles.len() == 1 {
+        if matches!(pass, Pass::Store | Pass::Restitution(Wave::Find { .. })) || tiles.len() == 1 {
             run_stages(self.team, 0..STAGES);
         } else {
             let alone = self.team.alone();
@@ -297,7 +363,7 @@ impl<D: Solve, L: Lanes> GroupStep<'_, D, L> {
             tiles,
             &schedule.entries,
             bytemuck::cast_slice_mut(self.lines),
-            &sweep,
+            &context,
         );
     }
 }
@@ -311,15 +377,15 @@ fn run_span<D: Solve, L: Lanes>(
     span: &Span,
     entries: &[Entry],
     lines: &mut [Line],
-    sweep: &Sweep<'_, D>,
+    context: &Context<'_, D>,
     findings: &mut Findings,
 ) {
     let (entries, registers) =
         (&entries[span.entries.clone()], bytemuck::cast_slice_mut(&mut lines[span.lines.clone()]));
     match span.kind {
         Kind::Contact(kind) => {
-            contact::run_pass::<D, L>(pass, kind, entries, registers, sweep, &mut findings.contacts)
+            contact::run_pass::<D, L>(pass, kind, entries, registers, context, &mut findings.contacts)
         }
-        Kind::Joint(kernel) => joint::run_pass::<D, L>(pass, kernel, entries, registers, sweep, findings),
+        Kind::Joint(kernel) => joint::run_pass::<D, L>(pass, kernel, entries, registers, context, findings),
     }
 }

@@ -7,17 +7,23 @@ use rockslide_core::{Inertia, Lanes, Rotation, Vector, Wide, per_lane, set_bits,
 use crate::access::Shared;
 use crate::group::Timing;
 use crate::solver::Step;
-use crate::{Dynamics, Frame, Mass, Solve, Twist, Wrench};
+use crate::tuning::{MAX_ROLLING_SLOPS, MAX_VELOCITY_CHANGE, MIN_MOTION};
+use crate::{Dynamics, Findings, Frame, InverseMass, Solve, Twist, Wrench, snapped};
+
+wide! {
+    /// A [`Twist`] without its padding.
+    struct PackedTwist<D: Solve, L> { linear: D::Vector<L>, angular: D::Angular<L> }
+}
 
 wide! {
     /// What the substeps need of `WIDTH` bodies.
-    pub(crate) struct Motion<D: Solve, L> {
+    pub(crate) struct Integrator<D: Solve, L> {
         /// The velocity before this substep's constraints acted.
-        unconstrained: Wrench<D, L>,
+        unconstrained: PackedTwist<D, L>,
         /// The velocity that gravity and loads add each substep.
-        gain: Wrench<D, L>,
-        linear_keep: L,
-        angular_keep: L,
+        gain: PackedTwist<D, L>,
+        linear_damping_factor: L,
+        angular_damping_factor: L,
         max_speed: L,
         max_spin: L,
     }
@@ -29,12 +35,12 @@ pub(crate) struct Chunk<'a, D: Solve, L: Lanes> {
     pub members: &'a [u32],
     /// How many of the first members are dynamic.
     pub dynamic: usize,
-    pub motions: &'a mut [Motion<D, L>],
+    pub integrators: &'a mut [Integrator<D, L>],
     pub velocities: &'a mut [Twist<D>],
-    pub travel: &'a mut [Twist<D>],
+    pub delta_pose: &'a mut [Twist<D>],
     pub first_velocities: &'a mut [Twist<D>],
-    /// Empty if no contact may bounce.
-    pub gains: &'a mut [Twist<D>],
+    /// What the waves of impacts work on. Empty if no contact may bounce.
+    pub arrivals: &'a mut [Twist<D>],
 }
 
 /// The world's rows for one block. Padding lanes repeat the last one.
@@ -61,9 +67,9 @@ fn first_lanes<L: Lanes>(count: usize) -> L::Mask {
     L::load(&NUMBERS).less(L::splat(count as f32))
 }
 
-/// An acceleration, less its parts on axes where the body does not yield.
+/// An acceleration, less its parts on axes that are locked.
 #[inline(always)]
-fn on_free_axes<D: Solve, L: Lanes>(acceleration: D::Vector<L>, mass: &Mass<D, L>) -> D::Vector<L> {
+fn on_free_axes<D: Solve, L: Lanes>(acceleration: D::Vector<L>, mass: &InverseMass<D, L>) -> D::Vector<L> {
     acceleration.zip(
         mass.inverse,
         #[inline(always)]
@@ -71,45 +77,90 @@ fn on_free_axes<D: Solve, L: Lanes>(acceleration: D::Vector<L>, mass: &Mass<D, L
     )
 }
 
-/// A [`Motion`] keeps its twists without their padding.
 #[inline(always)]
-fn padded<D: Solve, L: Lanes>(Wrench { linear, angular }: Wrench<D, L>) -> Twist<D, L> {
+fn padded<D: Solve, L: Lanes>(PackedTwist { linear, angular }: PackedTwist<D, L>) -> Twist<D, L> {
     Twist::new(linear, angular)
+}
+
+/// The default cap on spin: an eighth of a turn a substep, or the spin that has as much energy as the body's
+/// travel, `I w^2 = m v^2`. Nothing that rolls spins faster than that, since `I <= m r^2`.
+#[inline(always)]
+fn usual_max_spin<D: Solve, L: Lanes>(
+    velocity: Twist<D, L>,
+    mass: &InverseMass<D, L>,
+    slop: f32,
+    timing: &Timing,
+) -> L {
+    let spin = velocity.angular;
+    let about_spin = spin.dot(mass.inverse_inertia.apply(spin)) / spin.length_squared();
+    let has_axis = spin.length_squared().greater(L::splat(MIN_MOTION));
+    let inverse_inertia = L::select(has_axis, about_spin, mass.inverse_inertia.moments().least());
+    let fastest = L::splat(MAX_ROLLING_SLOPS * slop * timing.inverse_h);
+    let squared_speed = velocity.linear.length_squared().at_most(fastest * fastest);
+    let squared = squared_speed * (inverse_inertia * mass.inverse.greatest().inverse_or_zero());
+    let least = L::splat(FRAC_PI_4 * timing.inverse_h);
+    squared.at_least(L::ZERO).sqrt().at_least(least).at_most(L::splat(tuning::MAX_SPEED))
 }
 
 /// Keeps a sum of huge forces small enough to square.
 #[inline(always)]
 fn bounded<L: Lanes, V: Vector<L>>(change: V) -> V {
-    let limit = V::uniform(L::splat(1e4 * tuning::MAX_SPEED));
+    let limit = V::uniform(L::splat(MAX_VELOCITY_CHANGE));
     change.upper(-limit).lower(limit)
 }
 
-impl<D: Solve, L: Lanes> Motion<D, L> {
+impl<D: Solve, L: Lanes> Integrator<D, L> {
     #[inline(always)]
     fn capped(&self, velocity: Twist<D, L>) -> Twist<D, L> {
         Twist::new(velocity.linear.capped(self.max_speed), velocity.angular.capped(self.max_spin))
     }
 
-    /// The velocity after one substep of forces and damping.
+    /// Semi-implicit Euler with implicit damping: `v = (v + h (g + M^-1 f)) / (1 + h damping)`, then capped.
     #[inline(always)]
-    fn accelerate(&mut self, velocity: Twist<D, L>, gain: Twist<D, L>) -> Twist<D, L> {
+    fn integrate_velocities(&mut self, velocity: Twist<D, L>, gain: Twist<D, L>) -> Twist<D, L> {
         let free = velocity.plus(gain);
-        let free = self.capped(Twist::new(free.linear * self.linear_keep, free.angular * self.angular_keep));
-        self.unconstrained = Wrench { linear: free.linear, angular: free.angular };
+        let free = self.capped(Twist::new(
+            free.linear * self.linear_damping_factor,
+            free.angular * self.angular_damping_factor,
+        ));
+        self.unconstrained = PackedTwist { linear: free.linear, angular: free.angular };
         free
+    }
+
+    /// What outside forces add in a substep to bodies that have moved this far.
+    #[inline(always)]
+    fn gain_at(
+        &self,
+        members: &[u32],
+        delta_pose: &[Twist<D>],
+        step: &Step<'_, D>,
+        timing: &Timing,
+    ) -> Twist<D, L> {
+        if step.fields.is_empty() {
+            return padded(self.gain);
+        }
+        with_fields(padded(self.gain), members, Twist::<D, L>::load_records(delta_pose).linear, step, timing)
+    }
+
+    /// The true velocity at the start of the substep. The integrator's is that of its middle, and reflecting that
+    /// would add energy to each bounce.
+    #[inline(always)]
+    fn arrival(&self, gain: Twist<D, L>) -> Twist<D, L> {
+        padded(self.unconstrained).minus(gain.scaled(L::splat(0.5)))
     }
 }
 
 impl<D: Solve, L: Lanes> Chunk<'_, D, L> {
-    /// Reads the bodies, and accelerates them for the first substep.
+    /// Reads the bodies, and integrates their velocities for the first substep.
     #[inline(always)]
     pub fn load(self, step: &Step<'_, D>, timing: &Timing) {
         let (params, bodies, h) = (step.params, &step.bodies, L::splat(timing.h));
-        for (block, (members, motion)) in self.members.chunks(L::WIDTH).zip(self.motions).enumerate() {
+        for (block, (members, integrator)) in self.members.chunks(L::WIDTH).zip(self.integrators).enumerate()
+        {
             let (start, rows) = (block * L::WIDTH, rows_of::<L>(members));
             let dynamic = first_lanes::<L>(self.dynamic.saturating_sub(start));
             let dynamics: Dynamics<D, L> = gather(bodies.dynamics, &rows);
-            let mass: Mass<D, L> = gather(bodies.masses, &rows);
+            let mass: InverseMass<D, L> = gather(bodies.inverse_masses, &rows);
             let mut velocity = Twist::<D, L>::gather(
                 #[inline(always)]
                 |lane| step.velocities.get(rows[lane]),
@@ -121,80 +172,106 @@ impl<D: Solve, L: Lanes> Chunk<'_, D, L> {
             let gravity = D::Vector::<L>::broadcast(params.gravity) * dynamics.gravity_scale;
             let mut acceleration = Twist::<D, L>::new(on_free_axes(gravity, &mass), Vector::zero());
             if !bodies.loads.is_empty() {
-                let load: Twist<D, L> = gather(bodies.loads, &rows);
+                let load: Wrench<D, L> = gather(bodies.loads, &rows);
                 acceleration.linear += mass.inverse.times(load.linear);
                 acceleration.angular = mass.inverse_inertia.apply(load.angular);
             }
             let keep = |own: L, world: f32| {
                 L::select(dynamic, L::ONE / (L::ONE + h * (own + L::splat(world))), L::ONE)
             };
-            let usual_spin = L::splat(FRAC_PI_4 * timing.inverse_h).at_most(L::splat(tuning::MAX_SPEED));
-            *motion = Motion {
-                unconstrained: Wrench::default(),
-                gain: Wrench {
+            let usual_spin = usual_max_spin(velocity, &mass, params.slop, timing);
+            *integrator = Integrator {
+                unconstrained: PackedTwist::default(),
+                gain: PackedTwist {
                     linear: bounded(acceleration.linear * h),
                     angular: bounded(acceleration.angular * h),
                 },
-                linear_keep: keep(dynamics.linear_damping, params.linear_damping),
-                angular_keep: keep(dynamics.angular_damping, params.angular_damping),
+                linear_damping_factor: keep(dynamics.linear_damping, params.linear_damping),
+                angular_damping_factor: keep(dynamics.angular_damping, params.angular_damping),
                 max_speed: dynamics.max_speed.at_most(L::splat(params.max_speed)),
                 max_spin: L::select(dynamics.max_spin.less(L::ZERO), usual_spin, dynamics.max_spin),
             };
-            let gain = with_fields(padded(motion.gain), members, Vector::zero(), step, timing);
-            if !self.gains.is_empty() {
-                gain.store_records(&mut self.gains[start..]);
+            let gain = with_fields(padded(integrator.gain), members, Vector::zero(), step, timing);
+            integrator.integrate_velocities(velocity, gain).store_records(&mut self.velocities[start..]);
+            if !self.arrivals.is_empty() {
+                integrator.arrival(gain).store_records(&mut self.arrivals[start..]);
             }
-            motion.accelerate(velocity, gain).store_records(&mut self.velocities[start..]);
         }
-        self.travel.fill(Twist::default());
+        self.delta_pose.fill(Twist::default());
     }
 
     /// Starts a later substep. The constraints keep their directions through the step, so what they did to
     /// a body in the last substep is exactly their warm start, and no pass over them is needed to apply it.
     #[inline(always)]
-    pub fn accelerate(self, step: &Step<'_, D>, timing: &Timing) {
-        for (block, (members, motion)) in self.members.chunks(L::WIDTH).zip(self.motions).enumerate() {
+    pub fn integrate_velocities(self, step: &Step<'_, D>, timing: &Timing) {
+        for (block, (members, integrator)) in self.members.chunks(L::WIDTH).zip(self.integrators).enumerate()
+        {
             let start = block * L::WIDTH;
             let rows = &mut self.velocities[start..start + L::WIDTH];
             let velocity = Twist::<D, L>::load_records(rows);
-            let warm_start = velocity.minus(padded(motion.unconstrained));
-            let mut gain = padded(motion.gain);
-            if !step.fields.is_empty() {
-                let travel = Twist::<D, L>::load_records(&self.travel[start..]);
-                gain = with_fields(gain, members, travel.linear, step, timing);
+            let warm_start = velocity.minus(padded(integrator.unconstrained));
+            let gain = integrator.gain_at(members, &self.delta_pose[start..], step, timing);
+            integrator.integrate_velocities(velocity, gain).plus(warm_start).store_records(rows);
+            if !self.arrivals.is_empty() {
+                integrator.arrival(gain).store_records(&mut self.arrivals[start..]);
             }
-            motion.accelerate(velocity, gain).plus(warm_start).store_records(rows);
         }
     }
 
-    /// Moves the bodies through one substep.
+    /// Adds what the waves of impacts did, in such a way that it is no part of the next warm start.
     #[inline(always)]
-    pub fn drift(self, timing: &Timing) {
+    pub fn take_bounces(self, step: &Step<'_, D>, timing: &Timing) {
+        for (block, (members, integrator)) in self.members.chunks(L::WIDTH).zip(self.integrators).enumerate()
+        {
+            let start = block * L::WIDTH;
+            let gain = integrator.gain_at(members, &self.delta_pose[start..], step, timing);
+            // Where nothing hit this is +0, and subtracting that changes no bit.
+            let lost = integrator.arrival(gain).minus(Twist::load_records(&self.arrivals[start..]));
+            let rows = &mut self.velocities[start..start + L::WIDTH];
+            Twist::<D, L>::load_records(rows).minus(lost).store_records(rows);
+            let Twist { linear, angular, .. } = padded(integrator.unconstrained).minus(lost);
+            integrator.unconstrained = PackedTwist { linear, angular };
+        }
+    }
+
+    /// `delta pose += h v`. The angular part is a rotation vector.
+    #[inline(always)]
+    pub fn integrate_positions(self, timing: &Timing) {
         let speeds: &[f32] = bytemuck::cast_slice(self.velocities);
-        let travel: &mut [f32] = bytemuck::cast_slice_mut(self.travel);
-        for (travel, speed) in travel.chunks_exact_mut(L::WIDTH).zip(speeds.chunks_exact(L::WIDTH)) {
-            (L::load(travel) + L::load(speed) * L::splat(timing.h)).store(travel);
+        let delta_pose: &mut [f32] = bytemuck::cast_slice_mut(self.delta_pose);
+        for (delta_pose, speed) in delta_pose.chunks_exact_mut(L::WIDTH).zip(speeds.chunks_exact(L::WIDTH)) {
+            (L::load(delta_pose) + L::load(speed) * L::splat(timing.h)).store(delta_pose);
         }
     }
 
-    /// Writes the velocities and the travel back, and lists the bodies that need a continuous check.
+    /// Writes the velocities and the delta poses back, and lists the bodies that are fast or lost.
     #[inline(always)]
-    pub fn finish(self, step: &Step<'_, D>, fast: &mut Vec<u32>) {
-        for (block, (members, motion)) in self.members.chunks(L::WIDTH).zip(self.motions).enumerate() {
+    pub fn finish(self, step: &Step<'_, D>, findings: &mut Findings) {
+        for (block, (members, integrator)) in self.members.chunks(L::WIDTH).zip(self.integrators).enumerate()
+        {
             let (start, rows) = (block * L::WIDTH, rows_of::<L>(members));
             let dynamics: Dynamics<D, L> = gather(step.bodies.dynamics, &rows);
-            let travel = Twist::<D, L>::load_records(&self.travel[start..]);
-            let mut velocity = motion.capped(Twist::load_records(&self.velocities[start..]));
+            let delta_pose = Twist::<D, L>::load_records(&self.delta_pose[start..]);
+            let mut velocity = integrator.capped(Twist::load_records(&self.velocities[start..]));
             let frame: Frame<D, L> = gather(step.bodies.frames.awake, &rows);
-            let rotation = D::Rotation::from_turn(travel.angular) * frame.rotation;
+            let rotation = D::Rotation::from_turn(delta_pose.angular) * frame.rotation;
             velocity.angular = precess(velocity.angular, rotation, &dynamics, step.params.dt);
 
+            let is_sound = (squared_sum(velocity) + squared_sum(delta_pose)).less(L::splat(f32::INFINITY));
+            let velocity = Twist::choose(is_sound, snapped(velocity, MIN_MOTION), Twist::default());
+            let delta_pose = Twist::choose(is_sound, snapped(delta_pose, MIN_MOTION), Twist::default());
             Shared::scatter(&velocity, 0, members.len(), |lane| (&step.velocities, rows[lane]));
-            Shared::scatter(&travel, 0, members.len(), |lane| (&step.travel, rows[lane]));
-            let is_fast = travel.greatest_within(dynamics.reach).greater(dynamics.safe_travel);
-            fast.extend(set_bits(L::bits(is_fast)).filter_map(|lane| members.get(lane)));
+            Shared::scatter(&delta_pose, 0, members.len(), |lane| (&step.delta_pose, rows[lane]));
+            let is_fast = delta_pose.greatest_within(dynamics.reach).greater(dynamics.safe_distance);
+            findings.fast_bodies.extend(set_bits(L::bits(is_fast)).filter_map(|lane| members.get(lane)));
+            findings.lost_bodies.extend(set_bits(L::bits(!is_sound)).filter_map(|lane| members.get(lane)));
         }
     }
+}
+
+#[inline(always)]
+fn squared_sum<D: Solve, L: Lanes>(twist: Twist<D, L>) -> L {
+    twist.linear.length_squared() + twist.angular.length_squared()
 }
 
 /// Half a step of gyroscopic motion. One half goes before the substeps and one after, to second order.
@@ -214,7 +291,7 @@ fn precess<D: Solve, L: Lanes>(
 fn with_fields<D: Solve, L: Lanes>(
     gain: Twist<D, L>,
     members: &[u32],
-    travel: D::Vector<L>,
+    delta_pose: D::Vector<L>,
     step: &Step<'_, D>,
     timing: &Timing,
 ) -> Twist<D, L> {
@@ -223,13 +300,13 @@ fn with_fields<D: Solve, L: Lanes>(
     }
     let (bodies, rows) = (&step.bodies, rows_of::<L>(members));
     let frame: Frame<D, L> = gather(bodies.frames.awake, &rows);
-    let mass: Mass<D, L> = gather(bodies.masses, &rows);
+    let mass: InverseMass<D, L> = gather(bodies.inverse_masses, &rows);
     let mut acceleration = D::Vector::<L>::zero();
     for field in step.fields {
         let center = Frame::<D, L>::broadcast(Frame::new(field.center, Rotation::IDENTITY));
         let felt =
             per_lane::<L, _>(|lane| f32::from(u8::from(bodies.layers[rows[lane]] & field.layers != 0)));
-        let offset = frame.offset_to(center) - mass.center - travel;
+        let offset = frame.offset_to(center) - mass.center - delta_pose;
         acceleration += field.acceleration(offset, step.params.slop) * L::load(&felt);
     }
     Twist::new(bounded(gain.linear + on_free_axes(acceleration, &mass) * L::splat(timing.h)), gain.angular)

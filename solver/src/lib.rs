@@ -6,30 +6,40 @@ mod access;
 mod advance;
 mod body;
 mod contact;
+#[cfg(feature = "d2")]
 mod d2;
+#[cfg(feature = "d3")]
 mod d3;
 mod dimension;
+#[cfg(test)]
+mod fixture;
 mod graph;
 mod group;
 mod integrate;
 mod joint;
 mod order;
-mod pace;
 mod problem;
 mod rows;
+mod smoothing;
+mod snap;
 mod softness;
 mod solver;
+mod spatial;
+mod tuning;
 
 pub use advance::{AdvanceChunk, Placement};
-pub use body::{BodyRef, Dynamics, Frame, Frames, Mass, Tiered, Twist};
-pub use contact::{Anchor, Contact, Effects, Face, Report, Warmth};
+pub use body::{Dynamics, Frame, Frames, InverseMass, TableIndex, Tiered};
+pub use contact::{Anchor, Contact, Effects, Face, Report, WarmStart};
 pub use dimension::Solve;
-pub use graph::{ContactKind, Islands, Item, Kind, Links, Palette, TABLES, Tag};
+pub use graph::{ConstraintIndex, ContactKind, Islands, Kind, Links, Palette, TABLES, Tag};
 pub use joint::{
     Articulate, Control, Controls, Efforts, Joint, JointKernel, Linkage, Outcome, Spring, Strength,
-    SwingTwist, Winding, Wrench,
+    SwingTwist, Winding,
 };
-pub use pace::next_pace;
-pub use problem::{Bodies, ForceField, Params, Problem};
+pub use problem::{BodyColumns, ForceField, Params, Problem};
 pub use rows::{gather_rows, scatter_rows};
+pub use smoothing::next_smoothed_dt;
+pub use snap::snapped;
 pub use solver::{Findings, Solver};
+pub use spatial::{Twist, Wrench};
+pub use tuning::{MIN_FORCE, MIN_MOTION};

@@ -2,7 +2,7 @@
 
 use rockslide_core::{Dim, Lanes, Paged, Position, Simd, Vector, record};
 
-use crate::{Contact, Controls, Dynamics, Frames, Joint, Links, Mass, Solve, TABLES, Twist};
+use crate::{Contact, Controls, Dynamics, Frames, InverseMass, Joint, Links, Solve, TABLES, Twist, Wrench};
 
 /// The world's settings for one step.
 #[derive(Clone, Copy, Debug)]
@@ -11,8 +11,8 @@ pub struct Params<D: Dim> {
     pub simd: Simd,
     /// The time step; zero only refreshes which contacts touch.
     pub dt: f32,
-    /// The length of the longer recent steps; see [`next_pace`](crate::next_pace).
-    pub pace: f32,
+    /// The length of the longer recent steps; see [`next_smoothed_dt`](crate::next_smoothed_dt).
+    pub smoothed_dt: f32,
     /// The substeps of an island whose bodies ask for no more.
     pub substeps: u32,
     /// The acceleration of a falling body.
@@ -69,15 +69,15 @@ impl<D: Dim> ForceField<D> {
 
 /// The columns of the awake bodies that the solver only reads.
 #[derive(Clone, Copy)]
-pub struct Bodies<'a, D: Solve> {
+pub struct BodyColumns<'a, D: Solve> {
     /// The poses at the start of the step.
     pub frames: Frames<'a, D>,
     /// The masses at those poses.
-    pub masses: &'a [Mass<D>],
+    pub inverse_masses: &'a [InverseMass<D>],
     /// The settings of each body.
     pub dynamics: &'a [Dynamics<D>],
     /// The force and torque on each body, or nothing if none has any.
-    pub loads: &'a [Twist<D>],
+    pub loads: &'a [Wrench<D>],
     /// The layers of each body's shapes, as a mask.
     pub layers: &'a [u32],
 }
@@ -89,11 +89,11 @@ pub struct Problem<'a, D: Solve> {
     /// The world's force fields.
     pub fields: &'a [ForceField<D>],
     /// The awake bodies.
-    pub bodies: Bodies<'a, D>,
+    pub bodies: BodyColumns<'a, D>,
     /// Their velocities, which are updated.
     pub velocities: &'a mut [Twist<D>],
     /// Receives how far each one moves and turns.
-    pub travel: &'a mut [Twist<D>],
+    pub delta_pose: &'a mut [Twist<D>],
     /// The bodies of each constraint.
     pub links: [Links<'a>; TABLES],
     /// The contacts of each table of `links` that holds contacts.

@@ -3,21 +3,19 @@
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use rockslide_core::{Kernel, Lanes, Paged};
+use rockslide_core::{Kernel, Lanes, Paged, Random};
 use rockslide_jobs::{PerWorker, Team};
 
 use crate::access::Shared;
-use crate::graph::Schedule;
+use crate::graph::{Grouping, Schedule};
 use crate::group::{Arena, solve_group, words};
 use crate::order::sort_distinct;
 use crate::{
-    Bodies, Contact, Controls, ForceField, Islands, Item, Joint, Links, Mass, Params, Problem, Solve, TABLES,
-    Tag, Twist, joint,
+    BodyColumns, ConstraintIndex, Contact, Controls, ForceField, InverseMass, Islands, Joint, Links, Params,
+    Problem, Solve, TABLES, Tag, Twist, joint,
 };
 
-/// Fewer bodies fit in cache as they are.
-const WORTH_SPLITTING: usize = 1024;
-/// The rows of this many bodies outgrow a shared cache too.
+/// The rows of this many bodies outgrow even a shared cache.
 const PAST_ANY_CACHE: usize = 200_000;
 /// After islands proved not worth finding, this many plans go by before the next try.
 const PLANS_BETWEEN_TRIES: u32 = 30;
@@ -26,9 +24,11 @@ const PLANS_BETWEEN_TRIES: u32 = 30;
 #[derive(Default)]
 pub struct Findings {
     /// The contacts that began or ceased to touch, or that took an impact.
-    pub contacts: Vec<Item>,
+    pub contacts: Vec<ConstraintIndex>,
     /// The rows of the bodies that travel far enough to pass through something.
     pub fast_bodies: Vec<u32>,
+    /// The rows of the bodies whose motion overflowed. They are left still.
+    pub lost_bodies: Vec<u32>,
     /// The rows of the joints that are loaded past breaking.
     pub broken_joints: Vec<u32>,
     /// The rows of the joints whose anchors parted by a good share of a slop.
@@ -41,9 +41,9 @@ pub struct Findings {
 pub(crate) struct Step<'a, D: Solve> {
     pub params: &'a Params<D>,
     pub fields: &'a [ForceField<D>],
-    pub bodies: Bodies<'a, D>,
+    pub bodies: BodyColumns<'a, D>,
     pub velocities: Shared<'a, Twist<D>>,
-    pub travel: Shared<'a, Twist<D>>,
+    pub delta_pose: Shared<'a, Twist<D>>,
     pub links: [Links<'a>; TABLES],
     pub contacts: [Shared<'a, Contact<D>>; TABLES],
     pub joints: Shared<'a, Joint<D>>,
@@ -68,6 +68,11 @@ pub struct Solver<D> {
 }
 
 impl<D: Solve> Solver<D> {
+    /// For tests: has the next plans cut up the work in an arbitrary way.
+    pub fn regroup(&mut self, random: &mut Random) {
+        self.schedule.grouping = Grouping::random(random);
+    }
+
     /// Colours and orders the constraints. Needed again whenever a tag, a link or an awake body changes.
     ///
     /// `extra_substeps` and `is_dynamic` have one number for each awake body.
@@ -79,14 +84,18 @@ impl<D: Solve> Solver<D> {
         extra_substeps: &[u32],
         is_dynamic: &[u32],
     ) {
-        let (bodies, workers) = (extra_substeps.len(), team.workers());
+        let (bodies, workers, grouping) = (extra_substeps.len(), team.workers(), self.schedule.grouping);
         self.plans_before_next_try = self.plans_before_next_try.saturating_sub(1);
         self.islands_are_current = false;
-        let may_pay = bodies >= WORTH_SPLITTING && self.plans_before_next_try == 0;
+        let may_pay = bodies >= grouping.split_from && self.plans_before_next_try == 0;
         if may_pay || extra_substeps.iter().fold(0, |any, extra| any | extra) != 0 {
             self.islands(team, bodies, links, tags.each_ref().map(|tags| &**tags));
-            let alone =
-                self.schedule.partition.pack(self.islands.roots(), extra_substeps, is_dynamic, workers);
+            let alone = self.schedule.partition.pack(
+                self.islands.roots(),
+                extra_substeps,
+                is_dynamic,
+                (&grouping, workers),
+            );
             // Bodies without constraints gain little from a group of their own, while they all fit in cache.
             let are_loose = tags.iter().map(|tags| tags.len()).sum::<usize>() < bodies / 2;
             let pays =
@@ -125,8 +134,8 @@ impl<D: Solve> Solver<D> {
     }
 
     /// Gives the bodies of taut joints more inertia for the next step. Call it once they have advanced.
-    pub fn steady_whipped_bodies(&mut self, masses: &mut [Mass<D>]) {
-        joint::steady(&self.findings.whips, &mut self.whip_sums, masses);
+    pub fn steady_whipped_bodies(&mut self, inverse_masses: &mut [InverseMass<D>]) {
+        joint::steady(&self.findings.whips, &mut self.whip_sums, inverse_masses);
     }
 
     /// Lends memory that the solver has no use for between steps.
@@ -141,16 +150,16 @@ impl<D: Solve> Solver<D> {
     }
 
     pub(crate) fn run(&mut self, team: &Team, problem: Problem<'_, D>) {
-        let Problem { params, fields, bodies, velocities, travel, links, contacts, joints, controls } =
+        let Problem { params, fields, bodies, velocities, delta_pose, links, contacts, joints, controls } =
             problem;
-        let (velocities, travel, contacts) =
-            (Shared::new(velocities), Shared::new(travel), contacts.map(Shared::new));
+        let (velocities, delta_pose, contacts) =
+            (Shared::new(velocities), Shared::new(delta_pose), contacts.map(Shared::new));
         let step = Step {
             params,
             fields,
             bodies,
             velocities,
-            travel,
+            delta_pose,
             links,
             contacts,
             joints: Shared::new(joints),
@@ -161,6 +170,7 @@ impl<D: Solve> Solver<D> {
         for found in self.found.iter_mut().chain([&mut self.findings]) {
             found.contacts.clear();
             found.fast_bodies.clear();
+            found.lost_bodies.clear();
             found.broken_joints.clear();
             found.opened_joints.clear();
             found.whips.clear();
@@ -170,15 +180,17 @@ impl<D: Solve> Solver<D> {
         for found in self.found.iter_mut() {
             self.findings.contacts.append(&mut found.contacts);
             self.findings.fast_bodies.append(&mut found.fast_bodies);
+            self.findings.lost_bodies.append(&mut found.lost_bodies);
             self.findings.broken_joints.append(&mut found.broken_joints);
             self.findings.opened_joints.append(&mut found.opened_joints);
             self.findings.whips.append(&mut found.whips);
         }
         let Findings { contacts, fast_bodies, .. } = &mut self.findings;
         let shift = contacts.iter().fold(1, |all, item| all | item.index()).ilog2() + 1;
-        let item_of = |number: usize| Item::new(number >> shift, number & ((1 << shift) - 1));
+        let item_of = |number: usize| ConstraintIndex::new(number >> shift, number & ((1 << shift) - 1));
         sort_distinct(contacts, &mut self.bits, |item| item.table() << shift | item.index(), item_of);
         sort_distinct(fast_bodies, &mut self.bits, |row| row as usize, |number| number as u32);
+        self.findings.lost_bodies.sort_unstable();
         self.findings.broken_joints.sort_unstable();
         self.findings.opened_joints.sort_unstable();
     }

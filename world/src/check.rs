@@ -1,12 +1,18 @@
-//! The checks that edits share. Each names the argument in its error.
+//! The checks that edits and audits share. Each names the argument in its error.
 
-use rockslide_core::error::{check_range, invalid};
-use rockslide_core::{Dim, Error, Position, Rotation, Vector, record, tuning};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use rockslide_core::error::{check_range, invalid, limit};
+use rockslide_core::{Dim, Error, Position, Rotation, Vector, Wide, record, tuning};
 
 /// The greatest force, torque or impulse: enough to bring the heaviest body to the greatest speed at once.
 pub(crate) const MAX_EFFORT: f32 = 1e30;
 /// The greatest magnitude of a setting that has no natural limit, such as a friction or a damping.
 pub(crate) const MAX_SETTING: f32 = 1e12;
+
+/// The most objects of a kind. Slots and rows leave their top bits to flags.
+pub(crate) const MAX_OBJECTS: usize = 1 << 26;
 
 record! {
     /// An optional number, as plain data.
@@ -122,4 +128,58 @@ pub(crate) fn in_speed_range<V: Vector<f32>>(vector: V) -> V {
 
 pub(crate) fn in_effort_range<V: Vector<f32>>(vector: V) -> V {
     vector.upper(V::uniform(-MAX_EFFORT)).lower(V::uniform(MAX_EFFORT))
+}
+
+/// Returns an [`Error::Corrupt`] with the message unless the condition holds.
+macro_rules! ensure {
+    ($holds:expr, $($message:tt)*) => {
+        let holds: bool = $holds;
+        if !holds {
+            return Err(rockslide_core::error::corrupt(format_args!($($message)*)));
+        }
+    };
+}
+pub(crate) use ensure;
+
+/// Whether every number of a value is finite.
+pub(crate) fn is_finite<W: Wide<f32>>(value: &W) -> bool {
+    bytemuck::cast_slice::<W, f32>(std::slice::from_ref(value)).iter().all(|number| number.is_finite())
+}
+
+/// Whether no item comes twice.
+pub(crate) fn are_distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> bool {
+    let mut items: Vec<T> = items.into_iter().collect();
+    items.sort_unstable();
+    items.is_sorted_by(|a, b| a < b)
+}
+
+pub(crate) fn check_room(quantity: &str, count: usize) -> Result<(), Error> {
+    if count > MAX_OBJECTS {
+        Err(limit(quantity, count, format_args!("at most {}", MAX_OBJECTS)))
+    } else {
+        Ok(())
+    }
+}
+
+/// Counts the refusals that a correct program never meets.
+#[derive(Default)]
+pub(crate) struct Misuse(AtomicU64);
+
+impl Misuse {
+    /// Passes a result through, and counts it if it is such a refusal.
+    #[inline]
+    pub fn counted<T>(&self, result: Result<T, Error>) -> Result<T, Error> {
+        if let Err(Error::Stale { .. } | Error::Invalid { .. }) = result {
+            self.add(1);
+        }
+        result
+    }
+
+    pub fn add(&self, count: u64) {
+        self.0.fetch_add(count, Relaxed);
+    }
+
+    pub fn count(&self) -> u64 {
+        self.0.load(Relaxed)
+    }
 }

@@ -1,78 +1,43 @@
 //! The state and the step of the Rockslide physics engine.
 //!
 //! This is an inner crate with no stable API. Games depend on `rockslide`.
+//!
+//! Each module uses only those in the groups above its own. `docs/architecture.md` says what each is for.
 
-mod audit;
-mod body;
-mod character;
+mod canvas;
 mod check;
-mod counters;
-mod draw;
-mod edit;
-mod events;
-mod explosion;
-mod hooks;
-mod inspect;
-mod joint;
-mod journal;
-mod memory;
-mod mover;
-mod pair;
-mod query;
-mod rules;
-mod sensor;
-mod shape;
-mod shatter;
-mod sleep;
-mod snapshot;
-mod soft;
 mod space;
+mod store;
+mod tuning;
+
+mod rigid;
+
+mod query;
+
+mod systems;
+
+mod demand;
+mod edit;
 mod state;
 mod step;
-mod survey;
-mod ties;
-mod vehicle;
-mod voxels;
-mod water;
+
+mod inspect;
+mod persist;
 mod world;
 
+pub use canvas::{Color, DrawLayers, Painter};
+pub use check::Maybe;
+pub use edit::Edit;
+pub use inspect::{Counters, Memory};
+pub use persist::{Difference, Divergence, Recording, Replayed, SIMULATION_REVISION, Snapshot};
+pub use query::*;
+pub use rigid::*;
 pub use rockslide_collide as collide;
 pub use rockslide_core as base;
-pub use rockslide_jobs::Jobs;
-pub use rockslide_solver::{Control, ForceField, Placement, Spring, Strength, Twist};
-
-pub use body::{BodyEdit, BodyKind, BodyMass, BodyProps, BodySpec, BodyView, Push, checked_placement};
-pub use character::{
-    CharacterEdit, CharacterId, CharacterProps, CharacterSpec, CharacterView, Encounter, Stride,
-};
-pub use check::Maybe;
-pub use counters::Counters;
-pub use draw::{Color, DrawLayers, Painter};
-pub use edit::{Edit, FieldId};
-pub use events::{ContactEvent, EventLog, MovedEvent, Parting, Party};
-pub use explosion::Explosion;
-pub use hooks::{Answer, AnswerPoint, Hooks, Question, WorldView};
-pub use inspect::Touch;
-pub use joint::{
-    BrokenJoint, FrameAlong, JointKind, JointProps, JointSpec, JointTuning, JointView, Mount, Pulleys, SWING,
-    TRAVEL, TWIST,
-};
-pub use journal::{Divergence, Recording, Replayed};
-pub use memory::Memory;
-pub use mover::Capsule;
-pub use query::mover::{KitScratch, solve_planes};
-pub use query::{Cast, CastHit, Cloud, Form, Patch, PatchScratch, Posed, Proximity, Region, Search, Sieve};
-pub use rules::Rules;
-pub use sensor::Visit;
-pub use shape::{Combine, Filter, Material, ShapeProps, ShapeSpec, ShapeView};
-pub use shatter::Shard;
-pub use snapshot::{Difference, SIMULATION_REVISION, Snapshot};
-pub use soft::{
-    Fabric, Holder, Simplex, SoftBodyId, SoftEdit, SoftHit, SoftProps, SoftSpec, SoftSubsteps, SoftView,
-};
-pub use space::Space;
-pub use step::Profile;
-pub use vehicle::*;
-pub use voxels::{Cells, FragmentEvent};
-pub use water::{WaterId, WaterVolume};
+pub use rockslide_jobs::{Jobs, with_default_fenv, with_default_rounding};
+pub use rockslide_solver::{Control, ForceField, Placement, Spring, Strength, Twist, Wrench};
+pub use space::{FrameAlong, Simplex, Space};
+pub use step::{EventLog, Profile};
+pub use store::{Names, Slot};
+pub use systems::*;
 pub use world::World;

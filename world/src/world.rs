@@ -1,18 +1,26 @@
 //! A world: its state, and the machinery that steps it.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use rockslide_core::error::{check_range, limit};
-use rockslide_core::{BodyId, Error, Handle, ShapeId, Simd, StateHash, tuning};
-use rockslide_jobs::Jobs;
+use rockslide_core::{BodyId, Error, Handle, JointId, ShapeId, Simd, StateHash, tuning};
+use rockslide_jobs::{Jobs, chunks, with_default_rounding};
 use rockslide_solver::ForceField;
 
-use crate::hooks::{Hooks, Referee};
-use crate::journal::{Recorder, Witness};
-use crate::query::Spill;
-use crate::state::{Slots, State};
-use crate::step::Scratch;
-use crate::{BodyView, Counters, Edit, EventLog, FieldId, Profile, Rules, ShapeView, Space};
+use crate::check::{MAX_OBJECTS, Misuse};
+use crate::demand::Demand;
+use crate::edit::Edit;
+use crate::inspect::Memory;
+use crate::persist::{HookRecorder, Recorder};
+use crate::query::{Overflow, Scene};
+use crate::rigid::{
+    BodyView, ContactIndex, FieldId, HookDispatcher, Hooks, JointView, Rigid, ShapeView, SharedSurvey, Touch,
+    WorldSettings,
+};
+use crate::space::Space;
+use crate::state::State;
+use crate::step::{EventLog, Profile, Scratch};
+use crate::store::heap::Heap;
+use crate::store::{BodySlot, JointSlot, ShapeSlot};
+use crate::systems::SystemsView;
 
 /// With less awake or edited than this, waking other threads costs more than it saves.
 const WORTH_THREADS: usize = 384;
@@ -23,17 +31,26 @@ pub struct World<D: Space> {
     pub(crate) state: State<D>,
     pub(crate) jobs: Jobs,
     simd: Simd,
-    scratch: Scratch<D>,
+    pub(crate) scratch: Scratch<D>,
+    /// Whether a step began and did not end, as when a hook panics. Its scratch then holds half-done work.
+    is_interrupted: bool,
+    /// Whether the coming step is known not to be crowded.
+    has_room: bool,
+    /// The least work that is shared among threads.
+    pub(crate) worth_threads: usize,
     /// The ids that the last edit made.
     made: Vec<Handle>,
     profile: Profile,
-    misuse: AtomicU64,
-    pub(crate) spill: Spill,
-    pub(crate) contact_index: crate::inspect::ContactIndex,
+    pub(crate) misuse: Misuse,
+    pub(crate) overflow: Overflow,
+    pub(crate) contact_index: ContactIndex,
     pub(crate) recorder: Option<Box<Recorder>>,
     /// The figures of it that steps measure.
-    pub(crate) memory: crate::Memory,
-    pub(crate) survey: crate::survey::SharedSurvey,
+    pub(crate) memory: Memory,
+    pub(crate) survey: SharedSurvey,
+    demand: Demand,
+    /// Whether it plays a recording of a release that never vacated slots, and so must give out the same ids.
+    pub(crate) keeps_free_slots: bool,
 }
 
 /// The threads for a setting.
@@ -45,9 +62,13 @@ pub(crate) fn jobs_for(threads: usize) -> Result<Jobs, Error> {
 
 impl<D: Space> World<D> {
     /// An empty world. Zero threads means the current rayon pool.
-    pub fn new(rules: Rules<D>, threads: usize, simd: Simd) -> Result<Self, Error> {
-        rules.validate()?;
-        Ok(Self::around(State::new(rules, simd), jobs_for(threads)?, simd))
+    pub fn new(settings: WorldSettings<D>, threads: usize, simd: Simd) -> Result<Self, Error> {
+        settings.validate()?;
+        Ok(Self::around(
+            State { rigid: Rigid::new(settings, simd), systems: Default::default() },
+            jobs_for(threads)?,
+            simd,
+        ))
     }
 
     pub(crate) fn around(state: State<D>, jobs: Jobs, simd: Simd) -> Self {
@@ -57,14 +78,19 @@ impl<D: Space> World<D> {
             jobs,
             simd,
             scratch,
+            is_interrupted: false,
+            has_room: false,
+            worth_threads: WORTH_THREADS,
             made,
             profile,
             misuse,
-            spill: Spill::default(),
+            overflow: Overflow::default(),
             contact_index: Default::default(),
             recorder: None,
             survey: Default::default(),
             memory: Default::default(),
+            demand: Default::default(),
+            keeps_free_slots: false,
         }
     }
 
@@ -81,7 +107,7 @@ impl<D: Space> World<D> {
     /// Sets the widest lanes that it uses.
     pub fn set_simd(&mut self, simd: Simd) {
         self.simd = simd;
-        self.state.broad_phase.set_simd(simd);
+        self.state.rigid.set_simd(simd);
     }
 
     /// The widest lanes that it uses.
@@ -92,10 +118,7 @@ impl<D: Space> World<D> {
     /// Passes a result through, and counts it if it is a refusal that a correct program never meets.
     #[inline]
     pub fn counted<T>(&self, result: Result<T, Error>) -> Result<T, Error> {
-        if let Err(Error::Stale { .. } | Error::Invalid { .. }) = result {
-            self.misuse.fetch_add(1, Ordering::Relaxed);
-        }
-        result
+        self.misuse.counted(result)
     }
 
     /// Applies an edit, and returns the ids of what it made.
@@ -104,7 +127,9 @@ impl<D: Space> World<D> {
         if let Edit::Sleep(_) = edit {
             self.contact_index.reset();
         }
-        let outcome = self.state.apply(&edit, &self.jobs, &mut self.scratch, &mut self.made);
+        let outcome = with_default_rounding(|| {
+            self.state.apply(&edit, &self.jobs, &mut self.scratch.systems, &mut self.made)
+        });
         if let (Ok(()), Some(recorder)) = (&outcome, &mut self.recorder) {
             recorder.edit(&edit, &self.made);
         }
@@ -114,11 +139,11 @@ impl<D: Space> World<D> {
     /// Whether a [`Self::step`] that follows at once would be taken.
     pub fn check_step(&mut self, dt: f32) -> Result<(), Error> {
         self.counted(check_range("dt", dt, 0.0, tuning::MAX_TIME_STEP))?;
-        if !self.scratch.has_room && self.state.may_be_crowded() {
-            self.jobs.run(self.state.shapes.marked.len() >= WORTH_THREADS, |team| {
-                self.state.check_crowding(team)
+        if !self.has_room && self.state.rigid.may_be_crowded() {
+            self.jobs.run(self.state.rigid.edited_shapes().len() >= self.worth_threads, |team| {
+                self.state.rigid.check_crowding(team)
             })?;
-            self.scratch.has_room = true;
+            self.has_room = true;
         }
         Ok(())
     }
@@ -137,128 +162,184 @@ impl<D: Space> World<D> {
     ) -> Result<(), Error> {
         self.audit_if_asked();
         self.check_step(dt)?;
-        self.scratch.has_room = false;
-        self.spill.clear();
+        self.scramble_if_asked();
+        (self.has_room, self.is_interrupted) = (false, true);
+        self.overflow.clear();
         self.contact_index.reset();
         let mut decisions = self.recorder.as_ref().map(|_| Vec::new());
-        let hooks = &mut Witness { hooks, decisions: decisions.as_mut() };
-        let referee = &mut Referee { hooks, misuse: 0 };
+        let hooks = &mut HookRecorder { hooks, decisions: decisions.as_mut() };
+        let dispatcher = &mut HookDispatcher { hooks, misuse: 0 };
         let Self { state, scratch, .. } = self;
-        let params = state.rules.params(self.simd, dt, state.pace);
-        state.pace = params.pace;
-        let work = state.bodies.awake.len().max(state.shapes.awake.len()).max(state.shapes.marked.len());
-        let work = work.max(state.awake_particles() / 4);
-        self.profile =
-            self.jobs.run(work >= WORTH_THREADS, |team| state.step(team, &params, scratch, referee, log));
-        *self.misuse.get_mut() += referee.misuse;
-        self.memory.note_scratch(self.scratch.bytes() + crate::memory::Heap::heap_bytes(log));
+        let (params, rigid) = (state.rigid.params_for_step(self.simd, dt), &mut state.rigid);
+        rigid.collect_news(state.systems.want_news());
+        let work =
+            rigid.awake_bodies().len().max(rigid.awake_shapes().len()).max(rigid.edited_shapes().len());
+        let (work, load) = (work.max(state.systems.work()), state.step_load());
+        self.profile = self
+            .jobs
+            .run(work >= self.worth_threads, |team| state.step((team, &params), scratch, dispatcher, log));
+        self.is_interrupted = false;
+        self.misuse.add(dispatcher.misuse);
+        if !self.keeps_free_slots {
+            self.state.give_up_free_slots();
+        }
+        self.demand.end_step(load, &mut self.state, &mut self.scratch, log);
+        self.memory
+            .note_scratch(self.scratch.rigid.bytes() + self.scratch.systems.heap_bytes() + log.heap_bytes());
         self.recorder.iter_mut().for_each(|recorder| recorder.step(dt, decisions.take(), &self.state));
         self.audit_if_asked();
         Ok(())
     }
 
+    /// Drops what a step that never ended left in the scratch.
+    pub(crate) fn forget_interrupted_step(&mut self) {
+        if std::mem::take(&mut self.is_interrupted) {
+            self.scratch = Scratch::default();
+        }
+    }
+
     /// Makes room for this many more awake bodies and shapes.
     pub fn reserve(&mut self, bodies: usize, shapes: usize) -> Result<(), Error> {
-        self.counted(check_range("bodies", bodies, 0, Slots::MAX).and(check_range(
+        self.counted(check_range("bodies", bodies, 0, MAX_OBJECTS).and(check_range(
             "shapes",
             shapes,
             0,
-            Slots::MAX,
+            MAX_OBJECTS,
         )))?;
-        self.state.bodies.awake.reserve(bodies);
-        self.state.shapes.awake.reserve(shapes);
+        self.state.rigid.reserve(bodies, shapes);
         Ok(())
     }
 
     /// Its settings.
-    pub fn rules(&self) -> &Rules<D> {
-        &self.state.rules
+    pub fn settings(&self) -> &WorldSettings<D> {
+        self.state.rigid.settings()
     }
 
     /// The number of steps taken.
     pub fn steps(&self) -> u64 {
-        self.state.steps.get()
+        self.state.rigid.steps()
     }
 
     /// Whether a body exists.
     pub fn has_body(&self, id: BodyId) -> bool {
-        self.state.bodies.ids.contains(id.0)
+        self.state.rigid.body_ids().contains(id.0)
     }
 
     /// Whether a shape exists.
     pub fn has_shape(&self, id: ShapeId) -> bool {
-        self.state.shapes.ids.contains(id.0)
+        self.state.rigid.shape_ids().contains(id.0)
     }
 
     /// Whether a force field exists.
     pub fn has_field(&self, id: FieldId) -> bool {
-        self.state.field_ids.contains(id.0)
+        self.state.rigid.field_place(id).is_ok()
     }
 
     /// A body.
     #[inline]
     pub fn body(&self, id: BodyId) -> Result<BodyView<'_, D>, Error> {
-        self.counted(self.state.body_slot(id)).map(|slot| self.body_in(slot))
+        self.counted(self.state.rigid.body_slot(id)).map(|slot| self.body_in(slot))
     }
 
     /// The body in a slot that is known to be occupied.
     #[inline]
-    pub fn body_in(&self, slot: u32) -> BodyView<'_, D> {
-        BodyView { state: &self.state, slot }
+    pub fn body_in(&self, slot: BodySlot) -> BodyView<'_, D> {
+        self.state.rigid.body(slot)
     }
 
     /// A shape.
     #[inline]
     pub fn shape(&self, id: ShapeId) -> Result<ShapeView<'_, D>, Error> {
-        self.counted(self.state.shape_slot(id)).map(|slot| self.shape_in(slot))
+        self.counted(self.state.rigid.shape_slot(id)).map(|slot| self.shape_in(slot))
     }
 
     /// The shape in a slot that is known to be occupied.
     #[inline]
-    pub fn shape_in(&self, slot: u32) -> ShapeView<'_, D> {
-        ShapeView { state: &self.state, slot }
+    pub fn shape_in(&self, slot: ShapeSlot) -> ShapeView<'_, D> {
+        self.state.rigid.shape(slot)
     }
 
     /// A force field.
     pub fn field(&self, id: FieldId) -> Result<&ForceField<D>, Error> {
-        self.counted(self.state.field_place(id)).map(|place| &self.state.fields[place])
+        self.counted(self.state.rigid.field_place(id)).map(|place| &self.state.rigid.fields()[place])
     }
 
     /// All bodies, by ascending slot.
     pub fn bodies(&self) -> impl Iterator<Item = BodyView<'_, D>> {
-        self.state.bodies.ids.iter().map(|slot| self.body_in(slot))
+        self.state.rigid.body_ids().iter().map(|slot| self.body_in(slot))
     }
 
     /// The first body in this slot or a later one.
     pub fn body_from(&self, slot: u32) -> Option<BodyId> {
-        let ids = &self.state.bodies.ids;
-        (slot..ids.span() as u32).find(|&slot| ids.is_occupied(slot)).map(|slot| BodyId(ids.handle(slot)))
+        let ids = self.state.rigid.body_ids();
+        (slot..ids.span() as u32)
+            .map(BodySlot::new)
+            .find(|&slot| ids.is_occupied(slot))
+            .map(|slot| BodyId(ids.handle(slot)))
     }
 
     /// All shapes, by ascending slot.
     pub fn shapes(&self) -> impl Iterator<Item = ShapeView<'_, D>> {
-        self.state.shapes.ids.iter().map(|slot| self.shape_in(slot))
+        self.state.rigid.shape_ids().iter().map(|slot| self.shape_in(slot))
     }
 
     /// All force fields, oldest first.
     pub fn fields(&self) -> impl Iterator<Item = FieldId> {
-        self.state.field_handles.iter().copied().map(FieldId)
+        self.state.rigid.field_ids()
+    }
+
+    /// Whether a joint exists.
+    pub fn has_joint(&self, id: JointId) -> bool {
+        self.state.rigid.joint_ids().contains(id.0)
+    }
+
+    /// A joint.
+    pub fn joint(&self, id: JointId) -> Result<JointView<'_, D>, Error> {
+        self.counted(self.state.rigid.joint_slot(id)).map(|slot| self.joint_in(slot))
+    }
+
+    /// The joint in a slot that is known to be occupied.
+    pub fn joint_in(&self, slot: JointSlot) -> JointView<'_, D> {
+        self.state.rigid.joint(slot)
+    }
+
+    /// All joints, by ascending slot.
+    pub fn joints(&self) -> impl Iterator<Item = JointView<'_, D>> {
+        self.state.rigid.joint_ids().iter().map(|slot| self.joint_in(slot))
+    }
+
+    /// Visits the contacts of the body in a slot, or all of them, in no set order.
+    pub fn visit_contacts(&self, body: Option<BodySlot>, visit: &mut dyn FnMut(Touch<D>)) {
+        self.state.rigid.visit_contacts(&self.contact_index, body, visit);
+    }
+
+    /// What queries look at.
+    #[inline]
+    pub fn scene(&self) -> Scene<'_, D> {
+        Scene { rigid: &self.state.rigid, overflow: &self.overflow }
+    }
+
+    /// Its game systems.
+    #[inline]
+    pub fn systems(&self) -> SystemsView<'_, D> {
+        SystemsView { rigid: &self.state.rigid, systems: &self.state.systems, misuse: &self.misuse }
+    }
+
+    /// Has the world's threads fill `items`, a block at a time. `fill` gets the index of a block's first item.
+    pub fn share_out<T: Send>(
+        &self,
+        items: &mut [T],
+        block_len: usize,
+        fill: &(dyn Fn(usize, &mut [T]) + Sync),
+    ) {
+        self.jobs.run(items.len() > block_len, |team| {
+            team.for_each_part(chunks(items, block_len), |block, items, _| fill(block * block_len, items));
+        });
     }
 
     /// A hash of everything that a step reads.
     pub fn state_hash(&self) -> u64 {
         self.state.state_hash()
-    }
-
-    /// How much of everything it holds.
-    pub fn counters(&self) -> Counters {
-        let misuse = self.misuse.load(Ordering::Relaxed);
-        Counters {
-            lanes: self.simd.lanes(),
-            threads: self.jobs.threads(),
-            misuse,
-            ..self.with_survey(|survey| self.state.counters(survey))
-        }
     }
 
     /// Where the time of the last step went.
@@ -270,7 +351,7 @@ impl<D: Space> World<D> {
 impl<D: Space> Clone for World<D> {
     fn clone(&self) -> Self {
         let mut state = self.state.clone();
-        state.plan_is_stale = true;
+        state.rigid.forget_plan();
         Self::around(state, self.jobs.clone(), self.simd)
     }
 }

@@ -2,6 +2,7 @@
 
 use rockslide_world::base::Error;
 use rockslide_world::collide::d2::Geometry as Form;
+use rockslide_world::with_default_fenv;
 
 use super::IntoVector;
 use super::shared::{Geometry, vector, vectors};
@@ -9,45 +10,45 @@ use super::shared::{Geometry, vector, vectors};
 impl Geometry {
     /// A circle around the origin.
     pub fn circle(radius: f32) -> Self {
-        Self(Form::circle(radius))
+        with_default_fenv(|| Self(Form::circle(radius)))
     }
 
     /// A rectangle around the origin, by its full size.
     pub fn rectangle(width: f32, height: f32) -> Self {
-        Self(Form::rectangle(width, height))
+        with_default_fenv(|| Self(Form::rectangle(width, height)))
     }
 
     /// An upright capsule around the origin. The height includes its caps.
     pub fn capsule(height: f32, radius: f32) -> Self {
-        Self(Form::capsule(height, radius))
+        with_default_fenv(|| Self(Form::capsule(height, radius)))
     }
 
     /// A two-sided line. It has no area, and so no mass, until it is [`rounded`](Self::rounded).
     pub fn segment(from: impl IntoVector, to: impl IntoVector) -> Self {
-        Self(Form::segment(vector(from), vector(to)))
+        with_default_fenv(|| Self(Form::segment(vector(from), vector(to))))
     }
 
     /// This geometry grown by a radius on all sides. A chain cannot be rounded.
     #[must_use]
     pub fn rounded(self, radius: f32) -> Self {
-        Self(self.0.rounded(radius))
+        with_default_fenv(|| Self(self.0.rounded(radius)))
     }
 
     /// The convex hull of some points, in any order. It may have up to 8 vertices; for more, or for a
     /// concave outline, see [`decompose`](Self::decompose).
     pub fn polygon<V: IntoVector + Copy>(points: &[V]) -> Result<Self, Error> {
-        Form::polygon(&vectors(points)).map(Self)
+        with_default_fenv(|| Form::polygon(&vectors(points)).map(Self))
     }
 
     /// Convex polygons that together cover a simple outline of up to 1,024 points, in either winding.
     pub fn decompose<V: IntoVector + Copy>(outline: &[V]) -> Result<Vec<Self>, Error> {
-        Ok(Form::decompose(&vectors(outline))?.into_iter().map(Self).collect())
+        with_default_fenv(|| Ok(Form::decompose(&vectors(outline))?.into_iter().map(Self).collect()))
     }
 
     /// A run of one-sided links, on whose seams nothing snags. Walking along the points, a link stops only
     /// what comes from the right, so a floor runs toward -x.
     pub fn chain<V: IntoVector + Copy>(points: &[V]) -> Result<Self, Error> {
-        Form::chain(&vectors(points)).map(Self)
+        with_default_fenv(|| Form::chain(&vectors(points)).map(Self))
     }
 
     /// A [`chain`](Self::chain) that joins its neighbours smoothly: `before` and `after` are their next
@@ -57,11 +58,13 @@ impl Geometry {
         before: Option<V>,
         after: Option<V>,
     ) -> Result<Self, Error> {
-        Form::chain_with_ghosts(&vectors(points), before.map(vector), after.map(vector)).map(Self)
+        with_default_fenv(|| {
+            Form::chain_with_ghosts(&vectors(points), before.map(vector), after.map(vector)).map(Self)
+        })
     }
 
     /// A closed [`chain`](Self::chain). A counter-clockwise loop keeps things out, a clockwise one in.
     pub fn chain_loop<V: IntoVector + Copy>(points: &[V]) -> Result<Self, Error> {
-        Form::chain_loop(&vectors(points)).map(Self)
+        with_default_fenv(|| Form::chain_loop(&vectors(points)).map(Self))
     }
 }

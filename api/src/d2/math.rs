@@ -2,6 +2,7 @@
 
 use glam::{DVec2, Vec2};
 use rockslide_world::base::{self, Rotation as _};
+use rockslide_world::with_default_rounding;
 
 use super::shared::Engine;
 
@@ -47,7 +48,7 @@ macro_rules! convert_number {
         }
         impl $name for f64 {
             fn $method(self) -> f32 {
-                self as f32
+                with_default_rounding(|| self as f32)
             }
         }
     };
@@ -71,7 +72,7 @@ impl Engine for base::Rot2 {
     type Public = f32;
     #[inline]
     fn public(self) -> f32 {
-        self.turn()
+        with_default_rounding(|| self.turn())
     }
     #[inline]
     fn of(angle: f32) -> Self {
@@ -80,17 +81,21 @@ impl Engine for base::Rot2 {
     }
     /// The arc tangent can be a few units in the last place from the angle that was given.
     fn exact(self) -> f32 {
-        let near = self.turn();
-        let neighbours =
-            (0..17).map(|step: i32| near.to_bits().wrapping_add_signed((step + 1) / 2 * (1 - step % 2 * 2)));
-        neighbours.map(f32::from_bits).find(|&angle| Self::of(angle) == self).unwrap_or(near)
+        with_default_rounding(|| {
+            let near = self.turn();
+            let neighbours = (0..17)
+                .map(|step: i32| near.to_bits().wrapping_add_signed((step + 1) / 2 * (1 - step % 2 * 2)));
+            neighbours.map(f32::from_bits).find(|&angle| Self::of(angle) == self).unwrap_or(near)
+        })
     }
 }
 
 /// A vector turned counter-clockwise by an angle, with the same bits on every platform.
 pub fn rotate_vector(rotation: impl IntoRotation, vector: impl IntoVector) -> Vec2 {
-    base::Rotation::rotate(base::Rot2::of(rotation.into_rotation()), Engine::of(vector.into_vector()))
-        .public()
+    with_default_rounding(|| {
+        base::Rotation::rotate(base::Rot2::of(rotation.into_rotation()), Engine::of(vector.into_vector()))
+            .public()
+    })
 }
 
 /// A rotated vector, in `f64`.

@@ -1,9 +1,8 @@
 //! Cells that fell off a voxel grid.
 
 use glam::DVec3;
-use rockslide_world::base::{self, Aabb, BodyId, Error, Pose, Rotation as _, Vector as _};
-use rockslide_world::collide::d3::{Block, Geometry as Form};
-use rockslide_world::{FragmentEvent, ShapeSpec};
+use rockslide_world::base::{BodyId, Error};
+use rockslide_world::{FragmentEvent, with_default_fenv};
 
 use super::math::D;
 use super::shared::Engine;
@@ -27,30 +26,18 @@ pub struct Fragment {
     pub center: DVec3,
     /// Its bounds in the world. On a turned grid they are those of its turned bounds.
     pub bounds: Bounds,
-    /// Its centre of mass, in the grid's frame.
-    local_center: base::Vec3,
     event: FragmentEvent<D>,
 }
 
 impl Fragment {
     fn of(step: u64, event: &FragmentEvent<D>) -> Self {
-        let (blocks, size) = (&event.clump.blocks, f64::from(event.cell_size));
-        let cell_count = blocks.iter().fold(0, |sum: u64, block| sum.saturating_add(block.len()));
-        let local_center = base::Vec3::from_axes(|axis| {
-            let moment = |block: &Block| {
-                (f64::from(block.start[axis]) + f64::from(block.end[axis])) * block.len() as f64
-            };
-            (0.5 * blocks.iter().map(moment).sum::<f64>() / cell_count as f64 * size) as f32
-        });
-        let turn = Pose { rotation: event.frame.rotation, ..Pose::identity() };
         Self {
             step,
-            source: Participant::of(event.party),
-            cell_count,
-            mass: (cell_count as f64 * size * size * size * f64::from(event.props.density)) as f32,
-            center: event.frame.position.moved(turn.apply(local_center)).public(),
-            bounds: Bounds::around(event.frame, extent_of(event.clump.bounds(), event.cell_size).posed(turn)),
-            local_center,
+            source: Participant::of(event.participant),
+            cell_count: event.cell_count(),
+            mass: event.mass(),
+            center: event.center().public(),
+            bounds: Bounds::around(event.frame, event.bounds()),
             event: event.clone(),
         }
     }
@@ -64,38 +51,25 @@ impl Fragment {
     /// A dynamic body in its place: cuboids that tile its cells, made of what the grid's shape is. The body's
     /// origin is at [`center`](Self::center), its axes are the grid's, and it moves as the grid did.
     pub fn def(&self) -> BodyDef {
-        let FragmentEvent { props, frame, velocity, cell_size, ref clump, .. } = self.event;
-        let body = BodyDef::dynamic()
-            .at(self.center)
-            .rotation(frame.rotation.public())
-            .velocity(velocity.at(frame.rotation.rotate(self.local_center)).public())
-            .angular_velocity(velocity.angular.public());
-        clump.blocks.iter().fold(body, |body, &block| {
-            let cells = base::Vec3::from_axes(|axis| block.end[axis] as f32 - block.start[axis] as f32);
-            body.shape(ShapeDef::of(ShapeSpec {
-                geometry: Form::Cuboid { half_extents: cells * (0.5 * cell_size) },
-                pose: Pose {
-                    position: extent_of(block, cell_size).center() - self.local_center,
-                    ..Pose::identity()
-                },
-                props,
-                part_materials: None,
-            }))
+        with_default_fenv(|| {
+            let velocity = self.event.velocity_at_center();
+            let body = BodyDef::dynamic()
+                .at(self.center)
+                .rotation(self.event.frame.rotation.public())
+                .velocity(velocity.linear.public())
+                .angular_velocity(velocity.angular.public());
+            self.event.shapes().map(ShapeDef::of).fold(body, BodyDef::shape)
         })
     }
-}
-
-fn extent_of(block: Block, cell_size: f32) -> Aabb<D> {
-    let [min, max] =
-        [block.start, block.end].map(|cell| base::Vec3::from_axes(|axis| cell[axis] as f32 * cell_size));
-    Aabb { min, max }
 }
 
 impl Events {
     /// The fragments that fell off voxel grids as the step began, by ascending shape.
     pub fn fragments(&self) -> &[Fragment] {
         let (log, list) = self.fragment_list();
-        list.get(|list| list.extend(log.fragments.iter().map(|event| Fragment::of(log.step, event))))
+        list.get(|list| {
+            list.extend(log.systems.fragments.iter().map(|event| Fragment::of(log.rigid.step, event)))
+        })
     }
 }
 

@@ -1,7 +1,9 @@
 //! The 3D kinds of geometry.
 
 use rockslide_world::base::Error;
+use rockslide_world::base::error::invalid;
 use rockslide_world::collide::d3::Geometry as Form;
+use rockslide_world::with_default_fenv;
 
 use super::IntoVector;
 use super::shared::{Geometry, vector, vectors};
@@ -9,38 +11,38 @@ use super::shared::{Geometry, vector, vectors};
 impl Geometry {
     /// A sphere around the origin.
     pub fn sphere(radius: f32) -> Self {
-        Self(Form::sphere(radius))
+        with_default_fenv(|| Self(Form::sphere(radius)))
     }
 
     /// A box around the origin, by its full size.
     pub fn cuboid(x: f32, y: f32, z: f32) -> Self {
-        Self(Form::cuboid(x, y, z))
+        with_default_fenv(|| Self(Form::cuboid(x, y, z)))
     }
 
     /// An upright capsule around the origin. The height includes its caps.
     pub fn capsule(height: f32, radius: f32) -> Self {
-        Self(Form::capsule(height, radius))
+        with_default_fenv(|| Self(Form::capsule(height, radius)))
     }
 
     /// An upright cylinder around the origin. It is truly round.
     pub fn cylinder(height: f32, radius: f32) -> Self {
-        Self(Form::cylinder(height, radius))
+        with_default_fenv(|| Self(Form::cylinder(height, radius)))
     }
 
     /// The convex hull of any cloud of points. One of more than 64 vertices is simplified to 64.
     pub fn hull<V: IntoVector + Copy>(points: &[V]) -> Result<Self, Error> {
-        Form::hull(&vectors(points)).map(Self)
+        with_default_fenv(|| Form::hull(&vectors(points)).map(Self))
     }
 
     /// Everything behind the plane through the origin with this outward normal. Not for dynamic bodies.
     pub fn half_space(normal: impl IntoVector) -> Self {
-        Self(Form::half_space(vector(normal)))
+        with_default_fenv(|| Self(Form::half_space(vector(normal))))
     }
 
     /// An open surface of one-sided triangles, counter-clockwise from the front. Not for dynamic bodies.
     /// Duplicate vertices, slivers and triangles of no area are fine.
     pub fn mesh<V: IntoVector + Copy>(vertices: &[V], triangles: &[[u32; 3]]) -> Result<Self, Error> {
-        Form::mesh(&vectors(vertices), triangles).map(Self)
+        with_default_fenv(|| Form::mesh(&vectors(vertices), triangles).map(Self))
     }
 
     /// A [`mesh`](Self::mesh) with an index into its shape's
@@ -50,13 +52,26 @@ impl Geometry {
         triangles: &[[u32; 3]],
         materials: &[u16],
     ) -> Result<Self, Error> {
-        Form::mesh_with_materials(&vectors(vertices), triangles, materials).map(Self)
+        with_default_fenv(|| Form::mesh_with_materials(&vectors(vertices), triangles, materials).map(Self))
+    }
+
+    /// This mesh with a front on both sides of every triangle, however it is wound. It stops bodies, characters
+    /// and casts from either side, and shares its triangles with the original. Any other geometry is refused.
+    pub fn two_sided(&self) -> Result<Self, Error> {
+        let mesh =
+            self.0.as_mesh().ok_or_else(|| invalid("a two-sided geometry", "of another kind", "a mesh"))?;
+        Ok(Self(Form::Mesh(mesh.clone().two_sided(true))))
+    }
+
+    /// Whether it is a mesh that was made [`two_sided`](Self::two_sided).
+    pub fn is_two_sided(&self) -> bool {
+        self.0.as_mesh().is_some_and(|mesh| mesh.is_two_sided())
     }
 
     /// Terrain from heights in rows of `columns`. The sample in column c and row r lies at
     /// `x = c * cell_size` and `z = r * cell_size`. Not for dynamic bodies.
     pub fn height_field(heights: &[f32], columns: usize, cell_size: f32) -> Result<Self, Error> {
-        Form::height_field(heights, columns, cell_size).map(Self)
+        with_default_fenv(|| Form::height_field(heights, columns, cell_size).map(Self))
     }
 
     /// A [`height_field`](Self::height_field) with a flag for each cell, row by row, that makes it a hole.
@@ -66,6 +81,6 @@ impl Geometry {
         cell_size: f32,
         holes: &[bool],
     ) -> Result<Self, Error> {
-        Form::height_field_with_holes(heights, columns, cell_size, holes).map(Self)
+        with_default_fenv(|| Form::height_field_with_holes(heights, columns, cell_size, holes).map(Self))
     }
 }

@@ -54,6 +54,11 @@ pub(super) enum GeometryForm {
         anchored: Option<bool>,
         boxes: Vec<([u32; 3], [u32; 3], u16)>,
     },
+    TwoSidedMesh {
+        vertices: Vec<Vec3>,
+        triangles: Vec<[u32; 3]>,
+        materials: Option<Vec<u16>>,
+    },
 }
 
 impl GeometryForm {
@@ -69,11 +74,15 @@ impl GeometryForm {
                 faces: Some(hull.faces().map(<[_]>::to_vec).collect()),
             },
             Form::HalfSpace { normal } => Self::HalfSpace { normal: normal.public() },
-            Form::Mesh(ref mesh) => Self::Mesh {
-                vertices: public(mesh.vertices()),
-                triangles: mesh.triangles().to_vec(),
-                materials: mesh.materials().map(<[_]>::to_vec),
-            },
+            Form::Mesh(ref mesh) => {
+                let (vertices, triangles) = (public(mesh.vertices()), mesh.triangles().to_vec());
+                let materials = mesh.materials().map(<[_]>::to_vec);
+                if mesh.is_two_sided() {
+                    Self::TwoSidedMesh { vertices, triangles, materials }
+                } else {
+                    Self::Mesh { vertices, triangles, materials }
+                }
+            }
             Form::Voxels(ref grid) => Self::Voxels {
                 size: grid.size(),
                 cell_size: grid.cell_size(),
@@ -110,6 +119,9 @@ impl GeometryForm {
             Self::Mesh { vertices, triangles, materials: None } => Geometry::mesh(&vertices, &triangles)?,
             Self::Mesh { vertices, triangles, materials: Some(materials) } => {
                 Geometry::mesh_with_materials(&vertices, &triangles, &materials)?
+            }
+            Self::TwoSidedMesh { vertices, triangles, materials } => {
+                Self::Mesh { vertices, triangles, materials }.build()?.two_sided()?
             }
             Self::Voxels { size, cell_size, anchored, boxes } => {
                 let mut grid = anchored

@@ -2,6 +2,7 @@
 
 use glam::{DQuat, DVec3, Mat3, Quat, Vec3, Vec3A};
 use rockslide_world::base::{self, Rotation as _, Vector as _};
+use rockslide_world::with_default_rounding;
 
 use super::shared::Engine;
 
@@ -43,21 +44,27 @@ convert_components!(IntoRotation::into_rotation -> Quat, Quat::from_xyzw, f32, [
 /// The rotation by an angle in radians about an axis of any length, with the same bits on every platform.
 /// A zero axis gives no rotation.
 pub fn rotation_from_axis_angle(axis: impl IntoVector, angle: f32) -> Quat {
-    let (axis, (sin, cos)) = (base::Vec3::of(axis.into_vector()), crate::trig::sin_cos(0.5 * angle));
-    match axis.length() {
-        0.0 => Quat::IDENTITY,
-        length => base::Quat { v: axis * (sin / length), w: cos }.public(),
-    }
+    with_default_rounding(|| {
+        let (axis, (sin, cos)) = (base::Vec3::of(axis.into_vector()), crate::trig::sin_cos(0.5 * angle));
+        match axis.length() {
+            0.0 => Quat::IDENTITY,
+            length => base::Quat { v: axis * (sin / length), w: cos }.public(),
+        }
+    })
 }
 
 /// `second * first`, with the same bits on every platform, which glam's product does not have.
 pub fn compose_rotations(second: impl IntoRotation, first: impl IntoRotation) -> Quat {
-    (base::Quat::of(second.into_rotation()) * base::Quat::of(first.into_rotation())).normalized().public()
+    with_default_rounding(|| {
+        (base::Quat::of(second.into_rotation()) * base::Quat::of(first.into_rotation())).normalized().public()
+    })
 }
 
 /// `rotation * vector`, with the same bits on every platform, which glam's product does not have.
 pub fn rotate_vector(rotation: impl IntoRotation, vector: impl IntoVector) -> Vec3 {
-    base::Quat::of(rotation.into_rotation()).rotate(Engine::of(vector.into_vector())).public()
+    with_default_rounding(|| {
+        base::Quat::of(rotation.into_rotation()).rotate(Engine::of(vector.into_vector())).public()
+    })
 }
 
 impl Engine for base::Vec3 {
@@ -93,8 +100,10 @@ impl Engine for base::Sym3 {
     }
     /// Takes the symmetric part.
     fn of(matrix: Mat3) -> Self {
-        let [xx, xy, xz, yx, yy, yz, zx, zy, zz] = matrix.to_cols_array();
-        Self { xx, yy, zz, xy: 0.5 * (xy + yx), xz: 0.5 * (xz + zx), yz: 0.5 * (yz + zy) }
+        with_default_rounding(|| {
+            let [xx, xy, xz, yx, yy, yz, zx, zy, zz] = matrix.to_cols_array();
+            Self { xx, yy, zz, xy: 0.5 * (xy + yx), xz: 0.5 * (xz + zx), yz: 0.5 * (yz + zy) }
+        })
     }
 }
 

@@ -1,7 +1,5 @@
 //! The soft bodies of 3D alone.
 
-use rockslide_world::Fabric;
-
 use super::shared::vectors;
 use super::{Error, IntoVector, SoftBodyDef};
 
@@ -10,7 +8,7 @@ impl SoftBodyDef {
     ///
     /// An open one is cloth. A closed one keeps its volume, or holds [`pressure`](Self::pressure).
     pub fn triangle_mesh<V: IntoVector + Copy>(points: &[V], triangles: &[[u32; 3]]) -> Result<Self, Error> {
-        Ok(Self::of_fabric(&Fabric::shell(vectors(points), triangles.as_flattened().to_vec())?))
+        Self::shell(vectors(points), triangles.as_flattened().to_vec())
     }
 
     /// A solid whose cells are these tetrahedra, of either winding, linked along their edges.
@@ -18,6 +16,6 @@ impl SoftBodyDef {
         points: &[V],
         tetrahedra: &[[u32; 4]],
     ) -> Result<Self, Error> {
-        Fabric::solid(vectors(points), tetrahedra.as_flattened().to_vec()).map(Self::of_solid)
+        Self::solid(vectors(points), tetrahedra.as_flattened().to_vec())
     }
 }

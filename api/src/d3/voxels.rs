@@ -2,11 +2,12 @@
 
 use rockslide_world::base::{Error, ShapeId};
 use rockslide_world::collide::d3::{Geometry as Form, Voxels as Grid};
-use rockslide_world::{self as engine, Cells, Edit};
+use rockslide_world::{self as engine, Cells, Edit, Slot, with_default_fenv};
 
 use super::math::D;
 use super::shared::{Engine, vector};
 use super::{Geometry, IntoPosition, IntoVector, World};
+use crate::d3::shared::world::Apply;
 
 /// A grid of cubic cells, outside any world. Each cell holds a value, and zero is empty.
 ///
@@ -21,7 +22,7 @@ impl VoxelGrid {
     /// A side may have 8,192 cells, and the grid 2^30 with each side rounded up to a multiple of 8. The cell
     /// size must be at least 0.0001, and no side longer than 100,000.
     pub fn new(size: [u32; 3], cell_size: f32) -> Result<Self, Error> {
-        Grid::new(size, cell_size).map(Self)
+        with_default_fenv(|| Grid::new(size, cell_size).map(Self))
     }
 
     /// A grid with the value that a function gives each cell. The order of the calls is not specified.
@@ -30,9 +31,11 @@ impl VoxelGrid {
         cell_size: f32,
         mut value_of: impl FnMut([u32; 3]) -> u16,
     ) -> Result<Self, Error> {
-        let mut grid = Grid::new(size, cell_size)?;
-        grid.set_all(&mut |cell| value_of(cell.map(i32::cast_unsigned)));
-        Ok(Self(grid))
+        with_default_fenv(|| {
+            let mut grid = Grid::new(size, cell_size)?;
+            grid.set_all(&mut |cell| value_of(cell.map(i32::cast_unsigned)));
+            Ok(Self(grid))
+        })
     }
 
     /// Sets whether cells need a face-to-face path to the layer y = 0, as they do by default. Without that
@@ -55,7 +58,7 @@ impl VoxelGrid {
 
     /// Sets the cells whose centres are within a radius of a point of the grid's own frame.
     pub fn set_ball(&mut self, center: impl IntoVector, radius: f32, value: u16) -> Result<(), Error> {
-        self.0.set_ball(vector(center), radius, value).map(drop)
+        with_default_fenv(|| self.0.set_ball(vector(center), radius, value).map(drop))
     }
 
     /// [`set_cell`](Self::set_cell) to zero.
@@ -148,7 +151,7 @@ reading_cells!(VoxelGrid, Voxels<'_>, VoxelsMut<'_>);
 for_both_views! {
     impl Voxels, VoxelsMut {
         fn cells(&self) -> &Grid {
-            self.world.shape_in(self.id.0.slot).voxels().expect("checked when the view was made")
+            self.world.shape_in(Slot::of(self.id)).voxels().expect("checked when the view was made")
         }
 
         /// The id of its shape.
@@ -163,14 +166,15 @@ for_both_views! {
 
         /// The cell, solid or empty, that holds a point of the world; none outside the grid.
         pub fn cell_at(&self, point: impl IntoPosition) -> Result<Option<[u32; 3]>, Error> {
-            self.world.counted(self.world.shape_in(self.id.0.slot).cell_at(Engine::of(point.into_position())))
+            let (shape, point) = (self.world.shape_in(Slot::of(self.id)), Engine::of(point.into_position()));
+            self.world.counted(with_default_fenv(|| shape.cell_at(point)))
         }
     }
 }
 
 impl VoxelsMut<'_> {
     fn set(&mut self, cells: Cells<D>, value: u16) -> Result<(), Error> {
-        self.world.apply(Edit::SetCells(self.id, cells, value)).map(drop)
+        self.world.edit(Edit::SetCells(self.id, cells, value)).map(drop)
     }
 
     /// Sets one cell, which must be in the grid.

@@ -1,7 +1,7 @@
 //! Reading a body.
 
 use rockslide_world::base::{BodyId, JointId, Lanes, Rotation as _, ShapeId};
-use rockslide_world::{BodyKind, BodyProps, BodyView};
+use rockslide_world::{BodyKind, BodyProps, BodyView, with_default_rounding};
 
 use super::convert::{self, Engine};
 use super::math::{self, Angular, D, IntoPosition, IntoVector, Position, Rotation, Vector};
@@ -123,49 +123,66 @@ for_both_views! {
 
         /// Where a point of the body's frame is in the world.
         pub fn point_to_world(&self, point: impl IntoVector) -> Position {
-            self.position() + math::rotate_exactly(self.view().placement().rotation, point.into_vector().into_position())
+            with_default_rounding(|| {
+                let offset = point.into_vector().into_position();
+                self.position() + math::rotate_exactly(self.view().placement().rotation, offset)
+            })
         }
 
         /// Where a point of the world is in the body's frame.
         pub fn point_to_local(&self, point: impl IntoPosition) -> Vector {
-            math::rotate_exactly(self.view().placement().rotation.inverse(), point.into_position() - self.position()).into_vector()
+            with_default_rounding(|| {
+                let offset = point.into_position() - self.position();
+                math::rotate_exactly(self.view().placement().rotation.inverse(), offset).into_vector()
+            })
         }
 
         /// A vector of the body's frame in world axes.
         pub fn vector_to_world(&self, vector: impl IntoVector) -> Vector {
-            math::rotate_exactly(self.view().placement().rotation, vector.into_vector().into_position()).into_vector()
+            with_default_rounding(|| {
+                let vector = vector.into_vector().into_position();
+                math::rotate_exactly(self.view().placement().rotation, vector).into_vector()
+            })
         }
 
         /// A vector of the world in the body's axes.
         pub fn vector_to_local(&self, vector: impl IntoVector) -> Vector {
-            math::rotate_exactly(self.view().placement().rotation.inverse(), vector.into_vector().into_position()).into_vector()
+            with_default_rounding(|| {
+                let vector = vector.into_vector().into_position();
+                math::rotate_exactly(self.view().placement().rotation.inverse(), vector).into_vector()
+            })
         }
 
         /// The velocity of the body at a point of the world.
         pub fn velocity_at(&self, point: impl IntoPosition) -> Vector {
-            self.view().velocity().at(convert::vector(point.into_position() - self.center_of_mass())).public()
+            with_default_rounding(|| {
+                self.view().velocity().at(convert::vector(point.into_position() - self.center_of_mass())).public()
+            })
         }
 
         /// The bounds of the body's shapes, or its origin if it has none.
         pub fn bounds(&self) -> Bounds {
-            Bounds::around(self.view().placement(), self.view().bounds())
+            with_default_rounding(|| Bounds::around(self.view().placement(), self.view().bounds()))
         }
 
         /// The energy of the body's motion, in joules.
         pub fn kinetic_energy(&self) -> f64 {
-            self.view().kinetic_energy()
+            with_default_rounding(|| self.view().kinetic_energy())
         }
 
         /// The pose to draw: that before the last step at 0, and the present one at 1. `alpha` is clamped.
         pub fn interpolated_pose(&self, alpha: f32) -> (Position, Rotation) {
-            let (from, to, alpha) = (self.view().previous_placement(), self.view().placement(), alpha.within(0.0, 1.0));
-            if alpha == 1.0 || from == to {
-                return (to.position.public(), to.rotation.public());
-            }
-            let start = from.position.public();
-            let turn = (to.rotation * from.rotation.inverse()).turn() * alpha;
-            let rotation = rockslide_world::base::RotationOf::<D>::from_turn(turn) * from.rotation;
-            (start + (to.position.public() - start) * f64::from(alpha), rotation.public())
+            with_default_rounding(|| {
+                let (from, to) = (self.view().previous_placement(), self.view().placement());
+                let alpha = alpha.within(0.0, 1.0);
+                if alpha == 1.0 || from == to {
+                    return (to.position.public(), to.rotation.public());
+                }
+                let start = from.position.public();
+                let turn = (to.rotation * from.rotation.inverse()).turn() * alpha;
+                let rotation = rockslide_world::base::RotationOf::<D>::from_turn(turn) * from.rotation;
+                (start + (to.position.public() - start) * f64::from(alpha), rotation.public())
+            })
         }
     }
 }

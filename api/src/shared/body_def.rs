@@ -73,7 +73,7 @@ def! {
         angular_damping: f32 = 0.0;
         /// A cap on the speed, beside the world's.
         max_speed: Option<f32> = None => max_speed(speed: f32) { Some(speed) };
-        /// The cap on the spin. By default 45 degrees a substep.
+        /// The cap on the spin. By default 45 degrees a substep, or what the body needs to roll at its speed, up to 60 m/s.
         max_spin: Option<f32> = None => max_spin(spin: f32) { Some(spin) };
         /// The world axes that a dynamic body cannot move along.
         locked_translations: TranslationLocks = TranslationLocks::default();

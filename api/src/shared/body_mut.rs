@@ -1,13 +1,14 @@
 //! Changing a body.
 
 use rockslide_world::base::{Bits64, BodyId, Error, Vector as _};
-use rockslide_world::{self as engine, BodyEdit, BodyKind, BodyProps, BodyView, Edit, Push, Twist};
+use rockslide_world::{self as engine, BodyEdit, BodyKind, BodyProps, BodyView, Edit, Push, Slot, Wrench};
 
 use super::MassProperties;
 use super::convert::{self, Engine, axis_bits, set_flag};
 use super::math::{
     self, D, IntoAngular, IntoPosition, IntoRotation, IntoVector, RotationLocks, TranslationLocks,
 };
+use super::world::Apply;
 
 /// A body, to change or read. A change wakes what it affects.
 pub struct BodyMut<'w> {
@@ -15,21 +16,21 @@ pub struct BodyMut<'w> {
     pub(super) id: BodyId,
 }
 
-fn linear(vector: impl IntoVector) -> Twist<D> {
-    Twist::new(convert::vector(vector), engine::base::AngularOf::<D>::zero())
+fn linear(vector: impl IntoVector) -> Wrench<D> {
+    Wrench::new(convert::vector(vector), engine::base::AngularOf::<D>::zero())
 }
 
-fn angular(spin: impl IntoAngular) -> Twist<D> {
-    Twist::new(engine::base::VectorOf::<D>::zero(), Engine::of(spin.into_angular()))
+fn angular(spin: impl IntoAngular) -> Wrench<D> {
+    Wrench::new(engine::base::VectorOf::<D>::zero(), Engine::of(spin.into_angular()))
 }
 
 impl BodyMut<'_> {
     pub(super) fn view(&self) -> BodyView<'_, D> {
-        self.world.body_in(self.id.0.slot)
+        self.world.body_in(Slot::of(self.id))
     }
 
     fn edit(&mut self, edit: BodyEdit<D>) -> Result<(), Error> {
-        self.world.apply(Edit::Body(self.id, edit)).map(drop)
+        self.world.edit(Edit::Body(self.id, edit)).map(drop)
     }
 
     /// For edits that have no argument to refuse.
@@ -56,17 +57,17 @@ impl BodyMut<'_> {
 
     /// Pushes a dynamic body at its centre of mass through the next step. Forces add up.
     pub fn apply_force(&mut self, force: impl IntoVector) -> Result<(), Error> {
-        self.edit(BodyEdit::Force(Push { twist: linear(force), point: None }))
+        self.edit(BodyEdit::Force(Push { wrench: linear(force), point: None }))
     }
 
     /// Pushes a dynamic body at a point of the world through the next step.
     pub fn apply_force_at(&mut self, force: impl IntoVector, point: impl IntoPosition) -> Result<(), Error> {
-        self.edit(BodyEdit::Force(Push { twist: linear(force), point: Some(convert::position(point)) }))
+        self.edit(BodyEdit::Force(Push { wrench: linear(force), point: Some(convert::position(point)) }))
     }
 
     /// Turns a dynamic body through the next step. Torques add up.
     pub fn apply_torque(&mut self, torque: impl IntoAngular) -> Result<(), Error> {
-        self.edit(BodyEdit::Force(Push { twist: angular(torque), point: None }))
+        self.edit(BodyEdit::Force(Push { wrench: angular(torque), point: None }))
     }
 
     /// Removes the forces and torques applied since the last step.
@@ -76,7 +77,7 @@ impl BodyMut<'_> {
 
     /// Changes a dynamic body's momentum at once.
     pub fn apply_impulse(&mut self, impulse: impl IntoVector) -> Result<(), Error> {
-        self.edit(BodyEdit::Impulse(Push { twist: linear(impulse), point: None }))
+        self.edit(BodyEdit::Impulse(Push { wrench: linear(impulse), point: None }))
     }
 
     /// Strikes a dynamic body at a point of the world.
@@ -85,12 +86,12 @@ impl BodyMut<'_> {
         impulse: impl IntoVector,
         point: impl IntoPosition,
     ) -> Result<(), Error> {
-        self.edit(BodyEdit::Impulse(Push { twist: linear(impulse), point: Some(convert::position(point)) }))
+        self.edit(BodyEdit::Impulse(Push { wrench: linear(impulse), point: Some(convert::position(point)) }))
     }
 
     /// Changes a dynamic body's angular momentum at once.
     pub fn apply_angular_impulse(&mut self, impulse: impl IntoAngular) -> Result<(), Error> {
-        self.edit(BodyEdit::Impulse(Push { twist: angular(impulse), point: None }))
+        self.edit(BodyEdit::Impulse(Push { wrench: angular(impulse), point: None }))
     }
 
     /// Puts the body somewhere else. It keeps its velocity, and strikes nothing on the way.
@@ -120,7 +121,7 @@ impl BodyMut<'_> {
 
     /// Puts a dynamic body to sleep; see [`World::put_to_sleep`](super::World::put_to_sleep).
     pub fn sleep(&mut self) -> Result<(), Error> {
-        self.world.apply(Edit::Sleep(&[self.id])).map(drop)
+        self.world.edit(Edit::Sleep(&[self.id])).map(drop)
     }
 
     /// Takes the body out of the simulation and of queries, or brings it back. It keeps its id and state.

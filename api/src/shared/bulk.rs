@@ -3,9 +3,10 @@
 use std::borrow::Borrow;
 
 use rockslide_world::base::{BodyId, Error};
-use rockslide_world::{BodyKind, Edit};
+use rockslide_world::{BodyKind, Edit, with_default_fenv};
 
 use super::math::{IntoPosition, IntoVector, Rotation, Vector};
+use super::world::Apply;
 use super::{BodyDef, BodyMut, ShapeDef, World};
 
 /// A body's pose in the form that instanced drawing wants.
@@ -38,7 +39,7 @@ impl World {
         let mut rest = shapes.as_slice();
         let specs: Vec<_> =
             defs.iter().map(|def| def.spec(rest.split_off(..def.shapes.len()).unwrap_or_default())).collect();
-        let made = self.engine.apply(Edit::Spawn(&specs))?;
+        let made = self.engine.edit(Edit::Spawn(&specs))?;
         ids.clear();
         ids.extend(made.iter().copied().map(BodyId));
         Ok(())
@@ -66,7 +67,7 @@ impl World {
     /// Puts dynamic bodies to sleep as one group, together with all that they touch or are joined to. What
     /// wakes one then wakes them all. Nothing falls asleep if one of them, or the world, is barred from sleep.
     pub fn put_to_sleep(&mut self, bodies: &[BodyId]) -> Result<(), Error> {
-        self.engine.apply(Edit::Sleep(bodies)).map(drop)
+        self.engine.edit(Edit::Sleep(bodies)).map(drop)
     }
 
     /// Replaces `instances` with the [interpolated pose](super::Body::interpolated_pose) of each enabled body
@@ -77,22 +78,26 @@ impl World {
         alpha: f32,
         instances: &mut Vec<Instance>,
     ) -> Result<(), Error> {
-        let camera = super::convert::placement(camera, super::math::NO_ROTATION);
-        self.engine.counted(rockslide_world::checked_placement(camera))?;
-        self.engine.counted(rockslide_world::base::error::check_range("alpha", alpha, 0.0, 1.0))?;
-        let camera = super::convert::Engine::public(camera.position);
-        instances.clear();
-        instances.extend(
-            self.bodies().filter(|body| body.kind() != BodyKind::Fixed && body.is_enabled()).map(|body| {
-                let (position, rotation) = body.interpolated_pose(alpha);
-                Instance {
-                    position: (position - camera).into_vector(),
-                    rotation,
-                    body: body.id(),
-                    user_data: body.user_data(),
-                }
-            }),
-        );
-        Ok(())
+        with_default_fenv(|| {
+            let camera = super::convert::placement(camera, super::math::NO_ROTATION);
+            self.engine.counted(rockslide_world::checked_placement(camera))?;
+            self.engine.counted(rockslide_world::base::error::check_range("alpha", alpha, 0.0, 1.0))?;
+            let camera = super::convert::Engine::public(camera.position);
+            instances.clear();
+            instances.extend(
+                self.bodies().filter(|body| body.kind() != BodyKind::Fixed && body.is_enabled()).map(
+                    |body| {
+                        let (position, rotation) = body.interpolated_pose(alpha);
+                        Instance {
+                            position: (position - camera).into_vector(),
+                            rotation,
+                            body: body.id(),
+                            user_data: body.user_data(),
+                        }
+                    },
+                ),
+            );
+            Ok(())
+        })
     }
 }

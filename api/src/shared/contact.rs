@@ -1,7 +1,7 @@
 //! The contacts that touch now.
 
-use rockslide_world::Touch;
 use rockslide_world::base::{BodyId, Dim, Error, ShapeId};
+use rockslide_world::{Slot, Touch, with_default_fenv};
 
 use super::convert::Engine;
 use super::math::{D, Vector};
@@ -39,8 +39,8 @@ impl Contact {
     fn of(touch: &Touch<D>, side: usize) -> Self {
         let sign = if side == 0 { 1.0 } else { -1.0 };
         Self {
-            a: Participant::of(touch.parties[side]),
-            b: Participant::of(touch.parties[1 - side]),
+            a: Participant::of(touch.participants[side]),
+            b: Participant::of(touch.participants[1 - side]),
             normal: touch.normal.public() * sign,
             normal_impulse: touch.points.iter().map(|point| point.2).sum(),
             friction_impulse: touch.friction_impulse.public() * sign,
@@ -82,12 +82,16 @@ impl World {
         first: &dyn Fn([Participant; 2]) -> Option<usize>,
         out: &mut Vec<Contact>,
     ) {
-        out.clear();
-        self.engine.visit_contacts(body.map(|body| body.0.slot), &mut |touch| {
-            out.extend(first(touch.parties.map(Participant::of)).map(|side| Contact::of(&touch, side)));
-        });
-        out.sort_unstable_by_key(|contact| {
-            (contact.a.shape, contact.b.shape, contact.part, contact.normal.to_array().map(f32::to_bits))
-        });
+        with_default_fenv(|| {
+            out.clear();
+            self.engine.visit_contacts(body.map(Slot::of), &mut |touch| {
+                out.extend(
+                    first(touch.participants.map(Participant::of)).map(|side| Contact::of(&touch, side)),
+                );
+            });
+            out.sort_unstable_by_key(|contact| {
+                (contact.a.shape, contact.b.shape, contact.part, contact.normal.to_array().map(f32::to_bits))
+            });
+        })
     }
 }

@@ -7,6 +7,7 @@ use rockslide_world::{Edit, Explosion, Shard};
 
 use super::convert::Engine;
 use super::math::{self, IntoPosition, IntoRotation, IntoVector, Position, Rotation, Vector};
+use super::world::Apply;
 use super::{Geometry, World};
 
 def! {
@@ -89,7 +90,7 @@ impl World {
             layers: def.layer_mask,
             mask: Bits64::new(def.mask),
         };
-        self.engine.apply(Edit::Explode(blast)).map(drop)
+        self.engine.edit(Edit::Explode(blast)).map(drop)
     }
 
     /// Despawns a dynamic body and spawns a body for each piece, or does nothing if one is refused. `ids` is
@@ -108,7 +109,7 @@ impl World {
             pose: Pose { position: Engine::of(piece.offset), rotation: Engine::of(piece.rotation) },
         };
         let shards: Vec<_> = pieces.into_iter().map(|piece| shard(piece.into())).collect();
-        let made = self.engine.apply(Edit::Shatter(body, &shards))?;
+        let made = self.engine.edit(Edit::Shatter(body, &shards))?;
         ids.clear();
         ids.extend(made.iter().copied().map(BodyId));
         Ok(())

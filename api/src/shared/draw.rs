@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 
 use rockslide_world::base::Error;
-use rockslide_world::{Color, DrawLayers};
+use rockslide_world::{Color, DrawLayers, with_default_fenv};
 
 use super::convert::{self, Engine};
 use super::math::Position;
@@ -67,13 +67,15 @@ impl World {
         options: impl Borrow<DrawOptions>,
         painter: &mut (impl DebugDraw + ?Sized),
     ) -> Result<(), Error> {
-        let options = options.borrow();
-        let view = options.view.map(|view| [view.min, view.max].map(convert::position));
-        self.engine.draw(&options.layers(), view, &mut |corners, color| match *corners {
-            [at] => painter.point(at.public(), color),
-            [from, to] => painter.line(from.public(), to.public(), color),
-            [a, b, c] => painter.triangle([a, b, c].map(Engine::public), color),
-            _ => {}
+        with_default_fenv(|| {
+            let options = options.borrow();
+            let view = options.view.map(|view| [view.min, view.max].map(convert::position));
+            self.engine.draw(&options.layers(), view, &mut |corners, color| match *corners {
+                [at] => painter.point(at.public(), color),
+                [from, to] => painter.line(from.public(), to.public(), color),
+                [a, b, c] => painter.triangle([a, b, c].map(Engine::public), color),
+                _ => {}
+            })
         })
     }
 }

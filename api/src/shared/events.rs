@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rockslide_world::base::{BodyId, Dim, ShapeId};
-use rockslide_world::{ContactEvent, EventLog, Party};
+use rockslide_world::{ContactEvent, EventLog, EventParticipant};
 
 use super::convert::Engine;
 use super::math::{D, Position, Rotation, Vector};
@@ -27,18 +27,18 @@ pub struct Participant {
 }
 
 impl Participant {
-    pub(in super::super) fn of(party: Party) -> Self {
+    pub(in super::super) fn of(participant: EventParticipant) -> Self {
         Self {
-            shape: ShapeId(party.shape),
-            body: BodyId(party.body),
-            shape_user_data: party.shape_user_data.get(),
-            body_user_data: party.body_user_data.get(),
-            layer: party.layer as u8,
+            shape: ShapeId(participant.shape),
+            body: BodyId(participant.body),
+            shape_user_data: participant.shape_user_data.get(),
+            body_user_data: participant.body_user_data.get(),
+            layer: participant.layer as u8,
         }
     }
 
     /// Two of them with the lower shape first, and the sign that keeps a normal pointing from first to second.
-    pub(super) fn in_order([a, b]: [Party; 2]) -> (Self, Self, f32) {
+    pub(super) fn in_order([a, b]: [EventParticipant; 2]) -> (Self, Self, f32) {
         if a.shape < b.shape { (Self::of(a), Self::of(b), 1.0) } else { (Self::of(b), Self::of(a), -1.0) }
     }
 }
@@ -80,7 +80,7 @@ impl ContactBegan {
     }
 
     fn of(step: u64, event: &ContactEvent<D>) -> Self {
-        let (a, b, sign) = Participant::in_order(event.parties);
+        let (a, b, sign) = Participant::in_order(event.participants);
         let (normal, approach_speed) = (event.normal.public() * sign, event.contact.report.approach_speed);
         let mut began = Self { step, a, b, normal, approach_speed, points: Default::default(), len: 0 };
         for (point, separation, normal_impulse) in event.points() {
@@ -264,7 +264,9 @@ impl Events {
     pub fn contacts_began(&self) -> &[ContactBegan] {
         let log = &self.0.log;
         self.0.began.get(|list| {
-            list.extend(log.began.iter().flatten().map(|event| ContactBegan::of(log.step, event)));
+            list.extend(
+                log.rigid.began.iter().flatten().map(|event| ContactBegan::of(log.rigid.step, event)),
+            );
             list.sort_unstable_by_key(|event| (event.a.shape, event.b.shape));
         })
     }
@@ -273,9 +275,9 @@ impl Events {
     pub fn contacts_ended(&self) -> &[ContactEnded] {
         let log = &self.0.log;
         self.0.ended.get(|list| {
-            list.extend(log.ended.iter().map(|parting| {
+            list.extend(log.rigid.ended.iter().map(|parting| {
                 let (a, b, _) = Participant::in_order([parting.a, parting.b]);
-                ContactEnded { step: log.step, a, b, user_data: parting.tag.get() }
+                ContactEnded { step: log.rigid.step, a, b, user_data: parting.tag.get() }
             }));
             list.sort_unstable_by_key(|event| (event.a.shape, event.b.shape));
         })
@@ -285,19 +287,19 @@ impl Events {
     pub fn impacts(&self) -> &[Impact] {
         let log = &self.0.log;
         self.0.impacts.get(|list| {
-            list.extend(log.impacts.iter().flatten().map(|event| Impact::of(log.step, event)));
+            list.extend(log.rigid.impacts.iter().flatten().map(|event| Impact::of(log.rigid.step, event)));
             list.sort_unstable_by_key(|event| (event.a.shape, event.b.shape));
         })
     }
 
     /// The shapes that entered sensors.
     pub fn sensors_entered(&self) -> &[SensorEntered] {
-        self.0.entered.get(|list| SensorEntered::list(self.0.log.step, &self.0.log.entered, list))
+        self.0.entered.get(|list| SensorEntered::list(self.0.log.rigid.step, &self.0.log.rigid.entered, list))
     }
 
     /// The shapes that left sensors. For a pair in both lists, leaving came first.
     pub fn sensors_left(&self) -> &[SensorLeft] {
-        self.0.left.get(|list| SensorLeft::list(self.0.log.step, &self.0.log.left, list))
+        self.0.left.get(|list| SensorLeft::list(self.0.log.rigid.step, &self.0.log.rigid.left, list))
     }
 
     /// The bodies whose pose a renderer must update.
@@ -306,12 +308,16 @@ impl Events {
         self.0.moved.get(|list| {
             let order = self.0.moved_order.get(|order| {
                 order.extend(
-                    log.moved.iter().zip(0..).map(|(event, place)| u64::from(event.body.slot) << 32 | place),
+                    log.rigid
+                        .moved
+                        .iter()
+                        .zip(0..)
+                        .map(|(event, place)| u64::from(event.body.slot) << 32 | place),
                 );
                 order.sort_unstable();
             });
-            list.extend(order.iter().map(|&key| &log.moved[key as u32 as usize]).map(|event| Moved {
-                step: log.step,
+            list.extend(order.iter().map(|&key| &log.rigid.moved[key as u32 as usize]).map(|event| Moved {
+                step: log.rigid.step,
                 body: BodyId(event.body),
                 user_data: event.user_data,
                 position: event.placement.position.public(),
@@ -326,15 +332,17 @@ impl Events {
     /// The joints that were loaded past breaking, and removed.
     pub fn joints_broken(&self) -> &[JointBroken] {
         let log = &self.0.log;
-        self.0.broken.get(|list| list.extend(log.broken.iter().map(|event| JointBroken::of(log.step, event))))
+        self.0.broken.get(|list| {
+            list.extend(log.rigid.broken.iter().map(|event| JointBroken::of(log.rigid.step, event)))
+        })
     }
 
     /// The bodies that were disabled for leaving the range of positions.
     pub fn bodies_lost(&self) -> &[BodyLost] {
         let log = &self.0.log;
         self.0.lost.get(|list| {
-            list.extend(log.lost.iter().map(|&(body, user_data)| BodyLost {
-                step: log.step,
+            list.extend(log.rigid.lost.iter().map(|&(body, user_data)| BodyLost {
+                step: log.rigid.step,
                 body: BodyId(body),
                 user_data,
             }));
@@ -382,6 +390,6 @@ between_layers! {
 
 impl std::fmt::Debug for Events {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.debug_struct("Events").field("step", &self.0.log.step).finish_non_exhaustive()
+        out.debug_struct("Events").field("step", &self.0.log.rigid.step).finish_non_exhaustive()
     }
 }

@@ -8,6 +8,7 @@ use rockslide_world::{Edit, FieldId, ForceField};
 use super::World;
 use super::convert::Engine;
 use super::math::{D, IntoPosition, IntoVector, Position, Vector};
+use super::world::Apply;
 
 def! {
     /// An acceleration that dynamic bodies feel in every substep, whatever their mass and gravity scale.
@@ -73,17 +74,17 @@ impl Engine for ForceField<D> {
 impl World {
     /// Adds a force field, and wakes the bodies on its layers.
     pub fn add_field(&mut self, def: impl Borrow<FieldDef>) -> Result<FieldId, Error> {
-        self.engine.apply(Edit::AddField(Engine::of(*def.borrow()))).map(|made| FieldId(made[0]))
+        self.engine.edit(Edit::AddField(Engine::of(*def.borrow()))).map(|made| FieldId(made[0]))
     }
 
     /// Replaces a force field.
     pub fn set_field(&mut self, id: FieldId, def: impl Borrow<FieldDef>) -> Result<(), Error> {
-        self.engine.apply(Edit::SetField(id, Some(Engine::of(*def.borrow())))).map(drop)
+        self.engine.edit(Edit::SetField(id, Some(Engine::of(*def.borrow())))).map(drop)
     }
 
     /// Removes a force field. Returns whether it was there.
     pub fn remove_field(&mut self, id: FieldId) -> bool {
-        self.contains(id) && self.engine.apply(Edit::SetField(id, None)).is_ok()
+        self.contains(id) && self.engine.edit(Edit::SetField(id, None)).is_ok()
     }
 
     /// What would add a force field again.

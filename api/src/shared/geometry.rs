@@ -1,8 +1,8 @@
 //! What every geometry offers.
 
-use rockslide_world::Placement;
 use rockslide_world::base::{Aabb, Error};
 use rockslide_world::collide::{Collide, Geometry as _};
+use rockslide_world::{Placement, with_default_fenv};
 
 use super::MassProperties;
 use super::convert::{self, Engine};
@@ -42,28 +42,38 @@ impl Bounds {
 impl Geometry {
     /// A copy stretched along its own axes by positive factors. Round geometry needs equal ones.
     pub fn scaled(&self, factors: impl IntoVector) -> Result<Self, Error> {
-        self.0.validate()?;
-        self.0.scaled(convert::vector(factors)).map(Self)
+        with_default_fenv(|| {
+            self.0.validate()?;
+            self.0.scaled(convert::vector(factors)).map(Self)
+        })
     }
 
     /// The volume in 3D, and the area in 2D. Zero for lines, surfaces and half-spaces.
     pub fn volume(&self) -> Result<f32, Error> {
-        self.0.validate().map(|()| self.0.mass_properties().volume)
+        with_default_fenv(|| self.0.validate().map(|()| self.0.mass_properties().volume))
     }
 
     /// The mass, centroid and inertia at a density.
     pub fn mass_properties(&self, density: f32) -> Result<MassProperties, Error> {
-        self.0.validate()?;
-        rockslide_world::base::error::check_range("density", density, 0.0, f32::MAX)?;
-        let own = self.0.mass_properties();
-        let mass = own.volume * density;
-        Ok(MassProperties { mass, center: own.center.public(), inertia: (own.unit_inertia * mass).public() })
+        with_default_fenv(|| {
+            self.0.validate()?;
+            rockslide_world::base::error::check_range("density", density, 0.0, f32::MAX)?;
+            let own = self.0.mass_properties();
+            let mass = own.volume * density;
+            Ok(MassProperties {
+                mass,
+                center: own.center.public(),
+                inertia: (own.unit_inertia * mass).public(),
+            })
+        })
     }
 
     /// The bounds at a pose.
     pub fn bounds(&self, position: impl IntoPosition, rotation: impl IntoRotation) -> Result<Bounds, Error> {
-        self.0.validate()?;
-        let placement = rockslide_world::checked_placement(convert::placement(position, rotation))?;
-        Ok(Bounds::around(placement, self.0.bounds(placement.rotation)))
+        with_default_fenv(|| {
+            self.0.validate()?;
+            let placement = rockslide_world::checked_placement(convert::placement(position, rotation))?;
+            Ok(Bounds::around(placement, self.0.bounds(placement.rotation)))
+        })
     }
 }

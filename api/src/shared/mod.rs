@@ -25,7 +25,7 @@ mod shape_def;
 mod snapshot;
 mod soft;
 mod water;
-mod world;
+pub(super) mod world;
 
 pub use body::Body;
 pub use body_def::{BodyDef, MassProperties};
@@ -44,8 +44,10 @@ pub use joint::*;
 pub use query::*;
 pub use recording::Recording;
 pub use rockslide_world::base::{BodyId, Error, JointId, ShapeId, Simd};
-pub use rockslide_world::{BodyKind, Color, Combine, Counters, FieldId, JointKind, Memory, Profile};
-pub use rockslide_world::{Difference, Divergence, Replayed, SIMULATION_REVISION};
+pub use rockslide_world::{
+    BodyKind, Color, Combine, Counters, Difference, Divergence, FieldId, JointKind, Memory, Profile,
+    Replayed, SIMULATION_REVISION,
+};
 pub use sensor::{SensorEntered, SensorLeft};
 pub use settings::Settings;
 pub use shape::{Shape, ShapeMut};

@@ -1,7 +1,7 @@
 //! Recording a world and replaying it.
 
 use rockslide_world::base::Error;
-use rockslide_world::{self as engine, Divergence, Replayed};
+use rockslide_world::{self as engine, Divergence, Replayed, with_default_fenv};
 
 use super::math::D;
 use super::{Snapshot, World};
@@ -18,7 +18,7 @@ impl Recording {
     ///
     /// This checks the checksums. Each entry is checked as it is replayed.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        engine::Recording::from_bytes(bytes.to_vec()).map(Self)
+        with_default_fenv(|| engine::Recording::from_bytes(bytes.to_vec()).map(Self))
     }
 
     /// Its bytes, which are the same on every target.
@@ -43,18 +43,20 @@ impl Recording {
 
     /// Replays it in a world of its own. An id or a hash that is not as recorded is `Corrupt`, with the step.
     pub fn verify(&self) -> Result<Replayed, Error> {
-        self.0.replay(None).map(|_| self.0.summary())
+        with_default_fenv(|| self.0.replay(None).map(|_| self.0.summary()))
     }
 
     /// Verifies it, and shows the world as it begins and after each step, those that a restore undid included.
     pub fn for_each_step(&self, mut visit: impl FnMut(&Snapshot)) -> Result<Replayed, Error> {
-        self.0.for_each_step(&mut |snapshot| visit(&Snapshot(snapshot))).map(|()| self.0.summary())
+        with_default_fenv(|| {
+            self.0.for_each_step(&mut |snapshot| visit(&Snapshot(snapshot))).map(|()| self.0.summary())
+        })
     }
 
     /// The world just after the step with this number: after the last such step, if restores repeated it.
     /// The number at which the recording began gives its first snapshot. Any other is `Invalid`.
     pub fn seek(&self, step: u64) -> Result<Snapshot, Error> {
-        self.0.seek(step).map(Snapshot)
+        with_default_fenv(|| self.0.seek(step).map(Snapshot))
     }
 
     /// The first step at which two recordings differ, with the first bodies and fields; `None` if they agree.
@@ -62,7 +64,7 @@ impl Recording {
     /// Steps that a restore undid do not count, so peers that rolled back differently can be compared. Nor do
     /// those before both recordings had begun.
     pub fn diff(&self, other: &Self) -> Result<Option<Divergence>, Error> {
-        self.0.diff(&other.0)
+        with_default_fenv(|| self.0.diff(&other.0))
     }
 }
 
@@ -70,7 +72,7 @@ impl World {
     /// Starts to record from the world as it is, in place of any recording that is running. A clone of the
     /// world does not record.
     pub fn start_recording(&mut self) {
-        self.engine.start_recording();
+        with_default_fenv(|| self.engine.start_recording());
     }
 
     /// The bytes of the running recording, or `None` if there is none.
@@ -89,8 +91,10 @@ impl World {
     /// Becomes the world at the end of a recording, checking each id and hash on the way. If one is not as
     /// recorded, the error is `Corrupt` and this world is untouched.
     pub fn replay(&mut self, recording: &Recording) -> Result<Replayed, Error> {
-        self.restore(&Snapshot(recording.0.replay(Some(&self.engine))?))?;
-        Ok(recording.0.summary())
+        with_default_fenv(|| {
+            self.restore(&Snapshot(recording.0.replay(Some(&self.engine))?))?;
+            Ok(recording.0.summary())
+        })
     }
 }
 

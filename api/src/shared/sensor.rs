@@ -1,7 +1,7 @@
 //! What sensors report.
 
 use rockslide_world::Visit;
-use rockslide_world::base::ShapeId;
+use rockslide_world::base::{ShapeId, ShellSort};
 
 use super::{Participant, Shape, ShapeMut};
 
@@ -26,7 +26,7 @@ macro_rules! visit_events {
                     sensor: Participant::of(visit.sensor),
                     visitor: Participant::of(visit.visitor),
                 }));
-                list.sort_unstable_by_key(|event| (event.sensor.shape, event.visitor.shape));
+                list.shell_sort_by_key(|event| (event.sensor.shape, event.visitor.shape));
             }
         })*
     };

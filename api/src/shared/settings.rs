@@ -1,6 +1,6 @@
 //! The settings of a world.
 
-use rockslide_world::Rules;
+use rockslide_world::WorldSettings;
 use rockslide_world::base::Simd;
 
 use super::convert::{Engine, flags};
@@ -14,6 +14,7 @@ def! {
         /// How often the solver runs in a step, from 1 to 256. More is stiffer and slower. By default 4.
         substeps: u32 = 4;
         /// The threads of a private pool, counting the caller. By default 0, which uses the current rayon pool.
+        /// No more take part than there are cores.
         threads: usize = 0;
         /// The widest instructions to use.
         simd: Simd = Simd::Auto;
@@ -51,16 +52,16 @@ def! {
 }
 
 impl Settings {
-    pub(super) fn rules(&self) -> Rules<D> {
-        let usual = Rules::<D>::new(self.units_per_meter);
-        Rules {
+    pub(super) fn for_engine(&self) -> WorldSettings<D> {
+        let usual = WorldSettings::<D>::new(self.units_per_meter);
+        WorldSettings {
             units_per_meter: self.units_per_meter,
             gravity: self.gravity.map_or(usual.gravity, Engine::of),
             substeps: self.substeps,
             flags: flags([
-                (self.sleep, Rules::<D>::SLEEP),
-                (self.continuous, Rules::<D>::CONTINUOUS),
-                (self.pair_hook, Rules::<D>::PAIR_HOOK),
+                (self.sleep, WorldSettings::<D>::SLEEP),
+                (self.continuous, WorldSettings::<D>::CONTINUOUS),
+                (self.pair_hook, WorldSettings::<D>::PAIR_HOOK),
             ]),
             time_to_sleep: self.time_to_sleep,
             contact_hertz: self.contact_hertz,
@@ -75,15 +76,15 @@ impl Settings {
         }
     }
 
-    pub(super) fn of(rules: &Rules<D>, threads: usize, simd: Simd) -> Self {
+    pub(super) fn of(rules: &WorldSettings<D>, threads: usize, simd: Simd) -> Self {
         Self {
             gravity: Some(rules.gravity.public()),
             substeps: rules.substeps,
             threads,
             simd,
-            sleep: rules.has(Rules::<D>::SLEEP),
-            continuous: rules.has(Rules::<D>::CONTINUOUS),
-            pair_hook: rules.has(Rules::<D>::PAIR_HOOK),
+            sleep: rules.has(WorldSettings::<D>::SLEEP),
+            continuous: rules.has(WorldSettings::<D>::CONTINUOUS),
+            pair_hook: rules.has(WorldSettings::<D>::PAIR_HOOK),
             units_per_meter: rules.units_per_meter,
             time_to_sleep: rules.time_to_sleep,
             contact_hertz: rules.contact_hertz,

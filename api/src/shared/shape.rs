@@ -1,10 +1,11 @@
 //! Reading and changing a shape.
 
 use rockslide_world::base::{Bits64, BodyId, Error, ShapeId};
-use rockslide_world::{self as engine, Edit, ShapeProps, ShapeSpec, ShapeView};
+use rockslide_world::{self as engine, Edit, ShapeProps, ShapeSpec, ShapeView, Slot, with_default_rounding};
 
 use super::convert::{self, Engine, set_flag};
 use super::math::{D, IntoAngular, IntoRotation, IntoVector, Rotation, Vector};
+use super::world::Apply;
 use super::{Bounds, Geometry, Material, ShapeDef};
 
 /// A shape, to read. Settings without a method here are in its [`def`](Self::def).
@@ -80,20 +81,20 @@ for_both_views! {
 
         /// The shape's bounds in the world.
         pub fn bounds(&self) -> Bounds {
-            Bounds::around(self.view().body().placement(), self.view().bounds())
+            with_default_rounding(|| Bounds::around(self.view().body().placement(), self.view().bounds()))
         }
     }
 }
 
 impl ShapeMut<'_> {
     pub(super) fn view(&self) -> ShapeView<'_, D> {
-        self.world.shape_in(self.id.0.slot)
+        self.world.shape_in(Slot::of(self.id))
     }
 
     fn change(&mut self, change: impl FnOnce(&mut ShapeSpec<D>)) -> Result<(), Error> {
         let mut spec = self.view().spec();
         change(&mut spec);
-        self.world.apply(Edit::SetShape(self.id, &spec)).map(drop)
+        self.world.edit(Edit::SetShape(self.id, &spec)).map(drop)
     }
 
     /// Replaces everything about the shape.
@@ -104,20 +105,12 @@ impl ShapeMut<'_> {
     /// Changes one of the [`part_materials`](field@ShapeDef::part_materials): that of a link of a chain, or
     /// of the triangles that name this index. Earlier ones that were not set become copies of the shape's own.
     pub fn set_part_material(&mut self, index: u32, material: Material) -> Result<(), Error> {
-        let count = self.view().material_count();
-        let in_range = engine::base::error::check_range("index", i64::from(index), 0, i64::from(count) - 1);
-        self.world.counted(in_range)?;
-        self.change(|spec| {
-            let mut materials = spec.part_materials.as_deref().unwrap_or_default().to_vec();
-            materials.resize(materials.len().max(index as usize + 1), spec.props.material);
-            materials[index as usize] = Engine::of(material);
-            spec.part_materials = Some(materials.into());
-        })
+        self.world.edit(Edit::SetPartMaterial(self.id, index, Engine::of(material))).map(drop)
     }
 
     /// Has the next step filter the shape's pairs again, for when only a pair hook's answer has changed.
     pub fn refilter(&mut self) {
-        let outcome = self.world.apply(Edit::Refilter(self.id)).map(drop);
+        let outcome = self.world.edit(Edit::Refilter(self.id)).map(drop);
         debug_assert_eq!(outcome, Ok(()));
     }
 }

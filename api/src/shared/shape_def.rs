@@ -165,7 +165,7 @@ impl ShapeDef {
             geometry: self.geometry.0.clone(),
             pose: Pose { position: Engine::of(self.offset), rotation: Engine::of(self.rotation) },
             props,
-            part_materials: (!self.part_materials.is_empty()).then(|| part_materials.collect()),
+            part_materials: (!self.part_materials.is_empty()).then(|| Vec::from_iter(part_materials).into()),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Saving and restoring a world.
 
 use rockslide_world::base::Error;
-use rockslide_world::{self as engine, Difference};
+use rockslide_world::{self as engine, Difference, with_default_fenv};
 
 use super::World;
 use super::math::D;
@@ -11,8 +11,15 @@ use super::math::D;
 /// Keep snapshots and save into them again: their buffers are reused. Geometry, and whatever is fixed or
 /// asleep, is shared with the world and with other snapshots. Threads, the SIMD choice, timings and the misuse
 /// counter are not saved.
-#[derive(Default)]
 pub struct Snapshot(pub(super) engine::Snapshot<D>);
+
+// A derived one is inline, and would be compiled in each game.
+impl Default for Snapshot {
+    #[inline(never)]
+    fn default() -> Self {
+        Self(engine::Snapshot::default())
+    }
+}
 
 impl Snapshot {
     /// Whether nothing was ever saved into it. An empty snapshot cannot be restored.
@@ -39,13 +46,13 @@ impl Snapshot {
     ///
     /// Settings come first, then bodies, shapes and joints by slot, and the solver's caches last.
     pub fn diff(&self, other: &Self) -> Vec<Difference> {
-        self.0.diff(&other.0)
+        with_default_fenv(|| self.0.diff(&other.0))
     }
 
     /// The snapshot as a save file, or as a message to a joining player. The bytes are the same on every
     /// target, and every later release opens them.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.0.to_bytes()
+        with_default_fenv(|| self.0.to_bytes())
     }
 
     /// Reads untrusted bytes, and checks every index and value in them.
@@ -53,7 +60,7 @@ impl Snapshot {
     /// Bytes that are truncated, altered, oversized, of a newer format or of the other dimension are `Corrupt`,
     /// and the message says which. The memory taken is bounded by their length.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        engine::Snapshot::from_bytes(bytes).map(Self)
+        with_default_fenv(|| engine::Snapshot::from_bytes(bytes).map(Self))
     }
 
     /// Whether it was read from bytes of another [`SIMULATION_REVISION`](super::SIMULATION_REVISION).
@@ -79,11 +86,13 @@ impl World {
     /// [`restored_bodies`](Self::restored_bodies) lists what has to be drawn anew.
     /// An empty snapshot is `Invalid`.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
-        if !snapshot.is_empty() {
-            let moved = self.events.clear_for_restore(&mut self.spare_events, snapshot.steps());
-            self.engine.bodies_moved_by(&snapshot.0, moved);
-        }
-        self.engine.restore(&snapshot.0)
+        with_default_fenv(|| {
+            if !snapshot.is_empty() {
+                let moved = self.events.clear_for_restore(&mut self.spare_events, snapshot.steps());
+                self.engine.bodies_moved_by(&snapshot.0, moved);
+            }
+            self.engine.restore(&snapshot.0)
+        })
     }
 
     /// A hash for each part of the state, sorted by name: `"bodies"`, `"contacts"`, `"joints"`, each game system
@@ -95,7 +104,14 @@ impl World {
     /// Checks that ids, islands, pairs, trees, owed events and game systems all agree with each other. It reads
     /// the whole world, so it is for tests. An error, which is `Corrupt`, means a fault in the engine.
     pub fn audit(&self) -> Result<(), Error> {
-        self.engine.audit()
+        with_default_fenv(|| self.engine.audit())
+    }
+
+    /// For the engine's own tests: forgets all but the state, and has the next step cut up its work in a way that
+    /// follows from the seed. No result may change.
+    #[doc(hidden)]
+    pub fn scramble(&mut self, seed: u64) {
+        self.engine.scramble(seed);
     }
 }
 

@@ -4,11 +4,12 @@ use std::borrow::Borrow;
 
 pub use rockslide_world::WaterId;
 use rockslide_world::base::{Bits64, BodyId, Error};
-use rockslide_world::{self as engine, Edit, WaterVolume};
+use rockslide_world::{self as engine, Edit, Slot, WaterVolume, with_default_fenv};
 
 use super::World;
 use super::convert::{self, Engine};
 use super::math::{self, D, IntoPosition, IntoRotation, IntoVector, Position, Rotation, Vector};
+use super::world::Apply;
 
 def! {
     /// A box of water, whose top is the surface. With no density and a current, it is wind.
@@ -99,7 +100,7 @@ debug_as_id!(Water, WaterMut);
 for_both_views! {
     impl Water, WaterMut {
         fn volume(&self) -> &WaterVolume<D> {
-            self.world.water_in(self.id.0.slot)
+            self.world.systems().water_in(Slot::of(self.id))
         }
 
         /// Its id.
@@ -129,19 +130,19 @@ for_both_views! {
 
         /// Whether a point is in it.
         pub fn contains(&self, point: impl IntoPosition) -> Result<bool, Error> {
-            self.world.is_in_water(self.volume(), convert::position(point))
+            with_default_fenv(|| self.world.systems().is_in_water(self.volume(), convert::position(point)))
         }
 
         /// The volume, or the area in 2D, that a body of any kind displaces in it now.
         pub fn submerged_volume(&self, body: BodyId) -> Result<f32, Error> {
-            self.world.submerged_volume(self.volume(), body)
+            with_default_fenv(|| self.world.systems().submerged_volume(self.volume(), body))
         }
     }
 }
 
 impl WaterMut<'_> {
     fn replace(&mut self, volume: WaterVolume<D>) -> Result<(), Error> {
-        self.world.apply(Edit::SetWater(self.id, Some(volume))).map(drop)
+        self.world.edit(Edit::SetWater(self.id, Some(volume))).map(drop)
     }
 
     /// Replaces everything about it but its id.
@@ -163,27 +164,27 @@ impl WaterMut<'_> {
 impl World {
     /// Adds a volume of water, and wakes the bodies in it.
     pub fn add_water(&mut self, def: impl Borrow<WaterDef>) -> Result<WaterId, Error> {
-        self.engine.apply(Edit::AddWater(Engine::of(*def.borrow()))).map(|made| WaterId(made[0]))
+        self.engine.edit(Edit::AddWater(Engine::of(*def.borrow()))).map(|made| WaterId(made[0]))
     }
 
     /// Removes a volume of water, and wakes the bodies in it. Returns whether it was there.
     pub fn remove_water(&mut self, id: WaterId) -> bool {
-        self.contains(id) && self.engine.apply(Edit::SetWater(id, None)).is_ok()
+        self.contains(id) && self.engine.edit(Edit::SetWater(id, None)).is_ok()
     }
 
     /// A volume of water, to read.
     pub fn water(&self, id: WaterId) -> Result<Water<'_>, Error> {
-        self.engine.water(id).map(|_| Water { world: &self.engine, id })
+        self.engine.systems().water(id).map(|_| Water { world: &self.engine, id })
     }
 
     /// A volume of water, to change.
     pub fn water_mut(&mut self, id: WaterId) -> Result<WaterMut<'_>, Error> {
-        self.engine.water(id)?;
+        self.engine.systems().water(id)?;
         Ok(WaterMut { world: &mut self.engine, id })
     }
 
     /// All volumes of water, by ascending slot.
     pub fn waters(&self) -> impl Iterator<Item = Water<'_>> {
-        self.engine.waters().map(|id| Water { world: &self.engine, id })
+        self.engine.systems().waters().map(|id| Water { world: &self.engine, id })
     }
 }

@@ -3,15 +3,16 @@
 use std::borrow::Borrow;
 
 use rockslide_world::base::error::check_range;
-use rockslide_world::base::{BodyId, Error, JointId, ShapeId};
-use rockslide_world::{self as engine, Counters, Edit, FieldId, Profile, Rules, ShapeSpec};
+use rockslide_world::base::{BodyId, Error, Handle, JointId, ShapeId};
+use rockslide_world::{
+    self as engine, Counters, Edit, FieldId, Profile, ShapeSpec, WorldSettings, with_default_fenv,
+};
 
-use super::SoftBodyId;
 use super::convert::{self, Engine, set_flag};
 use super::hooks::{GameHooks, Hooks};
 use super::math::{D, IntoVector, Vector};
 use super::water::WaterId;
-use super::{Body, BodyDef, BodyMut, Events, Settings, Shape, ShapeDef, ShapeMut};
+use super::{Body, BodyDef, BodyMut, Events, Settings, Shape, ShapeDef, ShapeMut, SoftBodyId};
 
 /// Bodies, and all that acts between them.
 ///
@@ -36,18 +37,36 @@ pub(in super::super) mod sealed {
 }
 
 macro_rules! ids {
-    ($($id:ident => $has:ident),*) => {
+    ($($id:ident => $exists:expr),* $(,)?) => {
         $(impl Id for $id {}
         impl sealed::Id for $id {
             fn exists_in(self, world: &World) -> bool {
-                world.engine.$has(self)
+                let exists: fn(&engine::World<D>, Self) -> bool = $exists;
+                exists(&world.engine, self)
             }
         })*
     };
 }
-ids!(BodyId => has_body, ShapeId => has_shape, JointId => has_joint, FieldId => has_field);
-ids!(WaterId => has_water);
-ids!(SoftBodyId => has_soft_body);
+ids! {
+    BodyId => engine::World::has_body,
+    ShapeId => engine::World::has_shape,
+    JointId => engine::World::has_joint,
+    FieldId => engine::World::has_field,
+    WaterId => |world, id| world.systems().has_water(id),
+    SoftBodyId => |world, id| world.systems().has_soft_body(id),
+}
+
+/// The gate of all edits. It is not generic, so that a generic caller does not compile the engine in a game's crate.
+pub(in super::super) trait Apply {
+    fn edit(&mut self, edit: Edit<'_, D>) -> Result<&[Handle], Error>;
+}
+
+impl Apply for engine::World<D> {
+    #[inline(never)]
+    fn edit(&mut self, edit: Edit<'_, D>) -> Result<&[Handle], Error> {
+        self.apply(edit)
+    }
+}
 
 impl World {
     /// An empty world with the default [`Settings`].
@@ -61,14 +80,16 @@ impl World {
     }
 
     fn create(settings: &Settings) -> Result<Self, Error> {
-        let engine = engine::World::new(settings.rules(), settings.threads, settings.simd)?;
-        let (events, spare_events, shape_specs) = Default::default();
-        Ok(Self { engine, threads: settings.threads, events, spare_events, shape_specs })
+        with_default_fenv(|| {
+            let engine = engine::World::new(settings.for_engine(), settings.threads, settings.simd)?;
+            let (events, spare_events, shape_specs) = Default::default();
+            Ok(Self { engine, threads: settings.threads, events, spare_events, shape_specs })
+        })
     }
 
     /// The present settings.
     pub fn settings(&self) -> Settings {
-        Settings::of(self.engine.rules(), self.threads, self.engine.simd())
+        Settings::of(self.engine.settings(), self.threads, self.engine.simd())
     }
 
     /// Replaces the settings, all but `units_per_meter`. New gravity, or turning sleep off, wakes everything.
@@ -77,22 +98,22 @@ impl World {
         let jobs = (settings.threads != self.threads)
             .then(|| self.engine.start_threads(settings.threads))
             .transpose()?;
-        self.change_rules(&|rules| *rules = settings.rules())?;
+        self.change_rules(&|rules| *rules = with_default_fenv(|| settings.for_engine()))?;
         jobs.into_iter().for_each(|jobs| self.engine.set_jobs(jobs));
         self.threads = settings.threads;
         self.engine.set_simd(settings.simd);
         Ok(())
     }
 
-    fn change_rules(&mut self, change: &dyn Fn(&mut Rules<D>)) -> Result<(), Error> {
-        let mut rules = *self.engine.rules();
+    fn change_rules(&mut self, change: &dyn Fn(&mut WorldSettings<D>)) -> Result<(), Error> {
+        let mut rules = *self.engine.settings();
         change(&mut rules);
-        self.engine.apply(Edit::Rules(&rules)).map(drop)
+        self.engine.edit(Edit::Settings(&rules)).map(drop)
     }
 
     /// The acceleration of a falling body.
     pub fn gravity(&self) -> Vector {
-        self.engine.rules().gravity.public()
+        self.engine.settings().gravity.public()
     }
 
     /// Changes gravity, and wakes everything.
@@ -104,7 +125,7 @@ impl World {
     /// Whether the layer matrix lets shapes on these two layers collide.
     pub fn layers_collide(&self, a: u8, b: u8) -> Result<bool, Error> {
         self.engine.counted(check_range("layer", a.max(b), 0, 31))?;
-        Ok(self.engine.rules().layer_matrix[usize::from(a)] >> b & 1 != 0)
+        Ok(self.engine.settings().layer_matrix[usize::from(a)] >> b & 1 != 0)
     }
 
     /// Changes an entry of the layer matrix. Existing contacts follow at the next step.
@@ -128,14 +149,14 @@ impl World {
 
     fn spawn_def(&mut self, def: &BodyDef) -> Result<BodyId, Error> {
         self.shape_specs.extend(def.shapes.iter().map(ShapeDef::spec));
-        let id = self.engine.apply(Edit::Spawn(&[def.spec(&self.shape_specs)])).map(|made| BodyId(made[0]));
+        let id = self.engine.edit(Edit::Spawn(&[def.spec(&self.shape_specs)])).map(|made| BodyId(made[0]));
         self.shape_specs.clear();
         id
     }
 
     /// Removes a body with its shapes and joints. Returns whether it was there.
     pub fn despawn(&mut self, id: BodyId) -> bool {
-        self.contains(id) && self.engine.apply(Edit::Despawn(id)).is_ok()
+        self.contains(id) && self.engine.edit(Edit::Despawn(id)).is_ok()
     }
 
     /// Gives a body another shape.
@@ -144,12 +165,12 @@ impl World {
     }
 
     fn add_shape_def(&mut self, body: BodyId, def: &ShapeDef) -> Result<ShapeId, Error> {
-        self.engine.apply(Edit::AddShape(body, &def.spec())).map(|made| ShapeId(made[0]))
+        self.engine.edit(Edit::AddShape(body, &def.spec())).map(|made| ShapeId(made[0]))
     }
 
     /// Takes a shape off its body. Returns whether it was there.
     pub fn remove_shape(&mut self, id: ShapeId) -> bool {
-        self.contains(id) && self.engine.apply(Edit::RemoveShape(id)).is_ok()
+        self.contains(id) && self.engine.edit(Edit::RemoveShape(id)).is_ok()
     }
 
     /// Advances time by `dt` seconds, from 0 to 10, and replaces the [`events`](Self::events).
@@ -166,8 +187,10 @@ impl World {
     }
 
     fn step_hooked(&mut self, dt: f32, hooks: &mut dyn engine::Hooks<D>) -> Result<(), Error> {
-        self.engine.check_step(dt)?;
-        self.engine.step_with(dt, self.events.recycle(&mut self.spare_events), hooks)
+        with_default_fenv(|| {
+            self.engine.check_step(dt)?;
+            self.engine.step_with(dt, self.events.recycle(&mut self.spare_events), hooks)
+        })
     }
 
     /// The number of steps taken.

@@ -53,3 +53,7 @@ impl Dice {
 fn cuboid(size: Vector) -> Geometry {
     Geometry::rectangle(size.x, size.y)
 }
+
+fn hinge(a: BodyId, b: BodyId, anchor: Position) -> HingeDef {
+    HingeDef::new(a, b, anchor)
+}

@@ -123,3 +123,7 @@ impl Dice {
 fn cuboid(size: Vector) -> Geometry {
     Geometry::cuboid(size.x, size.y, size.z)
 }
+
+fn hinge(a: BodyId, b: BodyId, anchor: Position) -> HingeDef {
+    HingeDef::new(a, b, anchor, Vector::Z)
+}

@@ -9,7 +9,7 @@ pub fn resident_bytes() -> Option<u64> {
 }
 
 /// The most resident bytes so far.
-pub(crate) fn peak_bytes() -> Option<u64> {
+pub fn peak_bytes() -> Option<u64> {
     status_bytes("VmHWM:")
 }
 
@@ -20,7 +20,7 @@ fn status_bytes(field: &str) -> Option<u64> {
 }
 
 /// Time on a core, summed over the living threads.
-pub(crate) fn cpu_time() -> Option<Duration> {
+pub fn cpu_time() -> Option<Duration> {
     // The kernel brings a running thread's figure up to date only when it schedules.
     std::thread::yield_now();
     let threads = fs::read_dir("/proc/self/task").ok()?;

@@ -4,6 +4,7 @@ mod chart;
 mod child;
 mod compare;
 mod events;
+mod growth;
 mod options;
 mod replay;
 mod run;
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
         None => run::run(&options.run).map(|()| ExitCode::SUCCESS),
         Some(Command::Compare(options)) => compare::compare(options),
         Some(Command::Events(options)) => events::events(options).map(|()| ExitCode::SUCCESS),
+        Some(Command::Growth(options)) => growth::growth(options),
         Some(Command::Replay(options)) => replay::replay(options),
         Some(Command::Soak(options)) => soak::soak(options),
         Some(Command::Systems(options)) => systems::systems(options).map(|()| ExitCode::SUCCESS),

@@ -26,6 +26,8 @@ pub enum Command {
     Compare(Compare),
     /// Time scenes with the default events and with them off, on one thread unless told otherwise
     Events(Run),
+    /// Run every edit and kind of step at N and 10 N; exit with 1 if a cost grows over 30 times
+    Growth(Growth),
     /// Verify a recording, or find where two differ; exit with 1 if it desyncs or they differ
     Replay(Replay),
     /// Spawn, despawn and roll back for a long time; exit with 1 if memory keeps growing
@@ -93,6 +95,16 @@ pub struct Compare {
     /// Take the peers' results from this file, and run only those that it lacks
     #[arg(long, value_name = "FILE")]
     pub peers_from: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Growth {
+    /// Run only the cases that have one of these in their names, such as 3d/costs or sleep
+    #[arg(value_name = "NAME")]
+    pub names: Vec<String>,
+    /// List the cases instead of running them
+    #[arg(long)]
+    pub list: bool,
 }
 
 #[derive(Args)]

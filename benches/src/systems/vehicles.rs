@@ -1,8 +1,9 @@
 //! Cars that weave over a hilly height field.
 
 use anyhow::{Result, ensure};
-use rockslide::d3::{BodyDef, Geometry, Settings, ShapeDef, World};
-use rockslide::d3::{VehicleDef, VehicleId, VehicleInput, VehicleWheelDef};
+use rockslide::d3::{
+    BodyDef, Geometry, Settings, ShapeDef, VehicleDef, VehicleId, VehicleInput, VehicleWheelDef, World,
+};
 use rockslide_scenes::DT;
 use rockslide_scenes::movers::{FRAMES, Hills, car};
 

@@ -1,11 +1,16 @@
 //! Unit boxes that fill a room and drift through each other.
 
-use rockslide_broadphase::{BroadPhase, Move, Tier};
-use rockslide_core::{Aabb, Dim, Random, Simd, Vector};
+use rockslide_broadphase::{BroadPhase, Move, Tier, WorldBox};
+use rockslide_core::{Aabb, Dim, Position, Random, Simd, Vector};
 use rockslide_jobs::Team;
 
 /// The number of boxes in the busy scenes.
 pub const MOVERS: usize = 8100;
+
+/// A box of equal sides.
+pub fn cube<D: Dim>(center: D::Vector<f32>, half_side: f32) -> WorldBox<D> {
+    WorldBox::point(Position::default().moved(center)).grown(half_side)
+}
 
 #[derive(Clone)]
 pub struct Crowd<D: Dim> {
@@ -25,7 +30,7 @@ impl<D: Dim> Crowd<D> {
         let reach = 0.5 * side as f32;
         let (mut phase, mut moves) = (BroadPhase::new(Simd::Auto), Vec::new());
         for shape in 0..(movers + fixed) as u32 {
-            let fat = Aabb::around(random.vector(reach), Vector::uniform(0.6));
+            let fat = cube(random.vector(reach), 0.6);
             let is_mover = (shape as usize) < movers;
             phase.insert(shape, shape, fat, if is_mover { Tier::Moving } else { Tier::Fixed });
             moves.extend(is_mover.then_some(Move { shape, fat }));
@@ -38,9 +43,10 @@ impl<D: Dim> Crowd<D> {
     /// Moves the boxes, which bounce off the walls.
     pub fn advance(&mut self) {
         for (Move { fat, .. }, velocity) in self.moves.iter_mut().zip(&mut self.velocities) {
+            let (sector, old) = fat.parts();
             *velocity =
-                velocity.zip(fat.center(), |v, x| if x.abs() > self.reach { v.copysign(-x) } else { v });
-            *fat = Aabb { min: fat.min + *velocity, max: fat.max + *velocity };
+                velocity.zip(old.center(), |v, x| if x.abs() > self.reach { v.copysign(-x) } else { v });
+            *fat = WorldBox::from_parts(sector, Aabb { min: old.min + *velocity, max: old.max + *velocity });
         }
     }
 

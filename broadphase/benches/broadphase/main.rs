@@ -4,11 +4,10 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use criterion::Criterion;
+use crowd::{Crowd, MOVERS, cube};
 use rockslide_broadphase::{BroadPhase, Tier, Tiers};
-use rockslide_core::{Aabb, D2, D3, Dim, Random, Vector};
+use rockslide_core::{D2, D3, Dim, Random};
 use rockslide_jobs::{Jobs, Team};
-
-use crowd::{Crowd, MOVERS};
 
 mod crowd;
 
@@ -35,7 +34,7 @@ fn bench_queries<D: Dim>(criterion: &mut Criterion, name: &str, crowd: &Crowd<D>
     criterion.bench_function(&name("ray"), |bencher| {
         bencher.iter(|| {
             // The third candidate stands in for a hit a tenth of the way along.
-            let (start, mut candidates) = (Aabb::point(random.vector(crowd.reach)), 0);
+            let (start, mut candidates) = (cube(random.vector(crowd.reach), 0.0), 0);
             crowd.phase.cast(start, random.vector(50.0), Tiers::ALL, |_| {
                 candidates += 1;
                 if candidates < 3 { 1.0 } else { 0.1 }
@@ -44,7 +43,7 @@ fn bench_queries<D: Dim>(criterion: &mut Criterion, name: &str, crowd: &Crowd<D>
     });
     criterion.bench_function(&name("overlap"), |bencher| {
         bencher.iter(|| {
-            let bounds = Aabb::point(random.vector(crowd.reach)).grown(0.5);
+            let bounds = cube(random.vector(crowd.reach), 0.5);
             crowd.phase.overlapping(bounds, Tiers::ALL, |shape| black_box(shape) != u32::MAX);
         });
     });
@@ -63,7 +62,7 @@ fn bench_dimension<D: Dim>(criterion: &mut Criterion) {
     let mut random = Random::new(3);
     criterion.bench_function(&format!("{}d/teleport/million", D::AXES), |bencher| {
         bencher.iter(|| {
-            let bounds = Aabb::around(random.vector(large.reach), Vector::uniform(0.5));
+            let bounds = cube(random.vector(large.reach), 0.5);
             large.phase.insert(100, 100, bounds, Tier::Fixed);
         });
     });

@@ -2,12 +2,12 @@
 //! the result is convex (Hertel and Mehlhorn).
 
 use rockslide_core::error::{invalid, limit};
-use rockslide_core::{Error, Vec2};
+use rockslide_core::{Error, ShellSort, Vec2};
 
 use super::MAX_VERTICES;
 use super::chain::without_closing_point;
 use super::geometry::{check_points, coincide};
-use super::hull::{LEAST_THICKNESS, span};
+use super::hull::{MIN_THICKNESS, span};
 use super::outline::bounds_of;
 use super::precise::{Precise, distance, turn};
 
@@ -40,7 +40,7 @@ pub(super) fn decompose(outline: &[Vec2]) -> Result<Vec<Vec<Vec2>>, Error> {
     let mut pieces = merge(clip_ears(ring)?);
     pieces.iter_mut().for_each(drop_straight_vertices);
     // What is left of a sliver has no area worth a shape, and normals that are all noise.
-    pieces.retain(|piece| piece.len() > 3 || plumpness(corner(piece, 0)) > 0.1 * LEAST_THICKNESS);
+    pieces.retain(|piece| piece.len() > 3 || plumpness(corner(piece, 0)) > 0.1 * MIN_THICKNESS);
     if pieces.is_empty() { Err(no_area()) } else { Ok(pieces) }
 }
 
@@ -101,7 +101,7 @@ fn clip_ears(mut ring: Vec<Vec2>) -> Result<Vec<[Vec2; 3]>, Error> {
         let dents: Vec<_> =
             corners.iter().filter(|corner| corner.0 <= 0.0).map(|corner| ring[corner.1]).collect();
         corners.retain(|corner| corner.0 > 0.0);
-        corners.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        corners.shell_sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         let is_ear = |&(_, index): &(f64, usize)| {
             let [a, b, c] = corner(&ring, index);
             let inside = |dent| turn(c, a, dent) >= 0.0 && turn(a, b, dent) >= 0.0 && turn(b, c, dent) >= 0.0;

@@ -89,7 +89,7 @@ impl Geometry {
     /// A hull with no area is `Invalid`, and one of more than 8 vertices is a `Limit` error.
     pub fn polygon(points: &[Vec2]) -> Result<Self, Error> {
         check_points(points, 3)?;
-        Ok(Polygon::new(&hull(points)?).into())
+        Self::of_vertices(&hull(points)?)
     }
 
     /// Splits a simple outline of either winding into convex polygons of the same total area.
@@ -97,7 +97,13 @@ impl Geometry {
     /// The first point may be repeated at the end. An outline that crosses or touches itself, or has no
     /// area, is `Invalid`; one of more than 1,024 points is a `Limit` error.
     pub fn decompose(outline: &[Vec2]) -> Result<Vec<Self>, Error> {
-        Ok(decompose(outline)?.iter().map(|piece| Polygon::new(piece).into()).collect())
+        decompose(outline)?.iter().map(|piece| Self::of_vertices(piece)).collect()
+    }
+
+    /// Whatever is made must also load, which a polygon whose area rounds to nothing would not.
+    fn of_vertices(vertices: &[Vec2]) -> Result<Self, Error> {
+        let refusal = || invalid("a polygon's area", "about 0", "above 0: its points lie at one point");
+        Polygon::exact(vertices).map(Self::from).ok_or_else(refusal)
     }
 
     /// A link between each point and the next, which stops only what comes from its right.

@@ -11,9 +11,9 @@ const DETAIL_OF_LENGTH: f64 = 1e-4;
 /// ...if it is also smaller than this share of its thickness.
 const DETAIL_OF_THICKNESS: f64 = 1e-2;
 /// A cloud thinner than this share of its length is a line.
-pub(super) const LEAST_THICKNESS: f64 = 2e-6;
+pub(super) const MIN_THICKNESS: f64 = 2e-6;
 /// A hull is given up on at this size, which bounds the work for any cloud.
-const MOST_TRIED: usize = 4 * MAX_VERTICES;
+const MAX_TRIED: usize = 4 * MAX_VERTICES;
 
 /// The rough size of a cloud.
 pub(super) struct Span {
@@ -29,7 +29,7 @@ pub(super) fn span(points: &[Vec2]) -> Option<Span> {
     let (end, length) = greatest(points, |point| distance(start, point));
     let thickness = farthest_outside(points, start, end).1 + farthest_outside(points, end, start).1;
     let rounding = f64::from(start.magnitudes().upper(end.magnitudes()).greatest() * f32::EPSILON);
-    let has_area = length > 0.0 && thickness > LEAST_THICKNESS * length + 2.0 * rounding;
+    let has_area = length > 0.0 && thickness > MIN_THICKNESS * length + 2.0 * rounding;
     has_area.then_some(Span { ends: [start, end], length, thickness })
 }
 
@@ -46,10 +46,10 @@ pub(super) fn hull(points: &[Vec2]) -> Result<Vec<Vec2>, Error> {
         let (point, height) = farthest_outside(points, hull[side], hull[(side + 1) % hull.len()]);
         if height <= tolerance {
             side += 1;
-        } else if hull.len() < MOST_TRIED {
+        } else if hull.len() < MAX_TRIED {
             hull.insert(side + 1, point);
         } else {
-            return Err(too_many(format_args!("over {MOST_TRIED}")));
+            return Err(too_many(format_args!("over {MAX_TRIED}")));
         }
     }
     drop_flat_vertices(&mut hull, tolerance);

@@ -156,11 +156,16 @@ impl crate::Geometry<D2> for Geometry {
     fn ray(&self, origin: Vec2, translation: Vec2, max_fraction: f32) -> Option<RayHit<D2>> {
         let ray = Ray::new(origin, translation, max_fraction)?;
         match self {
-            Self::Chain { chain, .. } => ray.against_chain(chain),
+            Self::Chain { chain, .. } => ray.against_chain(chain, false),
             &Self::Circle { radius, .. } => ray.against_circle(radius),
             &Self::Rectangle { half_extents, radius: 0.0 } => ray.against_rectangle(half_extents),
             _ => ray.against_outline(&Outline::of(self), self.radius()),
         }
+    }
+
+    fn ray_at_backs(&self, origin: Vec2, translation: Vec2, max_fraction: f32) -> Option<RayHit<D2>> {
+        let Self::Chain { chain, .. } = self else { return None };
+        Ray::new(origin, translation, max_fraction)?.against_chain(chain, true)
     }
 
     fn visit_lines(&self, visit: &mut dyn FnMut([Vec2; 2])) {

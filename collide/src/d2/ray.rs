@@ -77,10 +77,12 @@ impl Ray {
         )
     }
 
-    pub fn against_chain(&self, chain: &Chain) -> Option<RayHit<D2>> {
+    /// Meets the backs of the links if `from_behind`, and else their fronts.
+    pub fn against_chain(&self, chain: &Chain, from_behind: bool) -> Option<RayHit<D2>> {
         let mut first: Option<RayHit<D2>> = None;
         chain.visit_links(Aabb::point(self.origin.rounded()), self.translation.rounded(), |index| {
             let [from, to] = chain.link(index).map(Precise::new);
+            let (from, to) = if from_behind { (to, from) } else { (from, to) };
             if let Some(hit) = self.enter_side(from, to).and_then(|entry| self.hit(entry, index))
                 && first.is_none_or(|first| (hit.fraction, hit.part) < (first.fraction, first.part))
             {

@@ -7,7 +7,7 @@ use rockslide_core::tuning::{MAX_EXTENT, MAX_POSITION};
 use rockslide_core::{Aabb, D3, Error, Lanes, Pose, Quat, Rotation, StateHash, StateHasher, Vec3, Vector};
 
 use super::precise::Precise;
-use super::terrain::Surface;
+use super::terrain::{Backs, Surface};
 use super::{HeightField, Hull, Mesh, Voxels, mass, outline, ray};
 use crate::{Class, Convex, Core, Extent, MassProperties, Part, RayHit};
 
@@ -45,7 +45,7 @@ pub enum Geometry {
         /// The outward unit normal.
         normal: Vec3,
     },
-    /// An open surface of one-sided triangles.
+    /// An open surface of triangles.
     Mesh(Mesh),
     /// A grid of heights that faces up.
     HeightField(HeightField),
@@ -374,6 +374,14 @@ impl crate::Geometry<D3> for Geometry {
             Self::Voxels(ref surface) => return surface.ray(origin, translation, max_fraction),
         };
         span.hit(max_fraction)
+    }
+
+    fn ray_at_backs(&self, origin: Vec3, translation: Vec3, max_fraction: f32) -> Option<RayHit<D3>> {
+        match self {
+            Self::Mesh(surface) => Backs(surface).ray(origin, translation, max_fraction),
+            Self::HeightField(surface) => Backs(surface).ray(origin, translation, max_fraction),
+            _ => None,
+        }
     }
 
     fn visit_lines(&self, visit: &mut dyn FnMut([Vec3; 2])) {

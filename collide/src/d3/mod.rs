@@ -7,6 +7,7 @@ mod geometry;
 mod hull;
 mod mass;
 mod outline;
+#[cfg(feature = "d3")]
 mod pairs;
 mod polytope;
 mod precise;
@@ -17,5 +18,6 @@ mod terrain;
 
 pub use geometry::Geometry;
 pub use hull::{Hull, MAX_HULL_VERTICES};
+#[cfg(feature = "d3")]
 pub use pairs::Scratch;
 pub use terrain::{Block, Clump, HeightField, Mesh, Voxels};

@@ -26,6 +26,16 @@ pub(crate) struct Edge {
 /// Some of the edges of a hull, one bit each.
 pub(crate) type EdgeSet = [u64; 3];
 
+/// The positions of the set bits, lowest first.
+#[inline(always)]
+pub(crate) fn members(mut set: u128) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = set.trailing_zeros() as usize;
+        set &= set.checked_sub(1)?;
+        Some(position)
+    })
+}
+
 /// What stays the same when a cuboid changes size.
 #[derive(Clone, Debug)]
 pub(crate) struct Topology {
@@ -38,6 +48,8 @@ pub(crate) struct Topology {
     pub vertex_faces: Lists,
     /// The edges of each face.
     pub face_edges: Box<[EdgeSet]>,
+    /// For each face, a bit for each other vertex that lies so little behind it that it may touch next.
+    pub low_corners: Box<[u64]>,
     /// The faces' normals.
     pub normals: Box<[Block]>,
     /// One bit for each face that could be the top of a tile: it has two edges that are square or sharper.
@@ -114,6 +126,18 @@ impl<'a> Polytope<'a> {
             best = std::hint::select_unpredictable(cosine > best.0, (cosine, face.into()), best);
         }
         best
+    }
+
+    /// The [low corners](Topology::low_corners) beside a face, each after its height along `up`, lowest first.
+    #[inline]
+    pub fn low_corners(&self, face: usize, up: Vec3) -> impl Iterator<Item = (f32, usize)> + 'a {
+        let (vertices, mut left) = (self.vertices, self.topology.low_corners[face]);
+        std::iter::from_fn(move || {
+            let heights = members(left.into()).map(|vertex| (up.dot(vertices[vertex]), vertex));
+            let lowest = heights.reduce(|lowest, next| if next.0 < lowest.0 { next } else { lowest })?;
+            left &= !(1 << lowest.1);
+            Some(lowest)
+        })
     }
 
     /// The ends of every edge.

@@ -1,10 +1,15 @@
 //! Rays against convex geometry, in `f64` so that far origins and long translations lose nothing.
 
-use rockslide_core::{D3, Vec3, Vector};
+use rockslide_core::{D3, Pose, Vec3, Vector};
 
 use super::Hull;
+use super::polytope::Polytope;
 use super::precise::Precise;
-use crate::RayHit;
+use crate::query::distance;
+use crate::{Convex, Core, RayHit};
+
+/// Each cut moves the start of a span on to another edge or corner of a hull, and a few always reach it.
+const MAX_CUTS: usize = 32;
 
 /// The line `origin + translation * fraction`.
 #[derive(Clone, Copy)]
@@ -133,17 +138,61 @@ impl Ray {
     }
 
     pub fn through_hull(self, hull: &Hull) -> Span {
-        let mut span = Span::ALL;
+        let (polytope, mut span, mut entered) = (hull.polytope(), Span::ALL, 0);
         // Planes are rounded, so the hull's own vertices and edges can lie this far outside them.
         let rounding = f32::EPSILON * hull.extent.core.min.magnitudes().upper(hull.extent.core.max).length();
         let mut grown = Span::ALL;
-        for plane in hull.polytope().planes {
+        for (face, plane) in polytope.planes.iter().enumerate() {
             grown = grown.intersection(self.behind(plane.normal, plane.offset + 2.0 * rounding));
             if grown.is_empty() || grown.leave < 0.0 {
                 return Span::NONE;
             }
-            span = span.intersection(self.behind(plane.normal, plane.offset));
+            let behind = self.behind(plane.normal, plane.offset);
+            entered = std::hint::select_unpredictable(behind.enter > span.enter, face, entered);
+            span = span.intersection(behind);
         }
-        if span.is_empty() { grown } else { span }
+        if span.is_empty() {
+            self.trimmed(grown, hull, rounding)
+        } else if span.enter == f64::NEG_INFINITY || is_over(self.at(span.enter), &polytope, entered) {
+            span
+        } else {
+            self.trimmed(Span { leave: grown.leave, ..span }, hull, rounding)
+        }
     }
+
+    #[inline]
+    fn at(self, fraction: f64) -> Precise {
+        self.origin + self.translation * fraction
+    }
+
+    /// Cuts a span back until it starts on the hull. Planes that meet at a sharp angle do so far from their
+    /// edge or corner, by their rounding over that angle, so only the vertices can say where the hull ends.
+    #[cold]
+    fn trimmed(self, mut span: Span, hull: &Hull, rounding: f32) -> Span {
+        let convex = Convex { core: Core::Points(hull.vertices()), radius: 0.0 };
+        for _ in 0..MAX_CUTS {
+            let pose = Pose::<D3> { position: self.at(span.enter).rounded(), ..Pose::identity() };
+            let gap = distance(convex, Convex::ball(0.0), pose);
+            if gap.distance <= 8.0 * rounding {
+                break;
+            }
+            let top = gap.normal.dot(convex.core.support(gap.normal));
+            span = span.intersection(self.behind(gap.normal, top + 4.0 * rounding));
+            if span.is_empty() {
+                break;
+            }
+        }
+        span
+    }
+}
+
+/// Whether a point lies over or under a face.
+#[inline]
+fn is_over(point: Precise, polytope: &Polytope<'_>, face: usize) -> bool {
+    let (normal, ring) = (Precise::new(polytope.planes[face].normal), polytope.face(face));
+    let corner = |vertex: u8| Precise::new(polytope.vertices[usize::from(vertex)]) - point;
+    let mut from = corner(ring[ring.len() - 1]);
+    ring.iter()
+        .map(|&vertex| corner(vertex))
+        .all(|to| normal.dot(std::mem::replace(&mut from, to).cross(to)) >= 0.0)
 }

@@ -9,7 +9,7 @@ const DEPTH_NOISE: f32 = 0.1;
 /// How many times farther out a later point must be, so that noise does not choose in symmetric patches.
 const LEAD: f32 = 1.02;
 /// A point must add this share of the square of the patch's length to its area.
-const LEAST_AREA: f32 = 1e-4;
+const MIN_AREA: f32 = 1e-4;
 
 /// A direction that no face or edge is likely to be square to. It breaks the ties of symmetric patches.
 #[inline(always)]
@@ -80,7 +80,7 @@ pub(crate) fn spread<L: Lanes>(
         let spot = spot_at(index);
         second.offer(spot, (spot.at - origin).length_squared());
     }
-    let (base, least_area) = (second.spot.at - origin, second.score * L::splat(LEAST_AREA));
+    let (base, least_area) = (second.spot.at - origin, second.score * L::splat(MIN_AREA));
     let mut third = Choice::above(least_area, LEAD);
     for index in 0..count {
         let spot = spot_at(index);

@@ -172,12 +172,7 @@ impl<'a, D: Dim> Path<'a, D> {
             (1..D::AXES).fold(along(0), |sum, axis| sum + along(axis))
         };
         let of_box = turned(&self.start).upper(turned(&self.end)) + Vector::uniform(self.mover.radius);
-        of_box.lower(Vector::uniform(extent.outer_radius)) + Vector::uniform(self.max_sag())
-    }
-
-    /// A bound on how far any point of the core strays from its chord over the whole step.
-    #[inline]
-    pub fn max_sag(&self) -> f32 {
-        (self.swing * self.course.turn.length() + self.whirl) / 8.0
+        let sag = D::Vector::from_axes(|axis| (self.bend(Fine::unit(axis)) / 8.0) as f32);
+        of_box.lower(Vector::uniform(extent.outer_radius)) + sag
     }
 }

@@ -127,3 +127,40 @@ fn scaling_multiplies_the_volume_and_keeps_curves_round() {
         assert!(shape.scaled(Vec3::uniform(-1.0)).is_err());
     }
 }
+
+#[test]
+fn a_ray_misses_beside_a_thin_hull() {
+    let corners = [[-2.0, 0.0, -2.0], [2.0, 0.0, -2.0], [2.0, 0.0, 2.0], [-2.0, 1e-4, 2.0]];
+    let sheet = Geometry::hull(&corners.map(|[x, y, z]| Vec3::new(x, y, z))).unwrap();
+    let hits = |x: f32| sheet.ray(Vec3::new(x, 1.0, 0.0), Vec3::unit(1) * -2.0, 1.0).is_some();
+    assert!(hits(0.0) && hits(1.999) && hits(2.0) && !hits(2.001) && !hits(2.05));
+}
+
+#[test]
+fn rays_hit_sheets_and_needles_only_on_their_surface() {
+    let (mut random, mut hits) = (Random::new(15), 0);
+    for trial in 0..400 {
+        let (size, thin) = ([0.01, 1.0, 100.0][trial % 3], [1e-2, 1e-3, 1e-4, 2e-5][random.below(4)]);
+        let sizes = Vec3::new(1.0, thin, [1.0, thin][trial % 2]) * size;
+        let rotation = [Quat::IDENTITY, random.rotation::<D3>()][random.below(2)];
+        let points = [(); 7].map(|()| rotation.rotate(sizes.times(random.vector(1.0))));
+        let Ok(shape) = Geometry::hull(&points) else { continue };
+        let vertices = shape.as_hull().unwrap().vertices();
+        for _ in 0..50 {
+            let [from, to] = [(); 2].map(|()| vertices[random.below(vertices.len())]);
+            let share = [0.0, random.range(0.0, 1.0), random.range(-0.5, 0.0)][random.below(3)];
+            let way = [to - from, random.vector(size)][random.below(2)].direction_or(Vec3::unit(0));
+            let (target, by) = (from + (to - from) * share, way * (8.0 * size));
+            let origin = target - by * 0.5;
+            let away = |fraction| closest_point(&shape, origin + by * fraction, f32::MAX).unwrap().distance;
+            match shape.ray(origin, by, 1.0) {
+                Some(hit) => {
+                    hits += 1;
+                    assert!(away(hit.fraction).abs() < 5e-4 * size, "{trial}: {}", away(hit.fraction));
+                }
+                None => assert!(away(0.5) > -2e-6 * size, "{trial}: {}", away(0.5)),
+            }
+        }
+    }
+    assert!(hits > 4000, "{hits}");
+}

@@ -2,7 +2,6 @@
 
 use rockslide_collide::Geometry as _;
 use rockslide_collide::query::{closest_point, signed_distance};
-
 use rockslide_core::Lanes;
 
 use super::*;

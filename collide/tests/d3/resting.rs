@@ -128,3 +128,27 @@ fn cubes_in_a_grid_touch_only_face_to_face() {
         }
     }
 }
+
+#[test]
+fn a_hull_on_a_blunt_keel_is_held_on_both_sides() {
+    let floors =
+        [Geometry::cuboid(9.0, 2.0, 9.0), box_hull(9.0, 2.0, 9.0), Geometry::half_space(Vec3::unit(1))];
+    for (floor, top) in floors.iter().zip([1.0, 1.0, 0.0]) {
+        for rise in [0.002, 0.007, 0.015] {
+            let points =
+                [[0.0, 0.0, -0.5], [0.0, 0.0, 0.5], [-0.5, rise, 0.0], [0.5, rise, 0.0], [0.0, 0.6, 0.0]];
+            let hull = Geometry::hull(&points.map(|[x, y, z]| Vec3::new(x, y, z))).unwrap();
+            for roll in [-0.003, 0.0, 0.003] {
+                for outcome in collide_both_ways(floor, &hull, pose([0.0, top, 0.0], [0.0, 0.0, roll])) {
+                    for x in [-0.5, 0.5] {
+                        let corner =
+                            outcome.manifold.points().iter().find(|at| (at.point.x - x).abs() < 0.01);
+                        let is_right =
+                            corner.is_some_and(|at| (at.separation - rise - roll * x).abs() < 1e-4);
+                        assert!(is_right, "{floor:?} {rise} {roll} {outcome:?}");
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,6 +1,8 @@
 //! Sweeps, against a bisection of the distance.
 
-use rockslide_collide::query::{SweepHit, closest_point, signed_distance, sweep};
+use rockslide_collide::query::{
+    SweepHit, closest_point, separation, signed_distance, sweep, sweep_both_sides,
+};
 use rockslide_collide::{Convex, Geometry};
 use rockslide_core::{Lanes, Pose, Random, Vector, VectorOf};
 
@@ -13,6 +15,12 @@ in_both_dimensions!(
     a_probe_in_touch_hits_only_if_it_moves_inward,
     a_sweep_finds_the_first_part_of_hills,
     a_sweep_passes_up_through_terrain,
+    casts_at_both_sides_stop_under_hills,
+    a_sweep_at_both_sides_leaves_either_freely,
+    a_ball_that_is_level_with_terrain_hits_its_rim,
+    any_probe_whose_middle_is_in_front_stops_at_the_rim,
+    a_probe_that_is_part_way_through_terrain_meets_no_seam,
+    a_probe_that_rests_on_the_next_shape_brushes_past_the_rim,
 );
 
 fn cast<D: Shapes>(
@@ -154,6 +162,119 @@ fn a_sweep_passes_up_through_terrain<D: Shapes>() {
                     cast::<D>(&terrain, &probe, at(middle::<D>() + xy::<D>(-3.0, start)), xy::<D>(6.0, 3.0))
                         .is_none()
                 );
+            }
+        }
+    }
+}
+
+fn a_ball_that_is_level_with_terrain_hits_its_rim<D: Shapes>() {
+    for terrain in D::terrains(|_, _| 0.0) {
+        for (radius, height) in [(0.2, 0.1), (0.2, 0.0), (0.02, 0.01), (0.9, 0.85)] {
+            let start = |height| at(middle::<D>() + xy::<D>(-9.0, height));
+            let hit = cast::<D>(&terrain, &D::ball(radius), start(height), xy::<D>(2.0, 0.0)).unwrap();
+            let short = (radius * radius - height * height).sqrt();
+            assert_near(hit.fraction, 0.5 * (1.0 - short), 1e-5);
+            assert_near(hit.normal, xy::<D>(-short, height) * (1.0 / radius), 1e-3);
+            for rise in [0.0, -0.01] {
+                assert!(
+                    cast::<D>(&terrain, &D::ball(radius), start(-0.5 * radius), xy::<D>(9.0, rise)).is_none()
+                );
+            }
+        }
+    }
+}
+
+fn any_probe_whose_middle_is_in_front_stops_at_the_rim<D: Shapes>() {
+    let (mut random, mut hits) = (Random::new(4), 0);
+    for terrain in D::terrains(|_, _| 0.0) {
+        for round in 0..ROUNDS / 10 {
+            let (probe, rotation) = (any_convex::<D>(&mut random, 1.0), random.rotation::<D>());
+            let mut pose = Pose::<D> { position: middle::<D>() + random.vector(1.0), rotation };
+            let center = pose.apply(probe.convex().unwrap().core.middle()).axis(1);
+            pose.position += xy::<D>(-12.0, random.range(0.0, 0.3) - center);
+            let by = xy::<D>(9.0, [0.0, random.range(0.0, 0.3)][round % 2]);
+            let gap_at =
+                |time: f32| gap(&terrain, &probe, Pose { position: pose.position + by * time, ..pose });
+            let touch = (0..30).fold(0.0, |time, _| time + (gap_at(time) - 1e-3) / 9.1);
+            let ahead = Pose { position: pose.position + by * touch, ..pose };
+            let found = separation(&terrain, probe.convex().unwrap(), ahead, f32::MAX).unwrap();
+            let depth = foot::<D>(&probe, rotation) - ahead.position.axis(1);
+            match cast(&terrain, &probe, pose, by) {
+                Some(hit) => {
+                    hits += 1;
+                    assert_near(gap_at(hit.fraction), 0.0, 1e-5);
+                }
+                None => assert!(
+                    found.distance > 1.1e-3 || depth < 0.05 || found.normal.axis(1) < -0.6,
+                    "round {round}"
+                ),
+            }
+        }
+    }
+    assert!(hits > ROUNDS / 20, "{hits}");
+}
+
+fn a_probe_that_is_part_way_through_terrain_meets_no_seam<D: Shapes>() {
+    let mut random = Random::new(5);
+    for terrain in D::terrains(|_, _| 0.0) {
+        for round in 0..ROUNDS / 10 {
+            let (probe, rotation) = (any_convex::<D>(&mut random, 1.0), random.rotation::<D>());
+            let mut pose = Pose::<D> { position: middle::<D>() + random.vector(1.0), rotation };
+            pose.position -= xy::<D>(0.0, pose.apply(probe.convex().unwrap().core.middle()).axis(1) + 0.01);
+            let way = random.vector::<VectorOf<D>>(12.0);
+            let by = way + xy::<D>(0.0, [0.0, random.range(-1.0, 1.0)][round % 2] - way.axis(1));
+            assert!(cast(&terrain, &probe, pose, by).is_none(), "round {round}");
+        }
+    }
+}
+
+fn a_probe_that_rests_on_the_next_shape_brushes_past_the_rim<D: Shapes>() {
+    for terrain in D::terrains(|x, _| -0.3 * x) {
+        for probe in [D::ball(0.5), D::capsule(0.25, 0.25), D::block(Vector::uniform(0.5))] {
+            let hits = |sunk: f32| {
+                cast::<D>(&terrain, &probe, at(middle::<D>() + xy::<D>(-9.0, 0.5 - sunk)), xy::<D>(4.0, 0.0))
+            };
+            assert!(hits(0.9 * SLOP).is_none() && hits(1.1 * SLOP).is_some());
+        }
+    }
+}
+
+fn casts_at_both_sides_stop_under_hills<D: Shapes>() {
+    let mut random = Random::new(6);
+    for terrain in hills::<D>() {
+        for _ in 0..ROUNDS / 20 {
+            let (probe, mut pose) = (any_convex::<D>(&mut random, 1.0), any_pose::<D>(&mut random, 1.0));
+            pose.position += middle::<D>() - xy::<D>(0.0, 4.0);
+            let by = random.vector::<VectorOf<D>>(2.0) + xy::<D>(0.0, 9.0);
+            let hit = sweep_both_sides(&terrain, probe.convex().unwrap(), pose, by, SLOP, 1.0).unwrap();
+            let pose_at = |share: f32| Pose { position: pose.position + by * (hit.fraction * share), ..pose };
+            assert!((0..20).all(|step| gap(&terrain, &probe, pose_at(step as f32 / 20.0)) > 0.0));
+            assert_near(gap(&terrain, &probe, pose_at(1.0)), 0.0, 1e-5);
+
+            let back = terrain.ray_at_backs(pose.position, by, 1.0).unwrap();
+            let front = terrain.ray(pose.position + by, -by, 1.0).unwrap();
+            assert_near(back.fraction + front.fraction, 1.0, 1e-5);
+            assert_near(back.normal, -front.normal, 1e-5);
+        }
+    }
+}
+
+fn a_sweep_at_both_sides_leaves_either_freely<D: Shapes>() {
+    for terrain in D::terrains(|_, _| 0.0) {
+        for probe in [D::ball(0.5), D::block(Vector::uniform(0.5))] {
+            for side in [-1.0, 1.0] {
+                let pose = at(middle::<D>() + xy::<D>(-0.01, side * (0.5 - 0.8 * SLOP)));
+                let hits = |rise: f32| {
+                    sweep_both_sides(
+                        &terrain,
+                        probe.convex().unwrap(),
+                        pose,
+                        xy::<D>(5.0, side * rise),
+                        SLOP,
+                        1.0,
+                    )
+                };
+                assert!(hits(0.0).is_none() && hits(0.002).is_none() && hits(-0.1).is_some());
             }
         }
     }

@@ -326,3 +326,54 @@ fn each_material_under_a_crate_gets_its_own_manifold() {
         assert!(manifold.len == 4 && manifold.points().iter().all(|at| at.point.x * side > -1e-3));
     }
 }
+
+#[test]
+fn a_wide_shape_on_thousands_of_triangles_is_held_up_at_its_true_depth() {
+    let mut random = Random::new(31);
+    let floor = mesh(&grid(30, 0.1, &mut random, |_, _| 0.0));
+    for width in [4.0, 9.0] {
+        for shape in [Geometry::cuboid(width, 1.0, width), Geometry::cylinder(1.0, 0.5 * width)] {
+            for (gap, tilt) in [(0.01, 0.0), (-0.002, 0.0), (-0.03, 0.0), (0.0, 1e-3), (-0.03, 1e-3)] {
+                let rotation = Quat::from_turn(Vec3::unit(2) * tilt);
+                let pose = Pose { position: Vec3::new(0.03, 0.5 + gap, 0.02), rotation };
+                let (found, depth) =
+                    (collide(&floor, &shape, pose), gap - tilt * (0.5 * width).at_most(3.03));
+                let is_upright = found.iter().all(|manifold| manifold.normal.y > 0.999);
+                assert!(
+                    is_upright && (deepest(&found) - depth).abs() < 1e-3,
+                    "{shape:?} {depth}{}",
+                    brief(&found)
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_ball_that_fits_a_finely_cut_bowl_is_held_up() {
+    let bowl = mesh(&grid(30, 0.1, &mut Random::new(32), |x, z| 10.0 - (100.0 - x * x - z * z).sqrt()));
+    let pose = Pose { position: UP * 9.98, rotation: Quat::IDENTITY };
+    let found = collide(&bowl, &Geometry::sphere(9.99), pose);
+    assert!(found.iter().all(|manifold| manifold.normal.y > 0.9), "{}", brief(&found));
+    assert!((deepest(&found) + 0.01).abs() < 1e-3, "{}", brief(&found));
+}
+
+#[test]
+fn a_two_sided_mesh_pushes_a_shape_to_the_side_that_it_is_on() {
+    let mut random = Random::new(33);
+    let triangles = grid(8, 0.25, &mut random, |_, _| 0.0);
+    let wound = |&[a, b, c]: &Corners| if random.below(2) == 0 { [a, b, c] } else { [a, c, b] };
+    let sheet = mesh(&triangles.iter().map(wound).collect::<Vec<_>>());
+    let sheet = Geometry::Mesh(sheet.as_mesh().unwrap().clone().two_sided(true));
+    for shape in shapes(&mut random) {
+        for round in 0..100 {
+            let (gap, place) = (random.range(-0.05, 0.015), [0; 2].map(|_| random.range(-1.0, 1.0)));
+            let pose = standing(&shape, orientation(round, &mut random), place, gap);
+            for rotation in [Quat::IDENTITY, Quat::from_turn(Vec3::unit(0) * std::f32::consts::PI)] {
+                let found = collide(&sheet, &shape, Pose { position: Vec3::zero(), rotation } * pose);
+                let is_right = found.len() == 1 && (found[0].normal - rotation.rotate(UP)).length() < 2e-3;
+                assert!(is_right && (deepest(&found) - gap).abs() < 5e-4, "{shape:?} {gap}{}", brief(&found));
+            }
+        }
+    }
+}

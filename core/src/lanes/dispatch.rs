@@ -60,6 +60,9 @@ impl Simd {
                 || kernel.run::<Avx2>(),
             );
         }
-        kernel.run::<Portable>()
+        Portable::enter(
+            #[inline(always)]
+            || kernel.run::<Portable>(),
+        )
     }
 }

@@ -55,7 +55,7 @@ pub unsafe trait Wide<L: Lanes>: Pod + Debug + Send + Sync {
     ///
     /// # Safety
     /// Each of the first `WIDTH` rows must point to a readable record.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     unsafe fn read_rows(rows: &[*const f32; MAX_WIDTH]) -> Self {
         let mut wide = MaybeUninit::<Self>::uninit();
         let registers = wide.as_mut_ptr().cast::<L>();
@@ -82,7 +82,7 @@ pub unsafe trait Wide<L: Lanes>: Pod + Debug + Send + Sync {
     ///
     /// # Safety
     /// Each of the first `WIDTH` rows must point to a writable record.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     unsafe fn write_rows(&self, rows: &[*mut f32; MAX_WIDTH]) {
         let registers = (&raw const *self).cast::<L>();
         // SAFETY: `Self` is `LEN` registers and a record `LEN` floats, and neither branch goes past them.
@@ -103,7 +103,7 @@ pub unsafe trait Wide<L: Lanes>: Pod + Debug + Send + Sync {
     }
 
     /// Transposes one record per lane into registers.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn gather<'a>(record_of_lane: impl Fn(usize) -> &'a Self::Scalar) -> Self {
         let (mut rows, mut lane) = ([std::ptr::null(); MAX_WIDTH], 0);
         while lane < L::WIDTH {
@@ -115,7 +115,7 @@ pub unsafe trait Wide<L: Lanes>: Pod + Debug + Send + Sync {
     }
 
     /// Transposes the first `WIDTH` records. Lanes past the end of a shorter slice are zero.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn load_records(records: &[Self::Scalar]) -> Self {
         let mut padded = MaybeUninit::uninit();
         let first = if records.len() >= L::WIDTH { records.as_ptr() } else { pad(records, &mut padded) };
@@ -124,7 +124,7 @@ pub unsafe trait Wide<L: Lanes>: Pod + Debug + Send + Sync {
     }
 
     /// Overwrites the first `WIDTH` records, or all of a shorter slice.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn store_records(&self, records: &mut [Self::Scalar]) {
         let mut padded = MaybeUninit::<[Self::Scalar; MAX_WIDTH]>::uninit();
         let is_whole = records.len() >= L::WIDTH;
@@ -139,7 +139,7 @@ pub unsafe trait Wide<L: Lanes>: Pod + Debug + Send + Sync {
     }
 
     /// The record in one lane.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn lane(&self, lane: usize) -> Self::Scalar {
         let mut record = Self::Scalar::zeroed();
         for (value, register) in words_mut::<_, f32>(&mut record).iter_mut().zip(words::<Self, L>(self)) {
@@ -149,7 +149,7 @@ pub unsafe trait Wide<L: Lanes>: Pod + Debug + Send + Sync {
     }
 
     /// Replaces the record in one lane.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn set_lane(&mut self, lane: usize, record: Self::Scalar) {
         for (register, &value) in words_mut::<Self, L>(self).iter_mut().zip(words::<_, f32>(&record)) {
             register.as_mut_slice()[lane] = value;
@@ -158,7 +158,7 @@ pub unsafe trait Wide<L: Lanes>: Pod + Debug + Send + Sync {
 }
 
 /// Where one quad of `len` words starts. A short last quad overlaps the one before, so that it is one load.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 const fn quad_start(quad: usize, len: usize) -> usize {
     if 4 * quad + 4 > len { len - 4 } else { 4 * quad }
 }
@@ -172,7 +172,7 @@ fn pad<T: Pod>(records: &[T], block: &mut MaybeUninit<[T; MAX_WIDTH]>) -> *const
 }
 
 /// A value as the smaller values that it is made of. Unlike bytemuck's casts, it is checked when compiled.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 pub(super) fn words<T: Pod, W: Pod>(value: &T) -> &[W] {
     const { assert!(align_of::<T>() >= align_of::<W>()) };
     // SAFETY: plain data, aligned, and within the value.
@@ -185,7 +185,7 @@ pub(super) fn words<T: Pod, W: Pod>(value: &T) -> &[W] {
 }
 
 /// See [`words`].
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 pub(super) fn words_mut<T: Pod, W: Pod>(value: &mut T) -> &mut [W] {
     const { assert!(align_of::<T>() >= align_of::<W>()) };
     // SAFETY: plain data, aligned, and within the value.
@@ -201,11 +201,11 @@ pub(super) fn words_mut<T: Pod, W: Pod>(value: &mut T) -> &mut [W] {
 unsafe impl<L: Lanes> Wide<L> for L {
     type Scalar = f32;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn broadcast(value: f32) -> L {
         L::splat(value)
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn choose(mask: L::Mask, yes: L, no: L) -> L {
         L::select(mask, yes, no)
     }
@@ -216,13 +216,13 @@ unsafe impl<L: Lanes, W: Wide<L>, const N: usize> Wide<L> for [W; N] {
     type Scalar = [W::Scalar; N];
     const PARTS: &'static [Field] = W::PARTS;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn broadcast(records: Self::Scalar) -> Self {
         let mut wide = Self::zeroed();
         unrolled!(index < N, { wide[index] = W::broadcast(records[index]) });
         wide
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn choose(mask: L::Mask, yes: Self, mut no: Self) -> Self {
         unrolled!(index < N, { no[index] = W::choose(mask, yes[index], no[index]) });
         no
@@ -232,7 +232,7 @@ unsafe impl<L: Lanes, W: Wide<L>, const N: usize> Wide<L> for [W; N] {
 /// One named field of a [`Record`].
 #[derive(Clone, Copy, Debug)]
 pub struct Field {
-    /// The field's name in the source.
+    /// The name that the field is stored under.
     pub name: &'static str,
     /// Its size in 32-bit words.
     pub words: usize,
@@ -281,25 +281,27 @@ unsafe impl Pod for Bits64 {}
 
 impl Bits64 {
     /// Stores an integer.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub const fn new(bits: u64) -> Self {
         Self(bits)
     }
 
     /// The stored integer.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub const fn get(self) -> u64 {
         self.0
     }
 }
 
 /// Declares a [`Record`]: a struct of records, optionally generic over one dimension. Its default is zero.
+///
+/// A field is stored under its own name, or under the one in `field as "name": Type`.
 #[macro_export]
 macro_rules! record {
     (
         $(#[$meta:meta])*
         $vis:vis struct $name:ident $(<$dim:ident: $bound:path>)? {
-            $($(#[$field_meta:meta])* $field_vis:vis $field:ident: $type:ty),* $(,)?
+            $($(#[$field_meta:meta])* $field_vis:vis $field:ident $(as $stored:literal)?: $type:ty),* $(,)?
         }
     ) => {
         $(#[$meta])*
@@ -316,7 +318,7 @@ macro_rules! record {
         // SAFETY: `FIELDS` compiles only if every field is a record, and so aligned to 4.
         unsafe impl $(<$dim: $bound>)? $crate::Record for $name $(<$dim>)? {
             const FIELDS: &'static [$crate::Field] = &[$($crate::Field {
-                name: stringify!($field),
+                name: $crate::stored_name!($field $($stored)?),
                 words: size_of::<$type>() / 4,
                 number: <$type as $crate::Record>::NUMBER,
                 fields: <$type as $crate::Record>::FIELDS,
@@ -336,7 +338,7 @@ macro_rules! wide {
     };
     (
         @declare $(#[$meta:meta])* $vis:vis $name:ident [$($dim:ident: $bound:path)?] $lanes:ident
-        { $($(#[$field_meta:meta])* $field_vis:vis $field:ident: $type:ty),* $(,)? }
+        { $($(#[$field_meta:meta])* $field_vis:vis $field:ident $(as $stored:literal)?: $type:ty),* $(,)? }
     ) => {
         $(#[$meta])*
         #[derive(Clone, Copy)]
@@ -353,7 +355,7 @@ macro_rules! wide {
         unsafe impl<$($dim: $bound,)? $lanes: $crate::Lanes> $crate::Wide<$lanes> for $name<$($dim,)? $lanes> {
             type Scalar = $name<$($dim,)? f32>;
             const PARTS: &'static [$crate::Field] = &[$($crate::Field {
-                name: stringify!($field),
+                name: $crate::stored_name!($field $($stored)?),
                 words: <$type as $crate::Wide<$lanes>>::LEN,
                 number: $crate::Number::Float,
                 fields: <$type as $crate::Wide<$lanes>>::PARTS,

@@ -17,7 +17,6 @@ use std::fmt::Debug;
 use std::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, MulAssign, Neg, Not, Sub, SubAssign};
 
 use bytemuck::Pod;
-
 pub(crate) use copy::{copy_into_cache, copy_past_cache};
 pub use dispatch::{Kernel, Simd};
 pub use layout::{Bits64, Field, Record, Wide};
@@ -55,7 +54,7 @@ pub trait Lanes:
 
     /// Runs an `#[inline(always)]` closure with this back end's instructions enabled.
     /// A closure handed to another thread does not inherit them, so it enters again.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn enter<R>(body: impl FnOnce() -> R) -> R {
         body()
     }
@@ -88,13 +87,13 @@ pub trait Lanes:
     unsafe fn write_quads(registers: [Self; 4], rows: &[*mut f32; MAX_WIDTH], word: usize);
 
     /// Turns four floats per lane into four registers.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn from_quads(quad_of_lane: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
         <[Self; 4]>::load_records(&per_lane::<Self, _>(quad_of_lane))
     }
 
     /// Turns four registers into four floats per lane.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn into_quads(registers: [Self; 4], mut take: impl FnMut(usize, [f32; 4])) {
         let mut quads = [[0.0; 4]; MAX_WIDTH];
         registers.store_records(&mut quads);
@@ -104,81 +103,81 @@ pub trait Lanes:
     }
 
     /// `self > other`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn greater(self, other: Self) -> Self::Mask {
         other.less(self)
     }
 
     /// `self >= other`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn greater_eq(self, other: Self) -> Self::Mask {
         other.less_eq(self)
     }
 
     /// The greater value; `low` on a tie or a NaN.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn at_least(self, low: Self) -> Self {
         Self::select(self.greater(low), self, low)
     }
 
     /// The lesser value; `high` on a tie or a NaN.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn at_most(self, high: Self) -> Self {
         Self::select(self.less(high), self, high)
     }
 
     /// Clamps to `low..=high`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn within(self, low: Self, high: Self) -> Self {
         self.at_least(low).at_most(high)
     }
 
     /// `1 / self`, or zero where `self` is too small to invert or negative.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn inverse_or_zero(self) -> Self {
         Self::select(self.greater(Self::splat(f32::MIN_POSITIVE)), Self::ONE / self, Self::ZERO)
     }
 
     /// The nearest whole number, for magnitudes below 2^22.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn nearest_whole(self) -> Self {
         let shift = Self::splat(12_582_912.0);
         (self + shift) - shift
     }
 
     /// Whether any lane holds. Use it only to skip work whose result would be selected away.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn any(mask: Self::Mask) -> bool {
         Self::bits(mask) != 0
     }
 
     /// Reads the first `WIDTH` values.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn load(values: &[f32]) -> Self {
         bytemuck::pod_read_unaligned(bytemuck::cast_slice(&values[..Self::WIDTH]))
     }
 
     /// Overwrites the first `WIDTH` values.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn store(self, values: &mut [f32]) {
         values[..Self::WIDTH].copy_from_slice(self.as_slice());
     }
 
     /// The lanes, one by one.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn as_slice(&self) -> &[f32] {
         layout::words(self)
     }
 
     /// The lanes, one by one.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn as_mut_slice(&mut self) -> &mut [f32] {
         layout::words_mut(self)
     }
 }
 
 /// One value for each of the `L::WIDTH` lanes. The rest repeat the first.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 pub fn per_lane<L: Lanes, T: Copy>(value_of_lane: impl Fn(usize) -> T) -> [T; MAX_WIDTH] {
     let (mut values, mut lane) = ([value_of_lane(0); MAX_WIDTH], 1);
     // This is inlined hundreds of times, and a bare loop compiles much faster than an iterator.
@@ -187,6 +186,13 @@ pub fn per_lane<L: Lanes, T: Copy>(value_of_lane: impl Fn(usize) -> T) -> [T; MA
         lane += 1;
     }
     values
+}
+
+/// Runs an `#[inline(always)]` closure: in place, or in an unoptimised build in a stack frame of its own. There a kernel
+/// with many large parts would otherwise hold the temporaries of all at once.
+#[cfg_attr(not(unoptimized), inline(always))]
+pub fn own_frame<R>(body: impl FnOnce() -> R) -> R {
+    body()
 }
 
 /// Asks for a value's memory to be brought into the cache.

@@ -69,7 +69,7 @@ pub trait Rotation<D: Dim, L: Lanes>: Copy + Mul<Output = Self> {
     fn distance(self, other: Self) -> L;
 
     /// Rotates a vector backward.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn unrotate(self, vector: D::Vector<L>) -> D::Vector<L> {
         self.inverse().rotate(vector)
     }
@@ -113,11 +113,11 @@ impl Dim for D2 {
     type Coordinates = [Bits64; 2];
     type Points = [ManifoldPoint<Self>; 2];
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn cross<L: Lanes>(a: Vec2<L>, b: Vec2<L>) -> L {
         a.cross(b)
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn swing<L: Lanes>(spin: L, arm: Vec2<L>) -> Vec2<L> {
         arm.left() * spin
     }
@@ -133,11 +133,11 @@ impl Dim for D3 {
     type Coordinates = [Bits64; 3];
     type Points = [ManifoldPoint<Self>; 4];
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn cross<L: Lanes>(a: Vec3<L>, b: Vec3<L>) -> Vec3<L> {
         a.cross(b)
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn swing<L: Lanes>(spin: Vec3<L>, arm: Vec3<L>) -> Vec3<L> {
         spin.cross(arm)
     }

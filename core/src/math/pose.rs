@@ -17,31 +17,31 @@ wide! {
 
 impl<D: Dim, L: Lanes> Pose<D, L> {
     /// The pose of a frame in itself.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn identity() -> Self {
         Self { position: Vector::zero(), rotation: Rotation::IDENTITY }
     }
 
     /// Takes a point out of the frame.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn apply(self, point: D::Vector<L>) -> D::Vector<L> {
         self.rotation.rotate(point) + self.position
     }
 
     /// Takes a point into the frame.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn unapply(self, point: D::Vector<L>) -> D::Vector<L> {
         self.rotation.unrotate(point - self.position)
     }
 
     /// The opposite transform.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn inverse(self) -> Self {
         Self { position: -self.rotation.unrotate(self.position), rotation: self.rotation.inverse() }
     }
 
     /// Where `other` lies in this frame.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn to(self, other: Self) -> Self {
         Self { position: self.unapply(other.position), rotation: self.rotation.inverse() * other.rotation }
     }
@@ -49,7 +49,7 @@ impl<D: Dim, L: Lanes> Pose<D, L> {
 
 impl<D: Dim, L: Lanes> Mul for Pose<D, L> {
     type Output = Self;
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn mul(self, first: Self) -> Self {
         Self { position: self.apply(first.position), rotation: self.rotation * first.rotation }
     }

@@ -15,19 +15,19 @@ linear!(Vec3, x, y, z);
 
 impl<L: Lanes> Vec3<L> {
     /// A vector from its components.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub const fn new(x: L, y: L, z: L) -> Self {
         Self { x, y, z }
     }
 
     /// The cross product.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn cross(self, o: Self) -> Self {
         Self::new(self.y * o.z - self.z * o.y, self.z * o.x - self.x * o.z, self.x * o.y - self.y * o.x)
     }
 
     /// Two unit vectors whose cross product is this unit vector (the method of Duff and others, 2017).
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn tangents(self) -> [Self; 2] {
         let sign = L::select(self.z.less(L::ZERO), -L::ONE, L::ONE);
         let scale = -L::ONE / (sign + self.z);
@@ -40,11 +40,11 @@ impl<L: Lanes> Vec3<L> {
 }
 
 impl<L: Lanes> Vector<L> for Vec3<L> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn from_axes(mut value_of_axis: impl FnMut(usize) -> L) -> Self {
         Self::new(value_of_axis(0), value_of_axis(1), value_of_axis(2))
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn axis(self, axis: usize) -> L {
         match axis {
             0 => self.x,
@@ -52,7 +52,7 @@ impl<L: Lanes> Vector<L> for Vec3<L> {
             _ => self.z,
         }
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn fold(self, combine: impl Fn(L, L) -> L) -> L {
         combine(combine(self.x, self.y), self.z)
     }
@@ -70,7 +70,7 @@ wide! {
 
 impl<L: Lanes> Quat<L> {
     /// The same rotation as a matrix, which is cheaper from the second vector on.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn matrix(self) -> Mat3<L> {
         let twice = self.v + self.v;
         let (squares, scalar) = (self.v.times(twice), twice * self.w);
@@ -83,7 +83,7 @@ impl<L: Lanes> Quat<L> {
     }
 
     /// The same rotation, written with an angle of at most half a turn.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn shortest(self) -> Self {
         let sign = L::select(self.w.less(L::ZERO), -L::ONE, L::ONE);
         Self { v: self.v * sign, w: self.w * sign }
@@ -92,7 +92,7 @@ impl<L: Lanes> Quat<L> {
 
 impl<L: Lanes> Mul for Quat<L> {
     type Output = Self;
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn mul(self, first: Self) -> Self {
         Self {
             v: first.v * self.w + self.v * first.w + self.v.cross(first.v),
@@ -104,41 +104,41 @@ impl<L: Lanes> Mul for Quat<L> {
 impl<L: Lanes> Rotation<D3, L> for Quat<L> {
     const IDENTITY: Self = Self { v: Vec3::new(L::ZERO, L::ZERO, L::ZERO), w: L::ONE };
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn from_turn(turn: Vec3<L>) -> Self {
         let (angle, half) = (turn.length(), L::splat(0.5));
         let (sin, cos) = sin_cos(angle * half);
         Self { v: turn * L::select(angle.greater(L::splat(1e-10)), sin / angle, half), w: cos }
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn turn(self) -> Vec3<L> {
         let Self { v, w } = self.shortest();
         let sin = v.length();
         (v + v) * L::select(sin.greater(L::splat(1e-10)), atan2(sin, w) / sin, L::ONE)
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn inverse(self) -> Self {
         Self { v: -self.v, w: self.w }
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn normalized(self) -> Self {
         let scale = L::ONE / (self.v.length_squared() + self.w * self.w).sqrt();
         Self { v: self.v * scale, w: self.w * scale }
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn rotate(self, vector: Vec3<L>) -> Vec3<L> {
         let twice = (self.v + self.v).cross(vector);
         vector + twice * self.w + self.v.cross(twice)
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn rotate_spin(self, spin: Vec3<L>) -> Vec3<L> {
         self.rotate(spin)
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn rotate_extents(self, half: Vec3<L>) -> Vec3<L> {
         self.matrix().magnitudes().apply(half)
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn distance(self, other: Self) -> L {
         let between = self.inverse() * other;
         (between.v + between.v).length()
@@ -153,26 +153,26 @@ wide! {
 
 impl<L: Lanes> Mat3<L> {
     /// The product with a vector.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn apply(self, v: Vec3<L>) -> Vec3<L> {
         self.x * v.x + self.y * v.y + self.z * v.z
     }
 
     /// The product of the transpose with a vector.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn apply_transposed(self, v: Vec3<L>) -> Vec3<L> {
         Vec3::new(self.x.dot(v), self.y.dot(v), self.z.dot(v))
     }
 
     /// Swaps rows and columns.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn transposed(self) -> Self {
         let Self { x, y, z } = self;
         Self { x: Vec3::new(x.x, y.x, z.x), y: Vec3::new(x.y, y.y, z.y), z: Vec3::new(x.z, y.z, z.z) }
     }
 
     /// The magnitude of each entry.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn magnitudes(self) -> Self {
         Self { x: self.x.magnitudes(), y: self.y.magnitudes(), z: self.z.magnitudes() }
     }
@@ -186,20 +186,20 @@ wide! {
 linear!(Sym3, xx, yy, zz, xy, xz, yz);
 
 impl<L: Lanes> Inertia<D3, L> for Sym3<L> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn from_moments(moments: Vec3<L>) -> Self {
         Self { xx: moments.x, yy: moments.y, zz: moments.z, ..Self::default() }
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn of_point(offset: Vec3<L>) -> Self {
         let (Vec3 { x, y, z }, s) = (offset, offset.times(offset));
         Self { xx: s.y + s.z, yy: s.x + s.z, zz: s.x + s.y, xy: -(x * y), xz: -(x * z), yz: -(y * z) }
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn moments(self) -> Vec3<L> {
         Vec3::new(self.xx, self.yy, self.zz)
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn apply(self, v: Vec3<L>) -> Vec3<L> {
         Vec3::new(
             self.xx * v.x + self.xy * v.y + self.xz * v.z,
@@ -207,7 +207,7 @@ impl<L: Lanes> Inertia<D3, L> for Sym3<L> {
             self.xz * v.x + self.yz * v.y + self.zz * v.z,
         )
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn rotated(self, rotation: Quat<L>) -> Self {
         let Mat3 { x, y, z } = rotation.matrix().transposed();
         let (of_x, of_y) = (self.apply(x), self.apply(y));
@@ -221,7 +221,7 @@ impl<L: Lanes> Inertia<D3, L> for Sym3<L> {
         }
     }
     /// By the factors `L D Lt`, which stay in range where a determinant would overflow.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn inverted(self) -> Self {
         let first = self.xx.inverse_or_zero();
         let (yx, zx) = (self.xy * first, self.xz * first);
@@ -239,7 +239,7 @@ impl<L: Lanes> Inertia<D3, L> for Sym3<L> {
             yz: -(zy * third),
         }
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn masked(self, Vec3 { x, y, z }: Vec3<L>) -> Self {
         Self {
             xx: self.xx * x * x,
@@ -253,7 +253,7 @@ impl<L: Lanes> Inertia<D3, L> for Sym3<L> {
 }
 
 /// A pivot that cancellation has reduced to rounding noise counts as zero.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn inverse_pivot<L: Lanes>(pivot: L, original: L) -> L {
     L::select(pivot.greater(original * L::splat(1e-6)), pivot.inverse_or_zero(), L::ZERO)
 }

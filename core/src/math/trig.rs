@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_2_PI, FRAC_PI_2, FRAC_PI_4, PI, SQRT_2};
 use crate::Lanes;
 
 /// Evaluates `c[0] + c[1] x + c[2] x^2 + ...`.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn polynomial<L: Lanes, const N: usize>(x: L, coefficients: [f32; N]) -> L {
     let mut sum = L::splat(coefficients[N - 1]);
     for power in (0..N - 1).rev() {
@@ -15,7 +15,7 @@ fn polynomial<L: Lanes, const N: usize>(x: L, coefficients: [f32; N]) -> L {
 }
 
 /// The sine and cosine of an angle in radians. Accuracy fades beyond 1e4, but the results stay in range.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 pub fn sin_cos<L: Lanes>(angle: L) -> (L, L) {
     let quarters = (angle * L::splat(FRAC_2_PI)).nearest_whole();
     // Pi / 2 in three parts, the first two short enough that their products are exact.
@@ -33,7 +33,7 @@ pub fn sin_cos<L: Lanes>(angle: L) -> (L, L) {
 }
 
 /// The angle of the vector `(x, y)`, in `(-pi, pi]`; zero for the zero vector.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 pub fn atan2<L: Lanes>(y: L, x: L) -> L {
     let (small, large) = (x.abs().at_most(y.abs()), x.abs().at_least(y.abs()));
     // Past an eighth of a half turn, measure from the diagonal, where the series converges as fast.

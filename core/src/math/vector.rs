@@ -22,104 +22,104 @@ pub trait Vector<L: Lanes>:
     fn fold(self, combine: impl Fn(L, L) -> L) -> L;
 
     /// The zero vector.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn zero() -> Self {
         Self::zeroed()
     }
 
     /// The same value on every axis.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn uniform(value: L) -> Self {
         Self::from_axes(
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             |_| value,
         )
     }
 
     /// The unit vector along one axis.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn unit(along: usize) -> Self {
         Self::from_axes(
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             |axis| if axis == along { L::ONE } else { L::ZERO },
         )
     }
 
     /// Combines two vectors axis by axis.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn zip(self, other: Self, combine: impl Fn(L, L) -> L) -> Self {
         Self::from_axes(
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             |axis| combine(self.axis(axis), other.axis(axis)),
         )
     }
 
     /// The product on each axis.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn times(self, other: Self) -> Self {
         self.zip(other, L::mul)
     }
 
     /// The lesser value on each axis.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn lower(self, other: Self) -> Self {
         self.zip(other, L::at_most)
     }
 
     /// The greater value on each axis.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn upper(self, other: Self) -> Self {
         self.zip(other, L::at_least)
     }
 
     /// The magnitude on each axis.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn magnitudes(self) -> Self {
         Self::from_axes(
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             |axis| self.axis(axis).abs(),
         )
     }
 
     /// The greatest component.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn greatest(self) -> L {
         self.fold(L::at_least)
     }
 
     /// The least component.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn least(self) -> L {
         self.fold(L::at_most)
     }
 
     /// The dot product.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn dot(self, other: Self) -> L {
         self.times(other).fold(L::add)
     }
 
     /// The squared length.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn length_squared(self) -> L {
         self.dot(self)
     }
 
     /// The length.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn length(self) -> L {
         self.length_squared().sqrt()
     }
 
     /// The direction, or `fallback` for a vector too short to have one.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn direction_or(self, fallback: Self) -> Self {
         let squared = self.length_squared();
         Self::choose(squared.greater(L::splat(1e-30)), self * (L::ONE / squared.sqrt()), fallback)
     }
 
     /// Shortens the vector to at most `limit`. A shorter one keeps its bits.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn capped(self, limit: L) -> Self {
         let squared = self.length_squared();
         let over = squared.greater(limit * limit);
@@ -128,19 +128,19 @@ pub trait Vector<L: Lanes>:
 }
 
 impl<L: Lanes> Vector<L> for L {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn from_axes(mut value_of_axis: impl FnMut(usize) -> L) -> Self {
         value_of_axis(0)
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn axis(self, _: usize) -> L {
         self
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn fold(self, _: impl Fn(L, L) -> L) -> L {
         self
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn length(self) -> L {
         self.abs()
     }
@@ -151,40 +151,40 @@ macro_rules! linear {
     ($name:ident, $($field:ident),*) => {
         impl<L: Lanes> std::ops::Add for $name<L> {
             type Output = Self;
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn add(self, other: Self) -> Self {
                 Self { $($field: self.$field + other.$field),* }
             }
         }
         impl<L: Lanes> std::ops::Sub for $name<L> {
             type Output = Self;
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn sub(self, other: Self) -> Self {
                 Self { $($field: self.$field - other.$field),* }
             }
         }
         impl<L: Lanes> std::ops::Neg for $name<L> {
             type Output = Self;
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn neg(self) -> Self {
                 Self { $($field: -self.$field),* }
             }
         }
         impl<L: Lanes> std::ops::Mul<L> for $name<L> {
             type Output = Self;
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn mul(self, factor: L) -> Self {
                 Self { $($field: self.$field * factor),* }
             }
         }
         impl<L: Lanes> std::ops::AddAssign for $name<L> {
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn add_assign(&mut self, other: Self) {
                 *self = *self + other;
             }
         }
         impl<L: Lanes> std::ops::SubAssign for $name<L> {
-            #[inline(always)]
+            #[cfg_attr(not(unoptimized), inline(always))]
             fn sub_assign(&mut self, other: Self) {
                 *self = *self - other;
             }

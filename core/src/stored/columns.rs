@@ -4,6 +4,7 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Stored;
@@ -93,42 +94,68 @@ impl Columns {
     }
 
     /// Writes beneath a name.
+    #[inline(always)]
     pub fn write_in(&mut self, name: &'static str, write: impl FnOnce(&mut Self)) {
-        let outer = self.at;
-        self.at = self.child(outer, name).unwrap_or_else(|| self.add_child(outer, name.into()));
+        let outer = self.enter_to_write(name);
         write(self);
         self.at = outer;
     }
 
+    /// Goes down to a name, which is made if it is new, and returns where it was.
+    #[inline(never)]
+    fn enter_to_write(&mut self, name: &'static str) -> usize {
+        let inner = self.child(self.at, name).unwrap_or_else(|| self.add_child(self.at, name.into()));
+        std::mem::replace(&mut self.at, inner)
+    }
+
     /// Writes a field.
+    #[inline(never)]
     pub fn put<T: Stored>(&mut self, name: &'static str, value: &T) {
-        self.write_in(name, |out| value.store(out));
+        let outer = self.enter_to_write(name);
+        value.store(self);
+        self.at = outer;
     }
 
     /// Writes a field of the solver cache.
     pub fn put_cache<T: Stored>(&mut self, name: &'static str, value: &T) {
-        self.write_in(name, |out| {
-            out.list[out.at].is_cache = true;
-            value.store(out);
-        });
+        let outer = self.enter_to_write(name);
+        self.list[self.at].is_cache = true;
+        self.at = outer;
+        self.put(name, value);
     }
 
     /// Writes a field that reads back as a `Vec`.
     pub fn put_list<T: Stored>(&mut self, name: &'static str, items: &[T]) {
-        self.write_in(name, |out| out.write_list(items.len(), [items]));
+        self.write_in(name, |out| out.write_list(items));
     }
 
-    /// Writes a list of `len` items, given in runs.
-    pub fn write_list<'a, T: Stored + 'a>(&mut self, len: usize, runs: impl IntoIterator<Item = &'a [T]>) {
+    /// Writes a list.
+    pub fn write_list<T: Stored>(&mut self, items: &[T]) {
+        self.write_len(items.len());
+        self.write_run(0, items);
+    }
+
+    /// Writes the length of a list, whose items follow in [runs](Self::write_run).
+    pub fn write_len(&mut self, len: usize) {
         self.put("#", &(len as u32));
+    }
+
+    /// Writes the items of a list from the index `first` on.
+    #[inline(never)]
+    pub fn write_run<T: Stored>(&mut self, first: usize, items: &[T]) {
+        self.write_ranges(first, items.len(), &mut |range, out| T::store_all(&items[range], out));
+    }
+
+    /// Has all items written at once, or one by one if each word is to name its item.
+    fn write_ranges(&mut self, first: usize, len: usize, write: &mut dyn FnMut(Range<usize>, &mut Self)) {
         if self.is_tracing && self.owner == u32::MAX {
-            for (index, item) in (0..).zip(runs.into_iter().flatten()) {
-                self.owner = index;
-                item.store(self);
+            for index in 0..len {
+                self.owner = (first + index) as u32;
+                write(index..index + 1, self);
             }
             self.owner = u32::MAX;
-        } else {
-            runs.into_iter().filter(|run| !run.is_empty()).for_each(|run| T::store_all(run, self));
+        } else if len > 0 {
+            write(0..len, self);
         }
     }
 
@@ -185,7 +212,11 @@ impl Columns {
 
     /// Takes room for `count` values from the budget.
     pub fn spend<T>(&mut self, count: usize) -> Result<(), Error> {
-        let left = count.checked_mul(size_of::<T>().max(1)).and_then(|bytes| self.budget.checked_sub(bytes));
+        self.spend_bytes(count, size_of::<T>().max(1))
+    }
+
+    pub(crate) fn spend_bytes(&mut self, count: usize, size: usize) -> Result<(), Error> {
+        let left = count.checked_mul(size).and_then(|bytes| self.budget.checked_sub(bytes));
         self.budget =
             left.ok_or_else(|| self.fault(format_args!("is oversized: it claims {count} items")))?;
         Ok(())
@@ -210,17 +241,28 @@ impl Columns {
     }
 
     /// Reads beneath a name.
+    #[inline(always)]
     pub fn read_in<T>(&mut self, name: &str, read: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.at;
-        self.at = self.child(outer, name).unwrap_or(ABSENT);
+        let outer = self.enter_to_read(name);
         let value = read(self);
         self.at = outer;
         value
     }
 
+    /// Goes down to a name, and returns where it was.
+    #[inline(never)]
+    fn enter_to_read(&mut self, name: &str) -> usize {
+        let inner = self.child(self.at, name).unwrap_or(ABSENT);
+        std::mem::replace(&mut self.at, inner)
+    }
+
     /// Reads a field.
+    #[inline(never)]
     pub fn take<T: Stored>(&mut self, name: &str) -> Result<T, Error> {
-        self.read_in(name, T::load)
+        let outer = self.enter_to_read(name);
+        let value = T::load(self);
+        self.at = outer;
+        value
     }
 
     /// Reads a field of the solver cache.
@@ -276,6 +318,10 @@ impl Columns {
     /// An error about the present column.
     #[cold]
     pub fn fault(&self, what: impl Display) -> Error {
+        self.fault_of(&what)
+    }
+
+    fn fault_of(&self, what: &dyn Display) -> Error {
         corrupt(format_args!("column `{}` {what}", self.path(self.at)))
     }
 }

@@ -8,7 +8,7 @@ use crate::Error;
 
 impl<T: Stored> Stored for Vec<T> {
     fn store(&self, out: &mut Columns) {
-        out.write_list(self.len(), [self.as_slice()]);
+        out.write_list(self);
     }
 
     fn load(input: &mut Columns) -> Result<Self, Error> {
@@ -23,7 +23,7 @@ impl<T: Stored> Stored for Vec<T> {
 
 impl<T: Stored + Clone> Stored for Cow<'_, [T]> {
     fn store(&self, out: &mut Columns) {
-        out.write_list(self.len(), [&**self]);
+        out.write_list(self);
     }
 
     fn load(input: &mut Columns) -> Result<Self, Error> {
@@ -33,7 +33,7 @@ impl<T: Stored + Clone> Stored for Cow<'_, [T]> {
 
 impl<T: Stored> Stored for Box<[T]> {
     fn store(&self, out: &mut Columns) {
-        out.write_list(self.len(), [&**self]);
+        out.write_list(self);
     }
 
     fn load(input: &mut Columns) -> Result<Self, Error> {
@@ -78,7 +78,7 @@ impl<T: Stored + Send + Sync + 'static> Stored for Arc<T> {
 
 impl<T: Stored + Send + Sync + 'static> Stored for Arc<[T]> {
     fn store(&self, out: &mut Columns) {
-        out.write_shared(self, |out| out.write_list(self.len(), [&**self]));
+        out.write_shared(self, |out| out.write_list(self));
     }
 
     fn load(input: &mut Columns) -> Result<Self, Error> {

@@ -10,23 +10,36 @@ pub const fn variant_code(name: &str) -> u32 {
     code
 }
 
-/// Implements [`Stored`](crate::Stored) from a list of all fields or variants. The names are the format.
+/// The name that a field is stored under: its own, unless its declaration gives another.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! stored_name {
+    ($field:ident) => {
+        stringify!($field)
+    };
+    ($field:ident $stored:literal) => {
+        $stored
+    };
+}
+
+/// Implements [`Stored`](crate::Stored) from a list of all fields or variants. The names are the format, so a
+/// field that is renamed keeps its old one with `field as "name"`.
 ///
 /// The brackets hold the generics: `stored!([D: Dim] struct Ray<D> { origin, length })`, or
 /// `stored!([] enum Shot { Miss, Hit(distance), Graze { depth } })`. After a struct's fields, `arrays { .. }` lists
 /// those that are arrays of something other than numbers.
 #[macro_export]
 macro_rules! stored {
-    ([$($generics:tt)*] struct $self:ty { $($field:ident),* $(,)? } $(arrays { $($array:ident),* $(,)? })?) => {
+    ([$($generics:tt)*] struct $self:ty { $($field:ident $(as $stored:literal)?),* $(,)? } $(arrays { $($array:ident),* $(,)? })?) => {
         impl<$($generics)*> $crate::Stored for $self {
             fn store(&self, out: &mut $crate::Columns) {
-                $(out.put(stringify!($field), &self.$field);)*
+                $(out.put($crate::stored_name!($field $($stored)?), &self.$field);)*
                 $($(out.put_list(stringify!($array), &self.$array);)*)?
             }
 
             fn load(input: &mut $crate::Columns) -> Result<Self, $crate::Error> {
                 Ok(Self {
-                    $($field: input.take(stringify!($field))?,)*
+                    $($field: input.take($crate::stored_name!($field $($stored)?))?,)*
                     $($($array: input.take_array(stringify!($array))?,)*)?
                 })
             }

@@ -56,17 +56,19 @@ fn load_field(field: &Field, places: &Places, records: &mut [u32], input: &mut C
     })
 }
 
-fn whole<T: Record>() -> (Field, Places) {
-    let words = size_of::<T>() / 4;
-    (
-        Field { name: "", words, number: T::NUMBER, fields: T::FIELDS },
-        Places { stride: words, starts: vec![0] },
-    )
+/// A record as one field of no name.
+const fn whole<T: Record>() -> Field {
+    Field { name: "", words: size_of::<T>() / 4, number: T::NUMBER, fields: T::FIELDS }
 }
 
-fn load_records<T: Record>(records: &mut [T], input: &mut Columns) -> Result<(), Error> {
-    let (field, places) = whole::<T>();
-    load_field(&field, &places, bytemuck::cast_slice_mut(records), input)
+#[inline(never)]
+fn store_records(whole: &Field, records: &[u32], out: &mut Columns) {
+    store_field(whole, &Places { stride: whole.words, starts: vec![0] }, records, out);
+}
+
+#[inline(never)]
+fn load_records(whole: &Field, records: &mut [u32], input: &mut Columns) -> Result<(), Error> {
+    load_field(whole, &Places { stride: whole.words, starts: vec![0] }, records, input)
 }
 
 impl<T: Record> Stored for T {
@@ -76,18 +78,18 @@ impl<T: Record> Stored for T {
 
     fn load(input: &mut Columns) -> Result<Self, Error> {
         let mut record = [T::zeroed()];
-        load_records(&mut record, input).map(|()| record[0])
+        load_records(&const { whole::<T>() }, bytemuck::cast_slice_mut(&mut record), input)?;
+        Ok(record[0])
     }
 
     fn store_all(values: &[Self], out: &mut Columns) {
-        let (field, places) = whole::<T>();
-        store_field(&field, &places, bytemuck::cast_slice(values), out);
+        store_records(&const { whole::<T>() }, bytemuck::cast_slice(values), out);
     }
 
     fn load_all(count: usize, input: &mut Columns, values: &mut Vec<Self>) -> Result<(), Error> {
         let start = values.len();
         values.resize(start + count, T::zeroed());
-        load_records(&mut values[start..], input)
+        load_records(&const { whole::<T>() }, bytemuck::cast_slice_mut(&mut values[start..]), input)
     }
 }
 

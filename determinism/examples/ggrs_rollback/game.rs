@@ -1,7 +1,6 @@
 //! The game: two rolling players shoot at a rope bridge and at stacks of crates.
 
 use std::collections::VecDeque;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use ggrs::{Config, GgrsRequest, PredictRepeatLast};
 use rockslide::d2::*;
@@ -30,7 +29,7 @@ impl Config for Netcode {
 }
 
 /// The game's own state. Ids may be kept here: after a restore, the world hands out the same ones again.
-#[derive(Clone, Default, Hash)]
+#[derive(Clone, Default)]
 pub struct Rules {
     players: Vec<BodyId>,
     ropes: [Option<JointId>; 2],
@@ -39,11 +38,26 @@ pub struct Rules {
     pub joints_broken: u32,
 }
 
+impl Rules {
+    /// FNV-1a of the world's hash and these rules, as little-endian 64-bit words. A derived `Hash` would not do: it
+    /// writes lengths as `usize`, which is narrower on wasm32, and `std`'s hasher may change with the compiler.
+    fn checksum(&self, world_hash: u64) -> u64 {
+        let Self { players, ropes, shots, crates_destroyed, joints_broken } = self;
+        let counts = [players.len() as u32, shots.len() as u32, *crates_destroyed, *joints_broken];
+        let bodies = players.iter().chain(shots).map(|body| body.to_bits());
+        // No id has the number 0.
+        let ropes = ropes.map(|rope| rope.map_or(0, JointId::to_bits));
+        let words = [world_hash].into_iter().chain(counts.map(u64::from)).chain(bodies).chain(ropes);
+        let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3);
+        words.flat_map(u64::to_le_bytes).fold(0xCBF2_9CE4_8422_2325, mix)
+    }
+}
+
 pub struct Game {
     pub world: World,
     pub rules: Rules,
     pub rollbacks: u32,
-    pub snapshots: [Snapshot; SAVES],
+    pub snapshots: Vec<Snapshot>,
 }
 
 impl Game {
@@ -81,7 +95,7 @@ impl Game {
             world,
             rules: Rules { players, ..Rules::default() },
             rollbacks: 0,
-            snapshots: Default::default(),
+            snapshots: (0..SAVES).map(|_| Snapshot::default()).collect(),
         })
     }
 
@@ -103,10 +117,7 @@ impl Game {
     }
 
     pub fn checksum(&self) -> u64 {
-        // Peers that may be built with different compilers need a hasher with a fixed algorithm here.
-        let mut hasher = DefaultHasher::new();
-        (self.world.state_hash(), &self.rules).hash(&mut hasher);
-        hasher.finish()
+        self.rules.checksum(self.world.state_hash())
     }
 
     pub fn advance(&mut self, inputs: [u8; 2]) -> Result<(), Error> {
@@ -173,4 +184,17 @@ fn spawn_crate(world: &mut World, position: [f32; 2]) -> Result<(), Error> {
     world
         .spawn(BodyDef::dynamic().at(position).user_data(CRATE).shape(Geometry::rectangle(1.0, 1.0)))
         .map(drop)
+}
+
+#[test]
+fn the_checksum_does_not_depend_on_the_width_of_usize() {
+    let rules = Rules {
+        players: [1, 2].map(BodyId::from_bits).into(),
+        ropes: [None, Some(JointId::from_bits(4))],
+        shots: [BodyId::from_bits(5)].into(),
+        crates_destroyed: 7,
+        joints_broken: 8,
+    };
+    // FNV-1a of the 80 bytes of the words 99, 2, 1, 7, 8, 1, 2, 5, 0 and 4.
+    assert_eq!(rules.checksum(99), 0xB768_58DD_6323_9B28);
 }

@@ -8,11 +8,10 @@ mod link;
 use std::error::Error;
 use std::time::Duration;
 
+use game::{FIRE, GRAB, Game, LEFT, Netcode, RIGHT};
 use ggrs::{
     DesyncDetection, GgrsError, GgrsEvent, GgrsRequest, P2PSession, PlayerType, SessionBuilder, SessionState,
 };
-
-use game::{FIRE, GRAB, Game, LEFT, Netcode, RIGHT};
 use link::Link;
 
 type Outcome<T> = Result<T, Box<dyn Error>>;

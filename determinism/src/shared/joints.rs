@@ -50,3 +50,44 @@ pub fn every_kind(play: &mut Play) -> Outcome {
     play.show(joints.collect::<Vec<_>>());
     Ok(())
 }
+
+/// Enough chains with heavy ends to be split into groups. Some have limits, and some fall free onto the floor.
+pub fn many_chains(play: &mut Play) -> Outcome {
+    let ground = play.world.spawn(BodyDef::fixed().at(xy(0.0, -2.0)).shape(block(2000.0, 1.0)))?;
+    for chain in 0..150 {
+        let (mut last, speed) = ((chain % 5 != 4).then_some(ground), play.within(20.0));
+        for link in 0..7 {
+            let (x, density) = (6.0 * chain as f32 + 0.5 * link as f32, if link == 6 { 50.0 } else { 1.0 });
+            let def = BodyDef::dynamic().at(xy(x + 0.5, 0.0)).velocity(xy(0.0, speed));
+            let next = play.world.spawn(def.shape(ShapeDef::new(ball(0.2)).density(density)))?;
+            if let Some(last) = last.replace(next) {
+                let joint = hinge(last, next, xy(x + 0.25, 0.0));
+                play.world.add_joint(if chain % 7 == 0 { joint.limits(-0.1, 0.1) } else { joint })?;
+            }
+        }
+    }
+    play.run(16)
+}
+
+/// Bodies that have contacts and joints are lost: a chain is torn kilometres open, and two crates leave the range.
+pub fn losses(play: &mut Play) -> Outcome {
+    let (mut links, mut lost) = (vec![play.world.spawn(floor())?], 0);
+    for link in 0..12 {
+        let at = xy(1.1 * link as f32, 0.5);
+        links.push(play.world.spawn(crate_at(at.x, at.y))?);
+        play.world.spawn(crate_at(at.x, 1.5))?;
+        play.world.add_joint(SliderDef::new(links[link], links[link + 1], at, xy(0.6, 0.8)).collide(true))?;
+    }
+    for y in [0.0, 1.0] {
+        let edge = xy(1e9, y).into_position() - xy(5.0, 0.0).into_position();
+        play.world.spawn(crate_at(0.0, 0.0).at(edge).velocity(xy(30.0, 0.0)))?;
+    }
+    play.run_with(40, |play, step| {
+        let events = play.world.events();
+        lost += events.bodies_lost().len();
+        play.show(events.bodies_lost());
+        if step == 5 { play.world.body_mut(links[6])?.teleport(xy(6e3, 0.5), turn(0.0)) } else { Ok(()) }
+    })?;
+    assert!(lost >= 2, "the scene loses {lost} bodies");
+    Ok(())
+}

@@ -22,6 +22,8 @@ const SCENES: &[Scene] = &[
     ("bullets", bodies::bullets),
     ("edits", bodies::edits),
     ("joints", joints::every_kind),
+    ("chains", joints::many_chains),
+    ("losses", joints::losses),
     ("sensors", hooks::sensors),
     ("hooks", hooks::recorded_hooks),
     ("queries", queries::every_kind),

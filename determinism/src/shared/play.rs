@@ -17,12 +17,13 @@ pub struct Play {
     pub world: World,
     digest: Digest,
     seed: u64,
+    scrambles: bool,
 }
 
 impl Play {
     pub fn hash(machine: Machine, scene: fn(&mut Self) -> Outcome) -> Result<u64, Error> {
         let world = World::with_settings(Settings::default().simd(machine.simd).threads(machine.threads))?;
-        let mut play = Self { world, digest: Digest::EMPTY, seed: 1 };
+        let mut play = Self { world, digest: Digest::EMPTY, seed: 1, scrambles: machine.scrambles };
         scene(&mut play).map(|()| play.digest.0)
     }
 
@@ -80,6 +81,9 @@ impl Play {
             let bytes = snapshot.to_bytes();
             self.digest.bytes(&bytes);
             self.world.restore(&Snapshot::from_bytes(&bytes)?)?;
+        }
+        if self.scrambles {
+            self.world.scramble(self.world.steps());
         }
         Ok(())
     }

@@ -1,10 +1,13 @@
 //! Contacts: what is kept of one between steps, its rows in lanes, and the passes over them.
 
+mod bounce;
 mod passes;
 mod prepare;
 mod record;
 mod rows;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use passes::{run_pass, words};
-pub use record::{Anchor, Contact, Effects, Face, Report, Warmth};
-pub use rows::Pivot;
+pub use record::{Anchor, Contact, Effects, Face, Report, WarmStart};
+pub use rows::TwistFriction;

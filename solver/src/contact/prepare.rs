@@ -1,24 +1,22 @@
 //! From stored contacts to rows in lanes.
 
-use rockslide_core::{Inertia, Lanes, MAX_WIDTH, Rotation, Vector, Wide, tuning};
+use rockslide_core::{Inertia, Lanes, MAX_WIDTH, Rotation, Vec2, Vector, Wide, tuning};
 
-use super::rows::{Block, EffectRows, Patch, Point, Ramp, Side};
-use super::{Anchor, Contact, Effects, Face, Warmth};
+use super::rows::{Affine, ContactBlock, ContactBody, ContactFrame, ContactPoint, EffectRows};
+use super::{Anchor, Contact, Effects, Face, WarmStart};
 use crate::access::Ends;
 use crate::graph::Entry;
-use crate::group::Sweep;
+use crate::group::Context;
 use crate::solver::Step;
-use crate::{Bodies, Frame, Mass, Solve, Twist};
-
-/// The separation of an unused point: far enough to be ignored, near enough for any arithmetic.
-const FAR: f32 = 1e12;
+use crate::tuning::UNUSED_SEPARATION;
+use crate::{BodyColumns, Frame, InverseMass, Solve, Twist};
 
 /// The records of a block. Padding lanes repeat the first one.
 pub(super) fn records<'a, D: Solve>(
-    sweep: &'a Sweep<'_, D>,
+    context: &'a Context<'_, D>,
     entries: &[Entry],
 ) -> [&'a Contact<D>; MAX_WIDTH] {
-    let record = |entry: &Entry| sweep.step.contacts[entry.item.table()].get(entry.item.index());
+    let record = |entry: &Entry| context.step.contacts[entry.item.table()].get(entry.item.index());
     let mut records = [record(&entries[0]); MAX_WIDTH];
     for (found, entry) in records.iter_mut().zip(entries) {
         *found = record(entry);
@@ -27,45 +25,45 @@ pub(super) fn records<'a, D: Solve>(
 }
 
 /// Starts to fetch the records of a later block. They lie too far apart for the CPU to guess.
-pub(super) fn fetch_records<D: Solve>(sweep: &Sweep<'_, D>, entries: &[Entry]) {
+pub(super) fn fetch_records<D: Solve>(context: &Context<'_, D>, entries: &[Entry]) {
     for entry in entries {
-        sweep.step.contacts[entry.item.table()].prefetch(entry.item.index());
+        context.step.contacts[entry.item.table()].prefetch(entry.item.index());
     }
 }
 
 /// The frame and mass on each side of each lane's contact. Padding lanes have no mass.
-struct Sides<'a, D: Solve> {
+struct BodyRecords<'a, D: Solve> {
     frames: [[&'a Frame<D>; MAX_WIDTH]; 2],
-    masses: [[&'a Mass<D>; MAX_WIDTH]; 2],
+    inverse_masses: [[&'a InverseMass<D>; MAX_WIDTH]; 2],
 }
 
-impl<'a, D: Solve> Sides<'a, D> {
-    fn find(step: &'a Step<'_, D>, entries: &[Entry], unmovable: &'a Mass<D>) -> Self {
-        let Bodies { frames, masses, .. } = step.bodies;
+impl<'a, D: Solve> BodyRecords<'a, D> {
+    fn find(step: &'a Step<'_, D>, entries: &[Entry], immovable: &'a InverseMass<D>) -> Self {
+        let BodyColumns { frames, inverse_masses, .. } = step.bodies;
         let ends = |entry: &Entry| step.links[entry.item.table()].ends_of(entry.item.index());
-        let mut sides = Self {
+        let mut bodies = Self {
             frames: [[frames.of(ends(&entries[0])[0]); MAX_WIDTH]; 2],
-            masses: [[unmovable; MAX_WIDTH]; 2],
+            inverse_masses: [[immovable; MAX_WIDTH]; 2],
         };
         for (lane, entry) in entries.iter().enumerate().take(MAX_WIDTH) {
             for (side, body) in ends(entry).into_iter().enumerate() {
-                sides.frames[side][lane] = frames.of(body);
-                sides.masses[side][lane] = masses.get(body.index()).unwrap_or(unmovable);
+                bodies.frames[side][lane] = frames.of(body);
+                bodies.inverse_masses[side][lane] = inverse_masses.get(body.index()).unwrap_or(immovable);
             }
         }
-        sides
+        bodies
     }
 }
 
 /// Fills a block, and applies last step's forces to the bodies.
 #[inline(always)]
 pub(super) fn prepare<D: Solve, L: Lanes>(
-    block: &mut Block<'_, D, L>,
+    block: &mut ContactBlock<'_, D, L>,
     entries: &[Entry],
-    sweep: &Sweep<'_, D>,
+    context: &Context<'_, D>,
 ) {
-    let (step, contacts, unmovable) = (sweep.step, records(sweep, entries), Mass::default());
-    let Sides { frames, masses } = &Sides::find(step, entries, &unmovable);
+    let (step, contacts, immovable) = (context.step, records(context, entries), InverseMass::default());
+    let BodyRecords { frames, inverse_masses } = &BodyRecords::find(step, entries, &immovable);
     let (frame_a, frame_b) =
         (Frame::<D, L>::gather(|lane| frames[0][lane]), Frame::<D, L>::gather(|lane| frames[1][lane]));
     let face = Face::<D, L>::gather(
@@ -78,7 +76,7 @@ pub(super) fn prepare<D: Solve, L: Lanes>(
     // Arms are measured from b, the smaller body, where they are most accurate.
     let height_of_b = D::normal(basis).dot(offset);
     let mut arms = [D::Vector::<L>::zero(); 4];
-    let mut deepest = L::splat(FAR);
+    let mut deepest = L::splat(UNUSED_SEPARATION);
     for (index, (point, arm)) in block.points.iter_mut().zip(&mut arms).enumerate() {
         let anchor = Anchor::<D, L>::gather(
             #[inline(always)]
@@ -86,96 +84,112 @@ pub(super) fn prepare<D: Solve, L: Lanes>(
         );
         *arm = frame_b.rotation.rotate(anchor.point);
         let separation = (height_of_b - anchor.touch_height) + D::normal(basis).dot(*arm);
-        point.first_separation = L::select(anchor.is_used(), separation, L::splat(FAR));
+        point.first_separation = L::select(anchor.is_used(), separation, L::splat(UNUSED_SEPARATION));
         deepest = deepest.at_most(point.first_separation);
     }
     let center = center_of(block.points, &arms, deepest, step.params.slop);
 
-    let (mass_a, mass_b) =
-        (Mass::<D, L>::gather(|lane| masses[0][lane]), Mass::<D, L>::gather(|lane| masses[1][lane]));
-    let mut sides = [side(mass_a, center + offset), side(mass_b, center)];
-    let warmth = Warmth::<D, L>::gather(
-        #[inline(always)]
-        |lane| &contacts[lane].warmth,
+    let (mass_a, mass_b) = (
+        InverseMass::<D, L>::gather(|lane| inverse_masses[0][lane]),
+        InverseMass::<D, L>::gather(|lane| inverse_masses[1][lane]),
     );
-    let h = L::splat(sweep.timing.h);
-    let mut torque = warmth.torque * h;
+    let mut bodies = [side(mass_a, center + offset), side(mass_b, center)];
+    let warm_start = WarmStart::<D, L>::gather(
+        #[inline(always)]
+        |lane| &contacts[lane].warm_start,
+    );
+    let h = L::splat(context.timing.h);
+    let mut torque = warm_start.torque * h;
     if let Some(rows) = &mut block.effects {
         let effects = Effects::<D, L>::gather(
             #[inline(always)]
             |lane| &contacts[lane].effects,
         );
-        for (side, yields) in sides.iter_mut().zip(effects.yields) {
+        bodies[0].arm += frame_a.rotation.rotate(effects.lead);
+        for (side, yields) in bodies.iter_mut().zip(effects.yields) {
             side.inverse_mass = side.inverse_mass * yields;
             side.inverse_inertia = side.inverse_inertia * yields;
         }
         **rows = EffectRows {
             surface_velocity: frame_a.rotation.rotate(effects.surface_velocity),
             rolling_arm: effects.rolling_arm,
-            rolling_mass: (sides[0].inverse_inertia + sides[1].inverse_inertia).inverted(),
+            rolling_mass: (bodies[0].inverse_inertia + bodies[1].inverse_inertia).inverted(),
             rolling_impulse: Vector::zero(),
         };
     }
 
-    let turning = sides[0].inverse_inertia + sides[1].inverse_inertia;
-    let pushed = response(&sides, D::normal(basis));
-    let patch = Patch {
-        ends: Ends::new(entries, &sweep.velocities),
+    if let Some(rows) = &mut block.bounce {
+        rows.restitution = face.restitution;
+    }
+
+    let turning = bodies[0].inverse_inertia + bodies[1].inverse_inertia;
+    let pushed = relative_velocity_change(&bodies, D::normal(basis));
+    let frame = ContactFrame {
+        ends: Ends::new(entries, &context.velocities),
         basis,
-        sides,
-        center_response: Ramp {
-            level: D::normal(basis).dot(pushed.linear),
+        bodies,
+        center_inverse_mass: Affine {
+            offset: D::normal(basis).dot(pushed.linear),
             slope: D::tilt(basis, pushed.angular),
         },
-        tilt_response: D::tangent_map(
+        tilt_inverse_mass: D::tangent_map(
             #[inline(always)]
             |moment| D::tilt(basis, turning.apply(D::tipping(basis, moment))),
         ),
     };
-    *block.patch = patch;
+    *block.frame = frame;
 
-    let mut pushes = Ramp::<D, L>::default();
-    for ((point, &arm), &force) in block.points.iter_mut().zip(&arms).zip(warmth.normal.as_ref()) {
-        let (used, place) = (point.first_separation.less(L::splat(FAR)), D::flatten(basis, arm - center));
+    let mut pushes = Affine::<D, L>::default();
+    for ((point, &arm), &force) in block.points.iter_mut().zip(&arms).zip(warm_start.normal.as_ref()) {
+        let (used, place) =
+            (point.first_separation.less(L::splat(UNUSED_SEPARATION)), D::flatten(basis, arm - center));
         point.place = place;
-        point.mass = L::select(used, patch.response_at(place).at(place).inverse_or_zero(), L::ZERO);
+        point.effective_mass =
+            L::select(used, frame.inverse_mass_at(place).at(place).inverse_or_zero(), L::ZERO);
         point.separation = point.first_separation;
-        point.impulse = L::select(point.mass.greater(L::ZERO), force * h, L::ZERO);
+        point.impulse = L::select(point.effective_mass.greater(L::ZERO), force * h, L::ZERO);
         point.total_impulse = L::ZERO;
         pushes.add_push(place, point.impulse);
     }
 
     let friction = &mut *block.friction;
     friction.coefficient = face.friction;
-    friction.mass = D::invert_map(D::tangent_map(
+    let (inverse_a, inverse_b) = (bodies[0].inverse_mass.greatest(), bodies[1].inverse_mass.greatest());
+    friction.share_of_b = inverse_a * (inverse_a + inverse_b).inverse_or_zero();
+    friction.effective_mass = D::invert_map(D::tangent_map(
         #[inline(always)]
-        |push| D::flatten(basis, response(&sides, D::unflatten(basis, push)).linear),
+        |push| D::flatten(basis, relative_velocity_change(&bodies, D::unflatten(basis, push)).linear),
     ));
-    friction.impulse = D::flatten(basis, warmth.friction) * h;
+    friction.impulse = D::flatten(basis, warm_start.friction) * h;
     friction.total_impulse = Vector::zero();
-    let mut push = patch.resultant(pushes);
+    let mut push = frame.resultant(pushes);
     push.linear += D::unflatten(basis, friction.impulse);
-    for pivot in friction.pivots.as_mut() {
-        let axis = D::pivot_axis(basis);
-        pivot.mass = axis.dot(turning.apply(axis)).inverse_or_zero();
-        pivot.impulse = if block.points.len() > 1 { axis.dot(torque) } else { L::ZERO };
-        push.angular += axis * pivot.impulse;
-        torque -= axis * pivot.impulse;
+    for twist in friction.twists.as_mut() {
+        let axis = D::normal_spin_axis(basis);
+        twist.effective_mass = axis.dot(turning.apply(axis)).inverse_or_zero();
+        let swing_a = D::swing(bodies[0].inverse_inertia.apply(axis), bodies[0].arm);
+        let swing_b = D::swing(bodies[1].inverse_inertia.apply(axis), bodies[1].arm);
+        // The inverse mass is symmetric, so this is also the slip that a unit twist causes.
+        let slip = D::flatten(basis, swing_a + swing_b);
+        twist.coupling = Vec2::new(slip.axis(0), slip.axis(1));
+        twist.impulse = if block.points.len() > 1 { axis.dot(torque) } else { L::ZERO };
+        push.angular += axis * twist.impulse;
+        torque -= axis * twist.impulse;
     }
     if let Some(rows) = &mut block.effects {
         rows.rolling_impulse = torque;
         push.angular += torque;
     }
 
-    let mut velocities = sweep.velocities.gather(&block.patch.ends);
-    patch.apply(&mut velocities, push);
-    sweep.velocities.scatter(&block.patch.ends, &velocities);
+    let mut velocities = context.velocities.gather(&block.frame.ends);
+    frame.apply(&mut velocities, push);
+    context.velocities.scatter(&block.frame.ends, &velocities);
 }
 
 /// Where friction acts: the mean of the points, in which those that hover count for less.
 #[inline(always)]
 fn center_of<D: Solve, L: Lanes>(
-    points: &[Point<D, L>],
+    points: &[ContactPoint<D, L>],
     arms: &[D::Vector<L>],
     deepest: L,
     slop: f32,
@@ -195,13 +209,20 @@ fn center_of<D: Solve, L: Lanes>(
 }
 
 #[inline(always)]
-fn side<D: Solve, L: Lanes>(mass: Mass<D, L>, from_origin: D::Vector<L>) -> Side<D, L> {
-    Side { arm: from_origin - mass.center, inverse_mass: mass.inverse, inverse_inertia: mass.inverse_inertia }
+fn side<D: Solve, L: Lanes>(mass: InverseMass<D, L>, from_origin: D::Vector<L>) -> ContactBody<D, L> {
+    ContactBody {
+        arm: from_origin - mass.center,
+        inverse_mass: mass.inverse,
+        inverse_inertia: mass.inverse_inertia,
+    }
 }
 
 /// The relative motion at the centre that an impulse there causes.
 #[inline(always)]
-fn response<D: Solve, L: Lanes>([a, b]: &[Side<D, L>; 2], push: D::Vector<L>) -> Twist<D, L> {
+fn relative_velocity_change<D: Solve, L: Lanes>(
+    [a, b]: &[ContactBody<D, L>; 2],
+    push: D::Vector<L>,
+) -> Twist<D, L> {
     let (spin_a, spin_b) =
         (a.inverse_inertia.apply(D::cross(a.arm, push)), b.inverse_inertia.apply(D::cross(b.arm, push)));
     let linear =

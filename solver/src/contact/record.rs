@@ -51,6 +51,8 @@ wide! {
     pub struct Effects<D: Dim, L> {
         /// The velocity of b against a that the contact aims for, in the frame of body a.
         pub surface_velocity: D::Vector<L>,
+        /// How far b moves against a before they touch at the points, in the frame of body a.
+        pub lead: D::Vector<L>,
         /// The greatest torque against rolling, per unit of normal force.
         pub rolling_arm: L,
         /// For each body: one, or zero if it dominates the other.
@@ -61,12 +63,12 @@ wide! {
 wide! {
     /// The forces on body b in the last substep, which the next step starts from. They are forces and not
     /// impulses so that the time step and the substeps may change.
-    pub struct Warmth<D: Solve, L> {
+    pub struct WarmStart<D: Solve, L> {
         /// Along the normal, at each point.
         pub normal: D::PerPoint<L>,
         /// The friction, in world axes.
         pub friction: D::Vector<L>,
-        /// The torque against pivoting and rolling, in world axes.
+        /// The torque against twisting and rolling, in world axes.
         pub torque: D::Angular<L>,
         /// One if the shapes really touch, zero if they are only near.
         pub touching: L,
@@ -93,7 +95,7 @@ record! {
         /// Its points, the used ones first.
         pub anchors: D::Anchors,
         /// Its forces.
-        pub warmth: Warmth<D>,
+        pub warm_start as "warmth": WarmStart<D>,
         /// Its impulses.
         pub report: Report<D>,
         /// Its rarer properties.
@@ -114,6 +116,6 @@ impl<D: Solve> Contact<D> {
     /// Whether the shapes really touch here.
     #[inline]
     pub fn is_touching(&self) -> bool {
-        self.warmth.touching != 0.0
+        self.warm_start.touching != 0.0
     }
 }

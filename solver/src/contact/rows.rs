@@ -1,18 +1,27 @@
-//! The equations of a contact.
+//! The equations of a contact, in the form of Erin Catto's sequential impulses.
+//!
+//! For a point with the arms `rA` and `rB`, and the normal `n`:
+//!
+//! ```text
+//! C   = (xB + rB - xA - rA) . n
+//! J v = (vB + wB x rB - vA - wA x rA) . n
+//! K   = n . (mA^-1 + mB^-1) n + (rA x n) . IA^-1 (rA x n) + (rB x n) . IB^-1 (rB x n),   m = 1 / K
+//! ```
 //!
 //! All points of a contact lie in one plane, so the normal speed is a linear function over that plane: a
 //! speed at the centre plus a slope. The points are solved against those few numbers, and the bodies are
 //! touched once per contact rather than once per point.
 
-use rockslide_core::{Inertia, Lanes, Vector, Wide, wide};
+use rockslide_core::{Inertia, Lanes, Vec2, Vector, Wide, wide};
 
+use super::bounce::BounceRows;
 use crate::access::Ends;
 use crate::softness::Softness;
-use crate::{Solve, Twist};
+use crate::{ContactKind, Solve, Twist, Wrench};
 
 wide! {
     /// One body as a contact sees it.
-    pub(super) struct Side<D: Solve, L> {
+    pub(super) struct ContactBody<D: Solve, L> {
         /// From the centre of mass to the centre of the contact.
         pub arm: D::Vector<L>,
         pub inverse_mass: D::Vector<L>,
@@ -20,10 +29,10 @@ wide! {
     }
 }
 
-impl<D: Solve, L: Lanes> Side<D, L> {
+impl<D: Solve, L: Lanes> ContactBody<D, L> {
     /// The change of velocity from an impulse at the contact's centre and an angular impulse.
     #[inline(always)]
-    pub fn response(&self, push: Twist<D, L>) -> Twist<D, L> {
+    pub fn velocity_change(&self, push: Wrench<D, L>) -> Twist<D, L> {
         let torque = D::cross(self.arm, push.linear) + push.angular;
         Twist::new(self.inverse_mass.times(push.linear), self.inverse_inertia.apply(torque))
     }
@@ -31,88 +40,88 @@ impl<D: Solve, L: Lanes> Side<D, L> {
 
 wide! {
     /// A linear function over the contact plane, or the sum and moment of pushes across it.
-    pub(super) struct Ramp<D: Solve, L> {
-        pub level: L,
+    pub(super) struct Affine<D: Solve, L> {
+        pub offset: L,
         pub slope: D::Tangent<L>,
     }
 }
 
-impl<D: Solve, L: Lanes> Ramp<D, L> {
+impl<D: Solve, L: Lanes> Affine<D, L> {
     #[inline(always)]
     pub fn at(self, place: D::Tangent<L>) -> L {
-        self.level + self.slope.dot(place)
+        self.offset + self.slope.dot(place)
     }
 
     /// Counts a push at a place.
     #[inline(always)]
     pub fn add_push(&mut self, place: D::Tangent<L>, push: L) {
-        self.level += push;
+        self.offset += push;
         self.slope += place * push;
     }
 }
 
 wide! {
     /// What every pass over a contact reads.
-    pub(super) struct Patch<D: Solve, L> {
+    pub(super) struct ContactFrame<D: Solve, L> {
         pub ends: Ends<L>,
         pub basis: D::Basis<L>,
-        pub sides: [Side<D, L>; 2],
+        pub bodies: [ContactBody<D, L>; 2],
         /// The normal speed caused by a unit push at the centre.
-        pub center_response: Ramp<D, L>,
+        pub center_inverse_mass: Affine<D, L>,
         /// The slope of the normal speed caused by a unit moment.
-        pub tilt_response: D::TangentMap<L>,
+        pub tilt_inverse_mass: D::TangentMap<L>,
     }
 }
 
-impl<D: Solve, L: Lanes> Patch<D, L> {
+impl<D: Solve, L: Lanes> ContactFrame<D, L> {
     /// The motion of b against a at the contact's centre.
     #[inline(always)]
     pub fn relative(&self, [a, b]: &[Twist<D, L>; 2]) -> Twist<D, L> {
-        Twist::new(b.at(self.sides[1].arm) - a.at(self.sides[0].arm), b.angular - a.angular)
+        Twist::new(b.at(self.bodies[1].arm) - a.at(self.bodies[0].arm), b.angular - a.angular)
     }
 
     /// The part of a relative motion along the normal, over the plane.
     #[inline(always)]
-    pub fn opening(&self, relative: Twist<D, L>) -> Ramp<D, L> {
-        Ramp {
-            level: D::normal(self.basis).dot(relative.linear),
+    pub fn along_normal(&self, relative: Twist<D, L>) -> Affine<D, L> {
+        Affine {
+            offset: D::normal(self.basis).dot(relative.linear),
             slope: D::tilt(self.basis, relative.angular),
         }
     }
 
     /// The normal speed caused by a unit push at a place.
     #[inline(always)]
-    pub fn response_at(&self, place: D::Tangent<L>) -> Ramp<D, L> {
-        let slope = self.center_response.slope + D::map_tangent(self.tilt_response, place);
-        Ramp { level: self.center_response.at(place), slope }
+    pub fn inverse_mass_at(&self, place: D::Tangent<L>) -> Affine<D, L> {
+        let slope = self.center_inverse_mass.slope + D::map_tangent(self.tilt_inverse_mass, place);
+        Affine { offset: self.center_inverse_mass.at(place), slope }
     }
 
     /// Normal pushes as one impulse at the centre and one angular impulse.
     #[inline(always)]
-    pub fn resultant(&self, pushes: Ramp<D, L>) -> Twist<D, L> {
-        Twist::new(D::normal(self.basis) * pushes.level, D::tipping(self.basis, pushes.slope))
+    pub fn resultant(&self, pushes: Affine<D, L>) -> Wrench<D, L> {
+        Wrench::new(D::normal(self.basis) * pushes.offset, D::tipping(self.basis, pushes.slope))
     }
 
     /// Applies an impulse to b, and its opposite to a.
     #[inline(always)]
-    pub fn apply(&self, [a, b]: &mut [Twist<D, L>; 2], push: Twist<D, L>) {
-        *a = a.minus(self.sides[0].response(push));
-        *b = b.plus(self.sides[1].response(push));
+    pub fn apply(&self, [a, b]: &mut [Twist<D, L>; 2], push: Wrench<D, L>) {
+        *a = a.minus(self.bodies[0].velocity_change(push));
+        *b = b.plus(self.bodies[1].velocity_change(push));
     }
 
-    /// Whether one of the bodies does not yield at all.
+    /// Whether one of the bodies is immovable.
     #[inline(always)]
-    pub fn is_against_unmovable(&self) -> L::Mask {
-        self.sides[0].inverse_mass.greatest().at_most(self.sides[1].inverse_mass.greatest()).equal(L::ZERO)
+    pub fn is_against_immovable(&self) -> L::Mask {
+        self.bodies[0].inverse_mass.greatest().at_most(self.bodies[1].inverse_mass.greatest()).equal(L::ZERO)
     }
 }
 
 wide! {
     /// One point. An unused one has no mass, and so never pushes.
-    pub(super) struct Point<D: Solve, L> {
+    pub(super) struct ContactPoint<D: Solve, L> {
         /// From the contact's centre.
         pub place: D::Tangent<L>,
-        pub mass: L,
+        pub effective_mass: L,
         /// At the bodies' present poses.
         pub separation: L,
         /// Over the present substep.
@@ -131,17 +140,20 @@ pub(super) struct PushOut<L: Lanes> {
     pub max_speed: L,
 }
 
-impl<D: Solve, L: Lanes> Point<D, L> {
-    /// The impulse that lets a gap close within the substep but no faster, and that pushes overlap out
-    /// softly, or with no `push_out` only stops it from growing. It never pulls.
+impl<D: Solve, L: Lanes> ContactPoint<D, L> {
+    /// Non-penetration: `C = separation >= 0`, with `lambda >= 0`. Returns the new accumulated impulse.
+    ///
+    /// A gap may just close in the substep: `lambda -= m (J v + C / h)`. Overlap is pushed out softly:
+    /// `lambda = mass_scale (lambda - m (J v + bias_rate C))`. With no `push_out` it only stops growing.
     #[inline(always)]
     pub fn wanted_impulse(&self, speed: L, inverse_h: L, push_out: Option<PushOut<L>>) -> L {
-        let rigid = self.impulse - self.mass * (speed + self.separation.at_least(L::ZERO) * inverse_h);
+        let rigid =
+            self.impulse - self.effective_mass * (speed + self.separation.at_least(L::ZERO) * inverse_h);
         let Some(PushOut { softness, max_speed }) = push_out else {
             return rigid.at_least(L::ZERO);
         };
-        let bias = (softness.rate * self.separation).at_least(-max_speed);
-        let soft = softness.scale * (self.impulse - self.mass * (speed + bias));
+        let bias = (softness.bias_rate * self.separation).at_least(-max_speed);
+        let soft = softness.mass_scale * (self.impulse - self.effective_mass * (speed + bias));
         L::select(self.separation.greater(L::ZERO), rigid, soft).at_least(L::ZERO)
     }
 }
@@ -149,57 +161,100 @@ impl<D: Solve, L: Lanes> Point<D, L> {
 /// Counts a push at a point in `pushes`, and its effect in `speeds`.
 #[inline(always)]
 pub(super) fn push_at<D: Solve, L: Lanes>(
-    patch: &Patch<D, L>,
+    frame: &ContactFrame<D, L>,
     place: D::Tangent<L>,
     push: L,
-    speeds: &mut Ramp<D, L>,
-    pushes: &mut Ramp<D, L>,
+    speeds: &mut Affine<D, L>,
+    pushes: &mut Affine<D, L>,
 ) {
-    let response = patch.response_at(place);
-    speeds.level += response.level * push;
-    speeds.slope += response.slope * push;
+    let inverse_mass = frame.inverse_mass_at(place);
+    speeds.offset += inverse_mass.offset * push;
+    speeds.slope += inverse_mass.slope * push;
     pushes.add_push(place, push);
 }
 
 wide! {
     /// Friction against spinning about the normal.
-    pub struct Pivot<L> { pub(super) mass: L, pub(super) impulse: L }
+    pub struct TwistFriction<L> {
+        pub(super) effective_mass: L,
+        pub(super) impulse: L,
+        /// The spin caused by a unit impulse along each tangent. It is zero under the centre of mass.
+        pub(super) coupling: Vec2<L>,
+    }
 }
 
 wide! {
     /// Coulomb friction at the contact's centre.
     pub(super) struct Friction<D: Solve, L> {
         pub coefficient: L,
-        pub mass: D::TangentMap<L>,
+        pub effective_mass: D::TangentMap<L>,
         pub impulse: D::Tangent<L>,
         pub total_impulse: D::Tangent<L>,
-        pub pivots: D::Pivots<L>,
+        pub twists: D::TwistRows<L>,
+        /// Body b's share of the two masses.
+        pub share_of_b: L,
     }
 }
 
 impl<D: Solve, L: Lanes> Friction<D, L> {
-    /// Stops the slip, with an impulse of at most the coefficient times `load`. Returns the change.
+    /// The false slip that comes from arms that keep their directions through the step.
+    ///
+    /// The arms meet in one point, so `rA - rB` has changed by `dxB - dxA`, and on ground that spins at `w` the slip
+    /// seems greater by `w x (dxB - dxA)`. The heavier body counts as the ground. A velocity moves its body for a
+    /// whole substep, so it is taken at the middle of the last one: along the chord of the circle, not a tangent.
     #[inline(always)]
-    pub fn solve_slip(&mut self, slip: D::Tangent<L>, load: L) -> D::Tangent<L> {
-        let impulse = limited(self.impulse - D::map_tangent(self.mass, slip), self.coefficient * load);
+    pub fn false_slip(&self, [a, b]: &[Twist<D, L>; 2], shift: D::Vector<L>, h: f32) -> D::Vector<L> {
+        let spin = a.angular + (b.angular - a.angular) * self.share_of_b;
+        D::swing(spin, shift - (b.linear - a.linear) * L::splat(0.5 * h))
+    }
+
+    /// Coulomb friction: `J v` is the slip at the centre, and `lambda -= K^-1 J v`, with `|lambda| <= mu * load`.
+    /// Returns the change.
+    #[inline(always)]
+    fn solve_slip(&mut self, slip: D::Tangent<L>, load: L) -> D::Tangent<L> {
+        let impulse =
+            limited(self.impulse - D::map_tangent(self.effective_mass, slip), self.coefficient * load);
         self.total_impulse += impulse;
         impulse - std::mem::replace(&mut self.impulse, impulse)
     }
 
-    /// Stops the pivoting, with each point's load acting at its distance from the centre.
+    /// Twist friction: `J v = n . (wB - wA) = 0`, with `|lambda| <= mu * leverage`. Returns the change.
+    ///
+    /// `spin` is from before the slip's impulse changed by `grip`. Were both rows to correct the same velocity, they
+    /// would overshoot together, and a body that stands off its centre of mass would crawl.
     #[inline(always)]
-    pub fn solve_pivots(&mut self, spin: L, points: &[Point<D, L>]) -> L {
+    fn solve_twist(&mut self, spin: L, grip: D::Tangent<L>, leverage: L) -> L {
         let mut change = L::ZERO;
-        for pivot in self.pivots.as_mut() {
-            let mut limit = L::ZERO;
-            for point in points {
-                limit += point.impulse * point.place.length();
-            }
-            let limit = limit * self.coefficient;
-            let impulse = (pivot.impulse - pivot.mass * spin).within(-limit, limit);
-            change += impulse - std::mem::replace(&mut pivot.impulse, impulse);
+        for twist in self.twists.as_mut() {
+            let spin = spin + twist.coupling.x * grip.axis(0) + twist.coupling.y * grip.axis(1);
+            let limit = leverage * self.coefficient;
+            let impulse = (twist.impulse - twist.effective_mass * spin).within(-limit, limit);
+            change += impulse - std::mem::replace(&mut twist.impulse, impulse);
         }
         change
+    }
+
+    /// Solves slip and then twist, under the normal impulse that `load_at` gives for each point. Returns the change.
+    #[inline(always)]
+    pub fn solve(
+        &mut self,
+        basis: D::Basis<L>,
+        error: Twist<D, L>,
+        points: &[ContactPoint<D, L>],
+        load_at: impl Fn(usize) -> L,
+    ) -> Wrench<D, L> {
+        let (mut load, mut leverage) = (L::ZERO, L::ZERO);
+        for (index, point) in points.iter().enumerate() {
+            load += load_at(index);
+            leverage += load_at(index) * point.place.length();
+        }
+        let grip = self.solve_slip(D::flatten(basis, error.linear), load);
+        let mut push = Wrench::new(D::unflatten(basis, grip), Vector::zero());
+        if points.len() > 1 {
+            let axis = D::normal_spin_axis(basis);
+            push.angular = axis * self.solve_twist(axis.dot(error.angular), grip, leverage);
+        }
+        push
     }
 }
 
@@ -215,7 +270,7 @@ wide! {
 }
 
 impl<D: Solve, L: Lanes> EffectRows<D, L> {
-    /// Stops the rolling, with a torque of at most the arm times `load`. Returns the change.
+    /// Rolling resistance: `J v = wB - wA = 0`, with `|lambda| <= arm * load`. Returns the change.
     #[inline(always)]
     pub fn solve_rolling(&mut self, spin: D::Angular<L>, load: L) -> D::Angular<L> {
         let impulse = limited(self.rolling_impulse - self.rolling_mass.apply(spin), self.rolling_arm * load);
@@ -233,41 +288,47 @@ fn limited<L: Lanes, V: Vector<L>>(vector: V, limit: L) -> V {
 }
 
 /// `WIDTH` contacts of one kind.
-pub(super) struct Block<'a, D: Solve, L: Lanes> {
-    pub patch: &'a mut Patch<D, L>,
-    pub points: &'a mut [Point<D, L>],
+pub(super) struct ContactBlock<'a, D: Solve, L: Lanes> {
+    pub frame: &'a mut ContactFrame<D, L>,
+    pub points: &'a mut [ContactPoint<D, L>],
     pub friction: &'a mut Friction<D, L>,
     pub effects: Option<&'a mut EffectRows<D, L>>,
+    pub bounce: Option<&'a mut BounceRows<D, L>>,
 }
 
-impl<'a, D: Solve, L: Lanes> Block<'a, D, L> {
+impl<'a, D: Solve, L: Lanes> ContactBlock<'a, D, L> {
     /// The registers that a block takes.
     #[inline(always)]
-    pub fn words(points: usize, has_effects: bool) -> usize {
-        let effects = if has_effects { EffectRows::<D, L>::LEN } else { 0 };
-        Patch::<D, L>::LEN + points * Point::<D, L>::LEN + Friction::<D, L>::LEN + effects
+    pub fn words(points: usize, kind: ContactKind) -> usize {
+        let effects = if kind.has_effects { EffectRows::<D, L>::LEN } else { 0 };
+        let bounce = if kind.watches_impacts { BounceRows::<D, L>::LEN } else { 0 };
+        ContactFrame::<D, L>::LEN
+            + points * ContactPoint::<D, L>::LEN
+            + Friction::<D, L>::LEN
+            + effects
+            + bounce
     }
 
     /// Views exactly [`Self::words`] registers as a block.
     #[inline(always)]
-    pub fn view(registers: &'a mut [L], points: usize) -> Self {
-        let (patch, rest) = registers.split_at_mut(Patch::<D, L>::LEN);
-        let (points, rest) = rest.split_at_mut(points * Point::<D, L>::LEN);
-        let (friction, effects) = rest.split_at_mut(Friction::<D, L>::LEN);
+    pub fn view(registers: &'a mut [L], points: usize, kind: ContactKind) -> Self {
+        let (frame, rest) = registers.split_at_mut(ContactFrame::<D, L>::LEN);
+        let (points, rest) = rest.split_at_mut(points * ContactPoint::<D, L>::LEN);
+        let (friction, rest) = rest.split_at_mut(Friction::<D, L>::LEN);
+        let (effects, bounce) = rest.split_at_mut(if kind.has_effects { EffectRows::<D, L>::LEN } else { 0 });
         Self {
-            patch: &mut bytemuck::cast_slice_mut(patch)[0],
+            frame: &mut bytemuck::cast_slice_mut(frame)[0],
             points: bytemuck::cast_slice_mut(points),
             friction: &mut bytemuck::cast_slice_mut(friction)[0],
-            effects: effects
-                .get_mut(..EffectRows::<D, L>::LEN)
-                .map(|rows| &mut bytemuck::cast_slice_mut(rows)[0]),
+            effects: bytemuck::cast_slice_mut(effects).first_mut(),
+            bounce: bytemuck::cast_slice_mut(bounce).first_mut(),
         }
     }
 
     /// The velocity of b against a, less the one that the contact aims for.
     #[inline(always)]
     pub fn velocity_error(&self, velocities: &[Twist<D, L>; 2]) -> Twist<D, L> {
-        let mut relative = self.patch.relative(velocities);
+        let mut relative = self.frame.relative(velocities);
         if let Some(effects) = &self.effects {
             relative.linear -= effects.surface_velocity;
         }

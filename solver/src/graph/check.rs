@@ -29,7 +29,7 @@ impl Check {
                                 place == Partition::AT_REST || (place as usize) < group.members.len();
                             assert!(is_in_range, "a constraint reaches outside its group");
                             if let Some(last) =
-                                self.stages.get_mut(place as usize).filter(|_| !span.one_by_one)
+                                self.stages.get_mut(place as usize).filter(|_| !span.is_overflow)
                             {
                                 assert!(
                                     std::mem::replace(last, stage as u8) != stage as u8,

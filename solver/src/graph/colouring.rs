@@ -5,20 +5,21 @@
 //! stored value can make two threads write one body.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use rockslide_jobs::{Team, chunks, each};
 
 use super::partition::{Node, Partition};
-use super::{Entry, Item, Links, TABLES, Tag};
+use super::{ConstraintIndex, Entry, Links, TABLES, Tag};
 
 /// Stands for "no colour was free". Such constraints are solved one by one.
 pub(super) const OVERFLOW: u32 = u32::BITS;
 /// Constraints between two dynamic bodies leave the last colours free.
 const BETWEEN_DYNAMIC: u32 = u32::MAX >> 4;
 /// Each lot has a mask for every body, so more of them would not pay.
-const MOST_LOTS: usize = 8;
-const FEWEST_TAGS_IN_LOT: usize = 1024;
+const MAX_LOTS: usize = 8;
+const MIN_TAGS_IN_LOT: usize = 1024;
 /// The bodies whose masks a worker merges at once.
 const MERGED_AT_ONCE: usize = 16_384;
 
@@ -41,7 +42,7 @@ struct Lot {
     /// For each node, the colours of its constraints in this lot.
     masks: Vec<u32>,
     /// The constraints that could not keep a colour.
-    waiting: Vec<Item>,
+    waiting: Vec<ConstraintIndex>,
     /// Whether one of them had a colour, and lost it to another.
     clashed: bool,
 }
@@ -66,7 +67,7 @@ impl Colouring {
     ) {
         let stored = tags.each_ref().map(|tags| &**tags);
         let count: usize = stored.iter().map(|tags| tags.len()).sum();
-        let lots = (count / FEWEST_TAGS_IN_LOT).clamp(1, team.workers().min(MOST_LOTS));
+        let lots = (count / MIN_TAGS_IN_LOT).clamp(1, team.workers().min(MAX_LOTS));
         // Which of two constraints loses a colour must not depend on how they were shared out.
         if !self.check(team, lots, partition, links, stored) && lots > 1 {
             self.check(team, 1, partition, links, stored);
@@ -136,7 +137,7 @@ impl Colouring {
         found.extend(waiting.iter().map(|&item| {
             let [a, b] = rows_of(&links[item.table()], item.index(), nodes);
             let free = !(masks[a] | masks[b]);
-            // What holds a body against the unmovable is solved last, so that it has the last word.
+            // What holds a body against the immovable is solved last, so that it has the last word.
             let colour = if nodes[a].exclusive() & nodes[b].exclusive() != 0 {
                 first_free(free)
             } else {
@@ -191,7 +192,8 @@ impl Lot {
         for (table, share) in shares.into_iter().enumerate() {
             // Unused tags come at random, so they go through the motions and spare a branch.
             for (index, &tag) in share.clone().zip(&tags[table][share]) {
-                let (item, [a, b]) = (Item::new(table, index), rows_of(&links[table], index, nodes));
+                let (item, [a, b]) =
+                    (ConstraintIndex::new(table, index), rows_of(&links[table], index, nodes));
                 let used = u32::from(tag.is_used());
                 let wanted = used.checked_shl(tag.colour()).unwrap_or(0);
                 let kept = wanted & !(masks[a] | masks[b]);

@@ -5,8 +5,8 @@ use rockslide_jobs::{Team, chunks, each};
 use crate::{Links, TABLES, Tag};
 
 /// Every share reads all the links, so more of them would not pay.
-const MOST_SHARES: usize = 8;
-const FEWEST_BODIES_IN_SHARE: usize = 1024;
+const MAX_SHARES: usize = 8;
+const MIN_BODIES_IN_SHARE: usize = 1024;
 
 /// The islands of the awake bodies, by union-find. Finding them afresh costs a few nanoseconds a
 /// constraint, and unlike merging and splitting them it needs no lists of neighbours.
@@ -27,7 +27,7 @@ impl Islands {
         (links, tags): (&[Links<'_>; TABLES], [&[Tag]; TABLES]),
         joins: impl Fn(usize) -> bool + Sync,
     ) {
-        let shares = (bodies / FEWEST_BODIES_IN_SHARE).clamp(1, team.workers().min(MOST_SHARES));
+        let shares = (bodies / MIN_BODIES_IN_SHARE).clamp(1, team.workers().min(MAX_SHARES));
         let share_len = bodies.div_ceil(shares).max(1);
         self.roots.resize(bodies, 0);
         self.crossings.resize_with(shares, Vec::new);
@@ -85,7 +85,7 @@ mod tests {
     use rockslide_jobs::Jobs;
 
     use super::*;
-    use crate::{BodyRef, JointKernel, Kind};
+    use crate::{JointKernel, Kind, TableIndex};
 
     /// Passes the lower number along every link until none changes.
     fn flooded(bodies: usize, links: &[[usize; 2]]) -> Vec<u32> {
@@ -109,7 +109,7 @@ mod tests {
                 [first, (first + random.below(reach)) % bodies]
             };
             let all: Vec<[usize; 2]> = (0..bodies).map(&mut link).collect();
-            let ends: Vec<_> = all.iter().map(|ends| ends.map(|row| BodyRef::awake(row as u32))).collect();
+            let ends: Vec<_> = all.iter().map(|ends| ends.map(|row| TableIndex::awake(row as u32))).collect();
             let tags: Vec<Tag> =
                 (0..bodies).map(|index| if index % 5 == 0 { Tag::default() } else { used }).collect();
             let joins = |row: usize| row % 11 != 3;

@@ -2,7 +2,7 @@
 
 use rockslide_core::record;
 
-use crate::{BodyRef, JointKernel};
+use crate::{JointKernel, TableIndex};
 
 /// The number of constraint tables.
 pub const TABLES: usize = 4;
@@ -11,23 +11,23 @@ pub const TABLES: usize = 4;
 #[derive(Clone, Copy, Default)]
 pub struct Links<'a> {
     /// The two bodies of each run of `1 << shift` constraints.
-    pub ends: &'a [[BodyRef; 2]],
+    pub ends: &'a [[TableIndex; 2]],
     /// See `ends`.
     pub shift: u32,
 }
 
 impl Links<'_> {
     #[inline(always)]
-    pub(crate) fn ends_of(&self, index: usize) -> [BodyRef; 2] {
+    pub(crate) fn ends_of(&self, index: usize) -> [TableIndex; 2] {
         self.ends[index >> self.shift]
     }
 }
 
 /// Names a constraint by its table and its index there.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Item(u32);
+pub struct ConstraintIndex(u32);
 
-impl Item {
+impl ConstraintIndex {
     const INDEX_BITS: u32 = 30;
 
     #[inline(always)]

@@ -2,15 +2,19 @@
 
 mod check;
 mod colouring;
+mod grouping;
 mod islands;
 mod link;
 mod palette;
 mod partition;
 mod schedule;
+#[cfg(test)]
+mod tests;
 mod tile;
 
+pub(crate) use grouping::Grouping;
 pub use islands::Islands;
-pub use link::{ContactKind, Item, Kind, Links, TABLES, Tag};
+pub use link::{ConstraintIndex, ContactKind, Kind, Links, TABLES, Tag};
 pub use palette::Palette;
 pub(crate) use partition::Group;
 pub(crate) use schedule::Schedule;

@@ -7,15 +7,13 @@ use std::ops::Range;
 use rockslide_core::MAX_WIDTH;
 use rockslide_core::tuning::MAX_SUBSTEPS;
 
-/// A group of this many bodies stays in a core's own cache through all substeps.
-const CACHED_BODIES: usize = 512;
-/// Smaller groups leave too many lanes empty.
-const FEWEST_BODIES: usize = 128;
+use super::Grouping;
+
 /// Entries hold a cell's number in 16 bits. Packing leaves groups at least half full, bar the last ones.
-const MOST_GROUPS: usize = 30_000;
+const MAX_GROUPS: usize = 30_000;
 /// A shared group is cut into cells, from which its tiles are put together.
 const CELLS_PER_WORKER: usize = 64;
-const MOST_SHARED_CELLS: usize = 1024;
+const MAX_SHARED_CELLS: usize = 1024;
 
 /// Bodies that are solved together, with their constraints.
 #[derive(Clone, Debug, Default)]
@@ -108,7 +106,7 @@ impl Partition {
         roots: &[u32],
         extra_substeps: &[u32],
         is_dynamic: &[u32],
-        workers: usize,
+        (grouping, workers): (&Grouping, usize),
     ) -> usize {
         self.whole_for = None;
         let Self { groups, nodes, islands, counts, .. } = self;
@@ -123,8 +121,9 @@ impl Partition {
         }
 
         let fair_share = roots.len() / (4 * workers);
-        let capacity = fair_share.clamp(FEWEST_BODIES, CACHED_BODIES).max(roots.len() / MOST_GROUPS);
-        let most_alone = fair_share.max(CACHED_BODIES).max(capacity);
+        let capacity =
+            fair_share.clamp(grouping.min_bodies, grouping.cached_bodies).max(roots.len() / MAX_GROUPS);
+        let most_alone = fair_share.max(grouping.cached_bodies).max(capacity);
         // The group being filled, and the room left in it, for each substep count: alone and shared.
         let mut open = [[(0u16, 0usize); 2]; MAX_SUBSTEPS as usize + 1];
         groups.clear();
@@ -153,7 +152,7 @@ impl Partition {
     /// Lays out the counted groups, and gives each node its final place and its cell.
     fn place_members(&mut self, workers: usize) {
         let bodies = self.nodes.len();
-        let cells = if workers > 1 { (workers * CELLS_PER_WORKER).min(MOST_SHARED_CELLS) } else { 1 };
+        let cells = if workers > 1 { (workers * CELLS_PER_WORKER).min(MAX_SHARED_CELLS) } else { 1 };
         self.cell_len = bodies.div_ceil(cells).max(MAX_WIDTH).next_power_of_two();
         let (mut member, mut cell) = (0, 0);
         for (group, &[dynamic, kinematic]) in self.groups.iter_mut().zip(&self.counts) {

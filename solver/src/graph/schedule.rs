@@ -6,18 +6,13 @@ use rockslide_jobs::{Team, each, pieces};
 
 use super::check::Check;
 use super::colouring::Colouring;
+use super::grouping::{CONSTRAINT_WORK, Grouping};
 use super::partition::Partition;
 use super::{Entry, Group, Kind, Links, STAGES, TABLES, Tag, Tile};
 
-/// The work of a constraint, where that of a body is one.
-const CONSTRAINT_WORK: usize = 8;
-/// A tile with less work is not worth the barriers.
-const LEAST_TILE_WORK: usize = 256 * CONSTRAINT_WORK;
 /// A worker gets several tiles of at least this much work, so that others can take some over.
 const USUAL_TILE_WORK: usize = 2048 * CONSTRAINT_WORK;
-const MOST_TILES_PER_WORKER: usize = 16;
-/// A colour with fewer constraints is not worth a barrier.
-const SHARED_STAGE_LEN: usize = 64;
+const MAX_TILES_PER_WORKER: usize = 16;
 
 /// The overflow or a colour, which must be finished before the next one starts.
 #[derive(Clone, Copy)]
@@ -30,6 +25,7 @@ pub(crate) struct Stage {
 /// Reused for as long as no constraint or awake body comes or goes.
 #[derive(Default)]
 pub(crate) struct Schedule {
+    pub grouping: Grouping,
     pub partition: Partition,
     pub entries: Vec<Entry>,
     /// Those past the last group's are spare.
@@ -58,14 +54,14 @@ impl Schedule {
             self.lay_tiles(number, team.workers());
         }
 
-        let Self { partition, entries, tiles, stages, colouring, bounds, .. } = self;
+        let Self { grouping, partition, entries, tiles, stages, colouring, bounds, .. } = self;
         entries.resize(bounds[bounds.len() - 1] as usize, Entry::default());
         team.for_each_part((each(tiles), pieces(entries, bounds)), |_, (tile, entries), _| {
             tile.arrange(colouring.of_cells(tile.cells.clone()), entries, words_of);
         });
         stages.clear();
         for group in partition.groups.iter_mut().filter(|group| group.tiles.len() > 1) {
-            add_stages(group, &tiles[group.tiles.clone()], stages);
+            add_stages(group, &tiles[group.tiles.clone()], grouping, stages);
         }
         if cfg!(debug_assertions) {
             let mut check = std::mem::take(&mut self.check);
@@ -76,7 +72,7 @@ impl Schedule {
 
     /// Cuts a group into tiles of equal work.
     fn lay_tiles(&mut self, number: usize, workers: usize) {
-        let Self { partition, tiles, colouring, bounds, .. } = self;
+        let Self { grouping, partition, tiles, colouring, bounds, .. } = self;
         let (cell_len, group) = (partition.cell_len, &mut partition.groups[number]);
         let (all, bodies) = (group.cells.clone(), group.members.len());
         let constraints = |cells: Range<usize>| colouring.of_cells(cells).map(<[_]>::len).sum::<usize>();
@@ -85,8 +81,8 @@ impl Schedule {
         let work_before = |cell: usize| constraints(all.start..cell) * CONSTRAINT_WORK + members_before(cell);
 
         let work = work_before(all.end);
-        let wanted = workers * (work / (workers * USUAL_TILE_WORK)).clamp(1, MOST_TILES_PER_WORKER);
-        let count = wanted.min(work / LEAST_TILE_WORK).clamp(1, all.len());
+        let wanted = workers * (work / (workers * USUAL_TILE_WORK)).clamp(1, MAX_TILES_PER_WORKER);
+        let count = wanted.min(work / grouping.min_tile_work).clamp(1, all.len());
         group.tiles = bounds.len() - 1..bounds.len() - 1 + count;
         tiles.resize_with(tiles.len().max(group.tiles.end), Tile::default);
         let mut start = all.start;
@@ -111,13 +107,13 @@ impl Schedule {
     }
 }
 
-fn add_stages(group: &mut Group, tiles: &[Tile], stages: &mut Vec<Stage>) {
+fn add_stages(group: &mut Group, tiles: &[Tile], grouping: &Grouping, stages: &mut Vec<Stage>) {
     let first = stages.len();
     for number in 0..STAGES {
         let spans = tiles.iter().flat_map(|tile| tile.spans(number..number + 1));
         let len: usize = spans.map(|span| span.entries.len()).sum();
         if len > 0 {
-            stages.push(Stage { number, parallel: number > 0 && len >= SHARED_STAGE_LEN });
+            stages.push(Stage { number, parallel: number > 0 && len >= grouping.shared_stage_len });
         }
     }
     group.stages = first..stages.len();

@@ -8,7 +8,7 @@ use rockslide_core::{MAX_WIDTH, set_bits};
 
 use super::colouring::OVERFLOW;
 use super::partition::{Node, Partition};
-use super::{Item, Kind, Tag};
+use super::{ConstraintIndex, Kind, Tag};
 
 /// The overflow comes first, then the colours in order.
 pub(crate) const STAGES: usize = OVERFLOW as usize + 1;
@@ -16,7 +16,7 @@ pub(crate) const STAGES: usize = OVERFLOW as usize + 1;
 /// One constraint's place in the order.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Entry {
-    pub item: Item,
+    pub item: ConstraintIndex,
     /// The places of its bodies among their group's members.
     pub places: [u32; 2],
     /// Its stage, then its kind.
@@ -26,7 +26,7 @@ pub(crate) struct Entry {
 
 impl Entry {
     #[inline(always)]
-    pub(super) fn new(item: Item, tag: Tag, a: Node, b: Node) -> Self {
+    pub(super) fn new(item: ConstraintIndex, tag: Tag, a: Node, b: Node) -> Self {
         let stage = if tag.colour() < OVERFLOW { tag.colour() + 1 } else { 0 };
         Self {
             item,
@@ -46,7 +46,7 @@ pub(crate) struct Span {
     /// Its part of the tile's cache lines of lane data.
     pub lines: Range<usize>,
     /// Whether they may share bodies, and so run at width 1.
-    pub one_by_one: bool,
+    pub is_overflow: bool,
 }
 
 pub(crate) struct Tile {
@@ -104,7 +104,7 @@ impl Tile {
                         kind,
                         entries: start..start + len,
                         lines,
-                        one_by_one: stage == 0,
+                        is_overflow: stage == 0,
                     });
                     start += len;
                 }

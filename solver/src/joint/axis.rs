@@ -2,14 +2,13 @@
 
 use rockslide_core::{Lanes, wide};
 
-use super::give::{Give, Phase};
-use super::passes::{Lock, LockVisitor};
-use super::{Control, Spring, Wrench};
-use crate::Solve;
+use super::drive::Phase;
+use super::passes::{HeldRow, LockVisitor};
+use super::{Control, Spring};
 use crate::group::Timing;
-
-/// The speed at which a joint turns into new limits, in radians a second.
-pub(super) const EASING_SPIN: f32 = 3.0;
+use crate::softness::Softness;
+use crate::tuning::EASING_SPIN;
+use crate::{Solve, Wrench};
 
 /// What a joint allows each of its limits.
 #[derive(Clone, Copy)]
@@ -53,8 +52,8 @@ impl<L: Lanes> Limit<L> {
 
     /// Whether it is so far outside that the cap on its correction still binds.
     #[inline(always)]
-    pub fn is_far_outside(&self, rigid: &Give<L>) -> L::Mask {
-        ((self.low - self.position).at_least(self.position - self.high) * rigid.rate)
+    pub fn is_far_outside(&self, rigid: &Softness<L>) -> L::Mask {
+        ((self.low - self.position).at_least(self.position - self.high) * rigid.bias_rate)
             .greater(self.max_correction)
     }
 
@@ -74,7 +73,7 @@ impl<L: Lanes> Limit<L> {
     pub fn visit<D: Solve>(
         &mut self,
         jacobian: [Wrench<D, L>; 2],
-        rigid: &Give<L>,
+        rigid: &Softness<L>,
         visit: LockVisitor<'_, D, L>,
     ) {
         if L::any(self.is_lock() | (!self.impulse.equal(L::ZERO) & !self.is_far_outside(rigid))) {
@@ -83,14 +82,14 @@ impl<L: Lanes> Limit<L> {
             let sign = L::select(self.is_lock(), L::ZERO, L::select(at_low, L::ONE, -L::ONE));
             let inside = (offset * sign).greater(L::ZERO);
             let (error, room) = (L::select(inside, L::ZERO, offset), L::select(inside, offset, L::ZERO));
-            self.impulse += visit(Lock { jacobian, error, room, impulse: self.impulse, sign });
+            self.impulse += visit(HeldRow { jacobian, error, room, impulse: self.impulse, sign });
         }
     }
 
     /// The speed that a lock wants.
     #[inline(always)]
     pub fn correction(&self, phase: &Phase<L>) -> L {
-        ((self.low - self.position) * phase.rigid.rate).within(-self.max_correction, self.max_correction)
+        ((self.low - self.position) * phase.rigid.bias_rate).within(-self.max_correction, self.max_correction)
     }
 
     /// The fastest approach to an end that has this much room, and the scale of its row.
@@ -98,7 +97,7 @@ impl<L: Lanes> Limit<L> {
     #[inline(always)]
     fn approach(&self, room: L, phase: &Phase<L>) -> (L, L) {
         let inside = room.greater(L::ZERO) & !self.is_lock();
-        let correction = (room * phase.rigid.rate).within(-self.max_correction, self.max_correction);
+        let correction = (room * phase.rigid.bias_rate).within(-self.max_correction, self.max_correction);
         (L::select(inside, room * phase.inverse_h, correction), L::select(inside, L::ONE, phase.limit_scale))
     }
 
@@ -109,7 +108,9 @@ impl<L: Lanes> Limit<L> {
         speed.within(-down, self.approach(self.high - self.position, phase).0)
     }
 
-    /// The new accumulated impulse. An infinite end gives infinity or NaN, which the clamps turn to zero.
+    /// The new accumulated impulse: the sum of two inequalities, `C = position - low >= 0` with `lambda >= 0` and
+    /// `C = high - position >= 0` with `lambda <= 0`. Each is `lambda = mass_scale (lambda - m (J v + bias))`.
+    /// An infinite end gives infinity or NaN, which the clamps turn to zero.
     #[inline(always)]
     pub fn wanted(&self, speed: L, mass: L, phase: &Phase<L>) -> L {
         let (down, low_scale) = self.approach(self.position - self.low, phase);
@@ -124,14 +125,14 @@ wide! {
     /// A coordinate with all its rows.
     pub(super) struct Axis<L> {
         pub limit: Limit<L>,
-        /// The speed that a unit impulse adds.
-        response: L,
-        mass: L,
+        /// `K = J M^-1 Jt`, with the joint's locks eliminated.
+        inverse_effective_mass: L,
+        effective_mass: L,
         pub motor_impulse: L,
         motor_speed: L,
         max_motor: L,
         pub spring_impulse: L,
-        give: Give<L>,
+        softness: Softness<L>,
         target: L,
         spring_bias: L,
         max_spring: L,
@@ -160,15 +161,16 @@ impl<L: Lanes> Axis<L> {
     }
 
     #[inline(always)]
-    pub fn set_response(&mut self, response: L) {
-        (self.response, self.mass) = (response, response.inverse_or_zero());
+    pub fn set_inverse_effective_mass(&mut self, inverse_effective_mass: L) {
+        (self.inverse_effective_mass, self.effective_mass) =
+            (inverse_effective_mass, inverse_effective_mass.inverse_or_zero());
     }
 
-    /// Call it once the response is known.
+    /// Call it once the effective mass is known.
     #[inline(always)]
     pub fn tune_spring(&mut self, spring: &Spring<L>, timing: &Timing) {
         if L::any(self.max_spring.greater(L::ZERO)) {
-            self.give = Give::spring(spring, self.response, timing);
+            self.softness = Softness::spring(spring, self.inverse_effective_mass, timing);
         }
     }
 
@@ -184,19 +186,20 @@ impl<L: Lanes> Axis<L> {
 
     /// Solves the spring, the motor and last the limits, where `active`. Returns the change of impulse.
     ///
-    /// `yielded` is the part of the speed that comes of the give of the joint's locks.
+    /// The spring is a soft row on `C = position - target`. The motor is `J v = motor_speed`, with `|lambda|` at most
+    /// `max_motor`. `yielded` is the part of `J v` that the softness of the joint's locks left behind.
     #[inline(always)]
     pub fn solve(&mut self, speed: L, yielded: L, active: L::Mask, phase: &Phase<L>) -> L {
         let mut change = L::ZERO;
         let sprung = active & self.max_spring.greater(L::ZERO);
         if L::any(sprung) {
             if phase.correcting {
-                self.spring_bias = (self.limit.position - self.target) * self.give.rate;
+                self.spring_bias = (self.limit.position - self.target) * self.softness.bias_rate;
             }
-            let mass = (self.response + self.give.compliance).inverse_or_zero();
-            let wanted = self.give.solve(
+            let mass = (self.inverse_effective_mass + self.softness.compliance).inverse_or_zero();
+            let wanted = self.softness.solve(
                 self.spring_impulse,
-                speed + self.spring_bias - yielded * phase.overlooked(&self.give),
+                speed + self.spring_bias - yielded * phase.yield_share(&self.softness),
                 #[inline(always)]
                 |speed| mass * speed,
             );
@@ -206,13 +209,19 @@ impl<L: Lanes> Axis<L> {
         let driven = active & self.max_motor.greater(L::ZERO);
         if L::any(driven) {
             // The motor stops at a limit by itself. Otherwise a strong one would force a light body through.
-            let excess = speed + self.response * change - self.limit.allowed(self.motor_speed, phase);
-            let wanted = (self.motor_impulse - self.mass * excess).within(-self.max_motor, self.max_motor);
+            let excess =
+                speed + self.inverse_effective_mass * change - self.limit.allowed(self.motor_speed, phase);
+            let wanted =
+                (self.motor_impulse - self.effective_mass * excess).within(-self.max_motor, self.max_motor);
             replace_where(driven, &mut self.motor_impulse, wanted, &mut change);
         }
         let limited = active & self.limit.exists();
         if L::any(limited) {
-            let wanted = self.limit.wanted(speed - yielded + self.response * change, self.mass, phase);
+            let wanted = self.limit.wanted(
+                speed - yielded + self.inverse_effective_mass * change,
+                self.effective_mass,
+                phase,
+            );
             replace_where(limited, &mut self.limit.impulse, wanted, &mut change);
         }
         change

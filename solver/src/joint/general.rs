@@ -1,26 +1,24 @@
 //! The kernel over general rows: one for a distance, pulley, gear or ratchet, and one an axis for the rest.
 //!
-//! Lanes differ in which rows are locked. The sweep operator eliminates those from the matrix `K` of
-//! responses, under a mask. With `h` for held and `f` for free rows, that leaves `-Khh^-1` among the held,
-//! `Khh^-1 Khf` between the two, and among the free their responses while the held ones hold. All rows
-//! give as one block, as those of a [socket](super::socket) do.
+//! Lanes differ in which rows are locked. The sweep operator eliminates those from
+//! `K = J M^-1 Jt`, under a mask. With `h` for held and `f` for free rows, that leaves `-Khh^-1` among the held,
+//! `Khh^-1 Khf` between the two, and `Kff - Kfh Khh^-1 Khf` among the free. All rows
+//! are softened as one block, as those of a [socket](super::socket) do.
 
 use rockslide_core::{Inertia, Lanes, Vector, Wide, wide};
 
 use super::axis::Axis;
+use super::coordinates::Coordinates;
+use super::drive::{Phase, has_reserve};
 use super::geometry::inverse_pivot;
-use super::give::{Phase, has_reserve};
-use super::measure::Measure;
-use super::pair::{Pair, Records, control_of};
-use super::passes::{Block, LockVisitor, Results, take};
-use super::socket::LEAST_RESPONSE;
-use super::{Efforts, JointKernel, Outcome, Spring, Wrench};
-use crate::group::Sweep;
-use crate::{Solve, Twist};
+use super::pair::{BodyPair, Records, control_of};
+use super::passes::{JointBlock, LockVisitor, Results, take};
+use super::{Efforts, JointKernel, Outcome, Spring};
+use crate::group::Context;
+use crate::tuning::{MIN_PIVOT_SHARE, OVERTURNED_SWING};
+use crate::{Solve, Twist, Wrench};
 
-const MOST_ROWS: usize = 6;
-/// The swing, in radians, beyond which a twist is corrected gently.
-const OVERTURNED: f32 = 1.8;
+const MAX_ROWS: usize = 6;
 
 wide! {
     /// `position' = jacobian_a . velocity_a + jacobian_b . velocity_b`
@@ -34,7 +32,7 @@ wide! {
 
 impl<D: Solve, L: Lanes> Row<D, L> {
     #[inline(always)]
-    pub fn aim(&mut self, position: L, jacobian: [Wrench<D, L>; 2]) {
+    pub fn set_jacobian(&mut self, position: L, jacobian: [Wrench<D, L>; 2]) {
         (self.axis.limit.position, self.jacobian) = (position, jacobian);
     }
 
@@ -47,12 +45,12 @@ impl<D: Solve, L: Lanes> Row<D, L> {
 
     /// Keeps the correction of a length from whirling a body whose anchor is off its line.
     #[inline(always)]
-    fn temper(&mut self, pair: &Pair<D, L>, response: L) {
+    fn temper(&mut self, pair: &BodyPair<D, L>, inverse_effective_mass: L) {
         let [a, b] = [0, 1].map(
             #[inline(always)]
             |side| pair.sides[side].inverse_inertia.apply(self.jacobian[side].angular).length_squared(),
         );
-        self.axis.limit.slow_to(pair.max_turning * response / a.at_least(b).sqrt());
+        self.axis.limit.slow_to(pair.max_turning * inverse_effective_mass / a.at_least(b).sqrt());
     }
 
     /// How much faster it is than a lock wants.
@@ -77,11 +75,11 @@ impl<D: Solve, L: Lanes> Row<D, L> {
 
 wide! {
     struct Head<D: Solve, L> {
-        pair: Pair<D, L>,
+        pair: BodyPair<D, L>,
         slack: Wrench<D, L>,
-        measure: Measure<D, L>,
-        /// The linear part of what [`Pair::owe`] notes.
-        owed: [D::Vector<L>; 2],
+        coordinates: Coordinates<D, L>,
+        /// The linear part of what [`BodyPair::correct_warm_start`] notes.
+        velocity_corrections: [D::Vector<L>; 2],
         total: Wrench<D, L>,
         easing: L,
     }
@@ -139,18 +137,23 @@ impl<D: Solve, L: Lanes> General<'_, D, L> {
 
     /// Not inlined, so that the two passes that need it share one copy.
     #[inline(never)]
-    fn aim(&mut self, travel: &[Twist<D, L>; 2]) {
+    fn update_jacobians(&mut self, delta_pose: &[Twist<D, L>; 2]) {
         L::enter(
             #[inline(always)]
             || {
-                self.head.measure.aim(self.kernel, &mut self.head.pair, travel, self.rows);
+                self.head.coordinates.update_jacobians(
+                    self.kernel,
+                    &mut self.head.pair,
+                    delta_pose,
+                    self.rows,
+                );
                 if let (Some(twist), true) = (self.rows.last_mut(), D::SPIN_AXES > 1) {
                     // Near upside down the twist leaps about, and chasing it at full speed would add energy.
-                    let is_overturned = self.head.measure.swing.greater(L::splat(OVERTURNED));
+                    let is_overturned = self.head.coordinates.swing.greater(L::splat(OVERTURNED_SWING));
                     twist.axis.limit.ease_turn(is_overturned);
                     self.head.easing = L::select(is_overturned, L::ONE, self.head.easing);
                 }
-                let mut free = [L::ZERO; MOST_ROWS];
+                let mut free = [L::ZERO; MAX_ROWS];
                 for (index, row) in self.rows.iter().enumerate() {
                     let mut velocities = [Twist::default(); 2];
                     self.apply(&mut velocities, &row.jacobian);
@@ -165,19 +168,19 @@ impl<D: Solve, L: Lanes> General<'_, D, L> {
                 if matches!(self.kernel, JointKernel::Distance | JointKernel::Pulley) {
                     self.rows[0].temper(&self.head.pair, free[0]);
                 }
-                for (index, &response) in free.iter().enumerate().take(self.rows.len()) {
-                    self.eliminate(index, response);
+                for (index, &inverse_effective_mass) in free.iter().enumerate().take(self.rows.len()) {
+                    self.eliminate(index, inverse_effective_mass);
                 }
                 for (index, row) in self.rows.iter_mut().enumerate() {
-                    let least = free[index] * L::splat(LEAST_RESPONSE);
-                    row.axis.set_response(self.matrix[at(index, index)].at_least(least));
+                    let least = free[index] * L::splat(MIN_PIVOT_SHARE);
+                    row.axis.set_inverse_effective_mass(self.matrix[at(index, index)].at_least(least));
                 }
             },
         );
     }
 
     #[inline(always)]
-    fn eliminate(&mut self, pivot: usize, free_response: L) {
+    fn eliminate(&mut self, pivot: usize, free_inverse_mass: L) {
         let (count, row) = (self.rows.len(), &mut self.rows[pivot]);
         let held = row.axis.limit.is_lock() & has_reserve(row.axis.limit.impulse, row.axis.limit.max_impulse);
         row.held = L::select(held, L::ONE, L::ZERO);
@@ -185,7 +188,7 @@ impl<D: Solve, L: Lanes> General<'_, D, L> {
             return;
         }
         let matrix = &mut *self.matrix;
-        let inverse = inverse_pivot(matrix[at(pivot, pivot)], free_response);
+        let inverse = inverse_pivot(matrix[at(pivot, pivot)], free_inverse_mass);
         // Downward, so that the pivot's entries in the rows above are still the old ones.
         for row in (0..count).rev().filter(|&row| row != pivot) {
             let ratio = matrix[at(row, pivot)] * inverse;
@@ -200,10 +203,10 @@ impl<D: Solve, L: Lanes> General<'_, D, L> {
 
     /// Solves the held rows at once. Returns the change of each row's impulse.
     #[inline(always)]
-    fn solve_held(&mut self, velocities: &[Twist<D, L>; 2], phase: &Phase<L>) -> [L; MOST_ROWS] {
-        let (count, mut excess, mut changes) = (self.rows.len(), [L::ZERO; MOST_ROWS], [L::ZERO; MOST_ROWS]);
-        // The held rows do not give by the impulses that the others need of them.
-        let spared = -phase.leak() * phase.rigid.scale.inverse_or_zero();
+    fn solve_held(&mut self, velocities: &[Twist<D, L>; 2], phase: &Phase<L>) -> [L; MAX_ROWS] {
+        let (count, mut excess, mut changes) = (self.rows.len(), [L::ZERO; MAX_ROWS], [L::ZERO; MAX_ROWS]);
+        // The impulse scale must not act on what the free rows need of the held ones.
+        let spared = -phase.impulse_scale() * phase.rigid.mass_scale.inverse_or_zero();
         for (excess, row) in excess.iter_mut().zip(self.rows.iter()) {
             *excess = L::select(row.is_held(), row.excess(velocities, phase), row.axis.impulse() * spared);
         }
@@ -212,18 +215,18 @@ impl<D: Solve, L: Lanes> General<'_, D, L> {
             for (column, &excess) in excess[..count].iter().enumerate() {
                 wanted += self.matrix[at(index, column)] * excess;
             }
-            changes[index] = row.hold(wanted * phase.rigid.scale);
+            changes[index] = row.hold(wanted * phase.rigid.mass_scale);
         }
         changes
     }
 
     /// Solves the other rows in turn, while the held ones hold. Returns the change of each row's impulse.
     #[inline(always)]
-    fn solve_free(&mut self, velocities: &[Twist<D, L>; 2], phase: &Phase<L>) -> [L; MOST_ROWS] {
-        let (count, mut changes) = (self.rows.len(), [L::ZERO; MOST_ROWS]);
+    fn solve_free(&mut self, velocities: &[Twist<D, L>; 2], phase: &Phase<L>) -> [L; MAX_ROWS] {
+        let (count, mut changes) = (self.rows.len(), [L::ZERO; MAX_ROWS]);
         // For a free row the speed that the others added, and for a held one the impulse that they need of it.
-        let mut effects = [L::ZERO; MOST_ROWS];
-        let mut left = [L::ZERO; MOST_ROWS];
+        let mut effects = [L::ZERO; MAX_ROWS];
+        let mut left = [L::ZERO; MAX_ROWS];
         if phase.correcting && count > 1 {
             for (left, row) in left.iter_mut().zip(self.rows.iter()) {
                 *left = L::select(row.is_held(), row.excess(velocities, phase), L::ZERO);
@@ -251,7 +254,7 @@ impl<D: Solve, L: Lanes> General<'_, D, L> {
     }
 }
 
-impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for General<'a, D, L> {
+impl<'a, D: Solve, L: Lanes> JointBlock<'a, D, L> for General<'a, D, L> {
     type Layout = JointKernel;
 
     fn words(kernel: JointKernel) -> usize {
@@ -267,22 +270,23 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for General<'a, D, L> {
     }
 
     #[inline(always)]
-    fn pair(&mut self) -> &mut Pair<D, L> {
+    fn pair(&mut self) -> &mut BodyPair<D, L> {
         &mut self.head.pair
     }
 
     #[inline(always)]
     fn prepare(&mut self, records: &Records<'_, D>) {
-        let (head, timing) = (&mut *self.head, records.sweep.timing);
+        let (head, timing) = (&mut *self.head, records.context.timing);
         let (start, h) = (head.pair.load(records), L::splat(timing.h));
         head.slack = head.pair.slack();
         let efforts: Efforts<D, L> = records.gather(|joint| &joint.efforts);
-        let (allowances, controls) = (start.allowances(&efforts, records.sweep), records.controls::<L>());
-        head.measure.prepare(self.kernel, &start, records, &controls);
-        (head.owed, head.total, head.easing) = ([Vector::zero(); 2], Wrench::default(), efforts.easing);
+        let (allowances, controls) = (start.allowances(&efforts, records.context), records.controls::<L>());
+        head.coordinates.prepare(self.kernel, &start, records, &controls);
+        (head.velocity_corrections, head.total, head.easing) =
+            ([Vector::zero(); 2], Wrench::default(), efforts.easing);
 
         let turns = matches!(self.kernel, JointKernel::Gear | JointKernel::Ratchet);
-        let mut springs = [Spring::<L>::default(); MOST_ROWS];
+        let mut springs = [Spring::<L>::default(); MAX_ROWS];
         for (index, row) in self.rows.iter_mut().enumerate() {
             let (control, allowance) =
                 (control_of(&controls, index), &allowances[usize::from(turns || index >= D::AXES)]);
@@ -295,9 +299,9 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for General<'a, D, L> {
             springs[index] = control.spring;
         }
         if self.kernel == JointKernel::Distance {
-            springs[0] = springs[0].for_mass(head.pair.central_response().inverse_or_zero());
+            springs[0] = springs[0].for_mass(head.pair.inverse_mass_sum().inverse_or_zero());
         }
-        self.aim(&[Twist::default(); 2]);
+        self.update_jacobians(&[Twist::default(); 2]);
         for (row, spring) in self.rows.iter_mut().zip(&springs) {
             row.axis.tune_spring(spring, timing);
         }
@@ -310,19 +314,20 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for General<'a, D, L> {
 
     #[inline(always)]
     fn begin_substep(&mut self, velocities: &mut [Twist<D, L>; 2]) {
-        velocities[0].linear += self.head.owed[0];
-        velocities[1].linear += self.head.owed[1];
+        velocities[0].linear += self.head.velocity_corrections[0];
+        velocities[1].linear += self.head.velocity_corrections[1];
         self.head.pair.begin_substep(velocities);
     }
 
     #[inline(always)]
-    fn follow(&mut self, travel: &[Twist<D, L>; 2]) {
+    fn follow(&mut self, delta_pose: &[Twist<D, L>; 2]) {
         let before = self.accumulated();
-        self.aim(travel);
+        self.update_jacobians(delta_pose);
         let (after, head) = (self.accumulated(), &mut *self.head);
-        head.pair.owe([before[0].angular, before[1].angular], [after[0].angular, after[1].angular]);
+        head.pair
+            .correct_warm_start([before[0].angular, before[1].angular], [after[0].angular, after[1].angular]);
         for side in 0..2 {
-            head.owed[side] =
+            head.velocity_corrections[side] =
                 head.pair.sides[side].inverse_mass.times(after[side].linear - before[side].linear);
         }
     }
@@ -354,8 +359,8 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for General<'a, D, L> {
     }
 
     #[inline(always)]
-    fn results(&self, _: &Sweep<'_, D>) -> Results<D, L> {
-        let (head, mut impulses, mut easing) = (&*self.head, [[L::ZERO; 3]; MOST_ROWS], L::ZERO);
+    fn results(&self, _: &Context<'_, D>) -> Results<D, L> {
+        let (head, mut impulses, mut easing) = (&*self.head, [[L::ZERO; 3]; MAX_ROWS], L::ZERO);
         for (impulses, Row { axis, .. }) in impulses.iter_mut().zip(self.rows.iter()) {
             *impulses = [axis.limit.impulse, axis.motor_impulse, axis.spring_impulse];
             easing = L::select(axis.limit.is_far_outside(&head.pair.rigid), head.easing, easing);
@@ -363,9 +368,9 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for General<'a, D, L> {
         let of = |part: usize| Wrench::from_axes(|row| impulses[row][part]);
         let has_linkage = matches!(self.kernel, JointKernel::Gear | JointKernel::Ratchet);
         Results {
-            outcome: Outcome { load: head.total, winding: head.measure.winding, hold: of(0) },
+            outcome: Outcome { load: head.total, winding: head.coordinates.winding, hold: of(0) },
             efforts: Some(Efforts { motor: of(1), spring: of(2), easing }),
-            linkage: has_linkage.then_some(head.measure.linkage),
+            linkage: has_linkage.then_some(head.coordinates.linkage),
         }
     }
 }

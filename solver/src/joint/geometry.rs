@@ -4,6 +4,8 @@ use rockslide_core::{
     D2, D3, Dim, Inertia, Lanes, Quat, Rot2, Rotation, Sym3, Vec2, Vec3, Vector, Wide, atan2, wide,
 };
 
+use crate::tuning::{MIN_HALF_SWING_COSINE, SINGULAR_PIVOT_SHARE, SMALL_HALF_SWING};
+
 /// A rotation as a twist about z, followed by a swing about an axis across z.
 pub struct SwingTwist<D: Dim, L: Lanes> {
     /// The twist, give or take whole turns.
@@ -57,7 +59,11 @@ pub trait Articulate: Dim {
 /// The inverse of a pivot, or zero if elimination left only rounding noise of it.
 #[inline(always)]
 pub(super) fn inverse_pivot<L: Lanes>(pivot: L, original: L) -> L {
-    L::select(pivot.greater(original * L::splat(1e-6) + L::splat(f32::MIN_POSITIVE)), L::ONE / pivot, L::ZERO)
+    L::select(
+        pivot.greater(original * L::splat(SINGULAR_PIVOT_SHARE) + L::splat(f32::MIN_POSITIVE)),
+        L::ONE / pivot,
+        L::ZERO,
+    )
 }
 
 wide! {
@@ -101,7 +107,7 @@ wide! {
 
 /// `-[arm]x inverse_inertia [arm]x`: the velocity that turning adds to a point per impulse on it.
 #[inline(always)]
-fn turning_response<L: Lanes>(arm: Vec3<L>, i: Sym3<L>) -> Sym3<L> {
+fn arm_inverse_mass<L: Lanes>(arm: Vec3<L>, i: Sym3<L>) -> Sym3<L> {
     let x = arm.cross(Vec3::new(i.xx, i.xy, i.xz));
     let y = arm.cross(Vec3::new(i.xy, i.yy, i.yz));
     let z = arm.cross(Vec3::new(i.xz, i.yz, i.zz));
@@ -122,8 +128,8 @@ impl Articulate for D3 {
     #[inline(always)]
     fn point_mass<L: Lanes>(diagonal: Vec3<L>, arms: [Vec3<L>; 2], inverses: [Sym3<L>; 2]) -> Factors3<L> {
         let k = Sym3::from_moments(diagonal)
-            + turning_response(arms[0], inverses[0])
-            + turning_response(arms[1], inverses[1]);
+            + arm_inverse_mass(arms[0], inverses[0])
+            + arm_inverse_mass(arms[1], inverses[1]);
         let first = k.xx.inverse_or_zero();
         let (yx, zx) = (k.xy * first, k.xz * first);
         let second = inverse_pivot(k.yy - yx * k.xy, k.yy);
@@ -154,10 +160,9 @@ impl Articulate for D3 {
         let n = Vec2::new(w * v.x - v.z * v.y, w * v.y + v.z * v.x);
         let n = n.direction_or(Vec2::unit(0));
         let (half_twist, half_swing) = (atan2(v.z, w), atan2(sin, cos));
-        // Upside down the twist is undefined. Bounding the tangent keeps the rows finite there.
-        let tan = sin / cos.at_least(L::splat(0.1));
+        let tan = sin / cos.at_least(L::splat(MIN_HALF_SWING_COSINE));
         let swing = half_swing + half_swing;
-        let ratio = L::select(sin.greater(L::splat(1e-6)), half_swing * cos / sin, L::ONE);
+        let ratio = L::select(sin.greater(L::splat(SMALL_HALF_SWING)), half_swing * cos / sin, L::ONE);
         let (swing_axis, t) = (Vec3::new(n.x, n.y, L::ZERO), n.left());
         let across = t * (ratio - half_swing * tan);
         let across = Vec3::new(across.x, across.y, swing);

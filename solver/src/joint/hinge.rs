@@ -1,13 +1,22 @@
-//! The turning of a hinge: no swing, and a controlled twist.
+//! The turning of a hinge: no swing, and a controlled twist. In frame a, with `w = wB - wA`:
+//!
+//! ```text
+//! swing   C = the swing's rotation vector   J v = (w.x, w.y)   K = the upper 2 x 2 block of W
+//! twist   C = the angle about z             J v = w.z          K = Wzz, less what eliminating the swing takes
+//! ```
+//!
+//! `W` is the angular inverse effective mass while the point holds; see [`socket`](super::socket).
 
 use rockslide_core::{Inertia, Lanes, Vector, Wide, wide};
 
 use super::axis::Axis;
+use super::drive::{Phase, has_reserve};
 use super::geometry::twist_axis;
-use super::give::{Give, Phase, has_reserve};
-use super::socket::{LEAST_RESPONSE, LimitVisitor, Turn, TurnStart, Turning};
+use super::socket::{LimitVisitor, Turn, TurnStart, Turning};
 use crate::Solve;
 use crate::group::Timing;
+use crate::softness::Softness;
+use crate::tuning::MIN_PIVOT_SHARE;
 
 wide! {
     /// `spin across z = -rate * swing`, and the rows of an axis on `spin along z`. In 2D nothing is across z.
@@ -42,20 +51,21 @@ impl<D: Solve, L: Lanes> Turn<D, L> for Hinge<D, L> {
     }
 
     #[inline(always)]
-    fn aim(&mut self, turning: &mut Turning<D, L>) {
+    fn update_jacobians(&mut self, turning: &mut Turning<D, L>) {
         let angles = D::swing_twist(turning.relative);
         turning.winding = turning.winding.following(angles.twist);
         self.twist.limit.position = turning.winding.angle();
-        let spin = turning.response.apply(twist_axis::<D, L>());
-        let mut response = spin.axis(Self::TWIST);
+        let spin = turning.inverse_effective_mass.apply(twist_axis::<D, L>());
+        let mut inverse_effective_mass = spin.axis(Self::TWIST);
         if Self::TWIST > 0 {
             self.swing = angles.swing_axis * angles.swing;
-            self.swing_mass = turning.response.masked(across::<D, L>()).inverted();
+            self.swing_mass = turning.inverse_effective_mass.masked(across::<D, L>()).inverted();
             let holds = has_reserve(self.swing_impulse, self.twist.limit.max_impulse);
             self.lever = Wide::choose(holds, -self.swing_mass.apply(spin), Vector::zero());
-            response = (response + self.lever.dot(spin)).at_least(response * L::splat(LEAST_RESPONSE));
+            inverse_effective_mass = (inverse_effective_mass + self.lever.dot(spin))
+                .at_least(inverse_effective_mass * L::splat(MIN_PIVOT_SHARE));
         }
-        self.twist.set_response(response);
+        self.twist.set_inverse_effective_mass(inverse_effective_mass);
     }
 
     #[inline(always)]
@@ -82,11 +92,11 @@ impl<D: Solve, L: Lanes> Turn<D, L> for Hinge<D, L> {
             return z * self.twist.solve(spin.axis(0), yielded.axis(0), everywhere, phase);
         }
         let (before, max_impulse) = (self.swing_impulse, self.twist.limit.max_impulse);
-        let bias = (self.swing * phase.rigid.rate).capped(cap) - yielded;
-        let spared = self.lever * (self.twist.impulse() * phase.leak());
-        let aligning = (before - self.swing_mass.apply(spin + bias)) * phase.rigid.scale;
+        let bias = (self.swing * phase.rigid.bias_rate).capped(cap) - yielded;
+        let spared = self.lever * (self.twist.impulse() * phase.impulse_scale());
+        let aligning = (before - self.swing_mass.apply(spin + bias)) * phase.rigid.mass_scale;
         let aligning = (aligning + spared).capped(max_impulse);
-        let spin = spin + turning.response.apply(aligning - before);
+        let spin = spin + turning.inverse_effective_mass.apply(aligning - before);
         let yielded =
             if phase.correcting { yielded.axis(Self::TWIST) - self.lever.dot(spin + bias) } else { L::ZERO };
         let twisting = self.twist.solve(spin.axis(Self::TWIST), yielded, everywhere, phase);
@@ -103,7 +113,7 @@ impl<D: Solve, L: Lanes> Turn<D, L> for Hinge<D, L> {
     }
 
     #[inline(always)]
-    fn results(&self, rigid: &Give<L>) -> ([D::Angular<L>; 3], L::Mask) {
+    fn results(&self, rigid: &Softness<L>) -> ([D::Angular<L>; 3], L::Mask) {
         let (z, twist) = (twist_axis::<D, L>(), &self.twist);
         let hold = self.swing_impulse + z * twist.limit.impulse;
         ([hold, z * twist.motor_impulse, z * twist.spring_impulse], twist.limit.is_far_outside(rigid))

@@ -6,25 +6,27 @@
 mod axis;
 mod ball;
 mod brace;
+mod coordinates;
+mod drive;
 mod general;
 mod geometry;
-mod give;
 mod hinge;
-mod measure;
 mod pair;
 mod passes;
 mod point;
 mod record;
 mod socket;
 mod temper;
+#[cfg(test)]
+mod tests;
 mod weld;
 mod whip;
 
 pub(crate) use brace::Braces;
+pub(crate) use drive::rigid_hertz;
 pub use geometry::{Articulate, SwingTwist};
-pub(crate) use give::rigid_hertz;
 pub(crate) use passes::{run_pass, words};
 pub use record::{
-    Control, Controls, Efforts, Joint, JointKernel, Linkage, Outcome, Spring, Strength, Winding, Wrench,
+    Control, Controls, Efforts, Joint, JointKernel, Linkage, Outcome, Spring, Strength, Winding,
 };
 pub(crate) use whip::{Whip, steady};

@@ -2,32 +2,34 @@
 
 use rockslide_core::{Inertia, Lanes, MAX_WIDTH, Pose, Rotation, Vector, Wide, per_lane, wide};
 
-use super::axis::{Allowance, EASING_SPIN};
+use super::axis::Allowance;
 use super::brace::is_heavy_beside;
-use super::give::{Give, Phase};
-use super::passes::{Lock, LockVisitor};
+use super::drive::Phase;
+use super::passes::{HeldRow, LockVisitor};
 use super::temper::max_corrections;
-use super::{Control, Controls, Efforts, Joint, Outcome, Strength, Wrench};
+use super::{Control, Controls, Efforts, Joint, Outcome, Strength};
 use crate::access::Ends;
 use crate::graph::Entry;
-use crate::group::{Sweep, Timing};
-use crate::{Frame, Mass, Solve, Twist};
+use crate::group::{Context, Timing};
+use crate::softness::Softness;
+use crate::tuning::EASING_SPIN;
+use crate::{Frame, InverseMass, Solve, Twist, Wrench};
 
 /// The records of a block. Padding lanes repeat the last one.
 pub(super) struct Records<'a, D: Solve> {
-    pub sweep: &'a Sweep<'a, D>,
+    pub context: &'a Context<'a, D>,
     pub entries: &'a [Entry],
     pub joints: [&'a Joint<D>; MAX_WIDTH],
 }
 
 impl<'a, D: Solve> Records<'a, D> {
     #[inline(always)]
-    pub fn new<L: Lanes>(sweep: &'a Sweep<'a, D>, entries: &'a [Entry]) -> Self {
+    pub fn new<L: Lanes>(context: &'a Context<'a, D>, entries: &'a [Entry]) -> Self {
         let joints = per_lane::<L, _>(
             #[inline(always)]
-            |lane| sweep.step.joints.get(entries[lane.min(entries.len() - 1)].item.index()),
+            |lane| context.step.joints.get(entries[lane.min(entries.len() - 1)].item.index()),
         );
-        Self { sweep, entries, joints }
+        Self { context, entries, joints }
     }
 
     #[inline(always)]
@@ -40,7 +42,7 @@ impl<'a, D: Solve> Records<'a, D> {
 
     #[inline(always)]
     pub fn controls<L: Lanes>(&self) -> [&'a Controls<D>; MAX_WIDTH] {
-        per_lane::<L, _>(|lane| &self.sweep.step.controls[self.joints[lane].slot])
+        per_lane::<L, _>(|lane| &self.context.step.controls[self.joints[lane].slot])
     }
 }
 
@@ -69,10 +71,10 @@ pub(super) struct Start<D: Solve, L: Lanes> {
 impl<D: Solve, L: Lanes> Start<D, L> {
     /// What the limits of the linear axes are allowed, and those of the angular ones.
     #[inline(always)]
-    pub fn allowances(&self, efforts: &Efforts<D, L>, sweep: &Sweep<'_, D>) -> [Allowance<L>; 2] {
-        let (h, [max_correction, max_turning]) = (L::splat(sweep.timing.h), self.max_corrections);
+    pub fn allowances(&self, efforts: &Efforts<D, L>, context: &Context<'_, D>) -> [Allowance<L>; 2] {
+        let (h, [max_correction, max_turning]) = (L::splat(context.timing.h), self.max_corrections);
         let (easing, never) = (efforts.easing.greater(L::ZERO), L::splat(f32::INFINITY));
-        let linear = L::select(easing, L::splat(sweep.step.params.push_out_speed), never);
+        let linear = L::select(easing, L::splat(context.step.params.push_out_speed), never);
         let angular = L::select(easing, L::splat(EASING_SPIN), never);
         [
             Allowance { max_impulse: self.strength.max_force * h, max_correction, easing_speed: linear },
@@ -86,19 +88,19 @@ impl<D: Solve, L: Lanes> Start<D, L> {
 }
 
 wide! {
-    pub(super) struct Side<D: Solve, L> {
+    pub(super) struct JointBody<D: Solve, L> {
         pub inverse_mass: D::Vector<L>,
         pub inverse_inertia: D::Inertia<L>,
         pub arm: D::Vector<L>,
         pub first_arm: D::Vector<L>,
         /// The warm start repeats what was applied along the old rows. This turns it onto the new ones.
-        pub owed_spin: D::Angular<L>,
+        pub spin_correction: D::Angular<L>,
     }
 }
 
-impl<D: Solve, L: Lanes> Side<D, L> {
+impl<D: Solve, L: Lanes> JointBody<D, L> {
     #[inline(always)]
-    fn new(mass: &Mass<D, L>, anchor: D::Vector<L>) -> Self {
+    fn new(mass: &InverseMass<D, L>, anchor: D::Vector<L>) -> Self {
         let arm = anchor - mass.center;
         let (inverse_mass, inverse_inertia) = (mass.inverse, mass.inverse_inertia);
         Self { inverse_mass, inverse_inertia, arm, first_arm: arm, ..Self::default() }
@@ -118,23 +120,23 @@ impl<D: Solve, L: Lanes> Side<D, L> {
     /// A slider's travel does not count, or bracing would come and go with a jolt.
     #[inline(always)]
     pub fn lightness(&self) -> L {
-        self.inverse_mass.greatest().at_least(self.turning_response_at(self.first_arm) * L::splat(0.5))
+        self.inverse_mass.greatest().at_least(self.arm_inverse_mass_at(self.first_arm) * L::splat(0.5))
     }
 
     /// The velocity that an impulse adds.
     #[inline(always)]
-    pub fn yielding(&self, impulse: &Wrench<D, L>) -> Twist<D, L> {
+    pub fn velocity_change(&self, impulse: &Wrench<D, L>) -> Twist<D, L> {
         Twist::new(self.inverse_mass.times(impulse.linear), self.inverse_inertia.apply(impulse.angular))
     }
 
-    /// The speed that turning gives the anchor per impulse, on average over the directions across the arm.
+    /// The part of `K` that comes from turning, `-[r]x I^-1 [r]x`, on average over the directions across the arm.
     #[inline(always)]
-    pub fn turning_response(&self) -> L {
-        self.turning_response_at(self.arm)
+    pub fn arm_inverse_mass(&self) -> L {
+        self.arm_inverse_mass_at(self.arm)
     }
 
     #[inline(always)]
-    fn turning_response_at(&self, arm: D::Vector<L>) -> L {
+    fn arm_inverse_mass_at(&self, arm: D::Vector<L>) -> L {
         let (across, mut sum) = (D::Inertia::<L>::of_point(arm), L::ZERO);
         for axis in 0..D::SPIN_AXES {
             sum += self.inverse_inertia.apply(across.apply(Vector::unit(axis))).axis(axis);
@@ -144,13 +146,13 @@ impl<D: Solve, L: Lanes> Side<D, L> {
 }
 
 wide! {
-    pub(super) struct Pair<D: Solve, L> {
+    pub(super) struct BodyPair<D: Solve, L> {
         pub ends: Ends<L>,
-        pub sides: [Side<D, L>; 2],
+        pub sides: [JointBody<D, L>; 2],
         /// From anchor a to anchor b.
         pub gap: D::Vector<L>,
         first_gap: D::Vector<L>,
-        pub rigid: Give<L>,
+        pub rigid: Softness<L>,
         limit_scale: L,
         /// One if it joins a heavy body to one that is light at the anchor.
         pub uneven: L,
@@ -158,48 +160,49 @@ wide! {
         pub max_correction: L,
         pub max_turning: L,
         /// The sum of the inverse masses, with a little slack.
-        yielding: D::Vector<L>,
+        linear_inverse_mass: D::Vector<L>,
     }
 }
 
-impl<D: Solve, L: Lanes> Pair<D, L> {
+impl<D: Solve, L: Lanes> BodyPair<D, L> {
     #[inline(always)]
     pub fn load(&mut self, records: &Records<'_, D>) -> Start<D, L> {
-        let (sweep, entries, step) = (records.sweep, records.entries, records.sweep.step);
+        let (context, entries, step) = (records.context, records.entries, records.context.step);
         let ends = per_lane::<L, _>(
             #[inline(always)]
             |lane| step.links[0].ends_of(entries[lane.min(entries.len() - 1)].item.index()),
         );
         let mut frames: [Pose<D, L>; 2] = records.gather(|joint| &joint.frames);
-        let (mut bodies, unmovable) = ([Frame::<D, L>::default(); 2], Mass::<D>::default());
-        self.ends = Ends::new(entries, &sweep.velocities);
-        let first_velocities = sweep.first_velocities.gather(&self.ends);
+        let (mut bodies, immovable) = ([Frame::<D, L>::default(); 2], InverseMass::<D>::default());
+        self.ends = Ends::new(entries, &context.velocities);
+        let first_velocities = context.first_velocities.gather(&self.ends);
         for side in 0..2 {
             bodies[side] = step.bodies.frames.gather(
                 #[inline(always)]
                 |lane| ends[lane][side],
             );
-            let mass: Mass<D, L> = Wide::gather(
+            let mass: InverseMass<D, L> = Wide::gather(
                 #[inline(always)]
-                |lane| step.bodies.masses.get(ends[lane][side].index()).unwrap_or(&unmovable),
+                |lane| step.bodies.inverse_masses.get(ends[lane][side].index()).unwrap_or(&immovable),
             );
             let (rotation, local) = (bodies[side].rotation, frames[side]);
             frames[side] =
                 Pose { position: rotation.rotate(local.position), rotation: rotation * local.rotation };
-            self.sides[side] = Side::new(&mass, frames[side].position);
+            self.sides[side] = JointBody::new(&mass, frames[side].position);
             self.sides[side].turn_inertia(first_velocities[side].angular * L::splat(0.5 * step.params.dt));
         }
         let heavier = self.sides[0].inverse_mass.greatest().at_most(self.sides[1].inverse_mass.greatest());
         let is_uneven =
             is_heavy_beside(heavier, self.sides[0].lightness().at_least(self.sides[1].lightness()));
         self.uneven = L::select(is_uneven & heavier.greater(L::ZERO), L::ONE, L::ZERO);
-        self.yielding = self.sides[0].inverse_mass + self.sides[1].inverse_mass + self.point_slack();
+        self.linear_inverse_mass =
+            self.sides[0].inverse_mass + self.sides[1].inverse_mass + self.point_slack();
         let strength: Strength<L> = records.gather(|joint| &joint.strength);
         self.first_gap = (bodies[0].offset_to(bodies[1]) - frames[0].position) + frames[1].position;
         self.gap = self.first_gap;
-        self.rigid = Give::rigid(&strength, sweep.timing);
-        self.limit_scale = self.rigid.scale;
-        let max_corrections = max_corrections(strength.max_correction, sweep);
+        self.rigid = Softness::rigid(&strength, context.timing);
+        self.limit_scale = self.rigid.mass_scale;
+        let max_corrections = max_corrections(strength.max_correction, context);
         [self.max_correction, self.max_turning] = max_corrections;
         Start { bodies, frames, strength, max_corrections, outcome: records.gather(|joint| &joint.outcome) }
     }
@@ -207,51 +210,52 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
     #[inline(always)]
     pub fn phase(&self, correcting: bool, timing: &Timing) -> Phase<L> {
         let (rigid, limit_scale) =
-            if correcting { (self.rigid, self.limit_scale) } else { (Give::NONE, L::ONE) };
+            if correcting { (self.rigid, self.limit_scale) } else { (Softness::NONE, L::ONE) };
         Phase { correcting, inverse_h: L::splat(timing.inverse_h), rigid, limit_scale }
     }
 
     /// Moves the arms and the gap with the bodies. Returns how far each body has turned.
     #[inline(always)]
-    pub fn follow(&mut self, travel: &[Twist<D, L>; 2]) -> [D::Rotation<L>; 2] {
-        let turns = [D::Rotation::from_turn(travel[0].angular), D::Rotation::from_turn(travel[1].angular)];
+    pub fn follow(&mut self, delta_pose: &[Twist<D, L>; 2]) -> [D::Rotation<L>; 2] {
+        let turns =
+            [D::Rotation::from_turn(delta_pose[0].angular), D::Rotation::from_turn(delta_pose[1].angular)];
         let [a, b] = &mut self.sides;
         (a.arm, b.arm) = (turns[0].rotate(a.first_arm), turns[1].rotate(b.first_arm));
         let swung = (b.arm - b.first_arm) - (a.arm - a.first_arm);
-        self.gap = self.first_gap + ((travel[1].linear - travel[0].linear) + swung);
+        self.gap = self.first_gap + ((delta_pose[1].linear - delta_pose[0].linear) + swung);
         turns
     }
 
     /// How much farther apart the anchors are than at the start of the step.
     #[inline(always)]
-    pub fn opening(&self) -> L {
+    pub fn gap_growth(&self) -> L {
         self.gap.length() - self.first_gap.length()
     }
 
     /// Starts a substep by completing the warm start.
     #[inline(always)]
     pub fn begin_substep(&self, velocities: &mut [Twist<D, L>; 2]) {
-        velocities[0].angular += self.sides[0].owed_spin;
-        velocities[1].angular += self.sides[1].owed_spin;
+        velocities[0].angular += self.sides[0].spin_correction;
+        velocities[1].angular += self.sides[1].spin_correction;
     }
 
     /// The velocity of anchor b against anchor a.
     #[inline(always)]
-    pub fn parting(&self, [a, b]: &[Twist<D, L>; 2]) -> D::Vector<L> {
+    pub fn relative_velocity(&self, [a, b]: &[Twist<D, L>; 2]) -> D::Vector<L> {
         b.at(self.sides[1].arm) - a.at(self.sides[0].arm)
     }
 
     /// The Jacobian of that velocity's part in a direction.
     #[inline(always)]
-    pub fn parting_along(&self, direction: D::Vector<L>) -> [Wrench<D, L>; 2] {
+    pub fn jacobian_along(&self, direction: D::Vector<L>) -> [Wrench<D, L>; 2] {
         [Wrench::along(-direction, self.sides[0].arm), Wrench::along(direction, self.sides[1].arm)]
     }
 
     /// Visits the rows that hold the anchors together.
     pub fn visit_point(&self, impulse: &mut D::Vector<L>, visit: LockVisitor<'_, D, L>) {
         *impulse += Vector::from_axes(|axis| {
-            let jacobian = self.parting_along(Vector::unit(axis));
-            visit(Lock::new(jacobian, self.gap.axis(axis), impulse.axis(axis)))
+            let jacobian = self.jacobian_along(Vector::unit(axis));
+            visit(HeldRow::new(jacobian, self.gap.axis(axis), impulse.axis(axis)))
         });
     }
 
@@ -272,30 +276,33 @@ impl<D: Solve, L: Lanes> Pair<D, L> {
 
     /// Notes that the accumulated impulses now have other moments.
     #[inline(always)]
-    pub fn owe(&mut self, before: [D::Angular<L>; 2], after: [D::Angular<L>; 2]) {
+    pub fn correct_warm_start(&mut self, before: [D::Angular<L>; 2], after: [D::Angular<L>; 2]) {
         let [a, b] = &mut self.sides;
-        a.owed_spin = a.inverse_inertia.apply(after[0] - before[0]);
-        b.owed_spin = b.inverse_inertia.apply(after[1] - before[1]);
+        a.spin_correction = a.inverse_inertia.apply(after[0] - before[0]);
+        b.spin_correction = b.inverse_inertia.apply(after[1] - before[1]);
     }
 
     /// The mass at the anchors, softened on each axis by a compliance.
     #[inline(always)]
     pub fn point_mass(&self, compliance: Option<D::Vector<L>>) -> D::PointMass<L> {
         let [a, b] = &self.sides;
-        let diagonal =
-            if let Some(compliance) = compliance { self.yielding + compliance } else { self.yielding };
+        let diagonal = if let Some(compliance) = compliance {
+            self.linear_inverse_mass + compliance
+        } else {
+            self.linear_inverse_mass
+        };
         D::point_mass(diagonal, [a.arm, b.arm], [a.inverse_inertia, b.inverse_inertia])
     }
 
     /// At least half of the greatest speed at which a unit impulse parts the anchors.
     #[inline(always)]
-    pub fn greatest_response(&self) -> L {
-        self.central_response() + self.sides[0].turning_response() + self.sides[1].turning_response()
+    pub fn max_inverse_effective_mass(&self) -> L {
+        self.inverse_mass_sum() + self.sides[0].arm_inverse_mass() + self.sides[1].arm_inverse_mass()
     }
 
     /// The speed at which a unit impulse parts the centres of mass.
     #[inline(always)]
-    pub fn central_response(&self) -> L {
+    pub fn inverse_mass_sum(&self) -> L {
         self.sides[0].inverse_mass.greatest() + self.sides[1].inverse_mass.greatest()
     }
 }

@@ -1,19 +1,25 @@
-//! The commonest joint: a shared point and nothing else.
+//! The commonest joint: a shared point and nothing else. With the arms `rA` and `rB` to the anchors:
+//!
+//! ```text
+//! C   = xB + rB - xA - rA
+//! J v = vB + wB x rB - vA - wA x rA
+//! K   = mA^-1 + mB^-1 - [rA]x IA^-1 [rA]x - [rB]x IB^-1 [rB]x
+//! lambda = mass_scale (lambda - K^-1 (J v + bias_rate C))
+//! ```
 
 use rockslide_core::{Lanes, Rotation, Vector, wide};
 
-use super::give::Phase;
-use super::pair::{Pair, Records};
-use super::passes::{Block, LockVisitor, Results, take};
-use super::{Outcome, Winding, Wrench};
-use crate::group::Sweep;
-use crate::{Solve, Twist};
+use super::drive::Phase;
+use super::pair::{BodyPair, Records};
+use super::passes::{JointBlock, LockVisitor, Results, take};
+use super::{Outcome, Winding};
+use crate::group::Context;
+use crate::{Solve, Twist, Wrench};
 
 wide! {
-    /// `v_b + w_b x arm_b - v_a - w_a x arm_a = -rate * gap`
-    pub(super) struct Point<D: Solve, L> {
-        pair: Pair<D, L>,
-        mass: D::PointMass<L>,
+    pub(super) struct PointJoint<D: Solve, L> {
+        pair: BodyPair<D, L>,
+        effective_mass: D::PointMass<L>,
         impulse: D::Vector<L>,
         max_impulse: L,
         total_impulse: D::Vector<L>,
@@ -21,16 +27,16 @@ wide! {
     }
 }
 
-impl<D: Solve, L: Lanes> Point<D, L> {
+impl<D: Solve, L: Lanes> PointJoint<D, L> {
     /// A point leaves one angle free in 2D, which games read. In 3D it leaves no angle in particular.
     const HAS_ANGLE: bool = D::SPIN_AXES == 1;
 }
 
-impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for &'a mut Point<D, L> {
+impl<'a, D: Solve, L: Lanes> JointBlock<'a, D, L> for &'a mut PointJoint<D, L> {
     type Layout = ();
 
     fn words((): ()) -> usize {
-        size_of::<Point<D, L>>() / size_of::<L>()
+        size_of::<PointJoint<D, L>>() / size_of::<L>()
     }
 
     #[inline(always)]
@@ -39,18 +45,18 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for &'a mut Point<D, L> {
     }
 
     #[inline(always)]
-    fn pair(&mut self) -> &mut Pair<D, L> {
+    fn pair(&mut self) -> &mut BodyPair<D, L> {
         &mut self.pair
     }
 
     #[inline(always)]
     fn prepare(&mut self, records: &Records<'_, D>) {
-        let (start, h) = (self.pair.load(records), L::splat(records.sweep.timing.h));
-        self.mass = self.pair.point_mass(None);
+        let (start, h) = (self.pair.load(records), L::splat(records.context.timing.h));
+        self.effective_mass = self.pair.point_mass(None);
         self.impulse = start.outcome.hold.linear * h;
         self.max_impulse = start.strength.max_force * h;
         self.total_impulse = Vector::zero();
-        if Point::<D, L>::HAS_ANGLE {
+        if PointJoint::<D, L>::HAS_ANGLE {
             let relative = start.frames[0].rotation.inverse() * start.frames[1].rotation;
             self.winding = start.outcome.winding.following(D::swing_twist(relative).twist);
         }
@@ -67,20 +73,20 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for &'a mut Point<D, L> {
     }
 
     #[inline(always)]
-    fn follow(&mut self, travel: &[Twist<D, L>; 2]) {
+    fn follow(&mut self, delta_pose: &[Twist<D, L>; 2]) {
         let before = self.pair.moments(self.impulse);
-        self.pair.follow(travel);
-        self.pair.owe(before, self.pair.moments(self.impulse));
-        self.mass = self.pair.point_mass(None);
+        self.pair.follow(delta_pose);
+        self.pair.correct_warm_start(before, self.pair.moments(self.impulse));
+        self.effective_mass = self.pair.point_mass(None);
     }
 
     #[inline(always)]
     fn solve(&mut self, velocities: &mut [Twist<D, L>; 2], phase: &Phase<L>) {
-        let mut speed = self.pair.parting(velocities);
+        let mut speed = self.pair.relative_velocity(velocities);
         if phase.correcting {
-            speed += (self.pair.gap * phase.rigid.rate).capped(self.pair.max_correction);
+            speed += (self.pair.gap * phase.rigid.bias_rate).capped(self.pair.max_correction);
         }
-        let impulse = (self.impulse - D::point_impulse(&self.mass, speed)) * phase.rigid.scale;
+        let impulse = (self.impulse - D::point_impulse(&self.effective_mass, speed)) * phase.rigid.mass_scale;
         let impulse = impulse.capped(self.max_impulse);
         let push = impulse - std::mem::replace(&mut self.impulse, impulse);
         self.pair.apply(velocities, push, self.pair.moments(push));
@@ -96,10 +102,10 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for &'a mut Point<D, L> {
     }
 
     #[inline(always)]
-    fn results(&self, sweep: &Sweep<'_, D>) -> Results<D, L> {
+    fn results(&self, context: &Context<'_, D>) -> Results<D, L> {
         let mut winding = Winding::default();
-        if Point::<D, L>::HAS_ANGLE {
-            let [a, b] = sweep.travel.gather(&self.pair.ends);
+        if PointJoint::<D, L>::HAS_ANGLE {
+            let [a, b] = context.delta_pose.gather(&self.pair.ends);
             winding = self.winding.plus((b.angular - a.angular).axis(0));
         }
         let load = Wrench { linear: self.total_impulse, angular: Vector::zero() };

@@ -2,9 +2,9 @@
 
 use std::f32::consts::TAU;
 
-use rockslide_core::{Dim, Lanes, Pose, Vector, record, wide};
+use rockslide_core::{Dim, Lanes, Pose, record, wide};
 
-use crate::{Frame, Solve, Twist};
+use crate::{Frame, Wrench};
 
 /// Which kernel solves a joint, and so what its [`Controls`] mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,65 +42,6 @@ impl JointKernel {
         Self::Gear,
         Self::Ratchet,
     ];
-}
-
-wide! {
-    /// One number for each linear and each angular axis.
-    pub struct Wrench<D: Dim, L> {
-        /// The force, or the like.
-        pub linear: D::Vector<L>,
-        /// The torque, or the like.
-        pub angular: D::Angular<L>,
-    }
-}
-
-impl<D: Dim, L: Lanes> Wrench<D, L> {
-    #[inline(always)]
-    pub(super) fn from_axes(value: impl Fn(usize) -> L) -> Self {
-        Self {
-            linear: Vector::from_axes(&value),
-            angular: Vector::from_axes(
-                #[inline(always)]
-                |axis| value(D::AXES + axis),
-            ),
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn axis(&self, axis: usize) -> L {
-        if axis < D::AXES { self.linear.axis(axis) } else { self.angular.axis(axis - D::AXES) }
-    }
-
-    #[inline(always)]
-    pub(super) fn scaled(self, factor: L) -> Self {
-        Self { linear: self.linear * factor, angular: self.angular * factor }
-    }
-
-    #[inline(always)]
-    pub(super) fn add(&mut self, other: Self) {
-        self.linear += other.linear;
-        self.angular += other.angular;
-    }
-}
-
-impl<D: Solve, L: Lanes> Wrench<D, L> {
-    /// A unit push at the end of an arm.
-    #[inline(always)]
-    pub(super) fn along(direction: D::Vector<L>, arm: D::Vector<L>) -> Self {
-        Self { linear: direction, angular: D::cross(arm, direction) }
-    }
-
-    /// A unit torque.
-    #[inline(always)]
-    pub(super) fn about(axis: D::Angular<L>) -> Self {
-        Self { linear: Vector::zero(), angular: axis }
-    }
-
-    /// The speed of the row whose Jacobian this is.
-    #[inline(always)]
-    pub(super) fn on(&self, velocity: &Twist<D, L>) -> L {
-        self.linear.dot(velocity.linear) + self.angular.dot(velocity.angular)
-    }
 }
 
 wide! {

@@ -1,25 +1,31 @@
 //! Joints that share a point and restrain the turning about it: hinges, balls and welds.
 //!
-//! With `K` the response of the point, `C` its response to a torque and `W` that of the spin, a torque `t`
-//! comes with the impulse `-K^-1 C t` that keeps the point together, and so spins by `(W - Ct K^-1 C) t`.
+//! The point's rows and the angular ones are one block, with the inverse effective mass
 //!
-//! The rows must also give as one block. So the point gives only by the impulse that does not come with a
-//! torque, and the angular rows overlook the spin that this *yields*. Rows that each gave alone would let a
-//! small body on a long arm sag, and a welded beam swing ever higher.
+//! ```text
+//! | K   B |    K: that of the point alone; see `point`
+//! | Bt  A |    A = IA^-1 + IB^-1,  B = -[rA]x IA^-1 - [rB]x IB^-1
+//! ```
+//!
+//! The point is eliminated. An angular impulse `t` then comes with the impulse `-K^-1 B t` that keeps the point
+//! together, and changes the spin by `W t`, where `W = A - Bt K^-1 B` is the Schur complement.
+//!
+//! The block is also softened as one. So the impulse scale acts only on the part of the point's impulse that comes
+//! with no torque, and the angular rows leave out the spin, `yielded`, that the soft point left behind. Rows that
+//! were each soft alone would let a small body on a long arm sag, and a welded beam swing ever higher.
 
 use rockslide_core::{Dim, Inertia, Lanes, MAX_WIDTH, Rotation, Vector, Wide, wide};
 
 use super::axis::{Allowance, Limit};
+use super::drive::{Drive, Phase, has_reserve};
 use super::geometry::twist_axis;
-use super::give::{Drive, Give, Phase, has_reserve};
-use super::pair::{Pair, Records, control_of};
-use super::passes::{Block, Lock, LockVisitor, Results, take};
-use super::{Control, Controls, Efforts, Outcome, Winding, Wrench};
-use crate::group::{Sweep, Timing};
-use crate::{Solve, Twist};
-
-/// What elimination leaves of a response is at least this share of it, so that rounding cannot make it negative.
-pub(super) const LEAST_RESPONSE: f32 = 2e-6;
+use super::pair::{BodyPair, Records, control_of};
+use super::passes::{HeldRow, JointBlock, LockVisitor, Results, take};
+use super::{Control, Controls, Efforts, Outcome, Winding};
+use crate::group::{Context, Timing};
+use crate::softness::Softness;
+use crate::tuning::MIN_PIVOT_SHARE;
+use crate::{Solve, Twist, Wrench};
 
 /// Takes a limit and the spin that changes its angle.
 pub(super) type LimitVisitor<'a, D, L> = &'a mut dyn FnMut(&mut Limit<L>, <D as Dim>::Angular<L>);
@@ -28,8 +34,8 @@ wide! {
     /// The turning of frame b in frame a. Everything angular is in the axes of frame a.
     pub(super) struct Turning<D: Solve, L> {
         pub relative: D::Rotation<L>,
-        /// The spin that a torque adds while the point holds.
-        pub response: D::Inertia<L>,
+        /// `W`: the spin that an angular impulse adds while the point holds.
+        pub inverse_effective_mass: D::Inertia<L>,
         /// The twist at the start of the step, plus an estimate of its change.
         pub winding: Winding<L>,
     }
@@ -53,8 +59,8 @@ pub(super) trait Turn<D: Solve, L: Lanes>: Wide<L> {
 
     fn new(start: &TurnStart<D, L>, timing: &Timing) -> Self;
     /// Finds the rows' directions, masses and errors, and corrects the winding if it cares for it.
-    fn aim(&mut self, turning: &mut Turning<D, L>);
-    /// Sets up the springs, after the first `aim`.
+    fn update_jacobians(&mut self, turning: &mut Turning<D, L>);
+    /// Sets up the springs, after the first `update_jacobians`.
     fn tune(&mut self, start: &TurnStart<D, L>, turning: &Turning<D, L>, timing: &Timing);
     /// The sum of the accumulated impulses.
     fn torque(&self) -> D::Angular<L>;
@@ -73,21 +79,21 @@ pub(super) trait Turn<D: Solve, L: Lanes>: Wide<L> {
     }
     fn visit_limits(&mut self, _: LimitVisitor<D, L>) {}
     /// The impulses as in [`TurnStart`], and whether a limit is still far off.
-    fn results(&self, rigid: &Give<L>) -> ([D::Angular<L>; 3], L::Mask);
+    fn results(&self, rigid: &Softness<L>) -> ([D::Angular<L>; 3], L::Mask);
 }
 
 wide! {
     pub(super) struct Socket<D: Solve, L> {
-        pair: Pair<D, L>,
+        pair: BodyPair<D, L>,
         slack: Wrench<D, L>,
         first_frames: [D::Rotation<L>; 2],
         first_winding: Winding<L>,
         /// Frame a in world axes.
         frame: D::Rotation<L>,
         turning: Turning<D, L>,
-        /// `K^-1 C`, by the axes of frame a.
+        /// `K^-1 B`, by the axes of frame a.
         levers: D::Levers<L>,
-        mass: D::PointMass<L>,
+        effective_mass: D::PointMass<L>,
         pull: Drive<L>,
         impulse: D::Vector<L>,
         bias: D::Vector<L>,
@@ -106,24 +112,26 @@ pub(super) struct Socketed<'a, D: Solve, L: Lanes, T> {
 impl<D: Solve, L: Lanes, T: Turn<D, L>> Socketed<'_, D, L, T> {
     /// Not inlined, so that the two passes that need it share one copy.
     #[inline(never)]
-    fn aim(&mut self, travel: &[Twist<D, L>; 2]) {
+    fn update_jacobians(&mut self, delta_pose: &[Twist<D, L>; 2]) {
         let Self { socket, turn } = self;
         L::enter(
             #[inline(always)]
             || {
-                let turns = socket.pair.follow(travel);
+                let turns = socket.pair.follow(delta_pose);
                 if T::SOFT_POINT {
                     // The anchors may be far apart. Acting at one point keeps the angular momentum.
                     let arm = &mut socket.pair.sides[0].arm;
                     *arm = Wide::choose(socket.pull.is_rigid(), *arm, *arm + socket.pair.gap);
                 }
                 socket.frame = turns[0] * socket.first_frames[0];
-                let turned =
-                    socket.frame.rotate_spin(twist_axis::<D, L>()).dot(travel[1].angular - travel[0].angular);
+                let turned = socket
+                    .frame
+                    .rotate_spin(twist_axis::<D, L>())
+                    .dot(delta_pose[1].angular - delta_pose[0].angular);
                 socket.turning.relative = socket.frame.inverse() * (turns[1] * socket.first_frames[1]);
                 socket.turning.winding = socket.first_winding.plus(turned);
                 socket.eliminate_point();
-                turn.aim(&mut socket.turning);
+                turn.update_jacobians(&mut socket.turning);
             },
         );
     }
@@ -144,20 +152,24 @@ impl<D: Solve, L: Lanes, T: Turn<D, L>> Socketed<'_, D, L, T> {
             #[inline(always)]
             |axis| linear[axis].speed,
         );
-        let (central, response) = (socket.pair.central_response(), socket.pair.greatest_response());
+        let (central, inverse_effective_mass) =
+            (socket.pair.inverse_mass_sum(), socket.pair.max_inverse_effective_mass());
         linear[0].spring = linear[0].spring.for_mass(central.inverse_or_zero());
-        socket.pull = Drive::first_of(&linear[0], socket.pull.max_impulse, response, timing);
+        socket.pull = Drive::first_of(&linear[0], socket.pull.max_impulse, inverse_effective_mass, timing);
     }
 }
 
 impl<D: Solve, L: Lanes> Socket<D, L> {
     #[inline(always)]
     fn eliminate_point(&mut self) {
-        let compliance = D::Vector::<L>::uniform(self.pull.give.compliance);
-        self.mass = self.pair.point_mass(Some(compliance));
+        let compliance = D::Vector::<L>::uniform(self.pull.softness.compliance);
+        self.effective_mass = self.pair.point_mass(Some(compliance));
         let has_slack = L::any(self.slack.linear.greatest().greater(L::ZERO));
-        let slack_mass =
-            if has_slack { self.pair.point_mass(Some(compliance + self.slack.linear)) } else { self.mass };
+        let slack_mass = if has_slack {
+            self.pair.point_mass(Some(compliance + self.slack.linear))
+        } else {
+            self.effective_mass
+        };
         let holds = self.pull.is_rigid() & has_reserve(self.impulse, self.pull.max_impulse);
         let [a, b] = &self.pair.sides;
         let (mut axes, mut spins) = ([D::Angular::<L>::zero(); 3], [D::Angular::<L>::zero(); 3]);
@@ -170,12 +182,12 @@ impl<D: Solve, L: Lanes> Socket<D, L> {
             *lever = Wide::choose(holds, D::point_impulse(&slack_mass, couplings[axis]), Vector::zero());
         }
         let levers = self.levers.as_ref();
-        self.turning.response = D::inertia_from(
+        self.turning.inverse_effective_mass = D::inertia_from(
             #[inline(always)]
             |row, column| {
                 let free = axes[row].dot(spins[column]);
                 let held = free - couplings[row].dot(levers[column]);
-                if row == column { held.at_least(L::ZERO) + free * L::splat(LEAST_RESPONSE) } else { held }
+                if row == column { held.at_least(L::ZERO) + free * L::splat(MIN_PIVOT_SHARE) } else { held }
             },
         );
     }
@@ -197,7 +209,7 @@ impl<D: Solve, L: Lanes> Socket<D, L> {
     }
 }
 
-impl<'a, D: Solve, L: Lanes, T: Turn<D, L>> Block<'a, D, L> for Socketed<'a, D, L, T> {
+impl<'a, D: Solve, L: Lanes, T: Turn<D, L>> JointBlock<'a, D, L> for Socketed<'a, D, L, T> {
     type Layout = ();
 
     fn words((): ()) -> usize {
@@ -210,18 +222,18 @@ impl<'a, D: Solve, L: Lanes, T: Turn<D, L>> Block<'a, D, L> for Socketed<'a, D, 
     }
 
     #[inline(always)]
-    fn pair(&mut self) -> &mut Pair<D, L> {
+    fn pair(&mut self) -> &mut BodyPair<D, L> {
         &mut self.socket.pair
     }
 
     #[inline(always)]
     fn prepare(&mut self, records: &Records<'_, D>) {
-        let (socket, timing) = (&mut *self.socket, records.sweep.timing);
+        let (socket, timing) = (&mut *self.socket, records.context.timing);
         let (start, h) = (socket.pair.load(records), L::splat(timing.h));
         socket.slack = socket.pair.slack();
         let efforts: Efforts<D, L> = records.gather(|joint| &joint.efforts);
         let ([linear, allowance], controls) =
-            (start.allowances(&efforts, records.sweep), records.controls::<L>());
+            (start.allowances(&efforts, records.context), records.controls::<L>());
         socket.first_frames = [start.frames[0].rotation, start.frames[1].rotation];
         socket.first_winding = start.outcome.winding;
         socket.pull = Drive::lock(linear.max_impulse);
@@ -239,7 +251,7 @@ impl<'a, D: Solve, L: Lanes, T: Turn<D, L>> Block<'a, D, L> for Socketed<'a, D, 
             start.controls[axis] = control_of(&controls, D::AXES + axis);
         }
         *self.turn = T::new(&start, timing);
-        self.aim(&[Twist::default(); 2]);
+        self.update_jacobians(&[Twist::default(); 2]);
         self.socket.first_winding = self.socket.turning.winding;
         self.turn.tune(&start, &self.socket.turning, timing);
     }
@@ -255,26 +267,27 @@ impl<'a, D: Solve, L: Lanes, T: Turn<D, L>> Block<'a, D, L> for Socketed<'a, D, 
     }
 
     #[inline(always)]
-    fn follow(&mut self, travel: &[Twist<D, L>; 2]) {
+    fn follow(&mut self, delta_pose: &[Twist<D, L>; 2]) {
         let before = self.moments();
-        self.aim(travel);
+        self.update_jacobians(delta_pose);
         let after = self.moments();
-        self.socket.pair.owe(before, after);
+        self.socket.pair.correct_warm_start(before, after);
     }
 
     #[inline(always)]
     fn solve(&mut self, velocities: &mut [Twist<D, L>; 2], phase: &Phase<L>) {
         let socket = &mut *self.socket;
-        let (pair, mass) = (&socket.pair, &socket.mass);
+        let (pair, mass) = (&socket.pair, &socket.effective_mass);
         socket.pull.update_bias(&mut socket.bias, pair.gap, pair.max_correction, phase);
-        let mut speed = pair.parting(velocities) + socket.bias;
+        let mut speed = pair.relative_velocity(velocities) + socket.bias;
         let (mut is_spent, mut least_mass) = (L::ZERO.less(L::ZERO), L::ZERO);
         if T::SOFT_POINT {
             speed -= socket.frame.rotate(socket.velocity);
             // At its cap it pulls straight against the error. The true mass would bend that, and feed a swing.
             is_spent = !has_reserve(socket.impulse, socket.pull.max_impulse);
             if L::any(is_spent) {
-                least_mass = (pair.greatest_response() + socket.pull.give.compliance).inverse_or_zero();
+                least_mass =
+                    (pair.max_inverse_effective_mass() + socket.pull.softness.compliance).inverse_or_zero();
             }
         }
         let mut push = socket.pull.solve(
@@ -285,14 +298,14 @@ impl<'a, D: Solve, L: Lanes, T: Turn<D, L>> Block<'a, D, L> for Socketed<'a, D, 
             phase,
         );
         if phase.correcting {
-            let spared = socket.push_with(self.turn.torque()) * phase.leak();
+            let spared = socket.push_with(self.turn.torque()) * phase.impulse_scale();
             (socket.impulse, push) = (socket.impulse + spared, push + spared);
         }
         pair.apply(velocities, push, pair.moments(push));
 
         let mut yielded = D::Angular::<L>::zero();
         if phase.correcting {
-            let (left, levers) = (pair.parting(velocities) + socket.bias, socket.levers.as_ref());
+            let (left, levers) = (pair.relative_velocity(velocities) + socket.bias, socket.levers.as_ref());
             yielded = Vector::from_axes(
                 #[inline(always)]
                 |axis| levers[axis].dot(left),
@@ -325,7 +338,7 @@ impl<'a, D: Solve, L: Lanes, T: Turn<D, L>> Block<'a, D, L> for Socketed<'a, D, 
         };
         if let Some((axes, error, impulse)) = self.turn.locks() {
             *impulse += Vector::from_axes(|index| {
-                let lock = Lock::new(about(Vector::unit(index)), error.axis(index), impulse.axis(index));
+                let lock = HeldRow::new(about(Vector::unit(index)), error.axis(index), impulse.axis(index));
                 if index < axes { visit(lock) } else { L::ZERO }
             });
         }
@@ -333,7 +346,7 @@ impl<'a, D: Solve, L: Lanes, T: Turn<D, L>> Block<'a, D, L> for Socketed<'a, D, 
     }
 
     #[inline(always)]
-    fn results(&self, _: &Sweep<'_, D>) -> Results<D, L> {
+    fn results(&self, _: &Context<'_, D>) -> Results<D, L> {
         let (socket, linear) = (&*self.socket, Vector::zero());
         let ([hold, motor, spring], far_outside) = self.turn.results(&socket.pair.rigid);
         let hold = Wrench { linear: socket.impulse, angular: hold };

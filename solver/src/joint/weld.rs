@@ -1,11 +1,18 @@
 //! The turning of a weld, a servo or a drag: all angular axes locked, sprung or driven at once.
+//!
+//! ```text
+//! C = log(qA^-1 qB), a rotation vector   J v = wB - wA, in frame a   K = W + compliance
+//! ```
+//!
+//! `W` is the angular inverse effective mass while the point holds; see [`socket`](super::socket).
 
 use rockslide_core::{Inertia, Lanes, Rotation, Vector, wide};
 
-use super::give::{Drive, Give, Phase};
+use super::drive::{Drive, Phase};
 use super::socket::{Turn, TurnStart, Turning};
 use crate::Solve;
 use crate::group::Timing;
+use crate::softness::Softness;
 
 wide! {
     /// `spin = wanted spin - rate * (the turn from the target to frame b)`
@@ -13,7 +20,7 @@ wide! {
         pub drive: Drive<L>,
         pub impulse: D::Angular<L>,
         pub wanted_spin: D::Angular<L>,
-        mass: D::Inertia<L>,
+        effective_mass: D::Inertia<L>,
         error: D::Angular<L>,
         bias: D::Angular<L>,
     }
@@ -35,9 +42,10 @@ impl<D: Solve, L: Lanes> Orient<D, L> {
     }
 
     #[inline(always)]
-    pub fn set_response(&mut self, response: D::Inertia<L>) {
-        self.mass =
-            (response + Inertia::from_moments(Vector::uniform(self.drive.give.compliance))).inverted();
+    pub fn set_inverse_effective_mass(&mut self, inverse_effective_mass: D::Inertia<L>) {
+        self.effective_mass = (inverse_effective_mass
+            + Inertia::from_moments(Vector::uniform(self.drive.softness.compliance)))
+        .inverted();
     }
 
     #[inline(always)]
@@ -49,11 +57,11 @@ impl<D: Solve, L: Lanes> Orient<D, L> {
         phase: &Phase<L>,
     ) -> D::Angular<L> {
         self.drive.update_bias(&mut self.bias, self.error, cap, phase);
-        let mass = &self.mass;
-        let overlooked = L::select(self.drive.is_rigid(), L::ONE, phase.overlooked(&self.drive.give));
+        let mass = &self.effective_mass;
+        let yield_share = L::select(self.drive.is_rigid(), L::ONE, phase.yield_share(&self.drive.softness));
         self.drive.solve(
             &mut self.impulse,
-            spin - self.wanted_spin + self.bias - yielded * overlooked,
+            spin - self.wanted_spin + self.bias - yielded * yield_share,
             #[inline(always)]
             |spin| mass.apply(spin),
             phase,
@@ -70,17 +78,18 @@ impl<D: Solve, L: Lanes> Turn<D, L> for Orient<D, L> {
     }
 
     #[inline(always)]
-    fn aim(&mut self, turning: &mut Turning<D, L>) {
+    fn update_jacobians(&mut self, turning: &mut Turning<D, L>) {
         turning.winding = Default::default();
         self.set_error(turning.relative);
-        self.set_response(turning.response);
+        self.set_inverse_effective_mass(turning.inverse_effective_mass);
     }
 
     #[inline(always)]
     fn tune(&mut self, start: &TurnStart<D, L>, turning: &Turning<D, L>, timing: &Timing) {
-        let response = turning.response.moments().greatest();
-        self.drive = Drive::first_of(&start.controls[0], start.allowance.max_impulse, response, timing);
-        self.set_response(turning.response);
+        let inverse_effective_mass = turning.inverse_effective_mass.moments().greatest();
+        self.drive =
+            Drive::first_of(&start.controls[0], start.allowance.max_impulse, inverse_effective_mass, timing);
+        self.set_inverse_effective_mass(turning.inverse_effective_mass);
     }
 
     #[inline(always)]
@@ -105,7 +114,7 @@ impl<D: Solve, L: Lanes> Turn<D, L> for Orient<D, L> {
     }
 
     #[inline(always)]
-    fn results(&self, _: &Give<L>) -> ([D::Angular<L>; 3], L::Mask) {
+    fn results(&self, _: &Softness<L>) -> ([D::Angular<L>; 3], L::Mask) {
         ([self.impulse, Vector::zero(), Vector::zero()], L::ZERO.less(L::ZERO))
     }
 }

@@ -1,7 +1,7 @@
 //! Rays and sweeps.
 
 use rockslide_collide::Geometry;
-use rockslide_collide::query::{contains, sweep};
+use rockslide_collide::query::{contains, sweep, sweep_both_sides};
 use rockslide_core::{Dim, Error, Lanes, Position, Rotation, Vector, tuning};
 use rockslide_solver::Placement;
 
@@ -9,10 +9,11 @@ use super::probe::Probe;
 use super::search::Best;
 use super::target::Target;
 use super::{Form, Search};
-use crate::{ShapeView, Space, check};
-
-/// Up to this many slops from a body, the rounding of an `f32` offset is a few thousandths of one.
-const NEAR_SLOPS: f32 = 16384.0;
+use crate::check;
+use crate::rigid::ShapeView;
+use crate::space::Space;
+use crate::store::ShapeSlot;
+use crate::tuning::NEAR_SLOPS;
 
 /// A ray, if the form is a point, or else a sweep.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +26,8 @@ pub struct Cast<'a, D: Space> {
     pub translation: D::Vector<f32>,
     /// Whether a shape that it starts in is an initial hit, and not ignored.
     pub solid: bool,
+    /// Whether the backs of links and triangles stop it too.
+    pub back_faces: bool,
 }
 
 /// Where a cast meets a shape.
@@ -52,6 +55,7 @@ pub(super) struct Path<'a, D: Space> {
     slop: f32,
     is_ray: bool,
     solid: bool,
+    back_faces: bool,
 }
 
 impl<'a, D: Space> Path<'a, D> {
@@ -67,6 +71,7 @@ impl<'a, D: Space> Path<'a, D> {
             slop,
             is_ray: matches!(cast.form, Form::Point),
             solid: cast.solid,
+            back_faces: cast.back_faces,
         })
     }
 
@@ -91,13 +96,24 @@ impl<'a, D: Space> Path<'a, D> {
         let (pose, translation) =
             (target.local_pose(&self.probe, offset), rotation.unrotate(self.translation));
         let (share, point, normal, part) = if !self.is_ray {
-            let hit = sweep(geometry, self.probe.convex, pose, translation, self.slop, rest)
-                .filter(|hit| self.solid || hit.normal.length_squared() > 0.0)?;
+            let hit = if self.back_faces {
+                sweep_both_sides(geometry, self.probe.convex, pose, translation, self.slop, rest)
+            } else {
+                sweep(geometry, self.probe.convex, pose, translation, self.slop, rest)
+            };
+            let hit = hit.filter(|hit| self.solid || hit.normal.length_squared() > 0.0)?;
             (hit.fraction, Some(target.world_point(hit.point)), hit.normal, hit.part)
         } else if self.solid && contains(geometry, pose.position) {
             (0.0, None, Vector::zero(), geometry.part_at(pose.position).unwrap_or(0))
         } else {
-            let hit = geometry.ray(pose.position, translation, rest)?;
+            let mut hit = geometry.ray(pose.position, translation, rest);
+            if self.back_faces
+                && let Some(back) = geometry.ray_at_backs(pose.position, translation, rest)
+                && hit.is_none_or(|front| back.fraction < front.fraction)
+            {
+                hit = Some(back);
+            }
+            let hit = hit?;
             (hit.fraction, None, hit.normal, hit.part)
         };
         let fraction = skipped + f64::from(share);
@@ -127,14 +143,19 @@ impl<'a, D: Space> Search<'a, D> {
     fn visit_hits(
         &self,
         cast: &Cast<'_, D>,
-        mut visit: impl FnMut(u32, CastHit<D>) -> f32,
+        mut visit: impl FnMut(ShapeSlot, CastHit<D>) -> f32,
     ) -> Result<(), Error> {
         let (path, mut limit) = (Path::new(cast, self.slop())?, 1.0);
         self.along(path.probe.world_bounds(0.0), path.translation, |shape| {
             if let Some(target) = self.target(shape)
                 && let Some(hit) = path.hit(&target, limit)
                 && (path.is_ray
-                    || !self.world.shape_in(shape).props().faces_away(target.rotation().unrotate(hit.normal)))
+                    || !self
+                        .scene
+                        .rigid
+                        .shape(shape)
+                        .props()
+                        .faces_away(target.rotation().unrotate(hit.normal)))
             {
                 limit = visit(shape, hit);
             }
@@ -145,14 +166,14 @@ impl<'a, D: Space> Search<'a, D> {
 
     /// The hit with the least fraction, and of those the one on the lowest shape.
     pub fn nearest_hit(&self, cast: &Cast<'_, D>) -> Result<Best<'a, D, CastHit<D>>, Error> {
-        let mut best = None::<(u32, CastHit<D>)>;
+        let mut best = None::<(ShapeSlot, CastHit<D>)>;
         self.visit_hits(cast, |shape, hit| {
             if best.as_ref().is_none_or(|(lowest, best)| hit.fraction < best.fraction || shape < *lowest) {
                 best = Some((shape, hit));
             }
             hit.fraction
         })?;
-        Ok(best.map(|(shape, hit)| (self.world.shape_in(shape), hit)))
+        Ok(best.map(|(shape, hit)| (self.scene.rigid.shape(shape), hit)))
     }
 
     /// Visits the first hit on each shape, in no set order, until `visit` returns `false`.
@@ -161,6 +182,6 @@ impl<'a, D: Space> Search<'a, D> {
         cast: &Cast<'_, D>,
         visit: &mut dyn FnMut(ShapeView<'a, D>, CastHit<D>) -> bool,
     ) -> Result<(), Error> {
-        self.visit_hits(cast, |shape, hit| if visit(self.world.shape_in(shape), hit) { 1.0 } else { -1.0 })
+        self.visit_hits(cast, |shape, hit| if visit(self.scene.rigid.shape(shape), hit) { 1.0 } else { -1.0 })
     }
 }

@@ -6,22 +6,22 @@
 use std::collections::HashMap;
 use std::sync::{PoisonError, RwLock};
 
-use crate::state::NO_SLOT;
+use crate::store::{BodySlot, NO_SLOT};
 
-/// The newest few body slots of a set. The world's [`Spill`] keeps any before them.
+/// The newest few body slots of a set. The world's [`Overflow`] keeps any before them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Exclusions {
     /// The newest first, then `NO_SLOT`.
-    slots: [u32; 7],
-    /// A place in the spill, or `NO_SLOT`.
+    slots: [BodySlot; 7],
+    /// A place in the overflow, or `NO_SLOT`.
     earlier: u32,
 }
 
 /// The full [`Exclusions`] that queries have outgrown, each kept once. It is not state.
 #[derive(Default)]
-pub(crate) struct Spill(RwLock<(Vec<Exclusions>, HashMap<Exclusions, u32>)>);
+pub(crate) struct Overflow(RwLock<(Vec<Exclusions>, HashMap<Exclusions, u32>)>);
 
-impl Spill {
+impl Overflow {
     /// Exclusive access proves that no query is left to refer to it.
     pub fn clear(&mut self) {
         let (sets, places) = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
@@ -39,7 +39,7 @@ impl Spill {
     }
 
     #[cold]
-    fn holds(&self, place: u32, body: u32) -> bool {
+    fn holds(&self, place: u32, body: BodySlot) -> bool {
         let sets = &self.0.read().unwrap_or_else(PoisonError::into_inner).0;
         std::iter::successors(sets.get(place as usize), |set| sets.get(set.earlier as usize))
             .any(|set| set.slots.contains(&body))
@@ -47,18 +47,18 @@ impl Spill {
 }
 
 impl Exclusions {
-    pub const NONE: Self = Self { slots: [NO_SLOT; 7], earlier: NO_SLOT };
+    pub const NONE: Self = Self { slots: [BodySlot::NONE; 7], earlier: NO_SLOT };
 
     #[inline]
-    pub fn add(&mut self, body: u32, spill: &Spill) {
-        if !self.slots.contains(&NO_SLOT) {
-            *self = Self { earlier: spill.keep(*self), ..Self::NONE };
+    pub fn add(&mut self, body: BodySlot, overflow: &Overflow) {
+        if !self.slots.contains(&BodySlot::NONE) {
+            *self = Self { earlier: overflow.keep(*self), ..Self::NONE };
         }
         self.slots = std::array::from_fn(|place| if place == 0 { body } else { self.slots[place - 1] });
     }
 
     #[inline]
-    pub fn contains(&self, body: u32, spill: &Spill) -> bool {
-        self.slots.contains(&body) || (self.earlier != NO_SLOT && spill.holds(self.earlier, body))
+    pub fn contains(&self, body: BodySlot, overflow: &Overflow) -> bool {
+        self.slots.contains(&body) || (self.earlier != NO_SLOT && overflow.holds(self.earlier, body))
     }
 }

@@ -13,10 +13,11 @@ mod search;
 mod target;
 
 pub use cast::{Cast, CastHit};
-pub(crate) use exclusions::Spill;
+pub(crate) use exclusions::Overflow;
+pub use mover::{Capsule, KitScratch, solve_planes};
 pub use nearby::Region;
 pub(crate) use nearby::check_box;
-pub use posed::{Patch, PatchScratch, Posed};
+pub use posed::{ManifoldScratch, PlacedManifold, Posed};
 pub use probe::{Cloud, Form};
-pub use search::{Search, Sieve};
+pub use search::{QueryFilter, Scene, Search};
 pub use target::Proximity;

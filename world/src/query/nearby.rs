@@ -1,5 +1,6 @@
 //! Overlaps and closest points: the queries whose probe stands still.
 
+use rockslide_broadphase::WorldBox;
 use rockslide_collide::{Convex, Core};
 use rockslide_core::error::{check_range, invalid};
 use rockslide_core::{Aabb, Error, Lanes, Position, Rotation, Vector, tuning};
@@ -9,10 +10,10 @@ use super::probe::Probe;
 use super::search::Best;
 use super::target::Target;
 use super::{Form, Proximity, Search};
-use crate::{ShapeView, Space, check};
-
-/// The search for the nearest shape starts this many slops wide, and widens fourfold until it finds one.
-const FIRST_SEARCH_SLOPS: f32 = 64.0;
+use crate::check;
+use crate::rigid::ShapeView;
+use crate::space::Space;
+use crate::tuning::FIRST_SEARCH_SLOPS;
 
 /// What an overlap is tested with.
 #[derive(Clone, Copy, Debug)]
@@ -102,18 +103,17 @@ impl<'a, D: Space> Search<'a, D> {
             _ => target.overlaps(&probe, slop),
         };
         self.overlapping(self.search_bounds(region, &probe), |shape| {
-            !self.target(shape).is_some_and(touches) || visit(self.world.shape_in(shape))
+            !self.target(shape).is_some_and(touches) || visit(self.scene.rigid.shape(shape))
         });
         Ok(())
     }
 
     /// Fat boxes have more than a slop to spare, which leaves only the rounding to allow for.
     #[inline(always)]
-    fn search_bounds(&self, region: &Region<'_, D>, probe: &Probe<'_, D>) -> Aabb<D> {
-        let around = |corner: Position<D>| Aabb::point(Vector::zero()).moved_outward(corner.rounded());
+    fn search_bounds(&self, region: &Region<'_, D>, probe: &Probe<'_, D>) -> WorldBox<D> {
         match *region {
             Region::Posed(..) => probe.world_bounds(0.0),
-            Region::Box([min, max]) => Aabb::union(around(min), around(max)),
+            Region::Box(corners) => WorldBox::between(corners),
         }
     }
 
@@ -126,7 +126,7 @@ impl<'a, D: Space> Search<'a, D> {
         let probe = region.probe()?;
         self.overlaps(region, false, |shape| {
             let placement = shape.body().placement();
-            let target = Target { collider: &self.world.state.shapes.colliders[shape.slot], placement };
+            let target = Target { collider: self.scene.rigid.collider(shape.slot), placement };
             target.proximity(&probe, f32::MAX).into_iter().for_each(|found| visit(shape, found));
             true
         })
@@ -181,7 +181,7 @@ impl<'a, D: Space> Search<'a, D> {
     ) {
         self.overlapping(probe.world_bounds(limit * 1.0001), |shape| {
             if let Some(found) = self.target(shape).and_then(|target| target.proximity(probe, limit)) {
-                limit = visit(self.world.shape_in(shape), found);
+                limit = visit(self.scene.rigid.shape(shape), found);
             }
             true
         });

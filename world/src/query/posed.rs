@@ -9,12 +9,13 @@ use super::cast::Path;
 use super::probe::Probe;
 use super::target::Target;
 use super::{Cast, CastHit, Form, Proximity};
-use crate::shape::Collider;
-use crate::{Space, checked_placement};
+use crate::rigid::{Collider, checked_placement};
+use crate::space::Space;
+use crate::store::BodySlot;
 
 /// A manifold, and the frame that it is in.
 #[derive(Clone, Copy, Debug)]
-pub struct Patch<D: Dim> {
+pub struct PlacedManifold<D: Dim> {
     /// The points and the normal.
     pub manifold: Manifold<D>,
     /// Where their frame is.
@@ -23,7 +24,7 @@ pub struct Patch<D: Dim> {
 
 /// The buffers of [`Posed::manifolds`]. They never influence a result.
 #[derive(Default)]
-pub struct PatchScratch<D: Space> {
+pub struct ManifoldScratch<D: Space> {
     manifolds: Vec<Manifold<D>>,
     collide: D::Scratch,
 }
@@ -40,7 +41,10 @@ impl<D: Space> Posed<D> {
     pub fn new(geometry: &D::Geometry, placement: Placement<D>) -> Result<Self, Error> {
         geometry.validate()?;
         let placement = checked_placement(placement)?;
-        Ok(Self { collider: Collider::new(geometry.clone(), Pose::identity(), 0), placement })
+        Ok(Self {
+            collider: Collider::new(geometry.clone(), Pose::identity(), BodySlot::default()),
+            placement,
+        })
     }
 
     fn margins() -> Margins {
@@ -71,15 +75,15 @@ impl<D: Space> Posed<D> {
     pub fn manifolds(
         &self,
         other: &Self,
-        scratch: &mut PatchScratch<D>,
-        visit: &mut dyn FnMut(Patch<D>),
+        scratch: &mut ManifoldScratch<D>,
+        visit: &mut dyn FnMut(PlacedManifold<D>),
     ) -> Result<(), Error> {
         let is_swapped = other.collider.class != Class::Convex;
         let (a, b) = if is_swapped { (other, self) } else { (self, other) };
         if b.collider.class != Class::Convex {
             return Err(invalid("the number of convex geometries in a pair", 0, "at least 1"));
         }
-        let (frame, PatchScratch { manifolds, collide }) = (a.placement, scratch);
+        let (frame, ManifoldScratch { manifolds, collide }) = (a.placement, scratch);
         let pose = Pose {
             position: a.target().local_point(b.placement.position - frame.position),
             rotation: frame.rotation.inverse() * b.placement.rotation,
@@ -94,7 +98,7 @@ impl<D: Space> Posed<D> {
         }
         for mut manifold in manifolds.drain(..).chain([outcome[0].manifold]).filter(|found| found.len > 0) {
             manifold.normal = if is_swapped { -manifold.normal } else { manifold.normal };
-            visit(Patch { manifold, frame });
+            visit(PlacedManifold { manifold, frame });
         }
         Ok(())
     }

@@ -1,11 +1,14 @@
 //! The convex thing that a query is made with.
 
+use rockslide_broadphase::WorldBox;
 use rockslide_collide::{Collide, Convex, Core, Geometry};
 use rockslide_core::error::{check_range, invalid};
 use rockslide_core::{Aabb, Error, Rotation, Vector, tuning};
 use rockslide_solver::Placement;
 
-use crate::{Space, check, checked_placement};
+use crate::check;
+use crate::rigid::checked_placement;
+use crate::space::Space;
 
 const MAX_CLOUD_POINTS: usize = 64;
 
@@ -75,7 +78,7 @@ impl<'a, D: Space> Probe<'a, D> {
 
     /// Bounds in the world that hold all within `margin` of it.
     #[inline(always)]
-    pub fn world_bounds(&self, margin: f32) -> Aabb<D> {
-        self.bounds.grown(margin).moved_outward(self.placement.position.rounded())
+    pub fn world_bounds(&self, margin: f32) -> WorldBox<D> {
+        WorldBox::at(self.placement.position, self.bounds.grown(margin))
     }
 }

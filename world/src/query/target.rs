@@ -6,8 +6,8 @@ use rockslide_core::{Dim, Pose, Position, Rotation};
 use rockslide_solver::Placement;
 
 use super::probe::Probe;
-use crate::Space;
-use crate::shape::Collider;
+use crate::rigid::Collider;
+use crate::space::Space;
 
 /// The closest points of a shape and a probe, or their deepest ones.
 #[derive(Clone, Copy, Debug)]

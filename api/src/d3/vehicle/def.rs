@@ -1,8 +1,10 @@
 //! The descriptions of a vehicle and its parts.
 
 use rockslide_world::base::{Bits64, BodyId};
-use rockslide_world::{DrivetrainProps, Numbers, VehicleControls, VehicleProps, VehicleSpec, VehicleView};
-use rockslide_world::{WheelControls, WheelProps};
+use rockslide_world::{
+    DrivetrainProps, Numbers, VehicleControls, VehicleProps, VehicleSpec, VehicleView, WheelControls,
+    WheelProps,
+};
 
 use super::super::math::D;
 use super::super::shared::Engine;

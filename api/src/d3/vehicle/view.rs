@@ -4,12 +4,15 @@ use std::borrow::Borrow;
 
 use rockslide_world::base::error::check_range;
 use rockslide_world::base::{BodyId, Error, Rotation as _, ShapeId, Vector as _};
-use rockslide_world::{self as engine, Edit, VehicleEdit, VehicleId, VehicleView, WheelState};
+use rockslide_world::{
+    self as engine, Edit, Slot, VehicleEdit, VehicleId, VehicleView, WheelState, with_default_rounding,
+};
 
 use super::super::math::D;
 use super::super::shared::Engine;
 use super::super::{DVec3, Quat, Vec3};
 use super::{VehicleDef, VehicleInput, VehicleWheelDef, WheelInput};
+use crate::d3::shared::world::Apply;
 
 /// A vehicle, to read.
 #[derive(Clone, Copy)]
@@ -62,8 +65,10 @@ for_both_views! {
 
         /// The speed of its centre of mass toward its nose.
         pub fn speed(&self) -> f32 {
-            let chassis = self.view().chassis();
-            chassis.placement().rotation.rotate(self.view().props().forward).dot(chassis.velocity().linear)
+            with_default_rounding(|| {
+                let chassis = self.view().chassis();
+                chassis.placement().rotation.rotate(self.view().props().forward).dot(chassis.velocity().linear)
+            })
         }
 
         /// What its driver does.
@@ -112,11 +117,11 @@ impl<'w> Vehicle<'w> {
 
 impl VehicleMut<'_> {
     fn view(&self) -> VehicleView<'_, D> {
-        self.world.vehicle_in(self.id.0.slot)
+        self.world.systems().vehicle_in(Slot::of(self.id))
     }
 
     fn apply(&mut self, edit: VehicleEdit<'_, D>) -> Result<(), Error> {
-        self.world.apply(Edit::Vehicle(edit)).map(drop)
+        self.world.edit(Edit::Vehicle(edit)).map(drop)
     }
 
     /// Its wheels, in the order of its def.
@@ -157,12 +162,12 @@ impl<'w> Wheel<'w> {
 
     /// Its centre in the world.
     pub fn position(&self) -> DVec3 {
-        self.vehicle.wheel_placement(self.index).position.public()
+        with_default_rounding(|| self.vehicle.wheel_placement(self.index).position.public())
     }
 
     /// Its orientation in the world. Before it has steered or rolled, that is the chassis's.
     pub fn rotation(&self) -> Quat {
-        self.vehicle.wheel_placement(self.index).rotation.public()
+        with_default_rounding(|| self.vehicle.wheel_placement(self.index).rotation.public())
     }
 
     /// How far it has rolled forward, from -pi to pi.

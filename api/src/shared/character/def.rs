@@ -1,7 +1,7 @@
 //! The description of a character.
 
 use rockslide_world::base::Bits64;
-use rockslide_world::{CharacterProps, CharacterSpec, Filter};
+use rockslide_world::{CharacterProps, CharacterSpec, Filter, with_default_fenv};
 
 use super::super::convert::Engine;
 use super::super::math::{D, IntoPosition, IntoVector, Position, Vector};
@@ -58,11 +58,14 @@ impl CharacterDef {
     /// Multiplies its sizes, but not its position, such as by a world's `units_per_meter`.
     #[must_use]
     pub fn scaled(mut self, factor: f32) -> Self {
-        let Self { radius, height, crouch_height, skin, step_height, snap_distance, .. } = &mut self;
-        for length in [radius, height, skin, step_height, snap_distance].into_iter().chain(crouch_height) {
-            *length *= factor;
-        }
-        self
+        with_default_fenv(|| {
+            let Self { radius, height, crouch_height, skin, step_height, snap_distance, .. } = &mut self;
+            for length in [radius, height, skin, step_height, snap_distance].into_iter().chain(crouch_height)
+            {
+                *length *= factor;
+            }
+            self
+        })
     }
 }
 

@@ -9,18 +9,18 @@ use std::cell::Cell;
 pub use def::CharacterDef;
 pub use rockslide_world::CharacterId;
 use rockslide_world::base::{BodyId, Error};
-use rockslide_world::{CharacterEdit, Edit, ShapeView, Stride};
+use rockslide_world::{CharacterEdit, Edit, ShapeView, Slot, Stride};
 pub use view::{Character, CharacterHit, CharacterMut};
 
 use super::convert::{self, Engine};
 use super::math::{D, IntoVector};
-use super::world::sealed;
+use super::world::{Apply, sealed};
 use super::{Id, World};
 
 impl Id for CharacterId {}
 impl sealed::Id for CharacterId {
     fn exists_in(self, world: &World) -> bool {
-        world.engine.has_character(self)
+        world.engine.systems().has_character(self)
     }
 }
 
@@ -28,33 +28,34 @@ impl World {
     /// Adds a character, and a kinematic body with its capsule.
     pub fn add_character(&mut self, def: impl Borrow<CharacterDef>) -> Result<CharacterId, Error> {
         let edit = CharacterEdit::Add(Engine::of(*def.borrow()));
-        self.engine.apply(Edit::Character(edit)).map(|made| CharacterId(made[1]))
+        self.engine.edit(Edit::Character(edit)).map(|made| CharacterId(made[1]))
     }
 
     /// Removes a character with its body, as despawning that does. Returns whether it was there.
     pub fn remove_character(&mut self, id: CharacterId) -> bool {
-        self.contains(id) && self.despawn(self.engine.character_in(id.0.slot).shape().body().id())
+        self.contains(id)
+            && self.despawn(self.engine.systems().character_in(Slot::of(id)).shape().body().id())
     }
 
     /// A character, to read.
     pub fn character(&self, id: CharacterId) -> Result<Character<'_>, Error> {
-        self.engine.character(id).map(Character)
+        self.engine.systems().character(id).map(Character)
     }
 
     /// A character, to move or change.
     pub fn character_mut(&mut self, id: CharacterId) -> Result<CharacterMut<'_>, Error> {
-        self.engine.character(id)?;
+        self.engine.systems().character(id)?;
         Ok(CharacterMut { world: &mut self.engine, id })
     }
 
     /// All characters, by ascending slot.
     pub fn characters(&self) -> impl Iterator<Item = Character<'_>> {
-        self.engine.characters().map(Character)
+        self.engine.systems().characters().map(Character)
     }
 
     /// The character whose body this is, such as the visitor of a sensor.
     pub fn character_of(&self, body: BodyId) -> Option<CharacterId> {
-        let body = self.contains(body).then(|| self.engine.body_in(body.0.slot))?;
+        let body = self.contains(body).then(|| self.engine.body_in(Slot::of(body)))?;
         body.shapes().find_map(ShapeView::character)
     }
 
@@ -74,7 +75,7 @@ impl World {
         strides.clear();
         strides.extend(moves);
         let outcome =
-            self.engine.apply(Edit::Character(CharacterEdit::Move(Cow::Borrowed(&strides)))).map(drop);
+            self.engine.edit(Edit::Character(CharacterEdit::Move(Cow::Borrowed(&strides)))).map(drop);
         STRIDES.set(strides);
         outcome
     }

@@ -3,11 +3,15 @@
 use std::borrow::{Borrow, Cow};
 
 use rockslide_world::base::{BodyId, Error, ShapeId};
-use rockslide_world::{self as engine, CharacterEdit, CharacterId, CharacterView, Edit, Encounter, Stride};
+use rockslide_world::{
+    self as engine, CharacterEdit, CharacterId, CharacterView, Edit, Encounter, Slot, Stride,
+    with_default_rounding,
+};
 
 use super::super::convert::{self, Engine};
 use super::super::math::{D, IntoPosition, IntoVector, Position, Vector};
 use super::super::query::with_scratch;
+use super::super::world::Apply;
 use super::CharacterDef;
 
 /// A character, to read.
@@ -84,17 +88,17 @@ for_both_views! {
 
         /// Whether it stands on something.
         pub fn is_grounded(&self) -> bool {
-            self.view().ground().is_some()
+            with_default_rounding(|| self.view().ground().is_some())
         }
 
         /// What it stands on.
         pub fn ground(&self) -> Option<CharacterHit> {
-            self.view().ground().map(CharacterHit::of)
+            with_default_rounding(|| self.view().ground().map(CharacterHit::of))
         }
 
         /// The velocity of the surface that it stands on, to keep when it jumps off. Zero in the air.
         pub fn ground_velocity(&self) -> Vector {
-            self.view().ground_velocity().public()
+            with_default_rounding(|| self.view().ground_velocity().public())
         }
 
         /// Whether it is crouching.
@@ -104,7 +108,7 @@ for_both_views! {
 
         /// Whether it has the room to be at its full height.
         pub fn can_stand(&self) -> bool {
-            with_scratch(&mut |scratch| self.view().can_stand(scratch))
+            with_default_rounding(|| with_scratch(&mut |scratch| self.view().can_stand(scratch)))
         }
 
         /// The game's own number.
@@ -132,11 +136,11 @@ impl<'w> Character<'w> {
 
 impl CharacterMut<'_> {
     fn view(&self) -> CharacterView<'_, D> {
-        self.world.character_in(self.id.0.slot)
+        self.world.systems().character_in(Slot::of(self.id))
     }
 
     fn apply(&mut self, edit: CharacterEdit<'_, D>) -> Result<(), Error> {
-        self.world.apply(Edit::Character(edit)).map(drop)
+        self.world.edit(Edit::Character(edit)).map(drop)
     }
 
     /// See [`Character::hits`].

@@ -1,7 +1,7 @@
 //! The kinds of joint that both dimensions have. Constructors that take an axis only in 3D are with the dimension.
 
 use rockslide_world::base::{BodyId, Vector as _};
-use rockslide_world::{JointKind, JointSpec, SWING, TRAVEL, TWIST};
+use rockslide_world::{JointKind, JointSpec, SWING, TRAVEL, TWIST, with_default_fenv};
 
 use super::super::convert::{self, Engine};
 use super::super::math::{
@@ -132,10 +132,13 @@ impl GrooveDef {
         end: impl IntoPosition,
         on_b: impl IntoPosition,
     ) -> Self {
-        let start = start.into_position();
-        let axis = (end.into_position() - start).into_vector();
-        let frames = [JointFrame::at(start), JointFrame::at(on_b)].map(|frame| frame.along(Some(axis), None));
-        Self::mounted(a, b, frames).limits(0.0, convert::vector(axis).length())
+        with_default_fenv(|| {
+            let start = start.into_position();
+            let axis = (end.into_position() - start).into_vector();
+            let frames =
+                [JointFrame::at(start), JointFrame::at(on_b)].map(|frame| frame.along(Some(axis), None));
+            Self::mounted(a, b, frames).limits(0.0, convert::vector(axis).length())
+        })
     }
 }
 

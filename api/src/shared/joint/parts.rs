@@ -3,6 +3,7 @@
 use rockslide_world::base::{Bits64, BodyId, Pose};
 use rockslide_world::{
     self as engine, Control, JointKind, JointProps, JointSpec, JointTuning, Mount, Strength,
+    with_default_rounding,
 };
 
 use super::super::convert::Engine;
@@ -126,6 +127,7 @@ pub struct JointCommon {
     #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
     pub stiffness: Option<[f32; 2]>,
     /// A number of the game's own, which events repeat.
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
     pub user_data: u64,
 }
 
@@ -211,16 +213,20 @@ pub enum Spring {
     #[non_exhaustive]
     Hertz {
         /// The undamped frequency.
+        #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
         hertz: f32,
         /// One is the least damping that does not overshoot.
+        #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
         damping_ratio: f32,
     },
     /// A spring in force units.
     #[non_exhaustive]
     Constants {
         /// The force or torque per unit of stretch.
+        #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
         stiffness: f32,
         /// The force or torque per unit of speed.
+        #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
         damping: f32,
     },
 }
@@ -240,12 +246,26 @@ impl Spring {
     }
 }
 
+#[cfg(feature = "serde")]
+impl From<crate::wire::SpringForm> for Option<Spring> {
+    fn from(form: crate::wire::SpringForm) -> Self {
+        use crate::wire::SpringForm;
+        match form {
+            SpringForm::Hertz { hertz, damping_ratio } => Some(Spring::hertz(hertz.0, damping_ratio.0)),
+            SpringForm::Constants { stiffness, damping } => Some(Spring::constants(stiffness.0, damping.0)),
+            SpringForm::None => None,
+        }
+    }
+}
+
 impl Engine for engine::Spring {
     type Public = Option<Spring>;
     fn public(self) -> Option<Spring> {
-        let Self { hertz, damping_ratio, stiffness, damping } = self;
-        let in_hertz = (hertz + damping_ratio > 0.0).then_some(Spring::hertz(hertz, damping_ratio));
-        in_hertz.or((stiffness + damping > 0.0).then_some(Spring::constants(stiffness, damping)))
+        with_default_rounding(|| {
+            let Self { hertz, damping_ratio, stiffness, damping } = self;
+            let in_hertz = (hertz + damping_ratio > 0.0).then_some(Spring::hertz(hertz, damping_ratio));
+            in_hertz.or((stiffness + damping > 0.0).then_some(Spring::constants(stiffness, damping)))
+        })
     }
     fn of(spring: Option<Spring>) -> Self {
         match spring {
@@ -262,6 +282,7 @@ impl Engine for engine::Spring {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Motor {
     /// In length or radians a second.
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
     pub speed: f32,
     /// The greatest force or torque.
     #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
@@ -288,6 +309,7 @@ pub struct Freedom {
     /// The spring.
     pub spring: Option<Spring>,
     /// Where the spring is at rest.
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
     pub target: f32,
     /// The spring's greatest force or torque.
     #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
@@ -322,14 +344,16 @@ setters! { Freedom, |freedom|
 impl Engine for Control {
     type Public = Freedom;
     fn public(self) -> Freedom {
-        let (limits, motor) = ([self.low, self.high], Motor::new(self.speed, self.max_motor));
-        Freedom {
-            limits: (limits != [Self::FREE.low, Self::FREE.high]).then_some(limits),
-            motor: (motor != Motor::default()).then_some(motor),
-            spring: self.spring.public(),
-            target: self.target,
-            max_spring_effort: bound(self.max_spring),
-        }
+        with_default_rounding(|| {
+            let (limits, motor) = ([self.low, self.high], Motor::new(self.speed, self.max_motor));
+            Freedom {
+                limits: (limits != [Self::FREE.low, Self::FREE.high]).then_some(limits),
+                motor: (motor != Motor::default()).then_some(motor),
+                spring: self.spring.public(),
+                target: self.target,
+                max_spring_effort: bound(self.max_spring),
+            }
+        })
     }
     fn of(freedom: Freedom) -> Self {
         let [low, high] = freedom.limits.unwrap_or([Self::FREE.low, Self::FREE.high]);

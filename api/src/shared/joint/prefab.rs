@@ -1,10 +1,13 @@
 //! Bodies and the joints between them, spawned as one.
 
 use rockslide_world::base::{BodyId, Error, JointId, Rotation as _};
-use rockslide_world::{BodySpec, Edit, JointKind, JointSpec, Mount, Placement, Twist, checked_placement};
+use rockslide_world::{
+    BodySpec, Edit, JointKind, JointSpec, Mount, Placement, Twist, checked_placement, with_default_fenv,
+};
 
 use super::super::convert::{self, Engine};
 use super::super::math::{self, D, IntoPosition, IntoRotation};
+use super::super::world::Apply;
 use super::super::{BodyDef, ShapeDef, World};
 use super::JointDef;
 
@@ -66,32 +69,39 @@ impl World {
     }
 
     fn spawn_prefab_at(&mut self, prefab: &Prefab, origin: Placement<D>) -> Result<PrefabIds, Error> {
-        let Placement { position, rotation } = self.engine.counted(checked_placement(origin))?;
-        let moved =
-            |point| Engine::of(position.public() + math::rotate_exactly(rotation, Engine::public(point)));
-        let shapes: Vec<_> = prefab.bodies.iter().flat_map(|def| &def.shapes).map(ShapeDef::spec).collect();
-        let mut rest = shapes.as_slice();
-        let mut bodies: Vec<_> = prefab
-            .bodies
-            .iter()
-            .map(|def| def.spec(rest.split_off(..def.shapes.len()).unwrap_or_default()))
-            .collect();
-        let joints = prefab.joints.iter().map(|def| with_local_frames(def.spec(), &bodies));
-        let mut joints = self.engine.counted(joints.collect::<Result<Vec<_>, Error>>())?;
+        with_default_fenv(|| {
+            let Placement { position, rotation } = self.engine.counted(checked_placement(origin))?;
+            let moved =
+                |point| Engine::of(position.public() + math::rotate_exactly(rotation, Engine::public(point)));
+            let shapes: Vec<_> =
+                prefab.bodies.iter().flat_map(|def| &def.shapes).map(ShapeDef::spec).collect();
+            let mut rest = shapes.as_slice();
+            let mut bodies: Vec<_> = prefab
+                .bodies
+                .iter()
+                .map(|def| def.spec(rest.split_off(..def.shapes.len()).unwrap_or_default()))
+                .collect();
+            let joints = prefab.joints.iter().map(|def| with_local_frames(def.spec(), &bodies));
+            let mut joints = self.engine.counted(joints.collect::<Result<Vec<_>, Error>>())?;
 
-        for joint in joints.iter_mut().filter(|joint| joint.props.kind() == JointKind::Pulley) {
-            let pulleys = &mut joint.tuning.pulleys;
-            (pulleys.a, pulleys.b) = (moved(pulleys.a), moved(pulleys.b));
-        }
-        for BodySpec { placement, velocity, .. } in &mut bodies {
-            *placement =
-                Placement { position: moved(placement.position), rotation: rotation * placement.rotation };
-            *velocity = Twist::new(rotation.rotate(velocity.linear), rotation.rotate_spin(velocity.angular));
-        }
-        let (bodies, joints) = self.engine.apply(Edit::SpawnJoined(&bodies, &joints))?.split_at(bodies.len());
-        Ok(PrefabIds {
-            bodies: bodies.iter().copied().map(BodyId).collect(),
-            joints: joints.iter().copied().map(JointId).collect(),
+            for joint in joints.iter_mut().filter(|joint| joint.props.kind() == JointKind::Pulley) {
+                let pulleys = &mut joint.tuning.pulleys;
+                (pulleys.a, pulleys.b) = (moved(pulleys.a), moved(pulleys.b));
+            }
+            for BodySpec { placement, velocity, .. } in &mut bodies {
+                *placement = Placement {
+                    position: moved(placement.position),
+                    rotation: rotation * placement.rotation,
+                };
+                *velocity =
+                    Twist::new(rotation.rotate(velocity.linear), rotation.rotate_spin(velocity.angular));
+            }
+            let (bodies, joints) =
+                self.engine.edit(Edit::SpawnJoined(&bodies, &joints))?.split_at(bodies.len());
+            Ok(PrefabIds {
+                bodies: bodies.iter().copied().map(BodyId).collect(),
+                joints: joints.iter().copied().map(JointId).collect(),
+            })
         })
     }
 }

@@ -1,7 +1,7 @@
 //! Reading a joint.
 
 use rockslide_world::base::{BodyId, JointId};
-use rockslide_world::{BrokenJoint, JointKind, JointView, TRAVEL, TWIST};
+use rockslide_world::{BrokenJoint, JointKind, JointView, TRAVEL, TWIST, with_default_rounding};
 
 use super::super::convert::Engine;
 use super::super::math::{Angular, D, Position, Rotation, Vector};
@@ -75,33 +75,35 @@ for_both_views! {
 
         /// The angle of a hinge, wheel, angle joint or ratchet, or the twist of a ball. It counts whole turns.
         pub fn angle(&self) -> Option<f32> {
-            self.view().angle()
+            with_default_rounding(|| self.view().angle())
         }
 
         /// The travel of a slider, wheel or groove, or the length of a distance joint or a pulley's rope.
         pub fn translation(&self) -> Option<f32> {
-            self.view().translation()
+            with_default_rounding(|| self.view().translation())
         }
 
         /// Anchors a and b in the world.
         pub fn anchors(&self) -> [Position; 2] {
-            self.view().anchors().public()
+            with_default_rounding(|| self.view().anchors().public())
         }
 
         /// Where frame b lies in frame a.
         pub fn relative_pose(&self) -> (Vector, Rotation) {
-            let pose = self.view().relative_pose();
-            (pose.position.public(), pose.rotation.public())
+            with_default_rounding(|| {
+                let pose = self.view().relative_pose();
+                (pose.position.public(), pose.rotation.public())
+            })
         }
 
         /// How far the anchors are from where the joint's locks and limits, or its target pose, want them.
         pub fn position_error(&self) -> f32 {
-            self.view().errors()[0]
+            with_default_rounding(|| self.view().errors()[0])
         }
 
         /// The same for the rotation, in radians.
         pub fn angle_error(&self) -> f32 {
-            self.view().errors()[1]
+            with_default_rounding(|| self.view().errors()[1])
         }
 
         /// The low and the high limit, if it has any.

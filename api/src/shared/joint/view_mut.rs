@@ -2,11 +2,12 @@
 
 use rockslide_world::base::error::invalid;
 use rockslide_world::base::{Bits64, BodyId, Error, JointId};
-use rockslide_world::{self as engine, Control, Edit, JointKind, JointSpec, JointView, SWING};
+use rockslide_world::{self as engine, Control, Edit, JointKind, JointSpec, JointView, SWING, Slot};
 
 use super::super::World;
 use super::super::convert::{self, Engine};
 use super::super::math::{D, IntoPosition, IntoRotation, IntoVector};
+use super::super::world::Apply;
 use super::view::Setting;
 use super::{Freedom, Joint, JointDef, JointFrame, Motor, Spring};
 
@@ -19,12 +20,12 @@ impl World {
     }
 
     fn add_joint_def(&mut self, def: &JointDef) -> Result<JointId, Error> {
-        self.engine.apply(Edit::AddJoint(&def.spec())).map(|made| JointId(made[0]))
+        self.engine.edit(Edit::AddJoint(&def.spec())).map(|made| JointId(made[0]))
     }
 
     /// Removes a joint, and wakes its bodies. Returns whether it was there.
     pub fn remove_joint(&mut self, id: JointId) -> bool {
-        self.contains(id) && self.engine.apply(Edit::RemoveJoint(id)).is_ok()
+        self.contains(id) && self.engine.edit(Edit::RemoveJoint(id)).is_ok()
     }
 
     /// A joint, to read.
@@ -57,13 +58,13 @@ pub struct JointMut<'w> {
 
 impl JointMut<'_> {
     pub(super) fn view(&self) -> JointView<'_, D> {
-        self.world.joint_in(self.id.0.slot)
+        self.world.joint_in(Slot::of(self.id))
     }
 
     fn edit(&mut self, change: &dyn Fn(&mut JointSpec<D>)) -> Result<(), Error> {
         let mut spec = self.view().spec();
         change(&mut spec);
-        self.world.apply(Edit::SetJoint(self.id, &spec)).map(drop)
+        self.world.edit(Edit::SetJoint(self.id, &spec)).map(drop)
     }
 
     fn require(&self, has_it: bool, setting: impl std::fmt::Display) -> Result<(), Error> {

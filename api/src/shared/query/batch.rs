@@ -44,6 +44,12 @@ impl<'a> CastRequest<'a> {
         self
     }
 
+    /// See [`Cast::back_faces`](super::Cast::back_faces).
+    pub fn back_faces(mut self, back_faces: bool) -> Self {
+        self.cast.back_faces = back_faces;
+        self
+    }
+
     /// The one body that this request leaves out, besides those that the query does.
     pub fn exclude(self, body: BodyId) -> Self {
         Self { own_body: Some(body), ..self }

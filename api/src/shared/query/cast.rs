@@ -1,7 +1,7 @@
 //! Rays and sweeps.
 
-use rockslide_world::base::{BodyId, Error, Rotation, ShapeId};
-use rockslide_world::{self as engine, CastHit, Form, Placement, Search, ShapeView};
+use rockslide_world::base::{BodyId, Error, Rotation, ShapeId, ShellSort};
+use rockslide_world::{self as engine, CastHit, Form, Placement, Search, ShapeView, with_default_fenv};
 
 use super::super::Geometry;
 use super::super::convert::{self, Engine};
@@ -44,7 +44,9 @@ pub struct Cloud(engine::Cloud<D>);
 impl Cloud {
     /// The hull of the points, grown by a radius that may be zero.
     pub fn new<V: IntoVector + Copy>(points: &[V], radius: f32) -> Result<Self, Error> {
-        engine::Cloud::new(&mut points.iter().copied().map(convert::vector), radius).map(Self)
+        with_default_fenv(|| {
+            engine::Cloud::new(&mut points.iter().copied().map(convert::vector), radius).map(Self)
+        })
     }
 }
 
@@ -72,11 +74,12 @@ pub(super) fn sweep(
     start: Placement<D>,
     translation: impl IntoVector,
 ) -> engine::Cast<'_, D> {
-    engine::Cast { form, start, translation: convert::vector(translation), solid: true }
+    engine::Cast { form, start, translation: convert::vector(translation), solid: true, back_faces: false }
 }
 
 impl<'a, F: Predicate> Query<'a, F> {
-    /// A ray. It ignores shapes that contain its origin, and passes through the back of a link or triangle.
+    /// A ray. It ignores shapes that contain its origin, and passes through the back of a link or triangle
+    /// unless asked for [`back_faces`](Cast::back_faces).
     pub fn ray(self, origin: impl IntoPosition, translation: impl IntoVector) -> Cast<'a, F> {
         Cast { query: self, cast: ray(origin, translation) }
     }
@@ -118,6 +121,13 @@ impl<F: Predicate> Cast<'_, F> {
         self
     }
 
+    /// Whether the backs of chains, meshes and height fields stop it too. It is off by default. The normal of
+    /// such a hit points out of the back.
+    pub fn back_faces(mut self, back_faces: bool) -> Self {
+        self.cast.back_faces = back_faces;
+        self
+    }
+
     /// The hit with the least fraction. A tie goes to the lower shape id.
     pub fn nearest(&self) -> Result<Option<Hit>, Error> {
         self.query.answer(|search| nearest(search, &self.cast))
@@ -128,7 +138,7 @@ impl<F: Predicate> Cast<'_, F> {
     /// The ray meets either side of a [surface](super::super::SoftBody::surface), or with none the particles
     /// and the links between them. A tie goes to the lower id.
     pub fn nearest_soft(&self) -> Result<Option<super::super::SoftHit>, Error> {
-        super::super::SoftHit::nearest(self.query.world, &self.cast, &self.query.sieve)
+        super::super::SoftHit::nearest(self.query.world, &self.cast, &self.query.query_filter)
     }
 
     /// Whether anything is hit. It stops at the first hit that it finds.
@@ -164,6 +174,6 @@ fn all(search: &Search<'_, D>, cast: &engine::Cast<'_, D>, hits: &mut Vec<Hit>) 
         hits.push(Hit::of(shape, hit));
         true
     })?;
-    hits.sort_unstable_by(|a, b| a.fraction.total_cmp(&b.fraction).then(a.shape.cmp(&b.shape)));
+    hits.shell_sort_by(|a, b| a.fraction.total_cmp(&b.fraction).then(a.shape.cmp(&b.shape)));
     Ok(())
 }

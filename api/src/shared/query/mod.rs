@@ -6,15 +6,14 @@ mod mover;
 mod nearby;
 mod posed;
 
-use rockslide_world::base::{BodyId, Error, ShapeId};
-use rockslide_world::{self as engine, Search, ShapeView, Sieve};
-
 pub use batch::{CastRequest, OverlapLists, OverlapRequest};
 pub use cast::{Cast, Cloud, Hit};
 pub(super) use mover::with_scratch;
 pub use mover::{Mover, MoverPlane, clip_velocity, solve_planes};
 pub use nearby::{Closest, ClosestPoint, Overlap};
 pub use posed::{Manifold, ManifoldPoint, Posed, PosedHit, Separation};
+use rockslide_world::base::{BodyId, Error, ShapeId};
+use rockslide_world::{self as engine, QueryFilter, Search, ShapeView, with_default_rounding};
 
 use super::math::D;
 use super::{Shape, World};
@@ -28,7 +27,7 @@ use super::{Shape, World};
 #[must_use]
 pub struct Query<'w, F = AnyShape> {
     world: &'w engine::World<D>,
-    sieve: Sieve,
+    query_filter: QueryFilter,
     predicate: F,
 }
 
@@ -71,44 +70,44 @@ impl World {
     /// A query that sees every shape but the sensors.
     #[inline]
     pub fn query(&self) -> Query<'_> {
-        Query { world: &self.engine, sieve: Sieve::SOLIDS, predicate: AnyShape }
+        Query { world: &self.engine, query_filter: QueryFilter::SOLIDS, predicate: AnyShape }
     }
 }
 
 impl<'w, F: Predicate> Query<'w, F> {
     /// Sees only the layers whose bits are set.
     pub fn layer_mask(mut self, layers: u32) -> Self {
-        self.sieve.layers = layers;
+        self.query_filter.layers = layers;
         self
     }
 
     /// Sees only shapes whose category has one of these bits.
     pub fn mask(mut self, mask: u64) -> Self {
-        self.sieve.mask = Some(mask);
+        self.query_filter.mask = Some(mask);
         self
     }
 
     /// Sees only shapes whose mask has one of these bits.
     pub fn category(mut self, category: u64) -> Self {
-        self.sieve.category = Some(category);
+        self.query_filter.category = Some(category);
         self
     }
 
     /// Whether sensors are seen too.
     pub fn sensors(mut self, sensors: bool) -> Self {
-        self.sieve.sensors = sensors;
+        self.query_filter.sensors = sensors;
         self
     }
 
     /// Leaves out a body, besides any that are left out already.
     pub fn exclude(mut self, body: BodyId) -> Self {
-        self.sieve.exclude(self.world, body);
+        self.query_filter.exclude(self.world.scene(), body);
         self
     }
 
     /// Sees this one shape alone, even if it is a sensor.
     pub fn only(mut self, shape: ShapeId) -> Self {
-        self.sieve.only = Some(shape);
+        self.query_filter.only = Some(shape);
         self.sensors(true)
     }
 
@@ -116,14 +115,24 @@ impl<'w, F: Predicate> Query<'w, F> {
     ///
     /// Which shapes it is asked about, and in which order, is not defined: let the answer depend on the shape.
     pub fn filter<G: Fn(Shape<'_>) -> bool>(self, test: G) -> Query<'w, Filtered<F, G>> {
-        Query { world: self.world, sieve: self.sieve, predicate: Filtered(self.predicate, test) }
+        Query {
+            world: self.world,
+            query_filter: self.query_filter,
+            predicate: Filtered(self.predicate, test),
+        }
     }
 
     /// Hands the query to code that is not generic, and so is compiled with this crate.
     #[inline]
     fn search<T>(&self, ask: impl FnOnce(&Search<'_, D>) -> Result<T, Error>) -> Result<T, Error> {
-        let accepts = |shape: ShapeView<'_, D>| self.predicate.accepts(Shape(shape));
-        ask(&Search::new(self.world, &self.sieve, if F::IS_TRIVIAL { None } else { Some(&accepts) })?)
+        with_default_rounding(|| {
+            let accepts = |shape: ShapeView<'_, D>| self.predicate.accepts(Shape(shape));
+            ask(&Search::new(
+                self.world.scene(),
+                &self.query_filter,
+                if F::IS_TRIVIAL { None } else { Some(&accepts) },
+            )?)
+        })
     }
 
     #[inline]
@@ -134,6 +143,6 @@ impl<'w, F: Predicate> Query<'w, F> {
 
 impl<F> std::fmt::Debug for Query<'_, F> {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.debug_tuple("Query").field(&self.sieve).finish()
+        out.debug_tuple("Query").field(&self.query_filter).finish()
     }
 }

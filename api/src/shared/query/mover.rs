@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use rockslide_world::base::{BodyId, Error, ShapeId};
-use rockslide_world::{self as engine, Capsule, CastHit, KitScratch, Search};
+use rockslide_world::{self as engine, Capsule, CastHit, KitScratch, Search, with_default_rounding};
 
 use super::super::convert::{self, Engine};
 use super::super::math::{D, IntoPosition, IntoVector, Position, Vector};
@@ -124,17 +124,22 @@ fn sweep(search: &Search<'_, D>, mover: &Mover, translation: Vector) -> Result<O
 /// The move nearest a wished one that no plane blocks. It also leaves any overlap, and marks the planes
 /// that are [`pressed`](MoverPlane::pressed). If no move satisfies all, later planes win.
 pub fn solve_planes(wish: impl IntoVector, planes: &mut [MoverPlane]) -> Result<Vector, Error> {
-    let plane = |place: usize| (Engine::of(planes[place].normal), planes[place].gap);
-    let (allowed, pressed) = engine::solve_planes::<D>("wish", convert::vector(wish), &plane, planes.len())?;
-    for (place, plane) in planes.iter_mut().enumerate() {
-        plane.pressed = pressed.contains(&Some(place));
-    }
-    Ok(allowed.public())
+    with_default_rounding(|| {
+        let plane = |place: usize| (Engine::of(planes[place].normal), planes[place].gap);
+        let (allowed, pressed) =
+            engine::solve_planes::<D>("wish", convert::vector(wish), &plane, planes.len())?;
+        for (place, plane) in planes.iter_mut().enumerate() {
+            plane.pressed = pressed.contains(&Some(place));
+        }
+        Ok(allowed.public())
+    })
 }
 
 /// The velocity nearest this one that goes into no plane that is [`pressed`](MoverPlane::pressed).
 pub fn clip_velocity(velocity: impl IntoVector, planes: &[MoverPlane]) -> Result<Vector, Error> {
-    let gap = |plane: &MoverPlane| if plane.pressed { 0.0 } else { f32::MAX };
-    let plane = |place: usize| (Engine::of(planes[place].normal), gap(&planes[place]));
-    Ok(engine::solve_planes::<D>("velocity", convert::vector(velocity), &plane, planes.len())?.0.public())
+    with_default_rounding(|| {
+        let gap = |plane: &MoverPlane| if plane.pressed { 0.0 } else { f32::MAX };
+        let plane = |place: usize| (Engine::of(planes[place].normal), gap(&planes[place]));
+        Ok(engine::solve_planes::<D>("velocity", convert::vector(velocity), &plane, planes.len())?.0.public())
+    })
 }

@@ -1,6 +1,6 @@
 //! Overlaps and closest points.
 
-use rockslide_world::base::{self, BodyId, Error, ShapeId};
+use rockslide_world::base::{self, BodyId, Error, ShapeId, ShellSort};
 use rockslide_world::{Form, Proximity, Region, Search, ShapeView};
 
 use super::super::Geometry;
@@ -83,14 +83,14 @@ impl<'a> Area<'a> {
             shapes.push(shape.id());
             true
         })?;
-        shapes[start..].sort_unstable_by_key(|shape| shape.0.slot);
+        shapes[start..].shell_sort_by_key(|shape| shape.0.slot);
         Ok(())
     }
 
     #[inline(never)]
     fn contacts(&self, search: &Search<'_, D>, contacts: &mut Vec<Closest>) -> Result<(), Error> {
         search.deepest_points(&self.region, &mut |shape, found| contacts.push(Closest::of(shape, found)))?;
-        contacts.sort_unstable_by_key(|contact| contact.shape);
+        contacts.shell_sort_by_key(|contact| contact.shape);
         Ok(())
     }
 }
@@ -122,7 +122,7 @@ impl Around {
         let add = &mut |shape, found| points.push(Closest::of(shape, found));
         search.closest_points(self.point, self.max_distance, add)?;
         // Adding zero makes the two zeros a tie.
-        points.sort_unstable_by(|a, b| {
+        points.shell_sort_by(|a, b| {
             (a.distance + 0.0).total_cmp(&(b.distance + 0.0)).then(a.shape.cmp(&b.shape))
         });
         Ok(())

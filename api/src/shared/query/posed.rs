@@ -3,7 +3,9 @@
 use std::cell::RefCell;
 
 use rockslide_world::base::{Dim, Error, Rotation};
-use rockslide_world::{self as engine, CastHit, Form, Patch, PatchScratch, Proximity};
+use rockslide_world::{
+    self as engine, CastHit, Form, ManifoldScratch, PlacedManifold, Proximity, with_default_rounding,
+};
 
 use super::super::Geometry;
 use super::super::convert::{self, Engine};
@@ -74,7 +76,7 @@ impl Manifold {
         &self.points[..self.len]
     }
 
-    fn of(Patch { manifold, frame }: Patch<D>) -> Self {
+    fn of(PlacedManifold { manifold, frame }: PlacedManifold<D>) -> Self {
         let points = std::array::from_fn(|place| {
             manifold.points().get(place).map_or_else(ManifoldPoint::default, |found| ManifoldPoint {
                 point: frame.position.moved(frame.rotation.rotate(found.point)).public(),
@@ -89,7 +91,9 @@ impl Manifold {
 impl Geometry {
     /// This geometry at a pose, for queries that need no world.
     pub fn at(&self, position: impl IntoPosition, rotation: impl IntoRotation) -> Result<Posed, Error> {
-        engine::Posed::new(&self.0, convert::placement(position, rotation)).map(Posed)
+        with_default_rounding(|| {
+            engine::Posed::new(&self.0, convert::placement(position, rotation)).map(Posed)
+        })
     }
 }
 
@@ -110,13 +114,15 @@ impl Posed {
     }
 
     fn hit(&self, cast: &engine::Cast<'_, D>) -> Result<Option<PosedHit>, Error> {
-        Ok(self.0.hit(cast)?.map(|CastHit { fraction, distance, point, normal, part }| PosedHit {
-            point: point.public(),
-            normal: normal.public(),
-            fraction,
-            distance,
-            part,
-        }))
+        with_default_rounding(|| {
+            Ok(self.0.hit(cast)?.map(|CastHit { fraction, distance, point, normal, part }| PosedHit {
+                point: point.public(),
+                normal: normal.public(),
+                fraction,
+                distance,
+                part,
+            }))
+        })
     }
 
     /// The point of its surface that is closest to a point.
@@ -133,23 +139,28 @@ impl Posed {
         &self,
         (form, placement): (Form<'_, D>, engine::Placement<D>),
     ) -> Result<Separation, Error> {
-        let Proximity { distance, point, probe_point, normal, part } = self.0.proximity(form, placement)?;
-        Ok(Separation {
-            distance,
-            point: point.public(),
-            other_point: probe_point.public(),
-            normal: normal.public(),
-            part,
+        with_default_rounding(|| {
+            let Proximity { distance, point, probe_point, normal, part } =
+                self.0.proximity(form, placement)?;
+            Ok(Separation {
+                distance,
+                point: point.public(),
+                other_point: probe_point.public(),
+                normal: normal.public(),
+                part,
+            })
         })
     }
 
     /// Replaces `manifolds` with the contacts that a world would give the two: none if they are more than
     /// four slops apart, and several only against terrain. One of the two must be convex.
     pub fn manifolds(&self, other: &Self, manifolds: &mut Vec<Manifold>) -> Result<(), Error> {
-        thread_local!(static SCRATCH: RefCell<PatchScratch<D>> = RefCell::default());
-        manifolds.clear();
-        SCRATCH.with_borrow_mut(|scratch| {
-            self.0.manifolds(&other.0, scratch, &mut |patch| manifolds.push(Manifold::of(patch)))
+        with_default_rounding(|| {
+            thread_local!(static SCRATCH: RefCell<ManifoldScratch<D>> = RefCell::default());
+            manifolds.clear();
+            SCRATCH.with_borrow_mut(|scratch| {
+                self.0.manifolds(&other.0, scratch, &mut |patch| manifolds.push(Manifold::of(patch)))
+            })
         })
     }
 }

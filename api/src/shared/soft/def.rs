@@ -1,8 +1,8 @@
 //! The description of a soft body.
 
 use rockslide_world::base::error::check_range;
-use rockslide_world::base::{BodyId, Error, tuning};
-use rockslide_world::{Fabric, Holder, SoftSpec};
+use rockslide_world::base::{BodyId, Error, VectorOf, tuning};
+use rockslide_world::{Holder, RestMesh, SoftSpec, with_default_fenv};
 
 use super::super::convert::{self, Engine};
 use super::super::math::{self, AXES, D, IntoPosition, IntoRotation, IntoVector, Position, Rotation, Vector};
@@ -98,22 +98,37 @@ impl SoftBodyDef {
 
     /// A straight rope of two particles or more, numbered from `start`. It takes 32 substeps.
     pub fn rope(start: impl IntoPosition, end: impl IntoPosition, particles: usize) -> Result<Self, Error> {
-        let (start, end) = (start.into_position(), end.into_position());
-        Ok(Self::of_fabric(&Fabric::rope(convert::vector(end - start), particles)?).at(start).substeps(32))
+        Self::rope_between(start.into_position(), end.into_position(), particles)
+    }
+
+    #[inline(never)]
+    fn rope_between(start: Position, end: Position, particles: usize) -> Result<Self, Error> {
+        with_default_fenv(|| {
+            Ok(Self::of_mesh(&RestMesh::rope(convert::vector(end - start), particles)?)
+                .at(start)
+                .substeps(32))
+        })
     }
 
     /// A rectangle of cloth around the origin: upright in 2D, and level in 3D, where its rows follow z.
     ///
     /// The particle in a column and row is number `row * columns + column`. Its `shear_compliance` is 0.1.
     pub fn sheet(width: f32, length: f32, columns: usize, rows: usize) -> Result<Self, Error> {
-        Ok(Self::of_fabric(&Fabric::sheet([width, length], [columns, rows])?).shear_compliance(0.1))
+        with_default_fenv(|| {
+            Ok(Self::of_mesh(&RestMesh::sheet([width, length], [columns, rows])?).shear_compliance(0.1))
+        })
     }
 
     /// A solid box around the origin, with so many particles along each axis, numbered along x first.
     ///
     /// Like every solid, it has a `stretch_compliance` of 0.001 and a `damping` of 5.
     pub fn lattice(size: impl IntoVector, particles: [usize; AXES]) -> Result<Self, Error> {
-        Fabric::lattice(convert::vector(size), &particles).map(Self::of_solid)
+        Self::lattice_of(size.into_vector(), particles)
+    }
+
+    #[inline(never)]
+    fn lattice_of(size: Vector, particles: [usize; AXES]) -> Result<Self, Error> {
+        with_default_fenv(|| RestMesh::lattice(convert::vector(size), &particles).map(Self::of_solid))
     }
 
     /// Pins a particle where it starts.
@@ -144,51 +159,63 @@ impl SoftBodyDef {
         self_collision: bool, substeps: u32, can_sleep: bool, user_data: u64,
     }
 
-    pub(in super::super::super) fn of_solid(fabric: Fabric<D>) -> Self {
-        Self::of_fabric(&fabric).stretch_compliance(1e-3).damping(5.0)
+    #[inline(never)]
+    pub(in super::super::super) fn solid(points: Vec<VectorOf<D>>, cells: Vec<u32>) -> Result<Self, Error> {
+        with_default_fenv(|| RestMesh::solid(points, cells).map(Self::of_solid))
     }
 
-    pub(in super::super::super) fn of_fabric(fabric: &Fabric<D>) -> Self {
+    #[inline(never)]
+    pub(in super::super::super) fn shell(points: Vec<VectorOf<D>>, faces: Vec<u32>) -> Result<Self, Error> {
+        with_default_fenv(|| Ok(Self::of_mesh(&RestMesh::shell(points, faces)?)))
+    }
+
+    fn of_solid(rest_mesh: RestMesh<D>) -> Self {
+        Self::of_mesh(&rest_mesh).stretch_compliance(1e-3).damping(5.0)
+    }
+
+    pub(super) fn of_mesh(rest_mesh: &RestMesh<D>) -> Self {
         Self {
-            points: fabric.points.iter().map(|point| point.public()).collect(),
-            masses: fabric.masses.clone(),
-            links: fabric.links.clone(),
-            braces: fabric.braces.clone(),
-            bends: fabric.bends.clone(),
-            cells: fabric.cells.as_chunks().0.to_vec(),
-            surface: fabric.surface.as_chunks().0.to_vec(),
+            points: rest_mesh.points.iter().map(|point| point.public()).collect(),
+            masses: rest_mesh.masses.clone(),
+            links: rest_mesh.links.clone(),
+            braces: rest_mesh.braces.clone(),
+            bends: rest_mesh.bends.clone(),
+            cells: rest_mesh.cells.as_chunks().0.to_vec(),
+            surface: rest_mesh.surface.as_chunks().0.to_vec(),
             ..Self::default()
         }
     }
 
     pub(super) fn spec(&self) -> Result<SoftSpec<D>, Error> {
-        let count = self.points.len();
-        let mut masses = self.masses.clone();
-        if masses.is_empty() {
-            check_range("mass", self.mass, tuning::MASS_RANGE[0], tuning::MASS_RANGE[1])?;
-            masses.resize(count, self.mass / count as f32);
-        }
-        let fabric = Fabric {
-            points: convert::vectors(&self.points),
-            masses,
-            links: self.links.clone(),
-            braces: self.braces.clone(),
-            bends: self.bends.clone(),
-            cells: self.cells.as_flattened().to_vec(),
-            surface: self.surface.as_flattened().to_vec(),
-        };
-        let mut velocities = convert::vectors(&self.velocities);
-        if velocities.is_empty() {
-            velocities.resize(count, Engine::of(self.velocity));
-        }
-        Ok(SoftSpec {
-            props: Engine::of(self.settings),
-            fabric,
-            placement: convert::placement(self.position, self.rotation),
-            positions: self.positions.iter().map(convert::position).collect(),
-            velocities,
-            holds: self.holds.iter().map(Hold::holder).collect(),
-            awake: self.awake,
+        with_default_fenv(|| {
+            let count = self.points.len();
+            let mut masses = self.masses.clone();
+            if masses.is_empty() {
+                check_range("mass", self.mass, tuning::MASS_RANGE[0], tuning::MASS_RANGE[1])?;
+                masses.resize(count, self.mass / count as f32);
+            }
+            let rest_mesh = RestMesh {
+                points: convert::vectors(&self.points),
+                masses,
+                links: self.links.clone(),
+                braces: self.braces.clone(),
+                bends: self.bends.clone(),
+                cells: self.cells.as_flattened().to_vec(),
+                surface: self.surface.as_flattened().to_vec(),
+            };
+            let mut velocities = convert::vectors(&self.velocities);
+            if velocities.is_empty() {
+                velocities.resize(count, Engine::of(self.velocity));
+            }
+            Ok(SoftSpec {
+                props: Engine::of(self.settings),
+                rest_mesh,
+                placement: convert::placement(self.position, self.rotation),
+                positions: self.positions.iter().map(convert::position).collect(),
+                velocities,
+                holds: self.holds.iter().map(Hold::holder).collect(),
+                awake: self.awake,
+            })
         })
     }
 }

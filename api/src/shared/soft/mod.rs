@@ -7,11 +7,10 @@ mod view_mut;
 
 use std::borrow::Borrow;
 
-use rockslide_world::base::Error;
-use rockslide_world::{self as engine, Edit};
-
 pub use def::{Hold, SoftBodyDef};
 pub use rockslide_world::SoftBodyId;
+use rockslide_world::base::Error;
+use rockslide_world::{self as engine, Edit, with_default_fenv};
 pub use settings::SoftSettings;
 pub use view::SoftBody;
 pub use view_mut::SoftBodyMut;
@@ -19,6 +18,7 @@ pub use view_mut::SoftBodyMut;
 use super::World;
 use super::convert::Engine;
 use super::math::{D, Position, Vector};
+use super::world::Apply;
 
 /// Where a ray first meets a soft body.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,9 +42,11 @@ impl SoftHit {
     pub(super) fn nearest(
         world: &engine::World<D>,
         ray: &engine::Cast<'_, D>,
-        sieve: &engine::Sieve,
+        query_filter: &engine::QueryFilter,
     ) -> Result<Option<Self>, Error> {
-        Ok(world.counted(world.ray_at_soft_bodies(ray, sieve))?.map(Self::of))
+        with_default_fenv(|| {
+            Ok(world.counted(world.systems().ray_at_soft_bodies(ray, query_filter))?.map(Self::of))
+        })
     }
 
     fn of(engine::SoftHit { body, particle, fraction, distance, point, normal }: engine::SoftHit<D>) -> Self {
@@ -60,27 +62,27 @@ impl World {
 
     fn add_soft_body_def(&mut self, def: &SoftBodyDef) -> Result<SoftBodyId, Error> {
         let spec = self.engine.counted(def.spec())?;
-        self.engine.apply(Edit::AddSoftBody(&spec)).map(|made| SoftBodyId(made[0]))
+        self.engine.edit(Edit::AddSoftBody(&spec)).map(|made| SoftBodyId(made[0]))
     }
 
     /// Removes a soft body, and wakes what it touched. Returns whether it was there.
     pub fn remove_soft_body(&mut self, id: SoftBodyId) -> bool {
-        self.contains(id) && self.engine.apply(Edit::RemoveSoftBody(id)).is_ok()
+        self.contains(id) && self.engine.edit(Edit::RemoveSoftBody(id)).is_ok()
     }
 
     /// A soft body, to read.
     pub fn soft_body(&self, id: SoftBodyId) -> Result<SoftBody<'_>, Error> {
-        self.engine.soft_body(id).map(SoftBody)
+        self.engine.systems().soft_body(id).map(SoftBody)
     }
 
     /// A soft body, to change.
     pub fn soft_body_mut(&mut self, id: SoftBodyId) -> Result<SoftBodyMut<'_>, Error> {
-        self.engine.soft_body(id)?;
+        self.engine.systems().soft_body(id)?;
         Ok(SoftBodyMut { world: &mut self.engine, id })
     }
 
     /// All soft bodies, by ascending slot.
     pub fn soft_bodies(&self) -> impl Iterator<Item = SoftBody<'_>> {
-        self.engine.soft_bodies().map(SoftBody)
+        self.engine.systems().soft_bodies().map(SoftBody)
     }
 }

@@ -1,7 +1,7 @@
 //! Reading a soft body.
 
 use rockslide_world::base::bytemuck::cast_slice;
-use rockslide_world::{SoftBodyId, SoftView};
+use rockslide_world::{SoftBodyId, SoftView, with_default_fenv};
 
 use super::super::convert::Engine;
 use super::super::math::{AXES, D, Position, Vector};
@@ -31,11 +31,11 @@ borrowing_readers! {
     /// The velocity of each particle.
     fn velocities(view) -> [Vector] { cast_slice(view.velocities()) }
     /// The mass of each particle.
-    fn masses(view) -> [f32] { &view.fabric().masses }
+    fn masses(view) -> [f32] { &view.rest_mesh().masses }
     /// The particles of each link, without the braces.
-    fn links(view) -> [[u32; 2]] { &view.fabric().links }
+    fn links(view) -> [[u32; 2]] { &view.rest_mesh().links }
     /// The particles of each cell.
-    fn cells(view) -> [[u32; AXES + 1]] { view.fabric().cells.as_chunks().0 }
+    fn cells(view) -> [[u32; AXES + 1]] { view.rest_mesh().cells.as_chunks().0 }
     /// The particles of each face, to draw: as given, or else the cells' boundary, counter-clockwise from outside.
     fn surface(view) -> [[u32; AXES]] { view.surface().as_chunks().0 }
 }
@@ -67,12 +67,12 @@ for_both_views! {
 
         /// Its centre of mass.
         pub fn center_of_mass(&self) -> Position {
-            self.view().center().public()
+            with_default_fenv(|| self.view().center().public())
         }
 
         /// The velocity of its centre of mass.
         pub fn velocity(&self) -> Vector {
-            self.view().velocity().public()
+            with_default_fenv(|| self.view().velocity().public())
         }
 
         /// The mass of all particles.
@@ -82,12 +82,12 @@ for_both_views! {
 
         /// The radius of each particle.
         pub fn radius(&self) -> f32 {
-            self.view().radius()
+            with_default_fenv(|| self.view().radius())
         }
 
         /// The volume, or area in 2D, of its cells or else within its closed surface. Zero if it has neither.
         pub fn volume(&self) -> f32 {
-            self.view().volume()
+            with_default_fenv(|| self.view().volume())
         }
 
         /// That volume at rest.
@@ -112,7 +112,7 @@ for_both_views! {
 
         /// What would add it again, as it is now.
         pub fn def(&self) -> SoftBodyDef {
-            SoftBodyDef::of_fabric(self.view().fabric())
+            SoftBodyDef::of_mesh(self.view().rest_mesh())
                 .mass(self.mass())
                 .positions(self.positions())
                 .velocities(self.velocities())

@@ -3,10 +3,11 @@
 use std::borrow::Borrow;
 
 use rockslide_world::base::{BodyId, Error};
-use rockslide_world::{self as engine, Edit, Holder, SoftBodyId, SoftEdit, SoftView};
+use rockslide_world::{self as engine, Edit, Holder, Slot, SoftBodyId, SoftEdit, SoftView};
 
 use super::super::convert::{Engine, position, vector};
 use super::super::math::{D, IntoPosition, IntoVector};
+use super::super::world::Apply;
 use super::SoftSettings;
 
 /// A soft body, to read and change. Every change but that of `user_data` wakes it.
@@ -17,11 +18,11 @@ pub struct SoftBodyMut<'w> {
 
 impl SoftBodyMut<'_> {
     pub(super) fn view(&self) -> SoftView<'_, D> {
-        self.world.soft_body_in(self.id.0.slot)
+        self.world.systems().soft_body_in(Slot::of(self.id))
     }
 
     fn edit(&mut self, edit: SoftEdit<D>) -> Result<(), Error> {
-        self.world.apply(Edit::SoftBody(self.id, edit)).map(drop)
+        self.world.edit(Edit::SoftBody(self.id, edit)).map(drop)
     }
 
     /// Replaces its settings.

@@ -41,3 +41,20 @@ fn sparks_that_ignore_each_other_may_share_a_point() {
     world.step(DT).unwrap();
     assert_eq!(world.counters().contacts, 3200);
 }
+
+#[test]
+fn a_crowd_that_rushes_together_is_stepped_with_bounded_contacts() {
+    let (mut world, across) = (space(), xy(-1.0, 1.0) * 0.5f32.sqrt());
+    // The bounds of these slanted rods all overlap, and one step brings the rods together.
+    let rod = |index: i32| {
+        let at = across * (index as f32 * 0.05);
+        loose(at.x, at.y, Geometry::capsule(200.0, 0.005))
+            .rotation(-std::f32::consts::FRAC_PI_4)
+            .velocity(-at)
+    };
+    world.spawn_batch((0..1200).map(rod), &mut Vec::new()).unwrap();
+    world.step(1.0).unwrap();
+    assert_eq!(world.counters().contacts, 0);
+    world.step(DT).unwrap();
+    assert!((1200..1200 * 66).contains(&world.counters().contacts), "{:?}", world.counters());
+}

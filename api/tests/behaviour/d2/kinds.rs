@@ -21,3 +21,8 @@ pub fn convex_kinds() -> Vec<Geometry> {
 pub fn ground(reach: f32) -> Geometry {
     Geometry::chain(&[[reach, 0.0], [0.0, 0.0], [-reach, 0.0]]).unwrap()
 }
+
+/// The hull of some points, unless it is flat or has too many corners.
+pub fn convex_around(points: &[Vector]) -> Option<Geometry> {
+    Geometry::polygon(points).ok()
+}

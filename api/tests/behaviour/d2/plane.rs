@@ -39,3 +39,18 @@ pub fn belt(speed: f32) -> f32 {
 pub fn terrain(profile: &[[f32; 2]]) -> Geometry {
     Geometry::chain(&profile.iter().rev().collect::<Vec<_>>()).unwrap()
 }
+
+/// A box with a depth of its own.
+pub fn slab(width: f32, height: f32, _depth: f32) -> Geometry {
+    Geometry::rectangle(width, height)
+}
+
+/// Something that rolls along x.
+pub fn roller(radius: f32) -> ShapeDef {
+    ShapeDef::new(ball(radius))
+}
+
+/// The spin of a fairground ride: a seesaw that never tips far.
+pub fn ride(rate: f32, time: f32) -> f32 {
+    0.2 * rate * (2.0 * rate * time).cos()
+}

@@ -23,3 +23,8 @@ pub fn ground(reach: f32) -> Geometry {
     let corners = [[-reach, 0.0, -reach], [-reach, 0.0, reach], [reach, 0.0, reach], [reach, 0.0, -reach]];
     Geometry::mesh(&corners, &[[0, 1, 2], [0, 2, 3]]).unwrap()
 }
+
+/// The hull of some points, unless they are flat.
+pub fn convex_around(points: &[Vector]) -> Option<Geometry> {
+    Geometry::hull(points).ok()
+}

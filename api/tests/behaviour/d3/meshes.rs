@@ -224,3 +224,71 @@ fn bad_terrain_is_refused_by_name() {
     }
     assert!(Geometry::height_field_with_holes(&[0.0; 4], 2, 1.0, &[false; 2]).is_err());
 }
+
+#[test]
+fn every_convex_shape_slides_over_flush_height_fields_closed_meshes_and_voxel_grids() {
+    let field = Geometry::height_field(&[0.0; 25], 5, 1.0).unwrap();
+    let corners: Vec<_> = (0..8)
+        .map(|at| Vec3::new((at & 1) as f32 * 4.0, (at >> 1 & 1) as f32 - 1.0, (at >> 2) as f32 * 4.0))
+        .collect();
+    let sides = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+    let slab =
+        Geometry::mesh(&corners, sides.map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).as_flattened()).unwrap();
+    let cells = Geometry::voxels(VoxelGrid::from_fn([4, 3, 4], 1.0, |cell| (cell[1] == 0).into()).unwrap());
+    let floors = [(field, 0.0), (slab, 0.0), (cells, -1.0)].map(|(piece, y)| {
+        // The seam between the two rows runs almost under the middle of what slides.
+        let places = (0..28).map(|at| [(at / 2) as f32 * 4.0 - 2.0, y, [-3.97, 0.03][at % 2]]);
+        places.fold(BodyDef::fixed(), |floor, at| floor.shape(ShapeDef::new(piece.clone()).offset(at)))
+    });
+    super::shared::chunks::assert_seamless(&floors);
+}
+
+/// A level sheet at y = 0 whose triangles face up and down by turns.
+fn two_sided_sheet() -> Geometry {
+    let (vertices, mut triangles) =
+        grid(60, 9, |column, row| Vec3::new(column as f32 - 4.0, 0.0, row as f32 - 4.0));
+    triangles.iter_mut().step_by(2).for_each(|corners| corners.swap(0, 1));
+    Geometry::mesh(&vertices, &triangles).unwrap().two_sided().unwrap()
+}
+
+#[test]
+fn a_two_sided_mesh_stops_bodies_and_casts_from_both_sides() {
+    let sheet = two_sided_sheet().scaled([1.0, 2.0, 1.0]).unwrap();
+    assert!(sheet.is_two_sided() && ball(1.0).two_sided().is_err());
+    for geometry in convex_kinds() {
+        for (side, speed) in [(1.0, 0.0), (-1.0, 0.0), (1.0, 60.0), (-1.0, 60.0)] {
+            let mut world = World::with_settings(Settings::default().gravity(xy(0.0, -10.0 * side))).unwrap();
+            world.spawn(solid(0.0, 0.0, &sheet)).unwrap();
+            for x in [0.2, 0.8] {
+                let hit =
+                    world.query().ray([x, 3.0 * side, 0.5], xy(0.0, -6.0 * side)).nearest().unwrap().unwrap();
+                assert_eq!((hit.fraction, hit.normal.y), (0.5, side));
+            }
+            let body =
+                world.spawn(loose(0.3, 2.0 * side, &geometry).velocity(xy(0.0, -speed * side))).unwrap();
+            run(&mut world, 1.0);
+            assert!(
+                world.body(body).unwrap().center_of_mass().y * f64::from(side) > 0.2,
+                "{geometry:?} {speed}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_convex_shape_slides_over_a_two_sided_mesh() {
+    super::shared::chunks::assert_seamless(&[solid(0.0, 0.0, two_sided_sheet())]);
+}
+
+#[test]
+fn a_mesh_is_still_two_sided_after_a_reload() {
+    let one_sided = super::kinds::ground(5.0);
+    let mut world = World::new();
+    world.spawn(solid(0.0, 0.0, &one_sided)).unwrap();
+    world.spawn(solid(0.0, 1.0, one_sided.two_sided().unwrap())).unwrap();
+    let (mut snapshot, mut loaded) = (Snapshot::default(), World::new());
+    world.save(&mut snapshot);
+    loaded.restore(&Snapshot::from_bytes(&snapshot.to_bytes()).unwrap()).unwrap();
+    let hit = loaded.query().ray(xy(0.0, -1.0), xy(0.0, 4.0)).nearest().unwrap().unwrap();
+    assert_eq!(hit.distance, 2.0);
+}

@@ -55,3 +55,19 @@ pub fn grid(
     let cell = |near: u32| [[near, near + columns, near + 1], [near + 1, near + columns, near + columns + 1]];
     (vertices, corners.flat_map(cell).collect())
 }
+
+/// A box with a depth of its own.
+pub fn slab(width: f32, height: f32, depth: f32) -> Geometry {
+    Geometry::cuboid(width, height, depth)
+}
+
+/// Something that rolls along x.
+pub fn roller(radius: f32) -> ShapeDef {
+    ShapeDef::new(Geometry::capsule(12.0 * radius, radius))
+        .rotation(rotation_from_axis_angle(Vec3::X, std::f32::consts::FRAC_PI_2))
+}
+
+/// The spin of a fairground ride: a turntable that gathers speed for a second.
+pub fn ride(rate: f32, time: f32) -> Vec3 {
+    Vec3::Y * rate * time.min(1.0)
+}

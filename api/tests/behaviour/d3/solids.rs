@@ -132,3 +132,19 @@ fn a_body_locked_to_one_axis_turns_only_about_it() {
     run(&mut world, 2.0);
     assert_near(world.body(body).unwrap().vector_to_local(Vec3::Y).distance(up), 0.0, 1e-4);
 }
+
+#[test]
+fn a_hull_with_a_blunt_underside_falls_asleep() {
+    let tenths = [[-4, -4, -2], [2, -2, -3], [-4, -5, 2], [2, 4, -2], [4, 3, 4]];
+    let more = [[3, -3, 2], [-3, -4, -1], [0, 3, 1], [4, -2, 0], [-3, 1, 4]];
+    let points: Vec<_> =
+        tenths.iter().chain(&more).map(|at| Vec3::from_array(at.map(|at| at as f32 / 10.0))).collect();
+    let grounds = [Geometry::half_space(Vec3::Y), super::kinds::ground(20.0)];
+    for floor in
+        grounds.map(|ground| BodyDef::fixed().shape(ground)).into_iter().chain([super::shared::floor()])
+    {
+        for height in [1.0, 1.5] {
+            assert_eq!(super::shared::corners::rocking_depth(&floor, &points, height), None);
+        }
+    }
+}

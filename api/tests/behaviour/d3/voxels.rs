@@ -38,6 +38,17 @@ fn fragments_of_a_step(world: &mut World) -> Vec<Fragment> {
 }
 
 #[test]
+fn a_sleeping_soft_body_falls_into_a_hole_that_is_dug_under_it() {
+    let (mut world, ground) = world_of(slab([8, 4, 8], 4, 0.5));
+    let jelly = SoftBodyDef::lattice([0.3; 3], [2; 3]).unwrap().at([2.0, 2.35, 2.0]);
+    let jelly = world.add_soft_body(jelly).unwrap();
+    super::shared::idle::settle(&mut world);
+    world.voxels_mut(ground).unwrap().clear_box([2, 2, 2], [6, 4, 6]).unwrap();
+    run(&mut world, 1.5);
+    assert_near(world.soft_body(jelly).unwrap().positions()[0].y, 1.15, 0.02);
+}
+
+#[test]
 fn clearing_a_layer_of_a_tower_frees_all_above_it_as_one_fragment() {
     let (mut world, tower) = world_of(slab([4, 8, 4], 8, 0.5));
     world.voxels_mut(tower).unwrap().set_cell([1, 7, 2], 65_535).unwrap();

@@ -18,6 +18,45 @@ fn two_bullets_meet_and_never_swap_sides() {
 }
 
 #[test]
+fn each_bullet_of_a_volley_meets_the_one_that_comes_at_it_in_any_direction() {
+    let mut random = Seeded(8);
+    for count in [1, 5, 40, 300] {
+        let (mut world, way) = (space(), random.vector(1.0).normalize());
+        let (aside, wind) = (Vector::Y.reject_from(way).normalize(), random.vector(60.0));
+        let duel = |index: i32| {
+            [-1.0, 1.0].map(|side| {
+                let start = aside * (index as f32 * 0.5) + way * (side * (1.0 + index as f32 * 1e-3));
+                let bullet =
+                    BodyDef::dynamic().at(start).shape(ball(0.05)).bullet(side < 0.0 || index % 2 == 0);
+                world.spawn(bullet.velocity(wind - way * (side * 150.0))).unwrap()
+            })
+        };
+        let duels: Vec<_> = (0..count).map(duel).collect();
+        world.step(DT).unwrap();
+        for [near, far] in duels {
+            assert_near((position_of(&world, far) - position_of(&world, near)).length(), 0.1, 0.01);
+        }
+    }
+}
+
+#[test]
+fn the_tip_of_a_spinning_body_never_passes_through_a_thin_post() {
+    let mut random = Seeded(9);
+    for _ in 0..60 {
+        let (mut world, arm, turn) = (space(), random.between(2.0, 30.0), random.between(0.2, 2.5));
+        let angle = turn * random.between(0.3, 0.9);
+        world
+            .spawn(solid(arm * angle.cos(), arm * angle.sin(), block(0.2, 0.02)).rotation(tilt(angle)))
+            .unwrap();
+        let tip = |side: f32| ShapeDef::new(block(0.1, 0.1)).offset(xy(side * arm, 0.0));
+        let rotor = loose(0.0, 0.0, tip(1.0)).shape(tip(-1.0)).max_spin(1e3);
+        let rotor = world.spawn(rotor.angular_velocity(about_z(turn / DT))).unwrap();
+        world.step(DT).unwrap();
+        assert_near((angle - angle_of(&world, rotor)) * arm, 0.06, 0.02);
+    }
+}
+
+#[test]
 fn nothing_passes_through_a_thin_floor_at_any_speed_or_spin() {
     let profile: Vec<_> = (-40..=40).map(|x| [x as f32 * 0.5, 0.0]).collect();
     let (mut faults, mut random) = (Faults::default(), Seeded(4));

@@ -30,9 +30,43 @@ fn bodies_spawned_at_one_point_stay_finite() {
 }
 
 #[test]
-#[ignore = "two million contacts are slow, and take gigabytes"]
-fn two_thousand_bodies_spawned_at_one_point_stay_finite() {
-    burst_from_one_point(2000, 3);
+fn two_thousand_balls_at_one_point_spread_out_in_bounded_memory() {
+    let mut world = yard();
+    world.spawn_batch(std::iter::repeat_n(loose(0.0, 0.5, ball(0.5)), 2000), &mut Vec::new()).unwrap();
+    run(&mut world, 2.0 * DT);
+    let (memory, mut contacts) = (world.memory(), Vec::new());
+    assert!(memory.persistent + memory.peak_scratch < 450 << 20, "{memory:?}");
+    assert!(world.bodies().skip(1).all(|ball| ball.position() != place(0.0, 0.5)));
+    // The floor is never what gives way.
+    world.body_contacts(world.bodies().next().unwrap().id(), &mut contacts).unwrap();
+    assert!(contacts.len() >= world.bodies().skip(1).filter(|ball| ball.position().y < 0.4).count());
+}
+
+#[test]
+fn a_thousand_soft_blocks_that_share_a_point_or_rush_to_it_take_bounded_memory() {
+    for spread in [0.0, 1.0] {
+        let (mut world, mut random) = (space(), Seeded(3));
+        let block = SoftBodyDef::lattice(Vector::splat(0.4), [3; AXES]).unwrap().substeps(1);
+        for _ in 0..1000 {
+            let start = random.vector(5.0) * spread;
+            world.add_soft_body(block.clone().at(start).velocity(start * (-1.0 / DT))).unwrap();
+        }
+        run(&mut world, (1.0 + spread) * DT);
+        assert!(world.memory().peak_scratch < 200 << 20, "{:?}", world.memory());
+        world.audit().unwrap();
+    }
+}
+
+#[test]
+fn soft_blocks_and_rigid_balls_that_share_a_point_take_bounded_memory() {
+    let mut world = space();
+    let (ball, block) =
+        (ShapeDef::new(ball(0.5)).group(-1), SoftBodyDef::lattice(Vector::splat(0.4), [3; AXES]));
+    world.spawn_batch(std::iter::repeat_n(loose(0.0, 0.0, ball), 1000), &mut Vec::new()).unwrap();
+    let block = block.unwrap().substeps(1).group(-2);
+    (0..200).for_each(|_| _ = world.add_soft_body(&block).unwrap());
+    world.step(DT).unwrap();
+    assert!(world.memory().peak_scratch < 150 << 20, "{:?}", world.memory());
 }
 
 #[test]

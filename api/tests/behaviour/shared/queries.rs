@@ -56,7 +56,7 @@ fn clutter(center: Position, threads: usize) -> World {
 
 #[test]
 fn queries_find_what_asking_each_shape_finds() {
-    for center in [at(0.0, 0.0), at(1e6, -1e6)] {
+    for center in [at(0.0, 0.0), at(1e6, -1e6), at(16384.0, -16384.0), at(-9e8, 16384.0 * 1001.0)] {
         let (world, mut dice, kinds) = (clutter(center, 1), Dice(2), convex_kinds());
         let (query, hash) = (world.query(), world.state_hash());
         let each = || world.shapes().map(|shape| query.only(shape.id()));
@@ -351,4 +351,22 @@ fn posed_geometries_answer_without_a_world() {
         assert!(manifolds.is_empty());
     }
     assert!(terrain.manifolds(&terrain, &mut manifolds).is_err());
+}
+
+#[test]
+fn a_cast_that_asks_for_back_faces_stops_under_terrain() {
+    let mut world = World::new();
+    world.spawn(BodyDef::fixed().shape(super::stage::terrain(&[[-3.0, 1.0], [3.0, 1.0]]))).unwrap();
+    let (query, probe) = (world.query(), ball(0.25));
+    for side in [-1.0, 1.0] {
+        let (from, by) = (xy(0.3, 1.0 + 2.0 * side), xy(0.0, -4.0 * side));
+        let casts =
+            [(query.ray(from, by), 2.0), (query.sweep(&probe, from, super::stage::tilt(0.0), by), 1.75)];
+        for (cast, distance) in casts {
+            assert_eq!(cast.any().unwrap(), side > 0.0);
+            let hit = cast.back_faces(true).nearest().unwrap().unwrap();
+            assert_near(hit.distance, distance, 1e-5);
+            assert_near(hit.normal.y, side.into(), 1e-5);
+        }
+    }
 }

@@ -204,3 +204,52 @@ fn each_contact_of_a_despawned_crowd_ends_once() {
     ended.dedup();
     assert_eq!(ended.len(), 2 * 99 * 100);
 }
+
+#[test]
+fn sleep_takes_a_whole_stack_with_its_contacts_and_leaves_the_others() {
+    let (mut world, mut random) = (yard(), Seeded(5));
+    let mut stack = |x: usize| [0.5, 1.5, 2.5].map(|y| world.spawn(crate_at(2.0 * x as f32, y)).unwrap());
+    let stacks: Vec<[BodyId; 3]> = (0..30).map(&mut stack).collect();
+    world.body_mut(stacks[0][2]).unwrap().set_can_sleep(false).unwrap();
+    run(&mut world, 0.2);
+    let mut asleep = [false; 30];
+    for _ in 0..300 {
+        let (place, level) = (random.between(0.0, 30.0) as usize, random.between(0.0, 3.0) as usize);
+        let (mut body, sleeps) =
+            (world.body_mut(stacks[place][level]).unwrap(), random.between(0.0, 1.0) < 0.6);
+        if sleeps {
+            body.sleep().unwrap()
+        } else {
+            body.wake()
+        }
+        asleep[place] = sleeps && place != 0;
+        assert!((0..30).all(|place| stacks[place].iter().all(|&id| is_awake(&world, id) != asleep[place])));
+        assert_eq!(world.counters().contacts, 3 * asleep.iter().filter(|&&asleep| !asleep).count());
+    }
+    world.audit().unwrap();
+    // The bar is lifted as soon as the restless crate is gone.
+    world.body_mut(stacks[0][0]).unwrap().sleep().unwrap();
+    world.despawn(stacks[0][2]);
+    world.body_mut(stacks[0][0]).unwrap().sleep().unwrap();
+    assert!(!is_awake(&world, stacks[0][1]));
+    world.step(DT).unwrap();
+    assert_eq!(world.events().contacts_ended().len(), 1);
+}
+
+#[test]
+fn each_new_field_wakes_what_has_come_to_rest_since_the_last() {
+    let mut world = space();
+    let (body, def) = (world.spawn(crate_at(0.0, 0.0)).unwrap(), FieldDef::uniform(Vector::X));
+    let mut fields = Vec::new();
+    for _ in 0..8 {
+        world.body_mut(body).unwrap().sleep().unwrap();
+        fields.push(world.add_field(def).unwrap());
+        assert!(is_awake(&world, body));
+    }
+    for place in [5, 0, 2] {
+        assert!(world.remove_field(fields.remove(place)) && world.fields().eq(fields.clone()));
+        world.audit().unwrap();
+    }
+    world.step(DT).unwrap();
+    assert_near(velocity_of(&world, body).x, 5.0 * f64::from(DT), 1e-6);
+}

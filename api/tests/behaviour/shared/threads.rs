@@ -75,3 +75,35 @@ fn one_hash_from_inside_a_busy_pool() {
         assert_eq!(found.unwrap(), expected, "{blocked} threads blocked");
     }
 }
+
+/// Chains with heavy ends are solved exactly, and a limit that lets go in one must not touch the others.
+#[test]
+fn a_thousand_jointed_bodies_have_one_hash_and_repeat_after_a_rollback() {
+    let chains = |threads: usize| {
+        let mut world = World::with_settings(Settings::default().threads(threads)).unwrap();
+        let ground = world.spawn(BodyDef::fixed()).unwrap();
+        for chain in 0..147 {
+            let (mut last, start) = (ground, 20.0 * chain as f32);
+            for link in 0..7 {
+                let (x, density) = (start + 0.5 * link as f32, if link == 6 { 50.0 } else { 1.0 });
+                let next =
+                    world.spawn(loose(x + 0.5, 0.0, ShapeDef::new(ball(0.2)).density(density))).unwrap();
+                let joint =
+                    super::super::joints::hinge(std::mem::replace(&mut last, next), next, xy(x + 0.25, 0.0));
+                world.add_joint(if chain == 0 { joint.limits(-0.1, 0.1) } else { joint }).unwrap();
+            }
+        }
+        world
+    };
+    let play = |world: &mut World| -> Vec<u64> {
+        (0..6).map(|_| world.step(DT).map(|()| world.state_hash()).unwrap()).collect()
+    };
+    let (mut worlds, mut snapshot) = ([1, 2, 8].map(chains), Snapshot::default());
+    for _ in 0..4 {
+        worlds[0].save(&mut snapshot);
+        let [expected, others @ ..] = worlds.each_mut().map(play);
+        assert_eq!(others, [expected.clone(), expected.clone()]);
+        worlds[0].restore(&snapshot).unwrap();
+        assert_eq!(play(&mut worlds[0]), expected);
+    }
+}

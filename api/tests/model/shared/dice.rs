@@ -27,9 +27,17 @@ pub struct Dice {
     pub state: u64,
     /// The chance that a number or id is wild.
     pub wildness: f32,
+    /// A factor on every tame number.
+    pub scale: f32,
+    /// Where positions lie, and which bodies are preferred.
+    pub center: Position,
 }
 
 impl Dice {
+    pub fn new(state: u64, wildness: f32) -> Self {
+        Self { state, wildness, scale: 1.0, center: Position::ZERO }
+    }
+
     pub fn below(&mut self, count: usize) -> usize {
         self.state =
             self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
@@ -49,7 +57,7 @@ impl Dice {
         if self.chance(self.wildness) {
             self.pick(&WILD)
         } else {
-            low + (high - low) * self.below(33) as f32 / 32.0
+            (low + (high - low) * self.below(33) as f32 / 32.0) * self.scale
         }
     }
 
@@ -70,12 +78,12 @@ impl Dice {
     }
 
     pub fn position(&mut self) -> Position {
-        self.vector(2.0).into_position()
+        self.center + self.vector(2.0).into_position()
     }
 
     /// One of some ids, or now and then one that may be stale.
     pub fn id<T: Copy>(&mut self, ids: impl Iterator<Item = T>, from_bits: fn(u64) -> T) -> T {
-        let ids: Vec<T> = ids.take(40).collect();
+        let ids: Vec<T> = ids.collect();
         if ids.is_empty() || self.chance(self.wildness) {
             from_bits(u64::from(self.index(3)) << 32 | u64::from(self.index(8)))
         } else {
@@ -84,7 +92,9 @@ impl Dice {
     }
 
     pub fn body(&mut self, world: &World) -> BodyId {
-        self.id(world.bodies().map(|body| body.id()), BodyId::from_bits)
+        let (center, reach) = (self.center, if self.chance(0.9) { 5.0 } else { f64::INFINITY });
+        let near = world.bodies().filter(|body| body.position().distance(center) < reach);
+        self.id(near.map(|body| body.id()), BodyId::from_bits)
     }
 
     pub fn shape(&mut self, world: &World) -> ShapeId {

@@ -1,7 +1,9 @@
-//! Plays random calls on two worlds that differ in threads and lanes, and checks them after each.
+//! Plays random calls on two worlds that differ in threads, lanes and scratch, and checks them after each.
 
 mod calls;
 mod dice;
+mod large;
+mod saves;
 
 use std::collections::BTreeSet;
 
@@ -34,7 +36,8 @@ impl std::fmt::Debug for Action {
     }
 }
 
-fn action() -> impl Strategy<Value = Action> {
+/// Any call, the common kinds more often.
+fn any_call(dice: &mut Dice) -> Call {
     use calls::*;
     let tables = [
         (SPAWNS, 6),
@@ -51,16 +54,18 @@ fn action() -> impl Strategy<Value = Action> {
     ];
     let tables = tables.into_iter().filter(|(table, _)| !table.is_empty());
     let tables: Vec<_> = tables.flat_map(|(table, weight)| std::iter::repeat_n(table, weight)).collect();
-    any::<u64>().no_shrink().prop_map(move |state| {
-        let mut dice = Dice { state, wildness: 0.0 };
+    let table = dice.pick(&tables);
+    dice.pick(table)
+}
+
+fn action() -> impl Strategy<Value = Action> {
+    any::<u64>().no_shrink().prop_map(|state| {
+        let mut dice = Dice::new(state, 0.0);
         match dice.below(40) {
             0 => Action::Save,
             1 => Action::Restore,
             2 => Action::Reload,
-            _ => {
-                let table = dice.pick(&tables);
-                Action::Call(dice.pick(table), dice.state)
-            }
+            _ => Action::Call(any_call(&mut dice), dice.state),
         }
     })
 }
@@ -96,18 +101,12 @@ impl Beliefs {
     }
 }
 
-fn play(actions: &[Action], wildness: f32, crowd: usize) {
+fn play(actions: &[Action], wildness: f32) {
     let settings = [(1, Simd::Portable), (3, Simd::Auto)]
         .map(|(threads, simd)| Settings::default().threads(threads).simd(simd));
     let mut worlds = settings.map(|settings| {
         let mut world = World::with_settings(settings).unwrap();
-        let floor = cuboid(Vector::splat(900.0).with_y(1.0));
-        world.spawn(BodyDef::fixed().at(Vector::Y * -2.5).shape(floor)).unwrap();
-        for index in 0..crowd {
-            let at =
-                Vector::ZERO.with_x((index / 3) as f32 * 0.5 - 2.0).with_y((index % 3) as f32 * 0.5 - 1.75);
-            world.spawn(BodyDef::dynamic().at(at).shape(cuboid(Vector::splat(0.5)))).unwrap();
-        }
+        world.spawn(floor()).unwrap();
         world
     });
     let (mut beliefs, mut saved) = (Beliefs::default(), None);
@@ -115,8 +114,9 @@ fn play(actions: &[Action], wildness: f32, crowd: usize) {
         let (hash, steps) = (worlds[0].state_hash(), worlds[0].steps());
         match *action {
             Action::Call((text, call), state) => {
+                worlds[1].scramble(state);
                 let [first, second] =
-                    worlds.each_mut().map(|world| call(world, &mut Dice { state, wildness }));
+                    worlds.each_mut().map(|world| call(world, &mut Dice::new(state, wildness)));
                 assert_eq!(first, second, "the twins answer differently");
                 if first.is_err() || calls::READS.iter().any(|read| read.0 == text) {
                     assert_eq!(worlds[0].state_hash(), hash, "{first:?} changed the world");
@@ -151,24 +151,41 @@ fn play(actions: &[Action], wildness: f32, crowd: usize) {
     }
 }
 
+/// Its top is just below where the dice put things.
+fn floor() -> BodyDef {
+    BodyDef::fixed().at(Vector::Y * -2.5).shape(cuboid(Vector::splat(9000.0).with_y(1.0)))
+}
+
 fn snapshot_of(world: &World) -> Snapshot {
     let mut snapshot = Snapshot::default();
     world.save(&mut snapshot);
     snapshot
 }
 
-/// Plays one in `rarity` of the cases asked for.
-fn check(wildness: f32, crowd: usize, rarity: u32) {
-    let number = |name: &str| std::env::var(name).ok().and_then(|text| text.parse::<u32>().ok());
+fn number(variable: &str) -> Option<u32> {
+    std::env::var(variable).ok().and_then(|text| text.parse().ok())
+}
+
+/// One in `rarity` of the cases asked for.
+fn cases(rarity: u32) -> u32 {
+    number("PROPTEST_CASES").unwrap_or(48).div_ceil(rarity)
+}
+
+/// The seeds of so many cases.
+fn seeds(rarity: u32) -> impl Iterator<Item = u64> {
+    (0..cases(rarity)).map(|case| u64::from(number("MODEL_SEED").unwrap_or(1)) << 32 | u64::from(case))
+}
+
+fn check(wildness: f32) {
     let config = Config {
-        cases: number("PROPTEST_CASES").unwrap_or(48).div_ceil(rarity),
+        cases: cases(1),
         rng_seed: RngSeed::Fixed(number("MODEL_SEED").unwrap_or(1).into()),
         failure_persistence: None,
         max_shrink_iters: number("PROPTEST_MAX_SHRINK_ITERS").unwrap_or(600),
         ..Config::default()
     };
     let outcome = TestRunner::new(config).run(&prop::collection::vec(action(), 1..160), |actions| {
-        play(&actions, wildness, crowd);
+        play(&actions, wildness);
         Ok(())
     });
     outcome.unwrap_or_else(|failure| panic!("{failure}"));
@@ -176,15 +193,10 @@ fn check(wildness: f32, crowd: usize, rarity: u32) {
 
 #[test]
 fn ordinary_calls_in_any_order_keep_a_world_sound() {
-    check(0.0, 0, 1);
+    check(0.0);
 }
 
 #[test]
 fn extreme_and_invalid_calls_keep_a_world_sound() {
-    check(0.03, 0, 1);
-}
-
-#[test]
-fn twins_agree_in_a_world_large_enough_for_threads() {
-    check(0.005, 450, 16);
+    check(0.03);
 }

@@ -4,7 +4,7 @@ use rockslide_core::{Lanes, Rotation, Vec2, Vector, Wide};
 
 use super::graze::{Axis, Tolerances, settle};
 use super::pair::{Found, Pair, Point, sign};
-use super::patch::Patch;
+use super::patch::LaneManifold;
 use super::polygons::Rings;
 use crate::Margins;
 
@@ -86,7 +86,7 @@ fn with_face<L: Lanes>(pair: &Pair<L>, flipped: L::Mask, face: NearestFace<L>, m
     let normal = Vec2::choose(flipped, -pair.pose.rotation.rotate(outward), outward);
     let depth = L::select(flipped, pair.radius_a, pair.radius_b) + separation * L::splat(0.5);
     let point = Vec2::choose(flipped, normal * depth, pair.pose.position - normal * depth);
-    let patch = Patch {
+    let patch = LaneManifold {
         normal,
         points: [Point { point, separation, id: L::ZERO }; 2],
         len: L::ONE,

@@ -7,7 +7,7 @@
 use rockslide_core::{Lanes, Vec2, Vector, Wide, wide};
 
 use super::pair::Found;
-use super::patch::Patch;
+use super::patch::LaneManifold;
 use crate::Margins;
 
 /// Directions whose cosine is above this, about 8 degrees, are one axis.
@@ -80,7 +80,7 @@ impl<L: Lanes> Axis<L> {
 /// `best` is the patch's axis, `radius` the sum of both roundings and `memory` the pair's cache.
 #[inline(always)]
 pub(super) fn settle<L: Lanes>(
-    patch: &Patch<L>,
+    patch: &LaneManifold<L>,
     [best, rival]: [Axis<L>; 2],
     radius: L,
     memory: L,

@@ -6,13 +6,14 @@
 use rockslide_core::{D2, Lanes, Manifold, Vec2, Vector};
 
 use super::graze::{PARALLEL, Tolerances};
-use super::patch::{Face, Patch, clip};
+use super::patch::{Face, LaneManifold, clip};
 use super::polygons::Rings;
+use crate::contact::{BRUSH_COSINE, LEVER_SHARE};
 
 /// Covers the rounding of a cosine between unit normals.
 const COSINE_NOISE: f32 = 1e-6;
 /// A shape behind a stretch is stopped by a free end only if pushed at least this much toward the front.
-const LEAST_FRONTWARD: f32 = 0.1;
+const MIN_FRONTWARD: f32 = 0.1;
 
 /// What follows one end of a stretch.
 #[derive(Clone, Copy)]
@@ -97,7 +98,18 @@ impl Stretch {
             return None;
         }
         let slots = patch.points.map(|point| point.manifold_point());
-        Some(Manifold { normal: patch.normal, slots, len: patch.len as u32, part: 0 })
+        let manifold = Manifold { normal: patch.normal, slots, len: patch.len as u32, part: 0 };
+        let is_at_free_end =
+            (flipped || patch.at_vertex) && matches!(self.joints[self.end_toward(patch.normal)], Joint::Free);
+        if grazes && is_at_free_end { self.level(manifold, *radius) } else { Some(manifold) }
+    }
+
+    /// Turns a contact with a free end to the front, so that a shape on a flush neighbour does not trip on it.
+    fn level(&self, mut manifold: Manifold<D2>, radius: f32) -> Option<Manifold<D2>> {
+        let normal = std::mem::replace(&mut manifold.normal, self.normal);
+        let roll = (normal - self.normal) * (radius * (1.0 - LEVER_SHARE));
+        manifold.points_mut().iter_mut().for_each(|point| point.point += roll);
+        (normal.dot(self.normal) >= BRUSH_COSINE).then_some(manifold)
     }
 
     /// The end that a normal leans toward.
@@ -107,7 +119,13 @@ impl Stretch {
 
     /// Whether the patch belongs to this stretch, and the shape comes from the front. At an end where it
     /// `defers`, the neighbour has half of the fan.
-    fn answers_for(&self, patch: &Patch<f32>, flipped: bool, defers: [bool; 2], guest: &Guest) -> bool {
+    fn answers_for(
+        &self,
+        patch: &LaneManifold<f32>,
+        flipped: bool,
+        defers: [bool; 2],
+        guest: &Guest,
+    ) -> bool {
         let in_front = self.normal.dot(guest.center - self.ends[0]) >= 0.0;
         if patch.beside && !patch.at_vertex {
             return false;
@@ -118,7 +136,7 @@ impl Stretch {
         let (end, cosine) = (self.end_toward(patch.normal), patch.normal.dot(self.normal));
         match self.joints[end] {
             Joint::Free if in_front => cosine >= -COSINE_NOISE,
-            Joint::Free => cosine > LEAST_FRONTWARD && patch.separation() > -guest.tolerances.speculative,
+            Joint::Free => cosine > MIN_FRONTWARD && patch.separation() > -guest.tolerances.speculative,
             // A plank that lies across a peak can have its centre behind either link.
             Joint::Convex(next) => {
                 let edge_of_share = if defers[end] { patch.normal } else { self.normal }.dot(next);

@@ -124,7 +124,10 @@ macro_rules! run_bucket {
             let live = &bucket[start..len.min(start + L::WIDTH)];
             let ($pair, $live) = (Pair::<L>::load_records(&bucket[start..]), live);
             let mut found = [Found::default(); MAX_WIDTH];
-            $kernel.store_records(&mut found);
+            rockslide_core::own_frame(
+                #[inline(always)]
+                || $kernel.store_records(&mut found),
+            );
             for (pair, found) in live.iter().zip(&found) {
                 $self.outcomes[pair.index()] = found.outcome();
             }

@@ -62,7 +62,7 @@ impl Found {
     pub fn outcome(&self) -> ConvexOutcome<D2> {
         let slots = self.points.map(Point::manifold_point);
         let manifold = Manifold { normal: self.normal, slots, len: small_whole(self.len).into(), part: 0 };
-        ConvexOutcome { manifold, gap: self.gap, cache: self.memory.to_bits() }
+        ConvexOutcome { manifold, gap: self.gap, omitted: None, cache: self.memory.to_bits() }
     }
 }
 

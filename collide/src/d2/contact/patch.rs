@@ -19,7 +19,7 @@ wide! {
 }
 
 /// A manifold before it is judged.
-pub(super) struct Patch<L: Lanes> {
+pub(super) struct LaneManifold<L: Lanes> {
     /// From a to b.
     pub normal: Vec2<L>,
     pub points: [Point<L>; 2],
@@ -33,7 +33,7 @@ pub(super) struct Patch<L: Lanes> {
     pub has_face: L::Mask,
 }
 
-impl<L: Lanes> Patch<L> {
+impl<L: Lanes> LaneManifold<L> {
     #[inline(always)]
     pub fn separation(&self) -> L {
         self.points[0].separation.at_most(self.points[1].separation)
@@ -56,7 +56,7 @@ pub(super) fn clip<L: Lanes>(
     flipped: L::Mask,
     [radius_a, radius_b]: [L; 2],
     tolerances: Tolerances<L>,
-) -> Patch<L> {
+) -> LaneManifold<L> {
     let (reference, incident) = (Face::choose(flipped, b, a), Face::choose(flipped, a, b));
     // From here on, x runs along the reference and y is the height above it. The incident side runs backward.
     let (up, along) = (reference.normal, reference.normal.left());
@@ -106,7 +106,7 @@ pub(super) fn clip<L: Lanes>(
     }
     let single = at_vertex | (last_kept - first_kept).magnitudes().greatest().less(tolerances.bias);
     let normal = along * outward.x + up * outward.y;
-    Patch {
+    LaneManifold {
         normal: Vec2::choose(flipped, -normal, normal),
         points,
         len: L::select(single, L::ONE, L::splat(2.0)),

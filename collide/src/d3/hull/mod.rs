@@ -24,7 +24,10 @@ pub(crate) const MAX_HULL_FACES: usize = 2 * MAX_HULL_VERTICES - 4;
 pub(crate) const MAX_HULL_EDGES: usize = 3 * MAX_HULL_VERTICES - 6;
 
 /// Faces whose normals have a cosine below this meet in a square edge, give or take 6 degrees, or a sharper one.
-const LEDGE_COSINE: f32 = 0.1;
+pub(super) const LEDGE_COSINE: f32 = 0.1;
+/// A corner that rises more steeply from a face cannot touch before the hull has turned so far that its manifold
+/// is made again.
+const LOW_CORNER_SINE: f32 = 0.5;
 
 /// A convex polyhedron of at most [`MAX_HULL_VERTICES`] vertices.
 #[derive(Clone)]
@@ -46,13 +49,20 @@ impl Hull {
     /// Refuses coordinates that are out of range, and points that span no volume.
     pub fn new(points: &[Vec3]) -> Result<Self, Error> {
         check_coordinates(points)?;
-        let flat = || invalid("the volume of a hull's points", "next to 0", "more: they lie in one plane");
+        let flat = || {
+            invalid(
+                "the volume of a hull's points",
+                "next to 0",
+                "more: they lie in one plane, or at one point",
+            )
+        };
         if points.len() < 4 {
             return Err(invalid("the number of a hull's points", points.len(), "at least 4"));
         }
         let surface = wrap::wrap(points).ok_or_else(flat)?;
         let (corners, faces) = merge::merge(&surface);
-        Ok(Self::from_faces(corners.into_iter().map(|corner| points[corner]).collect(), &faces))
+        // Whatever is made must also load, which a hull whose volume rounds to nothing would not.
+        Self::exact(corners.into_iter().map(|corner| points[corner]).collect(), &faces).ok_or_else(flat)
     }
 
     /// The corners.
@@ -85,11 +95,15 @@ impl Hull {
 
     /// The memory that the hull takes.
     pub(crate) fn bytes(&self) -> usize {
-        let Topology { edges, arcs, face_vertices, vertex_faces, face_edges, normals, .. } = &self.topology;
+        let Topology { edges, arcs, face_vertices, vertex_faces, face_edges, low_corners, normals, .. } =
+            &self.topology;
         let lists = |lists: &Lists| size_of_val(&*lists.starts) + lists.items.len();
         size_of::<Self>()
             + (size_of_val(&**edges) + size_of_val(&**face_edges) + size_of_val(&**normals))
-            + (size_of_val(&**arcs) + lists(face_vertices) + lists(vertex_faces))
+            + (size_of_val(&**arcs)
+                + size_of_val(&**low_corners)
+                + lists(face_vertices)
+                + lists(vertex_faces))
             + (size_of_val(&*self.vertices) + size_of_val(&*self.vertex_blocks))
             + (size_of_val(&*self.planes) + size_of_val(&*self.offsets))
     }
@@ -168,6 +182,15 @@ fn plane_of(vertices: &[Vec3], face: &[u8]) -> Plane {
     Plane { normal, offset: heights.fold(f32::MIN, Lanes::at_least) }
 }
 
+/// A bit for each vertex that is not on a face, but rises from its plane only gently.
+fn low_corners(vertices: &[Vec3], ring: &[u8], plane: &Plane) -> u64 {
+    let is_low = |point: Vec3| {
+        let run = (plane.offset - plane.normal.dot(point)) / LOW_CORNER_SINE;
+        ring.iter().all(|&corner| (point - vertices[usize::from(corner)]).length_squared() > run * run)
+    };
+    (0..).zip(vertices).filter(|&(_, &point)| is_low(point)).fold(0, |set, (vertex, _)| set | 1 << vertex)
+}
+
 fn topology_of(vertices: &[Vec3], faces: &[Vec<u8>], planes: &[Plane]) -> Topology {
     let mut edges: Vec<Edge> = Vec::new();
     let mut vertex_faces = vec![Vec::new(); vertices.len()];
@@ -203,6 +226,11 @@ fn topology_of(vertices: &[Vec3], faces: &[Vec<u8>], planes: &[Plane]) -> Topolo
         face_vertices: Lists::new(faces),
         vertex_faces: Lists::new(&vertex_faces),
         face_edges: face_edges.into(),
+        low_corners: faces
+            .iter()
+            .zip(planes)
+            .map(|(ring, plane)| low_corners(vertices, ring, plane))
+            .collect(),
         normals: Block::list(&normals),
         ledges,
     }

@@ -21,7 +21,7 @@ wide! {
 
 /// A manifold of at most `N` points in each lane.
 #[derive(Clone, Copy)]
-pub(super) struct Patch<L: Lanes, const N: usize> {
+pub(super) struct LaneManifold<L: Lanes, const N: usize> {
     pub normal: Vec3<L>,
     pub points: [Point<L>; N],
     /// How many of the points count.
@@ -36,7 +36,7 @@ pub(super) trait PairKernel<const N: usize> {
     const KINDS: [Kind; 2];
 
     /// The manifold between shapes with these [sizes](Kind::size), with b at `pose` in the frame of a.
-    fn collide<L: Lanes>(a: Vec3<L>, b: Vec3<L>, pose: Pose<D3, L>, margins: Margins) -> Patch<L, N>;
+    fn collide<L: Lanes>(a: Vec3<L>, b: Vec3<L>, pose: Pose<D3, L>, margins: Margins) -> LaneManifold<L, N>;
 }
 
 /// 1 where the mask holds, 0 elsewhere.
@@ -51,7 +51,7 @@ pub(super) fn sign<L: Lanes>(value: L) -> L {
     L::select(value.less(L::ZERO), -L::ONE, L::ONE)
 }
 
-impl<L: Lanes, const N: usize> Patch<L, N> {
+impl<L: Lanes, const N: usize> LaneManifold<L, N> {
     /// A patch with no points.
     #[inline(always)]
     pub fn apart(separation: L) -> Self {
@@ -79,9 +79,9 @@ impl<L: Lanes, const N: usize> Patch<L, N> {
         }
         let (heads, gaps) = (transposed(self.normal, ids), self.separation.at_least(L::ZERO));
         for (lane, &index) in (0..L::WIDTH).zip(indices) {
-            let ConvexOutcome { manifold, gap, cache } = &mut outcomes[usize::from(index)];
+            let ConvexOutcome { manifold, gap, omitted, cache } = &mut outcomes[usize::from(index)];
             let [x, y, z, ids] = heads[lane];
-            (manifold.normal, manifold.part) = (Vec3::new(x, y, z), 0);
+            (manifold.normal, manifold.part, *omitted) = (Vec3::new(x, y, z), 0, None);
             (manifold.len, *gap, *cache) = (whole(self.len.as_slice()[lane]), gaps.as_slice()[lane], 0);
             for (slot, quads) in points.iter().enumerate() {
                 let ([x, y, z, separation], id) = (quads[lane], (whole(ids) >> (5 * slot) & 31) as u8);

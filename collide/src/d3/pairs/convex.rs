@@ -1,13 +1,13 @@
 //! Sorting a batch of pairs by their kinds, and sending each to its manifold function.
 
-use rockslide_core::{D3, Kernel, Lanes};
+use rockslide_core::{D3, Kernel, Lanes, own_frame};
 
 use super::batch::{Bucket, Kind};
 use super::cuboid_round::{CuboidCapsule, CuboidSphere};
 use super::cuboids::CuboidCuboid;
 use super::feature::{Features, apart};
 use super::hulls;
-use super::mixed::{Meeting, swap_back};
+use super::mixed::{MixedPair, swap_back};
 use super::round::{CapsuleCapsule, CapsuleSphere, SphereSphere};
 use super::solid::{Rod, Solid};
 use crate::d3::Geometry;
@@ -65,7 +65,7 @@ fn solid_form<'a>(geometry: &'a Geometry, storage: &'a mut Option<CuboidHull>) -
     })
 }
 
-/// The order in which a [`Meeting`] takes solids.
+/// The order in which a [`MixedPair`] takes solids.
 #[inline(always)]
 fn precedence(solid: &Solid<'_>) -> u8 {
     match solid {
@@ -95,7 +95,7 @@ fn collide_alone<L: Lanes>(
     } else {
         (*pair, [a, b])
     };
-    let mut outcome = Meeting::new(&ordered, solids, margins, features).collide::<L>();
+    let mut outcome = MixedPair::new(&ordered, solids, margins, features).collide::<L>();
     if swapped {
         swap_back(&mut outcome, pair.pose);
     }
@@ -113,14 +113,21 @@ impl Kernel for Batch<'_, '_> {
             let (high, low) = (a.max(b), a.min(b));
             buckets[(high * (high + 1) / 2 + low).min(ALONE)].push(index, a < b);
         }
-        for &index in buckets[ALONE].take() {
-            outcomes[usize::from(index)] = collide_alone::<L>(&pairs[usize::from(index)], margins, features);
+        own_frame(
+            #[inline(always)]
+            || {
+                for &index in buckets[ALONE].take() {
+                    outcomes[usize::from(index)] =
+                        collide_alone::<L>(&pairs[usize::from(index)], margins, features);
+                }
+            },
+        );
+        macro_rules! drain {
+            ($($bucket:literal: $kernel:ty),*) => {$(own_frame(
+                #[inline(always)]
+                || buckets[$bucket].drain::<L, $kernel, _>(margins, pairs, outcomes),
+            );)*};
         }
-        buckets[0].drain::<L, SphereSphere, _>(margins, pairs, outcomes);
-        buckets[1].drain::<L, CapsuleSphere, _>(margins, pairs, outcomes);
-        buckets[2].drain::<L, CapsuleCapsule, _>(margins, pairs, outcomes);
-        buckets[3].drain::<L, CuboidSphere, _>(margins, pairs, outcomes);
-        buckets[4].drain::<L, CuboidCapsule, _>(margins, pairs, outcomes);
-        buckets[5].drain::<L, CuboidCuboid, _>(margins, pairs, outcomes);
+        drain!(0: SphereSphere, 1: CapsuleSphere, 2: CapsuleCapsule, 3: CuboidSphere, 4: CuboidCapsule, 5: CuboidCuboid);
     }
 }

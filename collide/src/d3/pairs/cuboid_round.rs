@@ -2,7 +2,7 @@
 
 use rockslide_core::{D3, Lanes, Pose, Vec3, Vector, Wide};
 
-use super::batch::{Kind, PairKernel, Patch, Point, count, sign};
+use super::batch::{Kind, LaneManifold, PairKernel, Point, count, sign};
 use super::ledge::{Aim, CuboidLedges, Ledge, ledge_floor};
 use super::{DEPTH_TOLERANCE, PARALLEL_SQUARED_SINE, rod_slack};
 use crate::Margins;
@@ -29,7 +29,12 @@ impl PairKernel<1> for CuboidSphere {
     const KINDS: [Kind; 2] = [Kind::Cuboid, Kind::Sphere];
 
     #[inline(always)]
-    fn collide<L: Lanes>(half: Vec3<L>, b: Vec3<L>, pose: Pose<D3, L>, margins: Margins) -> Patch<L, 1> {
+    fn collide<L: Lanes>(
+        half: Vec3<L>,
+        b: Vec3<L>,
+        pose: Pose<D3, L>,
+        margins: Margins,
+    ) -> LaneManifold<L, 1> {
         let (center, radius) = (pose.position, b.x);
         let ledges = CuboidLedges::upright(center, half + Vec3::uniform(radius));
         let (offset, face) = (beyond(half, center), ledges.farthest());
@@ -40,7 +45,7 @@ impl PairKernel<1> for CuboidSphere {
         let aim = aim(normal, &ledges, [half.least(), radius], margins);
         let at = center - normal * (radius + separation * L::splat(0.5)) + aim.roll(normal, radius);
         let len = count(separation.less_eq(L::splat(margins.speculative)) & !aim.brushes);
-        Patch { normal: aim.normal, points: [Point { at, separation, id: L::ZERO }], len, separation }
+        LaneManifold { normal: aim.normal, points: [Point { at, separation, id: L::ZERO }], len, separation }
     }
 }
 
@@ -118,7 +123,12 @@ impl PairKernel<2> for CuboidCapsule {
     const KINDS: [Kind; 2] = [Kind::Cuboid, Kind::Capsule];
 
     #[inline(always)]
-    fn collide<L: Lanes>(half: Vec3<L>, b: Vec3<L>, pose: Pose<D3, L>, margins: Margins) -> Patch<L, 2> {
+    fn collide<L: Lanes>(
+        half: Vec3<L>,
+        b: Vec3<L>,
+        pose: Pose<D3, L>,
+        margins: Margins,
+    ) -> LaneManifold<L, 2> {
         let (radius, tolerance) = (b.x, L::splat(DEPTH_TOLERANCE * margins.slop));
         let core = Segment { center: pose.position, axis: pose.rotation.matrix().y, half_length: b.y };
         let reach = half + core.axis.magnitudes() * core.half_length + Vec3::uniform(radius);
@@ -160,7 +170,7 @@ impl PairKernel<2> for CuboidCapsule {
         points[0].id = count(!lying & nearest.greater(L::ZERO));
         let separation = way.separation - radius;
         let touches = separation.less_eq(L::splat(margins.speculative)) & !aim.brushes;
-        Patch {
+        LaneManifold {
             normal: aim.normal,
             points,
             len: L::select(touches, L::ONE + count(lying), L::ZERO),

@@ -1,8 +1,8 @@
 //! Two cuboids: the separating axis test, then the overlap of two faces seen along the normal.
 
-use rockslide_core::{D3, Lanes, Mat3, Pose, Vec2, Vec3, Vector, Wide};
+use rockslide_core::{D3, Lanes, Mat3, Pose, Vec2, Vec3, Vector, Wide, own_frame};
 
-use super::batch::{Kind, PairKernel, Patch, Point, count, sign};
+use super::batch::{Kind, LaneManifold, PairKernel, Point, count, sign};
 use super::ledge::{Aim, CuboidLedges, Ledge, ledge_floor};
 use super::{CLIP_SLACK, DEPTH_TOLERANCE, PARALLEL_SQUARED_SINE};
 use crate::Margins;
@@ -217,7 +217,7 @@ impl PairKernel<4> for CuboidCuboid {
         half_b: Vec3<L>,
         pose: Pose<D3, L>,
         margins: Margins,
-    ) -> Patch<L, 4> {
+    ) -> LaneManifold<L, 4> {
         let upright = Mat3 { x: Vec3::unit(0), y: Vec3::unit(1), z: Vec3::unit(2) };
         let a = Cuboid { center: Vec3::zero(), axes: upright, half: half_a };
         let b = Cuboid { center: pose.position, axes: pose.rotation.matrix(), half: half_b };
@@ -239,12 +239,15 @@ impl PairKernel<4> for CuboidCuboid {
         aim.mind_cuboid(&ledges_b);
         let near = separation.less_eq(L::splat(margins.speculative)) & !aim.brushes;
         if !L::any(near) {
-            return Patch::apart(separation);
+            return LaneManifold::apart(separation);
         }
-        let (mut points, len) = face_points(&a, &b, normal, margins);
+        let (mut points, len) = own_frame(
+            #[inline(always)]
+            || face_points(&a, &b, normal, margins),
+        );
         let a_is_smaller = (half_a.greatest() * L::splat(1.5)).less(half_b.greatest());
         name_points(&mut points, len, &Cuboid::choose(a_is_smaller, &a, &b));
         let touches = near & points[0].separation.less_eq(L::splat(margins.speculative));
-        Patch { normal: aim.normal, points, len: L::select(touches, len, L::ZERO), separation }
+        LaneManifold { normal: aim.normal, points, len: L::select(touches, len, L::ZERO), separation }
     }
 }

@@ -4,7 +4,7 @@ use rockslide_core::{Lanes, Vec3};
 
 use super::ledge::{Aim, Ledge};
 use crate::d3::blocks::{Block, Greatest, indices};
-use crate::d3::polytope::Polytope;
+use crate::d3::polytope::{Polytope, members};
 
 /// The face of a polytope that another shape is farthest from.
 #[derive(Clone, Copy)]
@@ -13,16 +13,6 @@ pub(super) struct FaceQuery {
     pub separation: f32,
     /// The ledges that the other shape is on top of.
     ledges: u128,
-}
-
-/// The positions of the set bits, lowest first.
-#[inline(always)]
-pub(super) fn members(mut set: u128) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let position = set.trailing_zeros() as usize;
-        set &= set.checked_sub(1)?;
-        Some(position)
-    })
 }
 
 impl FaceQuery {

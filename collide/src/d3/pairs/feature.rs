@@ -3,7 +3,7 @@
 use rockslide_core::{D3, Lanes, Manifold, ManifoldPoint, Mat3, Pose, Vec3, Vector};
 
 use super::{CLIP_SLACK, DEPTH_TOLERANCE, rod_slack};
-use crate::d3::clip::{Corner, Polygon};
+use crate::d3::clip::{Corner, Polygon, vertex_id};
 use crate::d3::polytope::{Plane, Polytope};
 use crate::d3::reduce::{number_level_patch, reduce};
 use crate::{ConvexOutcome, Margins};
@@ -43,6 +43,8 @@ pub(super) struct Feature {
     pub outline: Polygon,
     /// The plane of a face. A face with no outline has no bounds.
     pub plane: Option<Plane>,
+    /// Which face it is, if it is a polytope's.
+    pub face: usize,
     /// How far the surface lies beyond the outline.
     pub rounding: f32,
     /// The axis and radius of a rod whose side this is.
@@ -55,7 +57,7 @@ impl Feature {
     pub fn set_face(&mut self, polytope: &Polytope<'_>, face: usize, frame: &Frame, names: u8) {
         let corner = |&vertex: &u8| (frame.apply(polytope.vertices[usize::from(vertex)]), vertex + names);
         self.outline.reset(polytope.face(face).iter().map(corner));
-        self.rod = None;
+        (self.rod, self.face) = (None, face);
         let Plane { normal, offset } = polytope.planes[face];
         let normal = frame.axes.apply(normal);
         (self.plane, self.rounding) =
@@ -155,14 +157,57 @@ impl Features {
             }
         }
         number_level_patch(&mut manifold, margins);
-        ConvexOutcome { manifold, gap: 0.0, cache: 0 }
+        ConvexOutcome { manifold, gap: 0.0, omitted: None, cache: 0 }
+    }
+}
+
+/// A face of a polytope that lies on a plane. All is in the frame of a.
+pub(super) struct Landing<'a> {
+    pub polytope: &'a Polytope<'a>,
+    pub face: usize,
+    /// Where the polytope lies.
+    pub frame: &'a Frame,
+    /// What is added to the names of its vertices.
+    pub names: u8,
+    pub ground: Plane,
+}
+
+impl Landing<'_> {
+    /// Gives a manifold's free slots to the corners beside the face that are about to touch. Unseen, each would
+    /// sink in and be pushed out in turn, and rock the polytope for ever.
+    #[inline]
+    pub fn add_low_corners(
+        &self,
+        ConvexOutcome { manifold, omitted, .. }: &mut ConvexOutcome<D3>,
+        margins: Margins,
+        is_over: impl Fn(usize) -> bool,
+    ) {
+        let Self { polytope, face, frame, names, ground } = *self;
+        let level = ground.offset - ground.normal.dot(frame.origin);
+        if manifold.len == 0 {
+            return;
+        }
+        let corners = polytope.low_corners(face, frame.axes.apply_transposed(ground.normal));
+        let near = corners.take_while(|&(height, _)| height - level <= margins.speculative);
+        for (height, vertex) in near.filter(|&(_, vertex)| is_over(vertex)) {
+            let (separation, id) = (height - level, vertex_id(vertex as u8 + names));
+            let point = frame.apply(polytope.vertices[vertex]) - ground.normal * (0.5 * separation);
+            if manifold.points().iter().any(|point| point.id == id) {
+                continue;
+            }
+            if manifold.points().len() == manifold.slots.len() {
+                *omitted = Some(separation);
+                return;
+            }
+            manifold.push(ManifoldPoint { point, separation, id });
+        }
     }
 }
 
 /// The outcome with no contact.
 #[inline(always)]
 pub(super) fn apart(separation: f32, cache: u32) -> ConvexOutcome<D3> {
-    ConvexOutcome { manifold: Manifold::default(), gap: separation.at_least(0.0), cache }
+    ConvexOutcome { manifold: Manifold::default(), gap: separation.at_least(0.0), omitted: None, cache }
 }
 
 /// A point, moved sideways onto the edges of an outline that it lies beyond.

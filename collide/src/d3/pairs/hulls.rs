@@ -5,7 +5,7 @@ use rockslide_core::{D3, Lanes, ManifoldPoint, Pose, Vec3, Vector};
 use super::DEPTH_TOLERANCE;
 use super::edges::farthest_edges;
 use super::faces::FaceQuery;
-use super::feature::{Features, Frame, apart};
+use super::feature::{Features, Frame, Landing, apart};
 use super::ledge::{Aim, ledge_floor};
 use super::view::{Crossing, View};
 use crate::d3::clip::{crossing_id, vertex_id};
@@ -162,6 +162,27 @@ impl Pair<'_> {
         features.overlap(normal, self.margins)
     }
 
+    /// Adds the low corners of the polytope that lies on a face of one side.
+    #[inline]
+    fn add_low_corners(
+        &self,
+        side: usize,
+        face: usize,
+        features: &Features,
+        outcome: &mut ConvexOutcome<D3>,
+    ) {
+        let (view, frame) = (self.views[side], self.views[0].frame);
+        let (ground, lying, frame) = if side == 0 {
+            (&features.of_a, &features.of_b, frame)
+        } else {
+            (&features.of_b, &features.of_a, &Frame::IDENTITY)
+        };
+        if let Some(ground) = ground.plane {
+            Landing { polytope: view.other, face: lying.face, frame, names: NAMES[1 - side], ground }
+                .add_low_corners(outcome, self.margins, |vertex| view.is_over(vertex, face, 0.0));
+        }
+    }
+
     /// Finds the contact points along an axis.
     #[inline]
     fn find_points(&self, axis: &Axis, normal: Vec3, features: &mut Features) {
@@ -248,8 +269,9 @@ pub(super) fn collide<L: Lanes>(
     }
     let normal = pair.normal(&axis);
     pair.find_points(&axis, normal, features);
-    ConvexOutcome {
-        cache: axis.cache(),
-        ..features.outcome(aimed.unwrap_or(normal), axis.separation, margins)
+    let mut outcome = features.outcome(aimed.unwrap_or(normal), axis.separation, margins);
+    if let Source::Face { side, face, .. } = axis.source {
+        pair.add_low_corners(side, face, features, &mut outcome);
     }
+    ConvexOutcome { cache: axis.cache(), ..outcome }
 }

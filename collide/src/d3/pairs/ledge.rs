@@ -9,17 +9,14 @@ use rockslide_core::{Lanes, Mat3, Vec3, Vector, Wide};
 
 use super::batch::sign;
 use crate::Margins;
+use crate::contact::{BRUSH_COSINE, LEVER_SHARE};
 
 /// How many slops a shape may be sunk below a ledge.
 const DEPTH_SLOPS: f32 = 1.4;
 /// The share of the thinner shape's inner radius that limits that depth, so that small shapes still collide.
 const DEPTH_SHARE: f32 = 0.25;
-/// Normals with a lower cosine are far apart.
-const BRUSH_COSINE: f32 = 0.5;
 /// Ledges with a higher cosine are the same surface.
 const FLUSH_COSINE: f32 = 0.999;
-/// The share of its lever that a ball keeps over an edge: enough to roll off it, too little to trip on it.
-const LEVER_SHARE: f32 = 0.15;
 
 /// A face, and how far the other shape is from its plane.
 #[derive(Clone, Copy)]
@@ -87,7 +84,7 @@ pub(super) struct Aim<L: Lanes = f32> {
 
 /// The least separation from a ledge that is still on top of it.
 #[inline(always)]
-pub(super) fn ledge_floor<L: Lanes>(inner_radii: [L; 2], margins: Margins) -> L {
+pub(in crate::d3) fn ledge_floor<L: Lanes>(inner_radii: [L; 2], margins: Margins) -> L {
     let thinner = inner_radii[0].at_most(inner_radii[1]);
     -(thinner * L::splat(DEPTH_SHARE)).at_most(L::splat(DEPTH_SLOPS * margins.slop))
 }

@@ -8,11 +8,11 @@ use rockslide_core::{D3, Lanes, ManifoldPoint, Pose, Vec3, Vector, Wide};
 use super::DEPTH_TOLERANCE;
 use super::batch::{PairKernel, sign};
 use super::faces::FaceQuery;
-use super::feature::{Features, Frame, apart};
+use super::feature::{Features, Frame, Landing, apart};
 use super::ledge::{Aim, Ledge, ledge_floor};
 use super::round::CapsuleCapsule;
 use super::solid::{Rod, Solid};
-use crate::d3::polytope::Polytope;
+use crate::d3::polytope::{Plane, Polytope};
 use crate::query::signed_distance;
 use crate::{ConvexOutcome, ConvexPair, Geometry as _, Margins};
 
@@ -20,7 +20,7 @@ use crate::{ConvexOutcome, ConvexPair, Geometry as _, Margins};
 const CLOSEST_ID: u8 = 250;
 
 /// One pair on its way to a manifold. A half-space comes first, then a polytope.
-pub(super) struct Meeting<'a> {
+pub(super) struct MixedPair<'a> {
     pair: &'a ConvexPair<'a, D3>,
     solids: [Solid<'a>; 2],
     frame: Frame,
@@ -28,7 +28,7 @@ pub(super) struct Meeting<'a> {
     features: &'a mut Features,
 }
 
-impl<'a> Meeting<'a> {
+impl<'a> MixedPair<'a> {
     #[inline(always)]
     pub fn new(
         pair: &'a ConvexPair<'a, D3>,
@@ -44,7 +44,20 @@ impl<'a> Meeting<'a> {
         match self.solids {
             [Solid::HalfSpace(normal), Solid::Polytope(_) | Solid::Rod(_)] => {
                 let separation = self.overlap(normal);
-                self.features.outcome(normal, separation - DEPTH_TOLERANCE * self.margins.slop, self.margins)
+                let mut outcome = self.features.outcome(
+                    normal,
+                    separation - DEPTH_TOLERANCE * self.margins.slop,
+                    self.margins,
+                );
+                if let Solid::Polytope(polytope) = &self.solids[1] {
+                    let (face, ground) = (self.features.of_b.face, Plane { normal, offset: 0.0 });
+                    Landing { polytope, face, frame: &self.frame, names: 64, ground }.add_low_corners(
+                        &mut outcome,
+                        self.margins,
+                        |_| true,
+                    );
+                }
+                outcome
             }
             [Solid::Polytope(polytope), Solid::Rod(rod)] => {
                 let (center, axis) = (Vec3::<L>::broadcast(self.frame.origin), self.frame.axes.y);

@@ -16,6 +16,7 @@ mod view;
 
 use rockslide_core::{D3, Lanes, Manifold, Pose, Simd};
 
+pub(super) use self::ledge::ledge_floor;
 use super::Geometry;
 use super::terrain::contact;
 use crate::{Collide, ConvexOutcome, ConvexPair, Margins};

@@ -3,7 +3,7 @@
 use rockslide_core::{D3, Lanes, Pose, Vec3, Vector, Wide};
 
 use super::DEPTH_TOLERANCE;
-use super::batch::{Kind, PairKernel, Patch, Point, count};
+use super::batch::{Kind, LaneManifold, PairKernel, Point, count};
 use crate::Margins;
 
 /// The ends of two capsules' overlap are contact points if their own normals have this cosine with the pair's.
@@ -25,9 +25,9 @@ fn balls<L: Lanes>(
 }
 
 #[inline(always)]
-fn single<L: Lanes>((normal, point): (Vec3<L>, Point<L>), margins: Margins) -> Patch<L, 1> {
+fn single<L: Lanes>((normal, point): (Vec3<L>, Point<L>), margins: Margins) -> LaneManifold<L, 1> {
     let len = count(point.separation.less_eq(L::splat(margins.speculative)));
-    Patch { normal, points: [point], len, separation: point.separation }
+    LaneManifold { normal, points: [point], len, separation: point.separation }
 }
 
 #[inline(always)]
@@ -47,7 +47,7 @@ impl PairKernel<1> for SphereSphere {
     const KINDS: [Kind; 2] = [Kind::Sphere, Kind::Sphere];
 
     #[inline(always)]
-    fn collide<L: Lanes>(a: Vec3<L>, b: Vec3<L>, pose: Pose<D3, L>, margins: Margins) -> Patch<L, 1> {
+    fn collide<L: Lanes>(a: Vec3<L>, b: Vec3<L>, pose: Pose<D3, L>, margins: Margins) -> LaneManifold<L, 1> {
         single(balls(Vec3::zero(), pose.position, [a.x, b.x], Vec3::unit(1)), margins)
     }
 }
@@ -58,7 +58,7 @@ impl PairKernel<1> for CapsuleSphere {
     const KINDS: [Kind; 2] = [Kind::Capsule, Kind::Sphere];
 
     #[inline(always)]
-    fn collide<L: Lanes>(a: Vec3<L>, b: Vec3<L>, pose: Pose<D3, L>, margins: Margins) -> Patch<L, 1> {
+    fn collide<L: Lanes>(a: Vec3<L>, b: Vec3<L>, pose: Pose<D3, L>, margins: Margins) -> LaneManifold<L, 1> {
         let center = upright(pose.position.y.within(-a.y, a.y));
         single(balls(center, pose.position - center, [a.x, b.x], Vec3::unit(0)), margins)
     }
@@ -71,7 +71,7 @@ impl PairKernel<3> for CapsuleCapsule {
 
     /// The ends of the stretch where the capsules lie alongside, and the closest point if it is deeper.
     #[inline(always)]
-    fn collide<L: Lanes>(a: Vec3<L>, b: Vec3<L>, pose: Pose<D3, L>, margins: Margins) -> Patch<L, 3> {
+    fn collide<L: Lanes>(a: Vec3<L>, b: Vec3<L>, pose: Pose<D3, L>, margins: Margins) -> LaneManifold<L, 3> {
         let (center, axis, radii) = (pose.position, pose.rotation.matrix().y, [a.x, b.x]);
         // Seen along a, its axis is a point.
         let along_b =
@@ -99,7 +99,7 @@ impl PairKernel<3> for CapsuleCapsule {
         let with_closest = shallow_ends.greater(L::splat(DEPTH_TOLERANCE * margins.slop));
         let len = L::select(alongside, L::splat(2.0) + count(with_closest), L::ONE);
         let near = closest.separation.less_eq(L::splat(margins.speculative));
-        Patch {
+        LaneManifold {
             normal,
             points: [Point::choose(alongside, ends[0], closest), ends[1], closest],
             len: L::select(near, len, L::ZERO),

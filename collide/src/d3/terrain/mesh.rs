@@ -17,7 +17,10 @@ pub(super) const MAX_TRIANGLES: usize = 1 << 30;
 ///
 /// Contacts go by where triangles lie, not by which vertices they share, so nothing has to be welded.
 #[derive(Clone)]
-pub struct Mesh(Arc<Data>);
+pub struct Mesh {
+    data: Arc<Data>,
+    is_two_sided: bool,
+}
 
 struct Data {
     vertices: Box<[Vec3]>,
@@ -48,43 +51,55 @@ impl Mesh {
         hasher.records(vertices);
         hasher.records(triangles);
         materials.iter().for_each(|&material| hasher.number(material.into()));
-        Ok(Self(Arc::new(Data {
+        let data = Arc::new(Data {
             vertices: vertices.into(),
             triangles: triangles.into(),
             materials: materials.into(),
             tree: PartTree::new(&bounds),
             hash: hasher.finish(),
-        })))
+        });
+        Ok(Self { data, is_two_sided: false })
+    }
+
+    /// The same triangles, with or without a front on their backs too.
+    #[must_use]
+    pub fn two_sided(self, is_two_sided: bool) -> Self {
+        Self { is_two_sided, ..self }
+    }
+
+    /// Whether its triangles have a front on both sides.
+    pub fn is_two_sided(&self) -> bool {
+        self.is_two_sided
     }
 
     /// The vertices, as they were given.
     pub fn vertices(&self) -> &[Vec3] {
-        &self.0.vertices
+        &self.data.vertices
     }
 
     /// The vertex indices of each triangle, as they were given.
     pub fn triangles(&self) -> &[[u32; 3]] {
-        &self.0.triangles
+        &self.data.triangles
     }
 
     /// The material index of each triangle, if they were given.
     pub fn materials(&self) -> Option<&[u16]> {
-        (!self.0.materials.is_empty()).then_some(&self.0.materials)
+        (!self.data.materials.is_empty()).then_some(&self.data.materials)
     }
 
     pub(in crate::d3) fn material_index(&self, triangle: u32) -> u32 {
-        self.0.materials.get(triangle as usize).map_or(0, |&material| material.into())
+        self.data.materials.get(triangle as usize).map_or(0, |&material| material.into())
     }
 
     pub(in crate::d3) fn scaled(&self, factors: Vec3) -> Result<Self, Error> {
         let vertices: Vec<_> = self.vertices().iter().map(|vertex| vertex.times(factors)).collect();
-        Self::new(&vertices, self.triangles(), self.materials())
+        Self::new(&vertices, self.triangles(), self.materials()).map(|mesh| mesh.two_sided(self.is_two_sided))
     }
 
     pub(in crate::d3) fn shared_memory(&self) -> (usize, usize) {
-        let Data { vertices, triangles, materials, tree, .. } = &*self.0;
+        let Data { vertices, triangles, materials, tree, .. } = &*self.data;
         let arrays = size_of_val(&**vertices) + size_of_val(&**triangles) + size_of_val(&**materials);
-        (Arc::as_ptr(&self.0).addr(), size_of::<Data>() + arrays + tree.memory_bytes())
+        (Arc::as_ptr(&self.data).addr(), size_of::<Data>() + arrays + tree.memory_bytes())
     }
 }
 
@@ -118,52 +133,58 @@ fn check(vertices: &[Vec3], triangles: &[[u32; 3]], materials: Option<&[u16]>) -
 impl Surface for Mesh {
     #[inline]
     fn bounds(&self) -> Aabb<D3> {
-        self.0.tree.bounds()
+        self.data.tree.bounds()
     }
 
     #[inline]
     fn visit(&self, start: Aabb<D3>, translation: Vec3, mut visit: impl FnMut(u32, Triangle) -> f32) {
-        let Data { vertices, triangles, tree, .. } = &*self.0;
+        let Data { vertices, triangles, tree, .. } = &*self.data;
         tree.visit(start, translation, |part| {
             let [a, b, c] = triangles[part as usize];
-            visit(part, Triangle([vertices[a as usize], vertices[b as usize], vertices[c as usize]]))
+            let triangle = Triangle([vertices[a as usize], vertices[b as usize], vertices[c as usize]]);
+            let share = visit(part, triangle);
+            if self.is_two_sided && share >= 0.0 { visit(part, triangle.reversed()) } else { share }
         });
     }
 }
 
 impl PartialEq for Mesh {
     fn eq(&self, other: &Self) -> bool {
-        let (a, b) = (&*self.0, &*other.0);
-        Arc::ptr_eq(&self.0, &other.0)
-            || (a.hash, &a.vertices, &a.triangles, &a.materials)
-                == (b.hash, &b.vertices, &b.triangles, &b.materials)
+        let (a, b) = (&*self.data, &*other.data);
+        self.is_two_sided == other.is_two_sided
+            && (Arc::ptr_eq(&self.data, &other.data)
+                || (a.hash, &a.vertices, &a.triangles, &a.materials)
+                    == (b.hash, &b.vertices, &b.triangles, &b.materials))
     }
 }
 
 impl StateHash for Mesh {
     fn hash_state(&self, hasher: &mut StateHasher) {
-        hasher.number(self.0.hash);
+        hasher.number(self.data.hash ^ u64::from(self.is_two_sided));
     }
 }
 
 impl Stored for Mesh {
     fn store(&self, out: &mut Columns) {
+        out.put("two_sided", &self.is_two_sided);
         if out.is_tracing() {
-            return out.put("hash", &self.0.hash);
+            return out.put("hash", &self.data.hash);
         }
-        out.write_shared(&self.0, |out| {
-            out.put("vertices", &self.0.vertices);
-            out.put("triangles", &self.0.triangles);
-            out.put("materials", &self.0.materials);
+        out.write_shared(&self.data, |out| {
+            out.put("vertices", &self.data.vertices);
+            out.put("triangles", &self.data.triangles);
+            out.put("materials", &self.data.materials);
         });
     }
 
     fn load(input: &mut Columns) -> Result<Self, Error> {
-        input.read_shared(|input| {
+        let is_two_sided = input.take("two_sided")?;
+        let mesh = input.read_shared(|input| {
             let (vertices, triangles): (Vec<_>, Vec<_>) = (input.take("vertices")?, input.take("triangles")?);
             let materials: Vec<u16> = input.take("materials")?;
             Self::new(&vertices, &triangles, (!materials.is_empty()).then_some(&materials))
-        })
+        })?;
+        Ok(mesh.two_sided(is_two_sided))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Triangle meshes, height fields and voxel grids: surfaces of one-sided triangles.
 
+#[cfg(feature = "d3")]
 pub(super) mod contact;
 mod height_field;
 mod mesh;
@@ -12,7 +13,7 @@ use rockslide_core::{Error, Vec3};
 
 pub use self::height_field::HeightField;
 pub use self::mesh::Mesh;
-pub(super) use self::surface::Surface;
+pub(super) use self::surface::{Backs, Surface};
 use self::triangle::Triangle;
 pub use self::voxels::{Block, Clump, Voxels};
 use super::Geometry;

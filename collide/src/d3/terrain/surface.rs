@@ -57,3 +57,16 @@ pub(in crate::d3) trait Surface {
         self.visit_triangles(&mut |corners| Triangle(corners).edges().into_iter().for_each(&mut *visit));
     }
 }
+
+/// The backs of a surface's triangles.
+pub(in crate::d3) struct Backs<'a, S>(pub &'a S);
+
+impl<S: Surface> Surface for Backs<'_, S> {
+    fn bounds(&self) -> Aabb<D3> {
+        self.0.bounds()
+    }
+
+    fn visit(&self, start: Aabb<D3>, translation: Vec3, mut visit: impl FnMut(u32, Triangle) -> f32) {
+        self.0.visit(start, translation, |part, triangle| visit(part, triangle.reversed()));
+    }
+}

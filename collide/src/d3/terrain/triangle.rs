@@ -25,6 +25,13 @@ impl Triangle {
         Aabb { min: a.lower(b).lower(c), max: a.upper(b).upper(c) }
     }
 
+    /// The same triangle, facing the other way.
+    #[inline(always)]
+    pub(super) fn reversed(self) -> Self {
+        let [a, b, c] = self.0;
+        Self([a, c, b])
+    }
+
     /// The normal, as long as twice the area.
     #[inline(always)]
     fn area_normal(self) -> Vec3 {

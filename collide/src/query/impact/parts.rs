@@ -12,6 +12,27 @@ use crate::{Convex, Geometry, Part};
 /// Parts whose fronts have a greater dot product than this are one surface.
 const SAME_WAY: f64 = 0.95;
 
+/// What is known of the parts that the mover starts in touch with, so that each part need not search for them
+/// again. It never changes an answer.
+struct Footing<D: Dim> {
+    /// The fronts of some of them. Each new one takes the place of the oldest.
+    fronts: [Fine<D>; 8],
+    /// Bounds on the fronts of all of them, once a search has seen all.
+    bounds: Option<Aabb<D>>,
+}
+
+impl<D: Dim> Footing<D> {
+    fn answer(&self, front: Fine<D>) -> Option<bool> {
+        let is_beyond = |bounds: Aabb<D>| {
+            let front = front.rounded();
+            let most = front.times(bounds.min).upper(front.times(bounds.max)).fold(|a, b| a + b);
+            !bounds.overlaps(bounds) || f64::from(most) < SAME_WAY - 1e-5
+        };
+        let is_touched = self.fronts.iter().any(|&touched| front.dot(touched) > SAME_WAY);
+        (is_touched || self.bounds.is_some_and(is_beyond)).then_some(is_touched)
+    }
+}
+
 impl<D: Dim> Search<'_, D> {
     /// The first stop at a part of a composite, for a mover that stays within `reach` of its middle's chord.
     pub(super) fn stop_at_parts(
@@ -26,8 +47,9 @@ impl<D: Dim> Search<'_, D> {
         let (from, to) = (path.start.apply(middle), path.end.apply(middle));
         let (mut best, mut limit) = (None::<(Moment<D>, u32)>, max_fraction);
         let bounds = Aabb::around(Vector::zero(), reach).moved_outward(from.rounded());
+        let mut footing = Footing { fronts: [Fine::ZERO; _], bounds: None };
         composite.visit_parts(bounds, (to - from).rounded(), &mut |part| {
-            if let Some(stop) = self.stop_at_part(composite, &part, centroid, limit)
+            if let Some(stop) = self.stop_at_part(composite, &part, centroid, limit, &mut footing)
                 && best.is_none_or(|(_, index)| (stop.time as f32, part.index) < (limit, index))
             {
                 (best, limit) = (Some((stop, part.index)), stop.time as f32);
@@ -44,6 +66,7 @@ impl<D: Dim> Search<'_, D> {
         part: &Part<'_, D>,
         centroid: Fine<D>,
         max_fraction: f32,
+        footing: &mut Footing<D>,
     ) -> Option<Moment<D>> {
         let (path, solid, front) = (&self.path, Solid::Convex(part.convex), Fine::new(part.front));
         let (surface, radius) = (solid.height(front), f64::from(part.convex.radius));
@@ -67,7 +90,7 @@ impl<D: Dim> Search<'_, D> {
             let crossing = || Frame::at(from + (to - from) * (above / (above + below)));
             below > 0.0 && solid.gap(&Convex::ball(0.0), &crossing(), front).distance <= self.stride(radius)
         };
-        let stop = if !((stop.is_some() || crosses()) && self.starts_on_surface(composite, front)) {
+        let stop = if !((stop.is_some() || crosses()) && self.starts_on_surface(composite, front, footing)) {
             stop
         } else if gets_no_deeper {
             None
@@ -81,18 +104,36 @@ impl<D: Dim> Search<'_, D> {
     }
 
     /// Whether the mover starts in touch with a part that faces about this way.
-    fn starts_on_surface(&self, composite: &impl Geometry<D>, front: Fine<D>) -> bool {
-        let (Path { mover, start, .. }, mut found) = (&self.path, false);
+    fn starts_on_surface(
+        &self,
+        composite: &impl Geometry<D>,
+        front: Fine<D>,
+        footing: &mut Footing<D>,
+    ) -> bool {
+        if let Some(answer) = footing.answer(front) {
+            return answer;
+        }
+        let (Path { mover, start, .. }, mut found, mut fronts) = (&self.path, false, Aabb::empty());
         composite.visit_parts(
             probe_bounds(mover, start).grown(self.slop as f32),
             Vector::zero(),
             &mut |part| {
-                found = found
-                    || front.dot(Fine::new(part.front)) > SAME_WAY
-                        && Solid::Convex(part.convex).gap(mover, start, front).distance <= self.slop;
+                let own = Fine::new(part.front);
+                let is_same_way = front.dot(own) > SAME_WAY;
+                if !found
+                    && (is_same_way || footing.bounds.is_none())
+                    && Solid::Convex(part.convex).gap(mover, start, own).distance <= self.slop
+                {
+                    (found, fronts) = (is_same_way, fronts.union(Aabb::point(part.front)));
+                    if found {
+                        footing.fronts.rotate_right(1);
+                        footing.fronts[0] = own;
+                    }
+                }
                 if found { -1.0 } else { 1.0 }
             },
         );
+        footing.bounds = footing.bounds.or((!found).then_some(fronts));
         found
     }
 }

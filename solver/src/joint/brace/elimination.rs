@@ -4,16 +4,15 @@
 //! has the column `k = W j` and the pivot `j . k + compliance`, and leaves `W - k kt / pivot`. No later row
 //! touches a leaf again, so only each body's own part of `W` is kept. Masses differ so much that it is all `f64`.
 
-use crate::joint::Wrench;
-use crate::joint::pair::Side;
-use crate::{Solve, Twist};
+use crate::joint::pair::JointBody;
+use crate::{Solve, Twist, Wrench};
 
-const MOST_FREEDOMS: usize = 6;
+const MAX_FREEDOMS: usize = 6;
 
 /// One number for each freedom of a body.
-type Single = [f64; MOST_FREEDOMS];
+type Single = [f64; MAX_FREEDOMS];
 /// Those of body a, directly followed by those of body b.
-type Double = [f64; 2 * MOST_FREEDOMS];
+type Double = [f64; 2 * MAX_FREEDOMS];
 
 const fn freedoms<D: Solve>() -> usize {
     D::AXES + D::SPIN_AXES
@@ -29,8 +28,8 @@ fn widened_twist<D: Solve>(Twist { linear, angular, .. }: Twist<D>) -> Single {
 
 fn joined<D: Solve>([a, b]: [Single; 2]) -> Double {
     let mut both = Double::default();
-    both[..MOST_FREEDOMS].copy_from_slice(&a);
-    both[freedoms::<D>()..][..MOST_FREEDOMS].copy_from_slice(&b);
+    both[..MAX_FREEDOMS].copy_from_slice(&a);
+    both[freedoms::<D>()..][..MAX_FREEDOMS].copy_from_slice(&b);
     both
 }
 
@@ -46,7 +45,7 @@ fn add_scaled<D: Solve>(sum: &mut Double, term: &Double, factor: f64) {
 struct Body {
     /// Whether a row of this solve has touched it. Until then `response` and `velocity` mean nothing.
     is_reached: bool,
-    response: [Single; MOST_FREEDOMS],
+    response: [Single; MAX_FREEDOMS],
     velocity: Single,
     /// What this solve adds to the body.
     impulse: Single,
@@ -73,32 +72,32 @@ pub(super) struct Elimination {
 pub(super) struct Front<'a, D> {
     elimination: &'a mut Elimination,
     bodies: [usize; 2],
-    response: [Double; 2 * MOST_FREEDOMS],
+    response: [Double; 2 * MAX_FREEDOMS],
     velocity: Double,
     dimension: std::marker::PhantomData<D>,
 }
 
 impl Elimination {
-    /// Starts a step. Body zero stands for all that is unmovable.
+    /// Starts a step. Body zero stands for all that is immovable.
     pub fn reset(&mut self, bodies: usize) {
         self.bodies.clear();
         self.bodies.resize(bodies, Body::default());
     }
 
-    /// Starts a solve.
-    pub fn begin(&mut self) {
+    /// Starts a solve among these bodies.
+    pub fn begin(&mut self, bodies: impl Iterator<Item = usize>) {
         self.rows.clear();
-        self.bodies.iter_mut().for_each(|body| body.is_reached = false);
+        bodies.for_each(|body| self.bodies[body].is_reached = false);
     }
 
-    /// Starts on the next joint. If a row is to act on both bodies, one must be unmovable or in no later joint.
+    /// Starts on the next joint. If a row is to act on both bodies, one must be immovable or in no later joint.
     pub fn between<D: Solve>(
         &mut self,
         bodies: [usize; 2],
-        sides: &[Side<D, f32>; 2],
+        sides: &[JointBody<D, f32>; 2],
         velocities: &[Twist<D>; 2],
     ) -> Front<'_, D> {
-        let (count, mut response) = (freedoms::<D>(), [Double::default(); 2 * MOST_FREEDOMS]);
+        let (count, mut response) = (freedoms::<D>(), [Double::default(); 2 * MAX_FREEDOMS]);
         self.bodies[0] = Body::default();
         let velocity = joined::<D>([0, 1].map(|side| {
             let body = &mut self.bodies[bodies[side]];
@@ -107,7 +106,7 @@ impl Elimination {
                 body.impulse = std::mem::take(&mut body.damping).map(|impulse| -impulse);
                 for axis in 0..count {
                     let unit = Wrench::from_axes(|other| f32::from(u8::from(other == axis)));
-                    body.response[axis] = widened_twist(sides[side].yielding(&unit));
+                    body.response[axis] = widened_twist(sides[side].velocity_change(&unit));
                     (0..count).for_each(|other| {
                         body.velocity[other] += body.response[axis][other] * body.impulse[axis]
                     });
@@ -126,7 +125,10 @@ impl Elimination {
     pub fn substitute_back<D: Solve>(&mut self) {
         let count = freedoms::<D>();
         // The velocities have served, so they hold the later rows' impulses.
-        self.bodies.iter_mut().for_each(|body| body.velocity = Single::default());
+        self.rows
+            .iter()
+            .flat_map(|row| row.bodies)
+            .for_each(|body| self.bodies[body].velocity = Single::default());
         for row in self.rows.iter_mut().rev() {
             self.bodies[0] = Body::default();
             row.change -=

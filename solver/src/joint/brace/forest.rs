@@ -1,13 +1,13 @@
 //! Which assemblies need bracing, and an order that eliminates a spanning tree of each from its leaves.
 
-use rockslide_core::Lanes;
+use rockslide_core::{Lanes, ShellSort};
 
 use super::Seat;
 
 /// A body is heavy beside another from this ratio of masses on.
 const HEAVY_RATIO: f32 = 8.0;
 /// A larger assembly is left to the sweeps, which cost far less per joint.
-const MOST_BODIES: u32 = 256;
+const MAX_BODIES: u32 = 256;
 
 /// Compares two inverse masses.
 #[inline(always)]
@@ -64,13 +64,13 @@ pub(super) struct Forest {
 }
 
 impl Forest {
-    /// Keeps the joints to brace, in the order of elimination, and numbers their bodies anew.
+    /// Keeps the joints to brace, assembly after assembly in the order of elimination, and numbers their bodies anew.
     /// Returns one more than the greatest number.
     pub fn keep_strained(&mut self, seats: &mut Vec<Seat>) -> usize {
         self.assemble(seats);
         self.keep_assemblies(seats, |_, seat| seat.is_uneven);
         // Slots, unlike places in the schedule, are the same for any number of threads.
-        seats.sort_unstable_by_key(|seat| seat.slot);
+        seats.shell_sort_by_key(|seat| seat.slot);
         self.assemble(seats);
         self.peel(seats);
         self.hand_masses_down();
@@ -85,6 +85,10 @@ impl Forest {
             let (leaf, _, seat) = self.peeled[index];
             seats.extend(self.is_kept(leaf).then_some(seat));
         }
+        for (place, seat) in seats.iter_mut().enumerate() {
+            (seat.assembly, seat.place) = (self.leader(seat.bodies[0].max(seat.bodies[1])), place);
+        }
+        seats.shell_sort_by_key(|seat| (seat.assembly, seat.place));
         let mut count = 1;
         for body in seats.iter_mut().flat_map(|seat| &mut seat.bodies).filter(|body| **body != 0) {
             let number = &mut self.nodes[*body].number;
@@ -111,7 +115,7 @@ impl Forest {
             .extend((0..=seats.iter().flat_map(|seat| seat.bodies).max().unwrap_or(0)).map(Node::alone));
         for seat in seats.iter_mut().filter(|seat| !seat.bodies.contains(&0)) {
             let mut leaders = seat.bodies.map(|body| self.leader(body));
-            leaders.sort_unstable_by_key(|&leader| self.nodes[leader].size);
+            leaders.shell_sort_by_key(|&leader| self.nodes[leader].size);
             let [small, large] = leaders;
             seat.closes_loop = small == large;
             if small != large {
@@ -123,7 +127,7 @@ impl Forest {
 
     fn is_kept(&mut self, body: usize) -> bool {
         let leader = self.leader(body);
-        self.nodes[leader].is_wanted && self.nodes[leader].size <= MOST_BODIES
+        self.nodes[leader].is_wanted && self.nodes[leader].size <= MAX_BODIES
     }
 
     /// Keeps the small assemblies that have a joint which passes a test.

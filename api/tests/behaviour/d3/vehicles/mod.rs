@@ -4,6 +4,7 @@ mod drivetrain;
 mod driving;
 mod ground;
 mod life;
+mod parked;
 
 use super::shared::{DT, assert_near, run};
 use super::*;

@@ -1,5 +1,6 @@
 //! Making, changing and removing characters.
 
+use super::super::stage::unit_box;
 use super::*;
 
 #[test]
@@ -51,6 +52,30 @@ fn character_falls_when_its_ground_is_removed() {
     game.fall_speed = 0.0;
     game.walk(0.0, 1.0);
     game.assert_at(0.0, STANDING - 5.0, 0.1);
+}
+
+#[test]
+fn idle_character_leaves_ground_that_is_edited_away_and_keeps_ground_that_still_holds() {
+    type Change = fn(&mut World, ShapeId) -> Result<(), Error>;
+    let changes: [(Change, bool); 6] = [
+        (|world, shape| world.shape_mut(shape)?.set_geometry(ball(0.01)), false),
+        (|world, shape| world.shape_mut(shape)?.set_mask(0), false),
+        (|world, shape| world.shape_mut(shape)?.set_sensor(true), false),
+        (|world, _| world.set_layers_collide(0, 3, false), false),
+        (|world, _| world.set_layers_collide(1, 3, false), true),
+        (|world, shape| world.shape_mut(shape)?.set_friction(0.1), true),
+    ];
+    for (change, holds) in changes {
+        let mut game = Game::among([BodyDef::kinematic().at(xy(0.0, -0.5)).shape(unit_box().layer(3))]);
+        game.walk_grounded(0.0, 0.1);
+        run(&mut game.world, 1.0);
+        let (body, shape) = (game.body(0).id(), game.body(0).shapes().next().unwrap());
+        change(&mut game.world, shape).unwrap();
+        assert_eq!(game.hero().is_grounded(), holds);
+        game.world.body_mut(body).unwrap().set_velocity(xy(1.0, 0.0)).unwrap();
+        run(&mut game.world, 1.0);
+        game.assert_at(if holds { 1.0 } else { 0.0 }, STANDING, 0.01);
+    }
 }
 
 #[test]

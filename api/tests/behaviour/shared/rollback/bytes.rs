@@ -49,7 +49,7 @@ fn empty_snapshots_and_empty_worlds_have_bytes() {
 fn the_format_is_as_documented() {
     let bytes = bytes_at(50);
     let file = File::read(&bytes);
-    assert!(bytes.starts_with(b"RKSLSNAP\x01\0\0\0") && file.write() == bytes);
+    assert!(bytes.starts_with(b"RKSLSNAP\x02\0\0\0") && file.write() == bytes);
     assert_eq!(
         file.sections.iter().map(|section| &section.tag).collect::<Vec<_>>(),
         [b"MODL", b"CACH", b"END."]
@@ -156,7 +156,7 @@ fn damaged_bytes_are_refused_with_the_reason() {
     }
     says(b"GIF89a, and so on and so on", "not a Rockslide snapshot");
     says(&[&bytes[..], &[0]].concat(), "oversized");
-    says(&changed(&bytes, |file| file.set_header(VERSION_AT, 2)), "newer format");
+    says(&changed(&bytes, |file| file.set_header(VERSION_AT, 3)), "newer format");
     says(&changed(&bytes, |file| file.header[DIMENSION_AT] ^= 1), "wrong dimension");
     says(&changed(&bytes, |file| file.column("bodies.info.#")[0] = u32::MAX), "oversized");
     says(&changed(&bytes, |file| file.column("bodies.info.reach").push(0)), "oversized");

@@ -272,3 +272,23 @@ fn extreme_settings_leave_every_particle_finite() {
         }
     }
 }
+
+#[test]
+fn pins_that_come_and_go_in_any_order_hold_just_their_particles() {
+    let (mut world, mut random, mut pinned) = (World::new(), super::super::stage::Seeded(6), [false; 200]);
+    let rope = world.add_soft_body(SoftBodyDef::rope(xy(0.0, 0.0), xy(20.0, 0.0), 200).unwrap()).unwrap();
+    for _ in 0..3 {
+        for _ in 0..300 {
+            let (particle, mut soft) =
+                (random.between(0.0, 200.0) as u32, world.soft_body_mut(rope).unwrap());
+            pinned[particle as usize] ^= true;
+            if pinned[particle as usize] { soft.pin(particle) } else { soft.release(particle) }.unwrap();
+            assert_eq!(soft.holds().count(), pinned.iter().filter(|&&pinned| pinned).count());
+        }
+        world.audit().unwrap();
+        let before = world.soft_body(rope).unwrap().positions().to_vec();
+        world.step(DT).unwrap();
+        let after = world.soft_body(rope).unwrap().positions();
+        assert!((0..200).all(|particle| pinned[particle] == (after[particle] == before[particle])));
+    }
+}

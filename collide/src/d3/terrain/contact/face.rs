@@ -7,7 +7,7 @@ use crate::Margins;
 use crate::d3::terrain::triangle::ROUNDING;
 
 /// Lengths under this many slops are noise.
-const NOISE: f32 = 0.02;
+pub(super) const NOISE: f32 = 0.02;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tolerance {

@@ -7,7 +7,9 @@ use super::face::{Face, Tolerance};
 use super::shape::{Corner, Shape};
 
 /// A triangle that is steeper than this cosine has no well-defined height under a corner.
-const LEAST_UPWARD: f32 = 0.05;
+const MIN_UPWARD: f32 = 0.05;
+/// The most points of a manifold.
+const MANIFOLD_POINTS: usize = 4;
 /// The first id of points where a triangle's edge crosses the outline.
 const CROSSING_IDS: u8 = 128;
 /// The first id of triangles' corners.
@@ -17,6 +19,8 @@ const VERTEX_IDS: u8 = 192;
 #[derive(Debug, Default)]
 pub(super) struct Footprint {
     pub corners: Vec<Corner>,
+    /// Corners beside it that are about to touch, as many as its own leave room for in a manifold.
+    pub low_corners: Vec<Corner>,
     up: Vec3,
     /// The outward normal, if it is a face.
     normal: Option<Vec3>,
@@ -27,10 +31,14 @@ pub(super) struct Footprint {
 }
 
 impl Footprint {
+    /// Corners that are higher than `ceiling` are out of reach.
     #[inline(always)]
-    pub fn place(&mut self, shape: &impl Shape, up: Vec3) {
+    pub fn place(&mut self, shape: &impl Shape, up: Vec3, ceiling: f32) {
         self.corners.clear();
+        self.low_corners.clear();
         (self.up, self.normal) = (up, shape.footprint(up, &mut self.corners));
+        let in_reach = self.corners.iter().filter(|corner| up.dot(corner.0) <= ceiling).count();
+        shape.low_corners(up, ceiling, MANIFOLD_POINTS.saturating_sub(in_reach), &mut self.low_corners);
     }
 
     /// The contact of a corner with the triangle, if that is under it.
@@ -42,7 +50,7 @@ impl Footprint {
         tolerance: &Tolerance,
     ) -> Option<ManifoldPoint<D3>> {
         let upward = face.front.dot(self.up);
-        if upward < LEAST_UPWARD {
+        if upward < MIN_UPWARD {
             return None;
         }
         let separation = face.height(corner) / upward;
@@ -63,7 +71,7 @@ impl Footprint {
                 wall(up.cross(to - from).direction_or(Vec3::zero()), from);
             }
             self.gradient = -normal * (-normal.dot(up)).inverse_or_zero();
-            return -normal.dot(up) >= LEAST_UPWARD;
+            return -normal.dot(up) >= MIN_UPWARD;
         }
         let (from, to) = (corners[0].0, corners[1].0);
         let rise = (to - from).dot(up);
@@ -74,7 +82,7 @@ impl Footprint {
         wall(up.cross(along), from);
         wall(along.cross(up), from);
         self.gradient = up - run * (rise * run.length_squared().inverse_or_zero());
-        run.length() > (LEAST_UPWARD * rise.abs()).at_least(tolerance.slop)
+        run.length() > (MIN_UPWARD * rise.abs()).at_least(tolerance.slop)
     }
 
     /// Visits the ends of the stretch of each of a triangle's edges that is under the footprint.

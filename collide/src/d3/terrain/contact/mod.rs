@@ -10,6 +10,7 @@
 mod exposure;
 mod face;
 mod footprint;
+mod ledges;
 mod patches;
 mod round;
 mod shape;
@@ -27,7 +28,9 @@ use self::supports::Supports;
 use super::voxels::Slabs;
 use super::{Surface, Triangle, Vec3};
 use crate::d3::Geometry;
+use crate::d3::pairs::ledge_floor;
 use crate::d3::polytope::CuboidHull;
+use crate::d3::reduce::skew;
 use crate::{Core, Geometry as _, Margins};
 
 /// The reusable buffers of one worker.
@@ -51,12 +54,18 @@ pub(in crate::d3) fn collide(
     manifolds.clear();
     let (origin, rotation) = (pose.position, pose.rotation);
     let bounds = convex.bounds(rotation).grown(margins.speculative);
+    let center = || convex.as_hull().map_or(Vec3::zero(), |hull| rotation.matrix().apply(hull.mass.center));
     let clearance = match composite {
-        Geometry::Mesh(mesh) => find_faces(mesh, bounds, origin, &mut scratch.faces),
+        Geometry::Mesh(mesh) => {
+            let clearance = find_faces(mesh, bounds, origin, &mut scratch.faces);
+            if mesh.is_two_sided() {
+                keep_near_sides(&mut scratch.faces, center(), margins);
+            }
+            clearance
+        }
         Geometry::HeightField(field) => find_faces(field, bounds, origin, &mut scratch.faces),
         Geometry::Voxels(voxels) => {
-            let center =
-                convex.as_hull().map_or(Vec3::zero(), |hull| rotation.matrix().apply(hull.mass.center));
+            let center = center();
             if let Some(manifold) = voxels.unearth(origin + center, bounds.moved_outward(-center)) {
                 manifolds.push(manifold);
                 return 0.0;
@@ -69,7 +78,10 @@ pub(in crate::d3) fn collide(
         return margins.speculative + clearance;
     }
     let tolerance = Tolerance::new(margins, &scratch.faces, origin);
-    let mut job = Job { tolerance, bounds, origin, material_of, manifolds, scratch };
+    let ledge_floor = ledge_floor([convex.extent().inner_radius; 2], margins);
+    let interior =
+        composite.voxels().map_or(Aabb::empty(), |voxels| voxels.bounds().grown(-margins.speculative));
+    let mut job = Job { tolerance, ledge_floor, interior, bounds, origin, material_of, manifolds, scratch };
     match *convex {
         Geometry::Sphere { radius } => job.run(&Round { arm: Vec3::zero(), radius }),
         Geometry::Capsule { half_length, radius } => {
@@ -109,9 +121,24 @@ fn find_faces(surface: &impl Surface, bounds: Aabb<D3>, origin: Vec3, faces: &mu
     clearance.at_least(0.0)
 }
 
+/// Of each triangle's front and the back that follows it, keeps the one that is turned to a point.
+fn keep_near_sides(faces: &mut Vec<Face>, point: Vec3, margins: Margins) {
+    // In the plane itself, neighbours must agree on a side whichever way they are wound.
+    let point = point + skew() * (face::NOISE * margins.slop);
+    let count = faces.len() / 2;
+    for index in 0..count {
+        faces[index] = faces[2 * index + usize::from(faces[2 * index].height(point) < 0.0)];
+    }
+    faces.truncate(count);
+}
+
 /// What is the same for every kind of shape.
 struct Job<'a> {
     tolerance: Tolerance,
+    /// The least height over a triangle at which the shape is still on top of it.
+    ledge_floor: f32,
+    /// Where edges are real ones, and no ledges: a voxel grid meets its neighbours only at its bounds.
+    interior: Aabb<D3>,
     bounds: Aabb<D3>,
     origin: Vec3,
     material_of: &'a dyn Fn(u32) -> u32,
@@ -123,6 +150,10 @@ impl Job<'_> {
     fn run(&mut self, shape: &impl Shape) {
         let Scratch { faces, supports, patches } = self.scratch;
         supports.find(shape, faces, self.bounds, &self.tolerance);
+        supports.chosen.retain_mut(|support| {
+            self.interior.contains(Aabb::point(support.foot() + self.origin))
+                || ledges::aim(support, shape, faces, self.ledge_floor, &self.tolerance)
+        });
         if !supports.chosen.is_empty() {
             patches.gather(shape, faces, supports, self.material_of, &self.tolerance);
             patches.reduce(self.origin, self.tolerance.slop, self.manifolds);

@@ -1,7 +1,7 @@
 //! Turning supports into manifolds.
 
 use rockslide_core::tuning::MAX_MANIFOLDS;
-use rockslide_core::{D3, Manifold, ManifoldPoint, Vector};
+use rockslide_core::{D3, Manifold, ManifoldPoint, ShellSort, Vector};
 
 use super::Vec3;
 use super::face::{Face, Tolerance};
@@ -13,9 +13,9 @@ use crate::d3::reduce::reduce;
 /// Supports whose normals differ by less than this, in radians, share a manifold.
 const SAME_NORMAL: f32 = 0.005;
 /// A triangle adds points to a support that covers it unless its front has less than this cosine with the normal.
-const LEAST_COVERED: f32 = -0.1;
+const MIN_COVERED: f32 = -0.1;
 /// The same for a support that does not cover it.
-const LEAST_UNCOVERED: f32 = 0.9;
+const MIN_UNCOVERED: f32 = 0.9;
 /// A new point is compared with this many of the first, which are the corners and supports, for a duplicate.
 const DUPLICATE_SEARCH: usize = 32;
 /// A point within this many slops of the plane of a manifold adds nothing to it.
@@ -110,8 +110,8 @@ impl Patches {
         }
         assign(faces, &supports.chosen);
         for (index, support) in (0..).zip(&supports.chosen) {
-            self.footprint.place(shape, support.normal);
             let own = &faces[support.face as usize];
+            self.footprint.place(shape, support.normal, own.top(support.normal) + tolerance.speculative);
             let members = faces.iter().filter(|face| face.support == Some(index));
             self.spread(support, own, members, material_of, tolerance);
         }
@@ -138,7 +138,7 @@ impl Patches {
         let (level, material) = (own.top(up), material_of(own.part));
         // If every corner in reach stands on the support's plane, the seams between them add nothing.
         let mut is_plain = up == own.front;
-        for &corner in &footprint.corners {
+        for &corner in footprint.corners.iter().chain(&footprint.low_corners) {
             let height = up.dot(corner.0) - level;
             if height > tolerance.speculative || corner.1 == support.id {
                 continue;
@@ -159,7 +159,7 @@ impl Patches {
     #[inline]
     pub fn reduce(&mut self, origin: Vec3, slop: f32, manifolds: &mut Vec<Manifold<D3>>) {
         let Files { patches, points } = &mut self.files;
-        patches.sort_unstable_by(|a, b| a.separation.total_cmp(&b.separation).then(a.key.cmp(&b.key)));
+        patches.shell_sort_by(|a, b| a.separation.total_cmp(&b.separation).then(a.key.cmp(&b.key)));
         for patch in patches.iter().take(MAX_MANIFOLDS) {
             self.points.clear();
             self.points.extend(points.iter().filter(|(key, _)| *key == patch.key).map(|&(_, point)| point));
@@ -216,10 +216,10 @@ fn stands_proud(point: &ManifoldPoint<D3>, manifold: &Manifold<D3>, slop: f32) -
 #[inline(always)]
 fn assign(faces: &mut [Face], supports: &[Support]) {
     for face in faces.iter_mut() {
-        let mut best = LEAST_COVERED;
+        let mut best = MIN_COVERED;
         for (index, support) in (0..).zip(supports) {
             let cosine = face.front.dot(support.normal);
-            if cosine > best && (cosine > LEAST_UNCOVERED || support.covers(face)) {
+            if cosine > best && (cosine > MIN_UNCOVERED || support.covers(face)) {
                 (best, face.support) = (cosine, Some(index));
             }
         }

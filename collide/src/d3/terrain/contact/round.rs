@@ -31,6 +31,11 @@ impl Shape for Round {
     }
 
     #[inline(always)]
+    fn rolling_radius(&self, _: Vec3) -> f32 {
+        self.radius
+    }
+
+    #[inline(always)]
     fn lowest(&self, up: Vec3) -> Corner {
         let upper_is_lowest = self.arm.dot(up) < 0.0;
         let sign = if upper_is_lowest { 1.0 } else { -1.0 };

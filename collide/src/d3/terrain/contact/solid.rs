@@ -21,6 +21,9 @@ pub(super) trait Form {
     fn lowest(&self, up: Vec3) -> Corner;
     /// [`Shape::footprint`], in the shape's own frame.
     fn footprint(&self, up: Vec3, corners: &mut Vec<Corner>) -> Option<Vec3>;
+    /// [`Shape::low_corners`], in the shape's own frame.
+    #[inline(always)]
+    fn low_corners(&self, _up: Vec3, _ceiling: f32, _most: usize, _corners: &mut Vec<Corner>) {}
 }
 
 /// A sharp-edged shape, turned to the surface's axes.
@@ -87,6 +90,14 @@ impl<F: Form> Shape for Solid<'_, F> {
     }
 
     #[inline(always)]
+    fn rolling_radius(&self, up: Vec3) -> f32 {
+        match self.convex.core {
+            Core::Cylinder { radius, .. } if self.axes.y.dot(up).abs() < FRAC_1_SQRT_2 => radius,
+            _ => 0.0,
+        }
+    }
+
+    #[inline(always)]
     fn lowest(&self, up: Vec3) -> Corner {
         let (point, id) = self.form.lowest(self.axes.apply_transposed(up));
         (self.axes.apply(point), id)
@@ -96,6 +107,12 @@ impl<F: Form> Shape for Solid<'_, F> {
         let normal = self.form.footprint(self.axes.apply_transposed(up), corners);
         corners.iter_mut().for_each(|(point, _)| *point = self.axes.apply(*point));
         normal.map(|normal| self.axes.apply(normal))
+    }
+
+    #[inline]
+    fn low_corners(&self, up: Vec3, ceiling: f32, most: usize, corners: &mut Vec<Corner>) {
+        self.form.low_corners(self.axes.apply_transposed(up), ceiling, most, corners);
+        corners.iter_mut().for_each(|(point, _)| *point = self.axes.apply(*point));
     }
 
     fn approach(&self, face: &Face, tolerance: &Tolerance) -> Option<Approach> {
@@ -128,10 +145,25 @@ impl Form for Polytope<'_> {
     }
 
     fn footprint(&self, up: Vec3, corners: &mut Vec<Corner>) -> Option<Vec3> {
-        let (_, face) = self.facing(self.topology.vertex_faces.get(self.lowest(up).1.into()), -up);
+        let face = underside(self, up);
         corners.extend(self.face(face).iter().map(|&vertex| (self.vertices[usize::from(vertex)], vertex)));
         Some(self.planes[face].normal)
     }
+
+    #[inline]
+    fn low_corners(&self, up: Vec3, ceiling: f32, most: usize, corners: &mut Vec<Corner>) {
+        if most > 0 && self.topology.low_corners.iter().any(|&set| set != 0) {
+            let near = Polytope::low_corners(self, underside(self, up), up)
+                .take_while(|&(height, _)| height <= ceiling);
+            corners.extend(near.take(most).map(|(_, vertex)| (self.vertices[vertex], vertex as u8)));
+        }
+    }
+}
+
+/// The face that holds the lowest corner and is most nearly level.
+#[inline(always)]
+fn underside(polytope: &Polytope<'_>, up: Vec3) -> usize {
+    polytope.facing(polytope.topology.vertex_faces.get(polytope.lowest(up).1.into()), -up).1
 }
 
 struct Farthest<'a> {

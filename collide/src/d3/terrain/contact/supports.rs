@@ -1,16 +1,17 @@
 //! Finding the planes along which a surface may push a shape.
 
-use rockslide_core::{Aabb, D3, Vector};
+use rockslide_core::tuning::MAX_MANIFOLDS;
+use rockslide_core::{Aabb, D3, ShellSort, Vector};
 
-use super::exposure::is_exposed;
+use super::exposure::Neighbours;
 use super::face::{Face, Tolerance};
 use super::shape::{Approach, Corner, Shape};
 use super::{Triangle, Vec3};
 
 /// A triangle pushes a shape whose centre is behind it only along a normal with this much of its front in it.
-const LEAST_FRONT: f32 = 0.02;
+const MIN_FRONT: f32 = 0.02;
 /// Any other shape may catch on a border from a little behind, down to this cosine with the front.
-const MOST_BACK: f32 = -0.7;
+const MAX_BACK: f32 = -0.7;
 /// A shape whose centre is behind the surface is pushed out to the front while this share of what lies ahead
 /// of its centre still shows.
 const SHOWING: f32 = 0.5;
@@ -19,6 +20,9 @@ const SHOWING: f32 = 0.5;
 const LIFTS: [f32; 4] = [0.05, 0.2, 0.6, 1.8];
 /// The id of a point that no corner of the shape makes. Corners have lower ones.
 const EDGE_ID: u8 = 64;
+/// Each triangle is compared with each support, and a shape that fits a bowl has a support on every triangle.
+/// So no more than this many are kept, which is still many times what the manifolds can hold.
+const MAX_SUPPORTS: usize = 16 * MAX_MANIFOLDS;
 
 /// A plane that rests on a triangle, and the point where the shape meets it.
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +40,7 @@ pub(super) struct Support {
 
 impl Support {
     #[inline(always)]
-    fn new(approach: Approach, id: u8, index: usize, face: &Face, tolerance: &Tolerance) -> Self {
+    pub fn new(approach: Approach, id: u8, index: usize, face: &Face, tolerance: &Tolerance) -> Self {
         let Approach { normal, separation, point } = approach;
         let ceiling = face.top(normal) + tolerance.along(normal);
         Self {
@@ -63,7 +67,7 @@ impl Support {
         approach: Approach,
         index: usize,
         shape: &S,
-        faces: &[Face],
+        (faces, neighbours): (&[Face], &mut Neighbours),
         bounds: Aabb<D3>,
         tolerance: &Tolerance,
     ) -> Option<Self> {
@@ -72,11 +76,17 @@ impl Support {
             face.faces_shape
                 && face.height(shape.lowest(face.front).0) >= approach.separation - tolerance.slop
         } else {
-            approach.normal.dot(face.front) > if face.faces_shape { MOST_BACK } else { LEAST_FRONT }
+            approach.normal.dot(face.front) > if face.faces_shape { MAX_BACK } else { MIN_FRONT }
                 && bounds.grown(tolerance.reach).contains(Aabb::point(approach.point))
-                && is_exposed(face, approach, faces, S::SHARP, tolerance)
+                && neighbours.is_exposed(face, approach, faces, S::SHARP, tolerance)
         };
         sound.then(|| Self::new(approach, EDGE_ID, index, face, tolerance))
+    }
+
+    /// Its point on the surface.
+    #[inline(always)]
+    pub fn foot(&self) -> Vec3 {
+        self.point - self.normal * (0.5 * self.separation)
     }
 
     /// Whether the triangle is wholly beneath the plane, so that a shape that clears the plane clears it too.
@@ -93,7 +103,10 @@ pub(super) struct Supports {
     /// Sound supports that a chosen one covers.
     pub spare: Vec<Support>,
     offers: Vec<Support>,
+    /// The first offers that are shallow enough to settle the triangles that they cover.
+    sure: Vec<Support>,
     approaches: Vec<(usize, Approach)>,
+    neighbours: Neighbours,
 }
 
 impl Supports {
@@ -155,7 +168,7 @@ impl Supports {
         if self.offers.is_empty() {
             return;
         }
-        self.offers.sort_unstable_by(|a, b| b.separation.total_cmp(&a.separation).then(a.face.cmp(&b.face)));
+        self.offers.shell_sort_by(|a, b| b.separation.total_cmp(&a.separation).then(a.face.cmp(&b.face)));
         for offer in self.offers.drain(..) {
             let face = &faces[offer.face as usize];
             let replaces = |old: &Support| may_replace && offer.covers(&faces[old.face as usize]);
@@ -166,6 +179,10 @@ impl Supports {
             } else {
                 if !self.chosen.is_empty() {
                     self.spare.extend(self.chosen.extract_if(.., |old| replaces(old)));
+                }
+                if self.chosen.len() == MAX_SUPPORTS {
+                    // The shallowest hide false ways out, and the deepest become the manifolds.
+                    self.spare.push(self.chosen.remove(MAX_SUPPORTS / 2));
                 }
                 self.chosen.push(offer);
             }
@@ -185,16 +202,21 @@ impl Supports {
         tolerance: &Tolerance,
     ) -> bool {
         self.approaches.clear();
+        self.sure.clear();
+        self.neighbours.reset();
         for index in 0..faces.len() {
             let face = &faces[index];
-            // Under a deep offer, a triangle may still know a shorter way out.
-            let is_covered =
-                |offer: &Support| offer.separation >= -shape.sure_depth(tolerance) && offer.covers(face);
-            if face.settled || self.offers.iter().any(is_covered) {
+            if face.settled || self.sure.iter().any(|offer| offer.covers(face)) {
                 continue;
             }
             if let Some(approach) = shape.approach(face, tolerance) {
-                self.offers.extend(Support::of_approach(approach, index, shape, faces, bounds, tolerance));
+                let surface = (&*faces, &mut self.neighbours);
+                let offer = Support::of_approach(approach, index, shape, surface, bounds, tolerance);
+                // Under a deep offer, a triangle may still know a shorter way out.
+                if approach.separation >= -shape.sure_depth(tolerance) && self.sure.len() < MAX_SUPPORTS {
+                    self.sure.extend(offer);
+                }
+                self.offers.extend(offer);
                 self.approaches.push((index, approach));
                 faces[index].distance = Some(approach.separation);
             }
@@ -224,7 +246,8 @@ impl Supports {
             if let Some(Approach { normal, separation, point }) = shape.approach(&lowered, tolerance) {
                 let approach =
                     Approach { normal, separation: separation - normal.dot(lift), point: point + lift };
-                self.offers.extend(Support::of_approach(approach, index, shape, faces, bounds, tolerance));
+                let surface = (faces, &mut self.neighbours);
+                self.offers.extend(Support::of_approach(approach, index, shape, surface, bounds, tolerance));
             }
         }
     }

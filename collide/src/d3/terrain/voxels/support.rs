@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::Range;
 use std::sync::Arc;
 
-use rockslide_core::stored;
+use rockslide_core::ShellSort;
 
 use super::cells::{Block, Cell, FACES, Mask, SIDE, stepped};
 use super::tree::Node;
@@ -25,8 +25,6 @@ pub struct Clump {
     /// The same cells in as few blocks as a greedy search finds, whatever their values.
     pub blocks: Vec<Block>,
 }
-
-stored!([] struct Clump { runs, blocks });
 
 impl Clump {
     /// The least block that holds it.
@@ -45,7 +43,7 @@ impl Clump {
             let section = |block: &Block| {
                 [1, 2].map(|turn| (axis + turn) % 3).map(|other| (block.start[other], block.end[other]))
             };
-            self.blocks.sort_unstable_by_key(|block| (section(block), block.start[axis]));
+            self.blocks.shell_sort_by_key(|block| (section(block), block.start[axis]));
             self.blocks.dedup_by(|next, kept| {
                 let continues = section(next) == section(kept) && next.start[axis] == kept.end[axis];
                 if continues {

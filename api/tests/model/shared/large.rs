@@ -1,0 +1,131 @@
+//! Random worlds above every size at which the engine cuts up, sorts or shares out its work.
+
+use super::calls::{CHARACTERS, SOFT_BODIES, SPAWNS, SYSTEMS};
+use super::*;
+
+/// The places, along x, at which things are made and edited.
+const SITES: usize = 160;
+const SPACING: f64 = 9.0;
+const FRAMES: usize = 36;
+
+fn xy(x: f32, y: f32) -> Vector {
+    Vector::X * x + Vector::Y * y
+}
+
+fn dice_at(site: usize, chooser: &mut Dice, wildness: f32) -> Dice {
+    chooser.below(1);
+    Dice { center: Position::X * SPACING * site as f64, ..Dice::new(chooser.state, wildness) }
+}
+
+/// Links of any mass and size, with limits and motors here and there. It hangs from the floor, or falls onto it.
+fn add_chain(world: &mut World, dice: &mut Dice, floor: BodyId) -> Result<(), Error> {
+    let (mut last, velocity) = (dice.chance(0.5).then_some(floor), dice.vector(25.0));
+    let (length, has_limits) = (dice.number(0.2, 0.7), dice.chance(0.5));
+    for link in 0..3 + dice.below(8) {
+        let at = dice.center + (Vector::X * length * link as f32 + Vector::Y * 3.0).into_position();
+        let shape =
+            ShapeDef::new(cuboid(Vector::splat(0.8 * length))).density(dice.pick(&[1.0, 1.0, 1.0, 80.0]));
+        let next = world.spawn(BodyDef::dynamic().at(at).velocity(velocity).shape(shape))?;
+        if let Some(last) = last.replace(next) {
+            let joint = hinge(last, next, at - (Vector::X * 0.5 * length).into_position());
+            let joint = if has_limits { joint.limits(-dice.size(), dice.size()) } else { joint };
+            world.add_joint(if dice.chance(0.1) { joint.motor(3.0, 20.0) } else { joint })?;
+        }
+    }
+    Ok(())
+}
+
+/// One island that all workers share, on a tray that has more contacts than there are colours.
+fn add_pile(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
+    let tray = cuboid(Vector::ONE.with_x(100.0));
+    world.spawn(BodyDef::dynamic().at(xy(-70.0, -1.5)).shape(tray))?;
+    for index in 0..600 + dice.below(600) {
+        let at = xy((index % 190) as f32 * 0.5 - 117.0, (index / 190) as f32 * 0.5 - 0.75);
+        let shape = ShapeDef::new(cuboid(Vector::splat(0.5))).material(dice.material());
+        world.spawn(BodyDef::dynamic().at(at + dice.vector(0.02)).shape(shape))?;
+    }
+    Ok(())
+}
+
+fn build(chooser: &mut Dice) -> World {
+    let settings = Settings::default().threads(1).simd(Simd::Portable).time_to_sleep(0.1);
+    let mut world = World::with_settings(settings).unwrap();
+    let floor = world.spawn(floor()).unwrap();
+    add_pile(&mut world, chooser).unwrap();
+    for site in 0..SITES {
+        let dice = &mut dice_at(site, chooser, 0.0);
+        add_chain(&mut world, dice, floor).unwrap();
+        let rare = [SYSTEMS, CHARACTERS, SOFT_BODIES, CALLS][site % 4];
+        for table in
+            [SPAWNS, SPAWNS, SPAWNS, SPAWNS, rare, rare].into_iter().filter(|table| !table.is_empty())
+        {
+            // A refused call is as good as any.
+            _ = dice.pick(table).1(&mut world, dice);
+        }
+    }
+    world
+}
+
+/// Makes a frame's calls and takes its step. Returns all that the game saw.
+fn frame(world: &mut World, seed: u64) -> (u64, Vec<String>) {
+    let (chooser, mut seen) = (&mut Dice::new(seed, 0.0), Vec::new());
+    for _ in 0..chooser.pick(&[0, 0, 4, 30]) {
+        let ((text, call), site) = (any_call(chooser), chooser.below(SITES));
+        if !text.contains("step") {
+            seen.push(format!("{:?}", call(world, &mut dice_at(site, chooser, 0.0))));
+        }
+    }
+    let walk = |character: Character<'_>| (character.id(), chooser.vector(0.1));
+    let moves: Vec<_> = world.characters().map(walk).collect();
+    world.move_characters(&moves).unwrap();
+    world.step_with(chooser.pick(&[1.0 / 60.0, 1.0 / 60.0, 1.0 / 60.0, 1.0 / 144.0, 0.0]), chooser).unwrap();
+    let events = world.events();
+    seen.push(format!("{:?}", (events.contacts_began(), events.contacts_ended(), events.impacts())));
+    seen.push(format!("{:?}", (events.sensors_entered(), events.sensors_left(), events.joints_broken())));
+    (world.state_hash(), seen)
+}
+
+/// What is done to a twin before a frame, given a seed.
+type Detour = fn(&mut World, u64);
+
+const DETOURS: [(&str, Detour); 4] = [
+    ("threads and lanes", |world, seed| {
+        let (threads, simd) = [(2, Simd::Auto), (3, Simd::Avx2), (0, Simd::Portable)][seed as usize % 3];
+        world.set_settings(world.settings().threads(threads).simd(simd)).unwrap();
+    }),
+    ("a rollback", |world, seed| {
+        let snapshot = snapshot_of(world);
+        frame(world, !seed);
+        world.restore(&snapshot).unwrap();
+    }),
+    ("bytes", |world, _| {
+        let snapshot = Snapshot::from_bytes(&snapshot_of(world).to_bytes()).unwrap();
+        *world = World::new();
+        world.restore(&snapshot).unwrap();
+    }),
+    ("a clone", |world, _| *world = world.clone()),
+];
+
+#[test]
+fn large_worlds_agree_across_threads_lanes_rollbacks_bytes_and_clones() {
+    for seed in seeds(48) {
+        let chooser = &mut Dice::new(seed, 0.0);
+        let mut plain = build(chooser);
+        let [mut scrambled, mut detoured] = [plain.clone(), plain.clone()];
+        assert!(plain.counters().awake_bodies > 1800, "{:?}", plain.counters());
+        for number in 0..FRAMES {
+            let (detour, take_detour) = DETOURS[number % DETOURS.len()];
+            let frame_seed = dice_at(0, chooser, 0.0).state;
+            scrambled.scramble(frame_seed);
+            take_detour(&mut detoured, frame_seed);
+            let expected = frame(&mut plain, frame_seed);
+            for (what, twin) in [("scrambling", &mut scrambled), (detour, &mut detoured)] {
+                if frame(twin, frame_seed) != expected {
+                    let differences = snapshot_of(twin).diff(&snapshot_of(&plain));
+                    panic!("seed {seed:#x} differs in frame {number}, after {what}: {differences:#?}");
+                }
+            }
+        }
+        plain.audit().unwrap();
+    }
+}

@@ -1,0 +1,18 @@
+//! Joints: what describes one, how that becomes the solver's rows, where it is kept, and how it is read.
+
+mod audit;
+mod edit;
+mod frames;
+mod load;
+mod locks;
+mod lower;
+mod props;
+mod store;
+mod view;
+
+pub use frames::Mount;
+pub(crate) use load::JointHistory;
+pub(crate) use locks::Lock;
+pub use props::{JointKind, JointProps, JointSpec, JointTuning, Pulleys, SWING, TRAVEL, TWIST};
+pub(crate) use store::{JointInfo, Joints};
+pub use view::{BrokenJoint, JointView};

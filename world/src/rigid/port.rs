@@ -1,0 +1,176 @@
+//! All that a game system may do to the rigid world.
+
+use std::ops::Deref;
+
+use rockslide_broadphase::{Tiers, WorldBox};
+use rockslide_collide::{Geometry, Voxels};
+use rockslide_core::{Error, Handle, Position};
+use rockslide_solver::{Frame, Twist, Wrench};
+
+use super::shape::Mark;
+use super::{BodyEdit, BodySpec, News, Rigid, ShapeSpec, StepContext};
+use crate::space::Space;
+use crate::store::{BodyRow, BodySlot, ShapeSlot};
+
+/// Lends the rigid world to a system. It reads as a `&Rigid` does.
+pub(crate) struct Port<'a, D: Space> {
+    rigid: &'a mut Rigid<D>,
+    /// Empty unless the solver has run and the bodies have yet to move.
+    delta_poses: &'a mut [Twist<D>],
+}
+
+impl<D: Space> Rigid<D> {
+    #[inline]
+    pub fn port(&mut self) -> Port<'_, D> {
+        Port { rigid: self, delta_poses: &mut [] }
+    }
+
+    /// A port through which the solver's delta poses can be changed too.
+    pub fn port_in<'a>(&'a mut self, context: &'a mut StepContext<'_, '_, D>) -> Port<'a, D> {
+        Port { rigid: self, delta_poses: context.scratch.delta_poses_mut() }
+    }
+}
+
+impl<D: Space> Deref for Port<'_, D> {
+    type Target = Rigid<D>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Rigid<D> {
+        self.rigid
+    }
+}
+
+/// Pushing and moving bodies.
+impl<D: Space> Port<'_, D> {
+    /// Wakes a body's island, or restarts the wait of one that is awake.
+    pub fn wake(&mut self, body: BodySlot) {
+        self.rigid.wake(body);
+    }
+
+    /// Changes a dynamic body's velocity at once, and wakes it.
+    pub fn apply_impulse(&mut self, body: BodySlot, impulse: Wrench<D>) {
+        self.rigid.apply_impulse(body, impulse);
+    }
+
+    /// Adds to an awake body's load for the coming solve, without keeping it awake.
+    pub fn add_load(&mut self, row: BodyRow, load: Wrench<D>) {
+        let bodies = &mut self.rigid.bodies;
+        bodies.awake.loads[row] = bodies.awake.loads[row].plus(load);
+        bodies.are_loaded = 1;
+    }
+
+    /// Lends the loads of all awake bodies, by row, to be changed in parallel.
+    pub fn update_loads(&mut self, update: impl FnOnce(&Rigid<D>, &mut [Wrench<D>])) {
+        let mut loads = std::mem::take(&mut self.rigid.bodies.awake.loads);
+        update(self.rigid, &mut loads);
+        (self.rigid.bodies.awake.loads, self.rigid.bodies.are_loaded) = (loads, 1);
+    }
+
+    pub fn set_velocity(&mut self, row: BodyRow, velocity: Twist<D>) {
+        self.rigid.bodies.awake.velocities[row] = velocity;
+    }
+
+    /// How far each awake body is about to move.
+    pub fn delta_poses(&self) -> &[Twist<D>] {
+        self.delta_poses
+    }
+
+    pub fn set_delta_pose(&mut self, row: BodyRow, delta_pose: Twist<D>) {
+        self.delta_poses[row] = delta_pose;
+    }
+
+    /// Shifts an enabled body a short way. Unlike a teleport, this keeps its contacts and mostly its bounds.
+    pub fn slide(&mut self, body: BodySlot, position: Position<D>) {
+        let rigid = &mut *self.rigid;
+        if rigid.placement(body).position == position {
+            return;
+        }
+        rigid.wake(body);
+        let Some(row) = rigid.row(body) else { return };
+        let frame = Frame::new(position, rigid.bodies.awake.frames[row].rotation);
+        (rigid.bodies.awake.positions[row], rigid.bodies.awake.frames[row]) = (position, frame);
+        rigid.for_each_shape_of(body, |rigid, shape| {
+            let outline = rigid.shapes.awake.outlines[rigid.shapes.indices[shape].index()];
+            if !rigid.fat_box(shape).holds(outline.bounds(frame, rigid.settings.margins())[0]) {
+                rigid.reseat_shape(shape);
+            }
+        });
+    }
+}
+
+/// The edits of a game, with their checks.
+impl<D: Space> Port<'_, D> {
+    pub fn spawn(&mut self, specs: &[BodySpec<'_, D>], made: &mut Vec<Handle>) -> Result<(), Error> {
+        self.rigid.spawn(specs, made)
+    }
+
+    pub fn despawn(&mut self, body: BodySlot) {
+        self.rigid.despawn(body);
+    }
+
+    pub fn edit_body(&mut self, body: BodySlot, edit: BodyEdit<D>) -> Result<(), Error> {
+        self.rigid.edit_body(body, edit)
+    }
+
+    pub fn set_shape(&mut self, shape: ShapeSlot, spec: &ShapeSpec<D>) -> Result<(), Error> {
+        self.rigid.set_shape(shape, spec)
+    }
+}
+
+/// Changing a shape in place.
+impl<D: Space> Port<'_, D> {
+    /// The cells of a grid. Tell [`Self::reshaped`] where they changed.
+    pub fn voxels_mut(&mut self, shape: ShapeSlot) -> Option<&mut Voxels> {
+        self.rigid.shapes.colliders[shape].geometry.voxels_mut()
+    }
+
+    /// Lists an enabled shape among the [edited ones](Rigid::edited_shapes).
+    pub fn note_edit(&mut self, shape: ShapeSlot) {
+        self.rigid.mark_shape(shape, Mark::PAIRED);
+    }
+
+    /// Wakes what is near a part of a shape that changed, and has it collided anew. The shape's other pairs stand.
+    pub fn reshaped(&mut self, changed: ShapeSlot, bounds: WorldBox<D>) {
+        let rigid = &mut *self.rigid;
+        rigid.outbox.post(|news| {
+            news.wakes_within.push(bounds);
+            news.edited_shapes.push((changed, bounds));
+        });
+        for shape in rigid.shapes_within(bounds, Tiers::ALL) {
+            let body = rigid.collider(shape).body;
+            if shape != changed && (rigid.is_sensor(shape) || rigid.is_sensor(changed)) {
+                rigid.mark_shape(shape, Mark::CHANGED);
+            } else if rigid.body_info(body).props.is_dynamic() {
+                rigid.wake(body);
+                rigid.mark_shape(shape, Mark::CHANGED);
+            }
+        }
+    }
+}
+
+/// Hearing of changes, and being found.
+impl<D: Space> Port<'_, D> {
+    /// The news so far, if there is any. Hand it back to [`Self::recycle_news`].
+    #[inline]
+    pub fn take_news(&mut self) -> Option<News<D>> {
+        let outbox = &mut self.rigid.outbox;
+        std::mem::take(&mut outbox.has_news).then(|| std::mem::take(&mut outbox.news))
+    }
+
+    pub fn recycle_news(&mut self, mut news: News<D>) {
+        if !self.rigid.outbox.has_news {
+            news.clear();
+            self.rigid.outbox.news = news;
+        }
+    }
+
+    /// Names the object that is built on a body, or none. It is derived, so name it again after a load.
+    pub fn attach_to_body(&mut self, body: BodySlot, object: Option<Handle>) {
+        self.rigid.body_attachments.attach(body, object);
+    }
+
+    /// The same for a shape.
+    pub fn attach_to_shape(&mut self, shape: ShapeSlot, object: Option<Handle>) {
+        self.rigid.shape_attachments.attach(shape, object);
+    }
+}

@@ -1,0 +1,118 @@
+//! Turning the contacts that the solver noted into events, in parallel.
+
+use rockslide_core::{Rotation, Vector};
+use rockslide_jobs::{Team, each};
+use rockslide_solver::{ConstraintIndex, Contact};
+
+use crate::rigid::pair::{Key, ROOM};
+use crate::rigid::{ContactEvent, Rigid, RigidEvents};
+use crate::space::Space;
+use crate::store::lists_for;
+
+/// The noted contacts that a worker takes at once.
+const BLOCK_LEN: usize = 128;
+
+/// What one block found, besides events.
+#[derive(Default)]
+struct Findings {
+    ended: Vec<Key>,
+    /// The table, index and new flags of each pair.
+    flags: Vec<(usize, usize, u32)>,
+}
+
+#[derive(Default)]
+pub(super) struct Reporter {
+    blocks: Vec<Findings>,
+    ended: Vec<Key>,
+}
+
+crate::store::heap::heap!(Reporter { blocks ended });
+
+impl Reporter {
+    /// The bodies must not have advanced yet.
+    pub fn run<D: Space>(
+        &mut self,
+        rigid: &mut Rigid<D>,
+        team: &Team,
+        noted: &[ConstraintIndex],
+        log: &mut RigidEvents<D>,
+    ) {
+        let pair_of =
+            |item: &ConstraintIndex| (item.table(), item.index() >> ROOM[item.table()].trailing_zeros());
+        let count = noted.len().div_ceil(BLOCK_LEN);
+        let blocks = lists_for(&mut self.blocks, count);
+        let [began, impacts] = [&mut log.began, &mut log.impacts].map(|lists| each(lists_for(lists, count)));
+        team.for_each_part((each(blocks), began, impacts), |block, (news, began, impacts), _| {
+            let mut last = noted[..block * BLOCK_LEN].last().map(pair_of);
+            let pairs = noted[block * BLOCK_LEN..].iter().take(BLOCK_LEN).map(pair_of);
+            for (table, index) in pairs.clone() {
+                let key = &rigid.pairs.tables()[table].keys[index];
+                if key.has(Key::CONTACT_EVENTS | Key::IMPACT_EVENTS) {
+                    rigid.fetch_participants(key);
+                }
+            }
+            for pair in pairs {
+                if last.replace(pair) != Some(pair) {
+                    news.add(rigid, pair, [began, impacts]);
+                }
+            }
+        });
+        for news in blocks {
+            self.ended.append(&mut news.ended);
+            for (table, index, flags) in news.flags.drain(..) {
+                rigid.pairs.table_mut(table).keys[index].flags = flags;
+            }
+        }
+        rigid.end_touches(team, &mut self.ended);
+    }
+}
+
+impl Findings {
+    #[inline]
+    fn add<D: Space>(
+        &mut self,
+        rigid: &Rigid<D>,
+        (table, index): (usize, usize),
+        [began, impacts]: [&mut Vec<ContactEvent<D>>; 2],
+    ) {
+        let (key, contacts) =
+            (&rigid.pairs.tables()[table].keys[index], rigid.pairs.contacts(table, index).1);
+        let mut flags = key.flags | Key::TOUCHING;
+        if let Some(chief) = chief_contact(contacts) {
+            if !key.has(Key::TOUCHING) && key.has(Key::CONTACT_EVENTS) {
+                flags |= Key::REPORTED;
+                began.push(event(rigid, key, chief, contacts));
+            }
+            if key.has(Key::IMPACT_EVENTS) && chief.report.approach_speed > rigid.settings.impact_threshold {
+                impacts.extend(Some(event(rigid, key, chief, contacts)).filter(|event| event.impulse > 0.0));
+            }
+        } else {
+            flags &= !(Key::TOUCHING | Key::REPORTED);
+            self.ended.push(*key);
+        }
+        self.flags.push((table, index, flags));
+    }
+}
+
+/// The touching contact that arrived fastest.
+#[inline]
+fn chief_contact<D: Space>(contacts: &[Contact<D>]) -> Option<&Contact<D>> {
+    let touching = contacts.iter().filter(|contact| contact.is_touching());
+    touching.reduce(
+        |best, next| if next.report.approach_speed > best.report.approach_speed { next } else { best },
+    )
+}
+
+#[inline(always)]
+fn event<D: Space>(rigid: &Rigid<D>, key: &Key, chief: &Contact<D>, all: &[Contact<D>]) -> ContactEvent<D> {
+    let [a, b] = key.bodies.map(|body| rigid.bodies.frame(body));
+    let normal = a.rotation.rotate(chief.face.normal);
+    ContactEvent {
+        participants: rigid.participants(key),
+        frame: rigid.bodies.placement(key.bodies[1]),
+        normal,
+        height: normal.dot(a.offset_to(*b)),
+        contact: *chief,
+        impulse: all.iter().flat_map(|contact| contact.report.normal.as_ref()).sum(),
+    }
+}

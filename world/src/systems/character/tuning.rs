@@ -1,0 +1,18 @@
+//! The constants of characters, with their units and reasons.
+
+/// How far behind an edge its tread is looked for, in slops.
+pub(crate) const INSET_SLOPS: f32 = 1.0;
+/// An edge whose normal rises less than this is beside the character, not under it.
+pub(crate) const BESIDE: f32 = 0.01;
+/// The share of its height that a character keeps when it crouches, unless it is told otherwise.
+pub(crate) const CROUCH_SHARE: f32 = 0.6;
+/// The greatest force of a push is this, in metres a second squared, times the heaviest mass that is pushed.
+pub(crate) const PUSH_ACCELERATION: f32 = 20.0;
+/// A dynamic ground must shift by this many slops to wake its rider, or the two would never fall asleep.
+pub(crate) const TREMOR_SLOPS: f32 = 0.1;
+/// A leg is half a radius long, unless that takes more than this many.
+pub(crate) const MAX_LEGS: f32 = 256.0;
+/// Two hits on one shape whose normals have a greater cosine than this are the same.
+pub(crate) const SAME_SURFACE: f32 = 0.999;
+/// No slope with a smaller cosine than this is walked on, whatever the limit.
+pub(crate) const UPRIGHT: f32 = 0.01;

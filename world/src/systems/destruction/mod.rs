@@ -1,0 +1,16 @@
+//! Things that break: blasts, shattered bodies and carved voxel grids.
+
+mod explosion;
+mod fragment;
+#[cfg(feature = "d3")]
+mod fragment_body;
+mod shatter;
+mod voxels;
+
+pub use explosion::Explosion;
+pub(crate) use explosion::explode;
+pub use fragment::FragmentEvent;
+pub use shatter::Shard;
+pub(crate) use shatter::shatter;
+pub use voxels::Cells;
+pub(crate) use voxels::{set_cells, shed_fragments, voxel_grids};

@@ -1,0 +1,225 @@
+//! The list of game systems, and when each acts.
+//!
+//! A system owns its state and its scratch. It reads the rigid world through a `&Rigid`, changes it through a
+//! [`Port`], and hears of what that has removed or disturbed. Their order is fixed, since it steers results.
+
+mod active;
+mod character;
+pub(crate) mod destruction;
+mod footing;
+pub(crate) mod soft;
+mod vehicle;
+mod water;
+
+pub use character::{
+    CharacterEdit, CharacterId, CharacterProps, CharacterSpec, CharacterView, Encounter, Stride,
+};
+pub use destruction::{Cells, Explosion, FragmentEvent, Shard};
+use rockslide_core::{Error, Handle};
+use rockslide_jobs::Run;
+pub use soft::{
+    Holder, RestMesh, SoftBodyId, SoftEdit, SoftHit, SoftProps, SoftSpec, SoftSubsteps, SoftView,
+};
+pub use vehicle::*;
+pub use water::{WaterId, WaterVolume};
+
+use crate::canvas::{Canvas, DrawLayers};
+use crate::check::Misuse;
+use crate::rigid::{Port, Rigid, StepContext};
+use crate::space::Space;
+use crate::store::heap::heap;
+use crate::store::{cloneable, state};
+
+/// What a profile calls each system.
+pub(crate) const NAMES: [&str; 5] = ["voxels", "characters", "vehicles", "water", "soft bodies"];
+const VOXELS: usize = 0;
+const CHARACTERS: usize = 1;
+const VEHICLES: usize = 2;
+const WATER: usize = 3;
+const SOFT: usize = 4;
+
+state! {
+    /// The state of every system. Destruction has none beyond its shapes.
+    pub(crate) struct Systems<D> {
+        pub characters: character::Characters<D>,
+        pub vehicles: vehicle::Vehicles<D>,
+        pub soft: soft::SoftBodies<D>,
+        pub waters: water::Waters<D>,
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct SystemScratch<D: Space> {
+    pub characters: character::CharacterScratch<D>,
+    vehicles: vehicle::VehicleScratch<D>,
+    soft: soft::SoftScratch<D>,
+    water: water::Flow<D>,
+}
+
+heap!(SystemScratch<D> { characters vehicles soft water });
+
+cloneable! {
+    /// What the game systems report of one step.
+    pub struct SystemEvents<D> {
+        /// Cells that fell off voxel grids, by ascending shape.
+        pub fragments: Vec<FragmentEvent<D>>,
+    }
+}
+
+impl<D: Space> SystemEvents<D> {
+    pub(crate) fn clear(&mut self) {
+        self.fragments.clear();
+    }
+}
+
+/// The game systems of a world, to read.
+#[derive(Clone, Copy)]
+pub struct SystemsView<'a, D: Space> {
+    pub(crate) rigid: &'a Rigid<D>,
+    pub(crate) systems: &'a Systems<D>,
+    pub(crate) misuse: &'a Misuse,
+}
+
+/// The systems during one step. Its methods are the points at which they act.
+pub(crate) struct SystemStep<'a, D: Space, const TASKS: usize> {
+    systems: &'a mut Systems<D>,
+    run: &'a Run<'a, TASKS>,
+    scratch: &'a mut SystemScratch<D>,
+    events: &'a mut SystemEvents<D>,
+}
+
+impl<'a, D: Space, const TASKS: usize> SystemStep<'a, D, TASKS> {
+    pub fn new(
+        systems: &'a mut Systems<D>,
+        run: &'a Run<'a, TASKS>,
+        scratch: &'a mut SystemScratch<D>,
+        events: &'a mut SystemEvents<D>,
+    ) -> Self {
+        events.clear();
+        Self { systems, run, scratch, events }
+    }
+
+    /// Systems may do anything here. What they wake is collided in this step.
+    pub fn before_collide(&mut self, rigid: &mut Rigid<D>, context: &mut StepContext<'_, '_, D>) {
+        let (Self { systems, run, scratch, events }, rigid) = (self, &mut rigid.port());
+        let (team, dt) = (context.team, context.params.dt);
+        run.task(VOXELS, || destruction::shed_fragments(rigid, &mut events.fragments));
+        systems.hear(rigid);
+        run.task(CHARACTERS, || systems.characters.prepare(rigid, dt, &mut scratch.characters));
+        systems.hear(rigid);
+        run.task(VEHICLES, || systems.vehicles.drive(rigid, team, dt, &mut scratch.vehicles));
+        systems.hear(rigid);
+        run.task(SOFT, || systems.soft.begin_step(rigid, dt, &mut scratch.soft));
+        systems.hear(rigid);
+    }
+
+    /// The solver has planned, so nothing may wake. Systems add loads.
+    pub fn before_solve(&mut self, rigid: &mut Rigid<D>, context: &mut StepContext<'_, '_, D>) {
+        let (Self { systems, run, scratch, .. }, rigid) = (self, &mut rigid.port());
+        systems.hear(rigid);
+        run.task(WATER, || scratch.water.run(&systems.waters, rigid, context.team, context.params));
+    }
+
+    /// The bodies have not moved yet. Systems may change their delta poses and velocities.
+    pub fn before_advance(&mut self, rigid: &mut Rigid<D>, context: &mut StepContext<'_, '_, D>) {
+        let (Self { systems, run, scratch, .. }, team, params) = (self, context.team, context.params);
+        let (Systems { characters, soft, waters, .. }, rigid) = (&mut **systems, &mut rigid.port_in(context));
+        run.task(SOFT, || soft.solve(rigid, waters, team, params, &mut scratch.soft));
+        run.task(CHARACTERS, || characters.carry(rigid, team, &mut scratch.characters));
+    }
+
+    /// Systems let what rests follow the bodies to sleep.
+    pub fn after_sleep(&mut self, rigid: &mut Rigid<D>, context: &mut StepContext<'_, '_, D>) {
+        let (Self { systems, run, scratch, .. }, rigid) = (self, &mut rigid.port());
+        systems.hear(rigid);
+        run.task(SOFT, || systems.soft.end_step(rigid, context.params.dt, &mut scratch.soft));
+    }
+}
+
+impl<D: Space> Systems<D> {
+    /// Acts on the rigid world's news, and on any news that this makes.
+    #[inline]
+    pub fn hear(&mut self, rigid: &mut Port<'_, D>) {
+        while let Some(news) = rigid.take_news() {
+            self.characters.hear(rigid, &news);
+            self.vehicles.hear(rigid, &news);
+            self.soft.hear(&news);
+            rigid.recycle_news(news);
+        }
+    }
+
+    /// Whether any system has an object that news could concern.
+    #[inline]
+    pub fn want_news(&self) -> bool {
+        self.characters.ids.len() + self.vehicles.ids.len() + self.soft.ids.len() > 0
+    }
+
+    /// The systems' share of the next step, in about as many awake bodies.
+    pub fn work(&self) -> usize {
+        self.soft.awake_particles() / 4
+    }
+
+    /// The rows that their scratch has to hold.
+    pub fn rows(&self) -> usize {
+        self.soft.awake_particles()
+    }
+
+    /// Gives up the slots that have long been free.
+    pub fn trim(&mut self) {
+        self.characters.trim();
+        self.vehicles.trim();
+        self.soft.trim();
+        self.waters.trim();
+    }
+
+    /// Checks them against a sound rigid world. What they derive may be empty still.
+    pub fn audit(&self, rigid: &Rigid<D>) -> Result<(), Error> {
+        self.characters.audit(rigid)?;
+        self.vehicles.audit(rigid)?;
+        self.soft.audit(rigid)?;
+        self.waters.audit()
+    }
+
+    /// Fills in what they derive.
+    pub fn derive(&mut self, rigid: &mut Port<'_, D>) {
+        self.characters.derive(rigid);
+        self.vehicles.derive(rigid);
+        self.soft.derive(rigid.settings());
+    }
+
+    /// Checks that no busy object is overlooked.
+    pub fn audit_derived(&self, rigid: &Rigid<D>) -> Result<(), Error> {
+        let Self { characters, vehicles, soft, .. } = self;
+        characters.active.audit(&characters.ids, &|slot| characters.is_busy(rigid, slot))?;
+        vehicles.active.audit(&vehicles.ids, &|slot| vehicles.is_busy(rigid, slot))?;
+        soft.active.audit(&soft.ids, &|slot| soft.is_busy(rigid, slot))?;
+        soft.audit_tree(rigid.settings())
+    }
+
+    pub fn draw(&self, rigid: &Rigid<D>, canvas: &mut Canvas<'_, D>, layers: &DrawLayers) {
+        self.characters.draw(rigid, canvas, layers);
+        self.vehicles.draw(rigid, canvas, layers);
+        self.waters.draw(canvas, layers);
+        self.soft.draw(rigid, canvas, layers);
+    }
+}
+
+/// The edits that concern more than one system.
+impl<D: Space> Systems<D> {
+    pub fn add_water(&mut self, rigid: &mut Port<'_, D>, water: WaterVolume<D>) -> Result<Handle, Error> {
+        self.waters.add(rigid, water, &mut |rigid, water| self.soft.wake_in_water(rigid, water))
+    }
+
+    pub fn set_water(
+        &mut self,
+        rigid: &mut Port<'_, D>,
+        id: WaterId,
+        water: Option<WaterVolume<D>>,
+    ) -> Result<(), Error> {
+        self.waters.set(rigid, id, water, &mut |rigid, water| self.soft.wake_in_water(rigid, water))
+    }
+
+    pub fn explode(&mut self, rigid: &mut Port<'_, D>, blast: &Explosion<D>) -> Result<(), Error> {
+        destruction::explode(rigid, blast).map(|()| self.soft.kick(rigid, blast))
+    }
+}

@@ -1,0 +1,24 @@
+//! The constants of soft bodies, with their units and reasons.
+
+/// The share of the way to the real push that a load goes in each step. More would echo each impact.
+pub(crate) const FOLLOWING: f32 = 0.25;
+/// The greatest force or impulse. Over the least mass it is still finite.
+pub(crate) const MAX_PUSH: f32 = 1e24;
+/// The most times its own mass that a particle displaces.
+pub(crate) const MAX_DISPLACED: f32 = 1e6;
+/// Shorter links count as having no length.
+pub(crate) const SHORTEST_LINK: f32 = 1e-6;
+/// A cell is flat if it fills less than this share of the box on its longest edge.
+pub(crate) const FLATTEST_CELL: f32 = 1e-6;
+/// Bodies stay as stiff as steps of this length allow, however long the steps before.
+pub(crate) const MAX_SMOOTHED_DT: f32 = 1.0 / 30.0;
+/// The share of old overlap that one step pushes out.
+pub(crate) const RECOVERED_SHARE: f32 = 0.25;
+/// Particles keep the speed at which they are pushed out, so it is only this share of that of rigid bodies.
+pub(crate) const PUSH_OUT_SHARE: f32 = 1.0 / 6.0;
+/// The grid looks no more than this many touching distances ahead. Faster particles may pass through each other.
+pub(crate) const FARTHEST_SEARCH: f32 = 8.0;
+/// A soft body is still while no particle is faster than this, in metres a second.
+pub(crate) const SLEEP_SPEED: f32 = 0.05;
+/// The radius of particles that have no links to take it from, in metres.
+pub(crate) const LONE_RADIUS: f32 = 0.05;

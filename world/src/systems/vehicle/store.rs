@@ -1,0 +1,176 @@
+//! Where vehicles are kept.
+
+use rockslide_core::error::stale;
+use rockslide_core::{BodyId, Error, Handle, Paged, Position, record};
+
+use super::{MAX_WHEELS, VehicleControls, VehicleId, VehicleProps, VehicleSlot, WheelControls, WheelProps};
+use crate::rigid::{News, Port};
+use crate::space::Space;
+use crate::store::{BodySlot, BySlot, Ids, Keyed, Slot, Tracked, state};
+use crate::systems::active::ActiveSet;
+
+/// The vehicles that are copied and hashed together.
+const BLOCK_LEN: usize = 8;
+
+record! {
+    /// What only edits change.
+    pub(crate) struct VehicleInfo<D: Space> {
+        pub props: VehicleProps<D>,
+        /// The slot of its body.
+        pub chassis: BodySlot,
+        pub wheel_count: u32,
+    }
+}
+
+record! {
+    /// What a vehicle is doing.
+    pub struct Running {
+        /// What its driver does.
+        pub controls: VehicleControls,
+        /// From 1 going forward; 0 is neutral and -1 is reverse.
+        pub gear: i32,
+        /// The time until a shift is over.
+        pub shifting: f32,
+        /// The speed of its engine.
+        pub rpm: f32,
+    }
+}
+
+record! {
+    /// What a wheel is doing.
+    pub struct WheelState<D: Space> {
+        /// What the game adds at it.
+        pub controls: WheelControls,
+        /// The shape that it stands on, which may since have gone; zeros in the air.
+        pub shape: Handle,
+        /// That shape's body.
+        pub body: Handle,
+        /// The link or triangle.
+        pub part: u32,
+        /// The point on the ground.
+        pub point: Position<D>,
+        /// The unit direction out of the ground.
+        pub normal: D::Vector<f32>,
+        /// The whole force of the ground on it.
+        pub force: D::Vector<f32>,
+        /// The parts of that force: of the spring, of the bump stop, ahead and to the left.
+        pub spring_force: f32,
+        /// See `spring_force`.
+        pub stop_force: f32,
+        /// See `spring_force`.
+        pub ahead_force: f32,
+        /// See `spring_force`.
+        pub side_force: f32,
+        /// How far it is pressed up from where it hangs.
+        pub compression: f32,
+        /// Positive to the left.
+        pub steer_angle: f32,
+        /// How far it has rolled, within half a turn either way.
+        pub angle: f32,
+        /// Positive going forward.
+        pub spin: f32,
+        /// How much faster its rim goes than the ground passes.
+        pub slip_ahead: f32,
+        /// How fast it slides to the left.
+        pub slip_side: f32,
+        /// Whether it turns at a speed of its own, and not as the ground makes it.
+        pub is_free: u32,
+        /// How far it has crept, ahead and to the left, while it should have held still.
+        pub creep_ahead: f32,
+        /// See `creep_ahead`.
+        pub creep_side: f32,
+        /// The torque that a locking differential has been moving to it.
+        pub coupling: f32,
+    }
+}
+
+impl<D: Space> WheelState<D> {
+    /// Whether it was on the ground in the last step.
+    #[inline]
+    pub fn touches(&self) -> bool {
+        self.shape != Handle::default()
+    }
+}
+
+state! {
+    /// All vehicles, by slot.
+    pub(crate) struct Vehicles<D> {
+        pub ids: Ids<VehicleId>,
+        pub(super) info: BySlot<VehicleId, VehicleInfo<D>>,
+        pub(super) running: Keyed<VehicleId, Tracked<Running, BLOCK_LEN>>,
+        /// [`MAX_WHEELS`] for each slot.
+        pub(super) wheel_props: Paged<WheelProps<D>>,
+        /// Likewise.
+        pub(super) wheels: Tracked<WheelState<D>, { BLOCK_LEN * MAX_WHEELS }>,
+        /// By body, and only as long as it has to be: one more than the slot of its vehicle, or zero.
+        pub(super) of_bodies: BySlot<BodyId, u32>,
+        /// The farthest that any wheel has ever reached from the origin of its chassis.
+        pub(super) reach: f32,
+    }
+    derived { pub active: ActiveSet<VehicleId> }
+}
+
+impl<D: Space> Vehicles<D> {
+    pub(super) fn slot(&self, id: VehicleId) -> Result<VehicleSlot, Error> {
+        if self.ids.contains(id.0) { Ok(VehicleSlot::of(id)) } else { Err(stale(id)) }
+    }
+
+    /// The vehicle whose chassis this is.
+    #[inline]
+    pub(super) fn of_body(&self, body: BodySlot) -> Option<VehicleSlot> {
+        self.of_bodies.get(body)?.checked_sub(1).map(Slot::new)
+    }
+
+    /// Where a vehicle's wheels are in their columns.
+    #[inline]
+    pub(super) fn places(&self, slot: VehicleSlot) -> std::ops::Range<usize> {
+        let first = slot.index() * MAX_WHEELS;
+        first..first + self.info[slot].wheel_count as usize
+    }
+
+    #[inline]
+    pub(super) fn props_of_wheels(&self, slot: VehicleSlot) -> impl Iterator<Item = &WheelProps<D>> {
+        self.places(slot).map(|place| &self.wheel_props[place as u32])
+    }
+
+    pub(super) fn clear_wheels(&mut self, places: std::ops::Range<usize>) {
+        for place in places {
+            (self.wheel_props[place as u32], self.wheels[place]) = Default::default();
+        }
+    }
+
+    /// Removes the vehicle whose chassis this is, if there is one.
+    #[inline]
+    pub(super) fn forget_body(&mut self, rigid: &mut Port<'_, D>, body: BodySlot) {
+        if let Some(slot) = self.of_body(body) {
+            rigid.attach_to_body(body, None);
+            self.clear_wheels(self.places(slot));
+            (self.of_bodies[body], self.info[slot], self.running[slot]) = Default::default();
+            self.ids.free(slot);
+        }
+    }
+
+    pub fn hear(&mut self, rigid: &mut Port<'_, D>, news: &News<D>) {
+        news.removed_bodies.iter().for_each(|&body| self.forget_body(rigid, body));
+        news.wakes_within.iter().for_each(|&bounds| self.wake_around(rigid, bounds));
+        self.active.hear(news);
+    }
+
+    pub fn trim(&mut self) {
+        if let Some(span) = self.ids.trim() {
+            self.info.truncate(span);
+            self.running.truncate(span);
+            self.wheel_props.truncate(span * MAX_WHEELS);
+            self.wheels.truncate(span * MAX_WHEELS);
+            self.of_bodies.clear_pages_where(|&owner| owner == 0);
+            self.active = ActiveSet::of_all(&self.ids);
+        }
+    }
+
+    pub fn derive(&mut self, rigid: &mut Port<'_, D>) {
+        self.active = ActiveSet::of_all(&self.ids);
+        self.ids
+            .iter()
+            .for_each(|slot| rigid.attach_to_body(self.info[slot].chassis, Some(self.ids.handle(slot))));
+    }
+}

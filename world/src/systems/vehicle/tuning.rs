@@ -1,0 +1,38 @@
+//! The constants of vehicles, with their units and reasons.
+
+use std::f32::consts::TAU;
+
+/// A surface that faces less toward the suspension than this cosine is a wall, and carries no wheel.
+pub(crate) const MIN_FACING: f32 = 0.2;
+/// Unless a wheel is given an inertia, its rim weighs this share of an even load.
+pub(crate) const RIM_SHARE: f32 = 0.1;
+/// A rolling tyre's side force for a radian of slip angle, as a multiple of the weight that it carries.
+pub(crate) const CORNERING_STIFFNESS: f32 = 25.0;
+/// The share of creep, and of travel beyond the bump stop, that a step takes back.
+pub(crate) const CORRECTION: f32 = 0.2;
+/// The most that a wheel's rim outruns the ground, in metres a second, unless an engine limits it.
+pub(crate) const MAX_WHEELSPIN: f32 = 20.0;
+/// The share of its spin that a wheel in the air loses in a second.
+pub(crate) const AIR_DRAG: f32 = 0.2;
+/// The time in which tank steering reaches its rate of turn, if the tracks grip.
+pub(crate) const TANK_RESPONSE: f32 = 0.1;
+/// A spring's greatest frequency, as a share of the step rate. A stiffer one would chatter on the ground.
+pub(crate) const STIFFEST: f32 = 0.2;
+/// Standard gravity, which scales tolerances that must hold without any.
+pub(crate) const GRAVITY: f32 = 10.0;
+pub(crate) const RPM_PER_SPIN: f32 = 60.0 / TAU;
+/// An automatic gearbox changes direction only while the wheels turn slower than this, in radians a second.
+pub(crate) const REVERSING_SPIN: f32 = 3.0;
+/// The share of a step's coupling torque that a locking differential keeps, and the share of that which lasts.
+pub(crate) const COUPLING_GAIN: f32 = 0.25;
+pub(crate) const COUPLING_MEMORY: f32 = 0.99;
+/// A sweep is the last if it changes speeds by less than this share of the slowest wheel's. Holding still takes all.
+pub(crate) const SETTLED: f32 = 5e-4;
+/// No spring is made for less than this share of an even load.
+pub(crate) const MIN_LOAD: f32 = 0.1;
+/// The greatest force or torque of a vehicle. Its square is still far from overflow.
+pub(crate) const MAX_FORCE: f32 = 1e15;
+/// Just short of a right angle, in radians.
+pub(crate) const MAX_STEER: f32 = 1.57;
+/// A body bears a wheel whose share of the vehicle is up to this many times its own mass.
+pub(crate) const MAX_BURDEN: f32 = 100.0;

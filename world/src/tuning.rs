@@ -1,0 +1,62 @@
+//! The constants of the rigid world and of queries, with their units and reasons. Each system has its own.
+
+use rockslide_core::tuning::MAX_EXTENT;
+
+// Bodies and shapes
+
+/// A body is still while no point of it is faster than this, in metres a second.
+pub(crate) const SLEEP_SPEED: f32 = 0.05;
+/// The room around a moving shape, as a share of its outer radius and at most in slops. More room means
+/// more pairs that do not touch; less means more visits to the broad phase.
+pub(crate) const ROOM_SHARE: f32 = 0.15;
+pub(crate) const ROOM_SLOPS: f32 = 20.0;
+/// The cosine between a normal and a one-way direction, above which the shape stops things.
+pub(crate) const ONE_WAY_FACING: f32 = 0.3;
+/// The greatest angle of a limit, target or phase. Beyond it an `f32` is too coarse to hold a joint still.
+pub(crate) const MAX_ANGLE: f32 = 1e5;
+/// More than any sum of a shape's offset, size and rounding.
+pub(crate) const MAX_REACH: f32 = 16.0 * MAX_EXTENT;
+
+// Pairs and sensors
+
+/// The cosine between a new normal and an old one, above which the old contact's forces carry over.
+pub(crate) const SAME_FACE: f32 = 0.9;
+/// A manifold is kept until its shapes have slid this many slops, or turned by about ten degrees.
+pub(crate) const KEPT_SLOPS: f32 = 10.0;
+pub(crate) const KEPT_TURN: f32 = 0.175;
+/// Meanwhile a corner that it does not know may sink in: by at most this share of a shape's inner radius.
+pub(crate) const UNSEEN_DEPTH: f32 = 0.15;
+/// One that it had no room for may sink only this many slops. Pushed out from deeper, it would rock its hull for ever.
+pub(crate) const OMITTED_SLOPS: f32 = 0.1;
+/// A pair keeps its room until its shapes are this many speculative margins apart, since most come back.
+pub(crate) const LEAVING_GAP: f32 = 2.0;
+/// An overlap of fewer slops is put down to rounding.
+pub(crate) const FLUSH_SLOPS: f32 = 0.02;
+
+// Queries
+
+/// The search for the nearest shape starts this many slops wide, and widens fourfold until it finds one.
+pub(crate) const FIRST_SEARCH_SLOPS: f32 = 64.0;
+/// Up to this many slops from a body, the rounding of an `f32` offset is a few thousandths of one.
+pub(crate) const NEAR_SLOPS: f32 = 16384.0;
+
+// The mover kit
+
+/// How deep a glancing move may sink, in slops.
+pub(crate) const TOLERANCE_SLOPS: f32 = 0.1;
+/// A gap of this share of the tolerance is a touch.
+pub(crate) const TOUCH_SHARE: f32 = 0.25;
+/// A touch at a greater sine than this is sure to sink past the tolerance.
+pub(crate) const HEAD_ON: f32 = 0.2;
+/// The face that a touched seam belongs to is within this share of the radius.
+pub(crate) const SEAM_SHARE: f32 = 0.1;
+/// The share of the radius that rounding may change a gap by.
+pub(crate) const SWEEP_ROUNDING: f32 = 1e-6;
+/// A long sweep gathers its surroundings in at most this many legs.
+pub(crate) const MAX_LEGS: f32 = 256.0;
+/// A contact whose normal is at least this far toward a part's front comes from that side.
+pub(crate) const FROM_THE_FRONT: f32 = 0.01;
+/// A normal with less than this square left, once those of the planes pressed are taken out, is parallel to them.
+pub(crate) const PARALLEL: f32 = 1e-5;
+/// The share of a length that rounding may have changed it by.
+pub(crate) const PLANE_ROUNDING: f32 = 1e-6;
