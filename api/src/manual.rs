@@ -21,6 +21,7 @@ pages! {
     destruction: "docs/destruction.md",
     water: "docs/water.md",
     soft_bodies: "docs/soft-bodies.md",
+    contacts: "docs/contacts.md",
     tuning: "docs/tuning.md",
     migrating: "docs/migrating.md",
     rollback: "docs/rollback.md",

@@ -35,6 +35,14 @@ fn the_list_names_the_scenes() {
 }
 
 #[test]
+fn quality_prints_the_error_of_a_trial_in_each_dimension() {
+    let (status, out, err) = bench(&["quality", "--alone", "dynamic_plank"]);
+    assert!(status == 0 && out.matches("| share that passes through | 0.0000 |").count() == 2, "{out}{err}");
+    let (status, _, err) = bench(&["quality", "plonk"]);
+    assert!(status == 2 && err.contains("dynamic_plank"), "{err}");
+}
+
+#[test]
 fn a_short_soak_and_the_cost_benchmarks_pass_their_own_checks() {
     let (status, out, err) = bench(&["soak", "--steps", "800"]);
     assert!(status == 0 && out.contains("| 800 |"), "{out}{err}");

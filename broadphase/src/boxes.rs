@@ -48,6 +48,19 @@ impl<D: Dim> Boxes<D> {
         Self { faces: [[min; FAN], [max; FAN]] }
     }
 
+    /// Every box is the origin.
+    #[inline]
+    pub fn zero() -> Self {
+        Self { faces: [[Vector::zero(); FAN]; 2] }
+    }
+
+    /// How far the boxes from `start` on lie above `probe` on an axis, and how far below it.
+    #[inline(always)]
+    pub fn outside<L: Lanes>(&self, probe: Aabb<D>, axis: usize, start: usize) -> [L; 2] {
+        let (min, max) = (L::load(&self.row(0, axis)[start..]), L::load(&self.row(1, axis)[start..]));
+        [min - L::splat(probe.max.axis(axis)), L::splat(probe.min.axis(axis)) - max]
+    }
+
     /// The least (side 0) or greatest (side 1) faces on one axis.
     #[inline(always)]
     pub fn row(&self, side: usize, axis: usize) -> &Row {

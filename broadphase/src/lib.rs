@@ -11,6 +11,7 @@
 //! both tests run in lanes, so a known pair costs no lookup. Pairs come out sorted, so the shape of a tree
 //! never shows in them. Queries visit in tree order: callers sort, or keep the least by a total key.
 
+mod airspace;
 mod audit;
 mod boxes;
 mod build;
@@ -32,6 +33,7 @@ mod tier;
 mod tree;
 mod trie;
 
+pub use airspace::{Airspace, Flight, Span, Trail};
 pub use found::Room;
 pub use moves::Move;
 pub use phase::BroadPhase;

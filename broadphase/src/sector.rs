@@ -143,6 +143,12 @@ impl<D: Dim> WorldBox<D> {
         Self { local: self.local.grown(margin), ..self }
     }
 
+    /// The box after a translation, rounded outward.
+    #[inline]
+    pub fn moved(self, translation: D::Vector<f32>) -> Self {
+        Self { local: self.local.moved_outward(translation), ..self }
+    }
+
     /// Holds the box all the way along a translation.
     #[inline(always)]
     pub fn swept(self, translation: D::Vector<f32>) -> Self {

@@ -96,7 +96,7 @@ impl<D: Solve> Fixture<D> {
         let [velocities, delta_pose, first_velocities] = rows.each_mut().map(|rows| Rows::new(rows, 2));
         let mut entry = Entry::default();
         (entry.item, entry.places) = (ConstraintIndex::new(table, 0), [0, 1]);
-        let timing = &Timing::new(params, 0);
+        let timing = &Timing::new(params, crate::Pace::default());
         pass(&Context { step, timing, velocities, delta_pose, first_velocities, impacts: None }, &[entry])
     }
 }

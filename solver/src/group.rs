@@ -5,16 +5,18 @@ use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 
 use bytemuck::{Pod, Zeroable};
-use rockslide_core::{Lanes, MAX_WIDTH, Wide, tuning};
+use rockslide_core::{Lanes, MAX_WIDTH, Wide};
 use rockslide_jobs::{PerWorker, Team, Worker, pieces};
 
 use crate::access::Rows;
 use crate::graph::{Entry, Group, STAGES, Schedule, Span, Tile};
 use crate::integrate::{Chunk, Integrator};
+use crate::pace::{Pace, cushion_splits};
 use crate::softness::Softness;
 use crate::solver::Step;
 use crate::tuning::{
-    IMMOVABLE_STIFFNESS, IMPACT_ITERATIONS, MAX_CONTACT_RATE, MAX_IMPACT_WAVES, NOMINAL_SUBSTEPS,
+    CUSHIONED_PUSH_OUT_SLOPS, IMMOVABLE_STIFFNESS, IMPACT_ITERATIONS, MAX_CONTACT_RATE, MAX_IMPACT_WAVES,
+    NOMINAL_SUBSTEPS,
 };
 use crate::{ContactKind, Findings, Kind, Params, Solve, Twist, contact, joint};
 
@@ -64,24 +66,35 @@ pub(crate) struct Timing {
     pub inverse_h: f32,
     pub between_bodies: Softness,
     pub against_immovable: Softness,
+    /// The cap on the speed at which overlap is pushed out.
+    pub push_out_speed: f32,
     /// The highest frequency of a row of a joint.
     pub joint_hertz: f32,
 }
 
 impl Timing {
-    pub fn new<D: Solve>(params: &Params<D>, extra_substeps: u32) -> Self {
-        let substeps = (params.substeps + extra_substeps).min(tuning::MAX_SUBSTEPS);
+    pub fn new<D: Solve>(params: &Params<D>, pace: Pace) -> Self {
+        let (stiff, splits) = (pace.stiff_substeps(params.substeps), cushion_splits(pace.cushion_ratio()));
+        let substeps = stiff * splits;
         // A step that moves nothing only passes the forces through, which any length does.
         let (substeps, h) = if params.dt > 0.0 { (substeps, params.dt / substeps as f32) } else { (0, 1.0) };
-        let hertz = (params.contact_hertz * substeps as f32 / NOMINAL_SUBSTEPS).at_most(MAX_CONTACT_RATE / h);
-        let spring = |hertz: f32| Softness::new(hertz, params.contact_damping_ratio, h);
+        let stiff = stiff.min(substeps) as f32;
+        let hertz =
+            (params.contact_hertz * stiff / NOMINAL_SUBSTEPS).at_most(MAX_CONTACT_RATE / (h * splits as f32));
+        let damping_ratio = params.contact_damping_ratio.at_least(pace.cushion_ratio() as f32);
+        let spring = |hertz: f32| Softness::new(hertz, damping_ratio, h);
         Self {
             substeps,
             h,
             inverse_h: 1.0 / h,
             between_bodies: spring(hertz),
             against_immovable: spring(IMMOVABLE_STIFFNESS * hertz),
-            joint_hertz: joint::rigid_hertz(params.rigid_dt() / substeps as f32),
+            push_out_speed: params.push_out_speed.at_most(if splits > 1 {
+                CUSHIONED_PUSH_OUT_SLOPS * params.slop
+            } else {
+                f32::MAX
+            }),
+            joint_hertz: joint::rigid_hertz(params.rigid_dt() / stiff),
         }
     }
 }
@@ -209,7 +222,7 @@ pub(crate) fn solve_group<D: Solve, L: Lanes>(
         rows[len.saturating_sub(Twist::<D>::LEN)..].fill(Line::zeroed());
         bytemuck::cast_slice_mut(rows)
     });
-    let (timing, lanes) = (&Timing::new(step.params, group.extra_substeps), PhantomData::<L>);
+    let (timing, lanes) = (&Timing::new(step.params, group.pace), PhantomData::<L>);
     GroupStep {
         team,
         step,
@@ -383,9 +396,7 @@ fn run_span<D: Solve, L: Lanes>(
     let (entries, registers) =
         (&entries[span.entries.clone()], bytemuck::cast_slice_mut(&mut lines[span.lines.clone()]));
     match span.kind {
-        Kind::Contact(kind) => {
-            contact::run_pass::<D, L>(pass, kind, entries, registers, context, &mut findings.contacts)
-        }
+        Kind::Contact(kind) => contact::run_pass::<D, L>(pass, kind, entries, registers, context, findings),
         Kind::Joint(kernel) => joint::run_pass::<D, L>(pass, kernel, entries, registers, context, findings),
     }
 }

@@ -18,6 +18,7 @@ mod group;
 mod integrate;
 mod joint;
 mod order;
+mod pace;
 mod problem;
 mod rows;
 mod smoothing;
@@ -36,10 +37,11 @@ pub use joint::{
     Articulate, Control, Controls, Efforts, Joint, JointKernel, Linkage, Outcome, Spring, Strength,
     SwingTwist, Winding,
 };
+pub use pace::{Pace, Site};
 pub use problem::{BodyColumns, ForceField, Params, Problem};
 pub use rows::{gather_rows, scatter_rows};
 pub use smoothing::next_smoothed_dt;
 pub use snap::snapped;
 pub use solver::{Findings, Solver};
 pub use spatial::{Twist, Wrench};
-pub use tuning::{MIN_FORCE, MIN_MOTION};
+pub use tuning::{MIN_FORCE, MIN_MOTION, NOMINAL_HERTZ};

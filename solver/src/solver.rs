@@ -1,7 +1,5 @@
 //! The solver's entry points: planning the order of work, and running it.
 
-use std::marker::PhantomData;
-
 use bytemuck::Pod;
 use rockslide_core::{Kernel, Lanes, Paged, Random};
 use rockslide_jobs::{PerWorker, Team};
@@ -10,6 +8,7 @@ use crate::access::Shared;
 use crate::graph::{Grouping, Schedule};
 use crate::group::{Arena, solve_group, words};
 use crate::order::sort_distinct;
+use crate::pace::{Pace, Site, Surveyor};
 use crate::{
     BodyColumns, ConstraintIndex, Contact, Controls, ForceField, InverseMass, Islands, Joint, Links, Params,
     Problem, Solve, TABLES, Tag, Twist, joint,
@@ -25,6 +24,8 @@ const PLANS_BETWEEN_TRIES: u32 = 30;
 pub struct Findings {
     /// The contacts that began or ceased to touch, or that took an impact.
     pub contacts: Vec<ConstraintIndex>,
+    /// The contacts that failed to hold, so that their bodies are halfway through each other.
+    pub sinking_contacts: Vec<ConstraintIndex>,
     /// The rows of the bodies that travel far enough to pass through something.
     pub fast_bodies: Vec<u32>,
     /// The rows of the bodies whose motion overflowed. They are left still.
@@ -52,7 +53,7 @@ pub(crate) struct Step<'a, D: Solve> {
 
 /// The solver's plan and scratch memory. Nothing in it is state.
 #[derive(Default)]
-pub struct Solver<D> {
+pub struct Solver<D: Solve> {
     schedule: Schedule,
     islands: Islands,
     /// Whether `islands` belongs to the present plan.
@@ -64,7 +65,7 @@ pub struct Solver<D> {
     findings: Findings,
     whip_sums: Vec<u32>,
     bits: Vec<u64>,
-    dimension: PhantomData<D>,
+    surveyor: Surveyor<D>,
 }
 
 impl<D: Solve> Solver<D> {
@@ -73,29 +74,39 @@ impl<D: Solve> Solver<D> {
         self.schedule.grouping = Grouping::random(random);
     }
 
-    /// Colours and orders the constraints. Needed again whenever a tag, a link or an awake body changes.
+    /// Brings the paces up to date, and returns whether a plan is needed. It must come before each plan.
     ///
-    /// `extra_substeps` and `is_dynamic` have one number for each awake body.
+    /// `is_changed` says whether a tag, a link or an awake body changed since the last plan.
+    pub fn survey(&mut self, team: &Team, site: &Site<'_, D>, paces: &mut [Pace], is_changed: bool) -> bool {
+        if is_changed {
+            self.islands_are_current = false;
+            site.note_newcomers(paces);
+        }
+        if !site.has_work(paces) {
+            return is_changed;
+        }
+        self.islands(team, paces.len(), &site.links, site.tags);
+        self.surveyor.run(team, site, self.islands.roots(), paces) | is_changed
+    }
+
+    /// Colours and orders the constraints.
+    ///
+    /// `paces` and `is_dynamic` have one number for each awake body.
     pub fn plan(
         &mut self,
         team: &Team,
         links: &[Links<'_>; TABLES],
         tags: [&mut [Tag]; TABLES],
-        extra_substeps: &[u32],
+        paces: &[Pace],
         is_dynamic: &[u32],
     ) {
-        let (bodies, workers, grouping) = (extra_substeps.len(), team.workers(), self.schedule.grouping);
+        let (bodies, workers, grouping) = (paces.len(), team.workers(), self.schedule.grouping);
         self.plans_before_next_try = self.plans_before_next_try.saturating_sub(1);
-        self.islands_are_current = false;
         let may_pay = bodies >= grouping.split_from && self.plans_before_next_try == 0;
-        if may_pay || extra_substeps.iter().fold(0, |any, extra| any | extra) != 0 {
+        if may_pay || Pace::any_is_raised(paces) {
             self.islands(team, bodies, links, tags.each_ref().map(|tags| &**tags));
-            let alone = self.schedule.partition.pack(
-                self.islands.roots(),
-                extra_substeps,
-                is_dynamic,
-                (&grouping, workers),
-            );
+            let alone =
+                self.schedule.partition.pack(self.islands.roots(), paces, is_dynamic, (&grouping, workers));
             // Bodies without constraints gain little from a group of their own, while they all fit in cache.
             let are_loose = tags.iter().map(|tags| tags.len()).sum::<usize>() < bodies / 2;
             let pays =
@@ -117,7 +128,8 @@ impl<D: Solve> Solver<D> {
         links: &[Links<'_>; TABLES],
         tags: [&[Tag]; TABLES],
     ) -> &[u32] {
-        if !std::mem::replace(&mut self.islands_are_current, true) {
+        // Bodies may have woken since the plan.
+        if !std::mem::replace(&mut self.islands_are_current, true) || self.islands.roots().len() != bodies {
             self.islands.find(team, bodies, (links, tags), |_| true);
         }
         self.islands.roots()
@@ -146,7 +158,10 @@ impl<D: Solve> Solver<D> {
     /// The scratch memory held.
     pub fn memory_bytes(&mut self) -> usize {
         let arenas: usize = self.arenas.iter_mut().map(|arena| arena.memory_bytes()).sum();
-        arenas + self.shared_arena.memory_bytes() + self.schedule.memory_bytes()
+        arenas
+            + self.shared_arena.memory_bytes()
+            + self.schedule.memory_bytes()
+            + self.surveyor.memory_bytes()
     }
 
     pub(crate) fn run(&mut self, team: &Team, problem: Problem<'_, D>) {
@@ -169,6 +184,7 @@ impl<D: Solve> Solver<D> {
         self.found.prepare(team);
         for found in self.found.iter_mut().chain([&mut self.findings]) {
             found.contacts.clear();
+            found.sinking_contacts.clear();
             found.fast_bodies.clear();
             found.lost_bodies.clear();
             found.broken_joints.clear();
@@ -179,6 +195,7 @@ impl<D: Solve> Solver<D> {
 
         for found in self.found.iter_mut() {
             self.findings.contacts.append(&mut found.contacts);
+            self.findings.sinking_contacts.append(&mut found.sinking_contacts);
             self.findings.fast_bodies.append(&mut found.fast_bodies);
             self.findings.lost_bodies.append(&mut found.lost_bodies);
             self.findings.broken_joints.append(&mut found.broken_joints);
@@ -190,6 +207,7 @@ impl<D: Solve> Solver<D> {
         let item_of = |number: usize| ConstraintIndex::new(number >> shift, number & ((1 << shift) - 1));
         sort_distinct(contacts, &mut self.bits, |item| item.table() << shift | item.index(), item_of);
         sort_distinct(fast_bodies, &mut self.bits, |row| row as usize, |number| number as u32);
+        self.findings.sinking_contacts.sort_unstable();
         self.findings.lost_bodies.sort_unstable();
         self.findings.broken_joints.sort_unstable();
         self.findings.opened_joints.sort_unstable();

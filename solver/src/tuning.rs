@@ -24,6 +24,45 @@ pub const MIN_WAVE_STRENGTH: f32 = 0.125;
 /// The separation of an unused point: far enough to be ignored, near enough for any arithmetic.
 pub const UNUSED_SEPARATION: f32 = 1e12;
 
+// Pacing
+
+/// The default frequency of a contact at the nominal substeps.
+pub const NOMINAL_HERTZ: f32 = 48.0;
+/// An island that changed, or is braced, is surveyed once in this many steps.
+pub const SURVEY_STEPS: u64 = 16;
+/// Any other is surveyed once in this many of those rounds, as its bodies may have crept.
+pub const FULL_SURVEY_ROUNDS: u64 = 16;
+/// The sway that a structure may have. It buckles at 1.3, and leans by `1 / (1 - sway / 1.3)` times its flaws.
+pub const MAX_SWAY: f64 = 0.5;
+/// It may sway less as its weight nears its edge, down to this share.
+pub const LEAST_ROOM: f64 = 0.02;
+/// A body may sink by this share of its height above the ground, or by a sink that is too slight to see.
+pub const MAX_SINK_SHARE: f32 = 0.006;
+pub const SLIGHT_SINK_SLOPS: f32 = 0.1;
+/// It may sink this far into what it stands on.
+pub const MAX_SINK_SLOPS: f32 = 1.5;
+/// A contact bears no weight if the cosine between its normal and the vertical is less.
+pub const LEAST_UPRIGHTNESS: f32 = 0.2;
+/// An island keeps its bracing until it needs fewer substeps than the rung below by this factor.
+pub const BRACING_HYSTERESIS: f32 = 1.25;
+/// The rung of 1,024 substeps, which holds a column of 100 parts of a centimetre.
+pub const MAX_BRACING: u32 = 16;
+/// Cushioning may take an island's bodies times its substeps up to this, times the mass ratio of the blow up to the
+/// second number. The rebound grows with that ratio, and a heap damps itself.
+pub const CUSHION_ALLOWANCE: f32 = 256.0;
+pub const CUSHIONED_RATIO: f32 = 16.0;
+/// The cap on push-out while a blow is cushioned, in slops a second. The heavy body keeps that speed.
+pub const CUSHIONED_PUSH_OUT_SLOPS: f32 = 40.0;
+/// A blow is cushioned from the first of these speeds, in slops a second, until it is down to the second.
+pub const LEAST_BLOW_SLOPS: f32 = 100.0;
+pub const SPENT_BLOW_SLOPS: f32 = 10.0;
+/// A contact is behind a struck body if the cosine between its push and the blow is below minus this.
+pub const OPPOSED_COSINE: f32 = 0.5;
+/// The rung that damps a mass ratio of 800 critically.
+pub const MAX_CUSHIONING: u32 = 3;
+/// An island of `n` bodies is braced with at most this over `n^2` substeps, so large heaps pay nothing.
+pub const PACING_ALLOWANCE: u32 = 1 << 24;
+
 // Joints
 
 /// The highest frequency of a joint's row, as a share of the substep rate. Two iterations a substep resist a sudden

@@ -111,7 +111,7 @@ for_both_views! {
             self.view().props().has(BodyProps::ENABLED)
         }
 
-        /// Whether the body is also kept from passing through moving bodies.
+        /// Whether the body, when fast, stops at the surface of even a thick moving body.
         pub fn is_bullet(&self) -> bool {
             self.view().props().has(BodyProps::BULLET)
         }

@@ -53,6 +53,12 @@ pub const CASES: &[Case] = cases!(|s|
         s.steps(1)?;
         s.time_steps(3)?
     };
+    "costs/crowd_that_rushes_to_a_point", 1000 => {
+        let ball = BodyDef::dynamic().gravity_scale(0.0).shape(ball(0.1));
+        let rush = |at: Vector| ball.clone().at(at + xy(0.0, 50.0)).velocity(at * -60.0);
+        s.spawn_each(|index, n| rush(on_level(index, n) * 0.25))?;
+        s.time_steps(1)?
+    };
     "costs/wide_box", 5000 => wide_box(s, 0.9)?;
     "costs/wide_box_overhanging", 5000 => wide_box(s, 1.5)?;
     "costs/spinning_compound", 300 => {

@@ -1,13 +1,13 @@
 //! Runs one benchmark scene in one peer engine, and prints its report as JSON.
 //!
-//! The benchmark program's `compare` command builds and starts this one.
+//! The benchmark program's `compare` and `quality` commands build and start this one.
 
 mod box2d;
 mod box3d;
 mod rapier;
 
 use anyhow::{Result, bail};
-use rockslide_scenes::{Dim, Engine, PeerRun, Scene};
+use rockslide_scenes::{Dim, Engine, PeerRun, Scene, Trial};
 
 use crate::rapier::Saving;
 
@@ -19,6 +19,11 @@ fn main() -> Result<()> {
     {
         return systems(name, count.parse()?, threads.parse()?);
     }
+    if let [_, command, engine, dim, name] = &std::env::args().collect::<Vec<_>>()[..]
+        && command == "quality"
+    {
+        return quality(engine, if dim == Dim::Two.name() { Dim::Two } else { Dim::Three }, name);
+    }
     let request = PeerRun::from_arguments(ENGINES)?;
     let (engine, threads) = (&request.engine, request.threads);
     let run = || request.measure(|scene| create(engine, scene, threads));
@@ -29,6 +34,16 @@ fn main() -> Result<()> {
         run()?
     };
     println!("{}", serde_json::to_string(&[report])?);
+    Ok(())
+}
+
+/// Prints an engine's error in one trial.
+fn quality(engine: &str, dim: Dim, name: &str) -> Result<()> {
+    let Some(trial) = Trial::all(dim).find(|trial| trial.name == name) else {
+        bail!("there is no {} trial called `{name}`", dim.name())
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+    println!("{}", pool.install(|| trial.measure(dim, &|scene| create(engine, scene, 1)))?);
     Ok(())
 }
 

@@ -13,6 +13,7 @@ mod quality;
 mod random;
 mod report;
 mod scene;
+mod trials;
 
 pub use catalog::{Entry, Group};
 pub use engine::{Batches, Engine, Pose, Queries, Snapshots};
@@ -22,6 +23,7 @@ pub use process::{cpu_time, peak_bytes, resident_bytes};
 pub use quality::{Container, Quality};
 pub use report::{Internals, Operation, Phase, Report};
 pub use scene::{Body, BodyKind, Dim, Edit, Geometry, Joint, JointKind, Scene, Shape, Vector};
+pub use trials::{Create, TRIALS, Trial};
 
 /// Seconds per step.
 pub const DT: f32 = 1.0 / 60.0;

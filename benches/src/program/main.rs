@@ -6,6 +6,7 @@ mod compare;
 mod events;
 mod growth;
 mod options;
+mod quality;
 mod replay;
 mod run;
 mod soak;
@@ -36,6 +37,7 @@ fn main() -> ExitCode {
         Some(Command::Compare(options)) => compare::compare(options),
         Some(Command::Events(options)) => events::events(options).map(|()| ExitCode::SUCCESS),
         Some(Command::Growth(options)) => growth::growth(options),
+        Some(Command::Quality(options)) => quality::quality(options),
         Some(Command::Replay(options)) => replay::replay(options),
         Some(Command::Soak(options)) => soak::soak(options),
         Some(Command::Systems(options)) => systems::systems(options).map(|()| ExitCode::SUCCESS),

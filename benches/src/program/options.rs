@@ -28,6 +28,8 @@ pub enum Command {
     Events(Run),
     /// Run every edit and kind of step at N and 10 N; exit with 1 if a cost grows over 30 times
     Growth(Growth),
+    /// Print each engine's error in scenes whose exact answer is known; exit with 1 if a peer's is less
+    Quality(Quality),
     /// Verify a recording, or find where two differ; exit with 1 if it desyncs or they differ
     Replay(Replay),
     /// Spawn, despawn and roll back for a long time; exit with 1 if memory keeps growing
@@ -105,6 +107,16 @@ pub struct Growth {
     /// List the cases instead of running them
     #[arg(long)]
     pub list: bool,
+}
+
+#[derive(Args)]
+pub struct Quality {
+    /// The trials to run [default: all]
+    #[arg(value_name = "NAME")]
+    pub names: Vec<String>,
+    /// Leave out the peers
+    #[arg(long)]
+    pub alone: bool,
 }
 
 #[derive(Args)]

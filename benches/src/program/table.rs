@@ -90,8 +90,9 @@ impl Field<'_> {
     }
 }
 
-pub fn row<const N: usize>(cells: [Option<String>; N]) -> String {
-    format!("| {} |", cells.map(|cell| cell.unwrap_or_else(|| "-".into())).join(" | "))
+pub fn row(cells: impl IntoIterator<Item = Option<String>>) -> String {
+    let cells: Vec<String> = cells.into_iter().map(|cell| cell.unwrap_or_else(|| "-".into())).collect();
+    format!("| {} |", cells.join(" | "))
 }
 
 /// The geometric mean of the ratios of a group's step scenes, if it has any.

@@ -14,21 +14,21 @@ use crate::graph::Entry;
 use crate::group::{Context, Pass};
 use crate::softness::Softness;
 use crate::tuning::{FACE_ITERATIONS, MIN_FORCE, UNUSED_SEPARATION};
-use crate::{ConstraintIndex, ContactKind, Solve, Twist, Wrench, snapped};
+use crate::{ContactKind, Findings, Solve, Twist, Wrench, snapped};
 
 /// The floats that one contact of a kind takes in lanes.
 pub(crate) fn words<D: Solve>(kind: ContactKind) -> usize {
     ContactBlock::<D, f32>::words(kind.points.min(D::POINTS), kind)
 }
 
-/// Runs a pass over a span of contacts. Those that need the world's attention are added to `noted`.
+/// Runs a pass over a span of contacts. Those that need the world's attention are added to `findings`.
 pub(crate) fn run_pass<D: Solve, L: Lanes>(
     pass: Pass,
     kind: ContactKind,
     entries: &[Entry],
     registers: &mut [L],
     context: &Context<'_, D>,
-    noted: &mut Vec<ConstraintIndex>,
+    findings: &mut Findings,
 ) {
     macro_rules! for_each_block {
         (|$block:ident, $entries:pat_param| $body:expr) => {
@@ -70,7 +70,7 @@ pub(crate) fn run_pass<D: Solve, L: Lanes>(
         }
         (Pass::Store, _) => for_each_block!(|block, entries| {
             fetch_next();
-            store(block, entries, context, kind, noted)
+            store(block, entries, context, kind, findings)
         }),
     }
 }
@@ -111,7 +111,7 @@ fn solve<D: Solve, L: Lanes>(block: &mut ContactBlock<'_, D, L>, context: &Conte
         Softness::broadcast(timing.against_immovable),
         Softness::broadcast(timing.between_bodies),
     );
-    let push_out = PushOut { softness, max_speed: L::splat(context.step.params.push_out_speed) };
+    let push_out = PushOut { softness, max_speed: L::splat(timing.push_out_speed) };
     let mut velocities = context.velocities.gather(&block.frame.ends);
     solve_points(block, &mut velocities, timing.inverse_h, Some(push_out));
     context.velocities.scatter(&block.frame.ends, &velocities);
@@ -189,7 +189,7 @@ fn store<D: Solve, L: Lanes>(
     entries: &[Entry],
     context: &Context<'_, D>,
     kind: ContactKind,
-    noted: &mut Vec<ConstraintIndex>,
+    findings: &mut Findings,
 ) {
     let (frame, params) = (&*block.frame, context.step.params);
     let (basis, inverse_h) = (frame.basis, L::splat(context.timing.inverse_h));
@@ -247,7 +247,14 @@ fn store<D: Solve, L: Lanes>(
         }
         notable = notable | report.approach_speed.greater(L::splat(params.impact_threshold));
     }
-    noted.extend(set_bits(L::bits(notable)).filter_map(|lane| Some(entries.get(lane)?.item)));
+    findings.contacts.extend(set_bits(L::bits(notable)).filter_map(|lane| Some(entries.get(lane)?.item)));
+    let sinks = last.less(first.at_most(-slop) - slop);
+    for (lane, entry) in set_bits(L::bits(sinks)).filter_map(|lane| Some((lane, entries.get(lane)?))) {
+        let bodies = context.step.links[entry.item.table()].ends_of(entry.item.index());
+        let [a, b] = bodies
+            .map(|body| context.step.bodies.dynamics.get(body.index()).map_or(0.0, |own| own.safe_distance));
+        findings.sinking_contacts.extend((-last.as_slice()[lane] > a + b).then_some(entry.item));
+    }
 
     let row_of =
         |lane: usize| (&context.step.contacts[entries[lane].item.table()], entries[lane].item.index());

@@ -126,6 +126,12 @@ impl Tag {
         self.code() != 0
     }
 
+    /// Whether there is a constraint here that no plan has seen.
+    #[inline(always)]
+    pub(crate) fn is_new(self) -> bool {
+        self.bits & !0xFF == Self::UNCOLOURED
+    }
+
     /// The colour; 32 and up for a constraint that has none of its own.
     #[inline(always)]
     pub fn colour(self) -> u32 {

@@ -5,9 +5,9 @@
 use std::ops::Range;
 
 use rockslide_core::MAX_WIDTH;
-use rockslide_core::tuning::MAX_SUBSTEPS;
 
 use super::Grouping;
+use crate::Pace;
 
 /// Entries hold a cell's number in 16 bits. Packing leaves groups at least half full, bar the last ones.
 const MAX_GROUPS: usize = 30_000;
@@ -22,7 +22,7 @@ pub(crate) struct Group {
     pub members: Range<usize>,
     /// How many of the members are dynamic.
     pub dynamic: usize,
-    pub extra_substeps: u32,
+    pub pace: Pace,
     /// Whether all workers solve it together, rather than one alone.
     pub shared: bool,
     pub(super) cells: Range<usize>,
@@ -61,7 +61,7 @@ impl Node {
 #[derive(Clone, Copy, Default)]
 struct Island {
     bodies: u32,
-    extra_substeps: u32,
+    pace: Pace,
 }
 
 #[derive(Default)]
@@ -79,6 +79,8 @@ pub(crate) struct Partition {
     islands: Vec<Island>,
     /// The dynamic and the kinematic members of each group.
     counts: Vec<[u32; 2]>,
+    /// The open groups of each pace but the usual, in ascending order.
+    raised: Vec<(Pace, [(u16, usize); 2])>,
 }
 
 impl Partition {
@@ -104,41 +106,53 @@ impl Partition {
     pub fn pack(
         &mut self,
         roots: &[u32],
-        extra_substeps: &[u32],
+        paces: &[Pace],
         is_dynamic: &[u32],
         (grouping, workers): (&Grouping, usize),
     ) -> usize {
         self.whole_for = None;
-        let Self { groups, nodes, islands, counts, .. } = self;
+        let Self { groups, nodes, islands, counts, raised, .. } = self;
         islands.resize(roots.len(), Island::default());
         let islands = islands.as_mut_slice();
-        for (row, (&root, &extra)) in roots.iter().zip(extra_substeps).enumerate() {
+        for (row, (&root, &pace)) in roots.iter().zip(paces).enumerate() {
             // No root is past its island's other rows, so it is blank before it is counted on.
             islands[row] = Island::default();
             let island = &mut islands[root as usize];
             island.bodies += 1;
-            island.extra_substeps = island.extra_substeps.max(extra.min(MAX_SUBSTEPS));
+            if pace.rate() != Pace::default() {
+                island.pace = island.pace.with(pace);
+            }
         }
 
         let fair_share = roots.len() / (4 * workers);
         let capacity =
             fair_share.clamp(grouping.min_bodies, grouping.cached_bodies).max(roots.len() / MAX_GROUPS);
         let most_alone = fair_share.max(grouping.cached_bodies).max(capacity);
-        // The group being filled, and the room left in it, for each substep count: alone and shared.
-        let mut open = [[(0u16, 0usize); 2]; MAX_SUBSTEPS as usize + 1];
+        // The group being filled, and the room left in it, for each pace: alone and shared.
+        let mut usual = [(0u16, 0usize); 2];
+        raised.clear();
         groups.clear();
         counts.clear();
         nodes.resize(roots.len(), Node::default());
         let nodes = nodes.as_mut_slice();
         for (row, (&root, &dynamic)) in roots.iter().zip(is_dynamic).enumerate() {
             // Only a root has bodies. The other rows go through the motions and spare a branch.
-            let Island { bodies, extra_substeps } = islands[row];
+            let Island { bodies, pace } = islands[row];
             let (bodies, shared) = (bodies as usize, bodies as usize > most_alone);
-            let (group, room) = &mut open[extra_substeps as usize][usize::from(shared)];
+            let open = if pace == Pace::default() {
+                &mut usual
+            } else {
+                let place = raised.partition_point(|other| other.0 < pace);
+                if raised.get(place).is_none_or(|other| other.0 != pace) {
+                    raised.insert(place, (pace, Default::default()));
+                }
+                &mut raised[place].1
+            };
+            let (group, room) = &mut open[usize::from(shared)];
             if bodies > *room {
                 (*group, *room) =
                     (groups.len() as u16, if shared { usize::MAX } else { capacity.max(bodies) });
-                groups.push(Group { extra_substeps, shared, ..Group::default() });
+                groups.push(Group { pace, shared, ..Group::default() });
                 counts.push([0; 2]);
             }
             *room -= bodies;

@@ -46,7 +46,7 @@ impl Graph {
             islands.find(team, bodies, (&links, [&self.tags, &[], &[], &[]]), |_| true);
             schedule.partition.pack(
                 islands.roots(),
-                &vec![0; bodies],
+                &vec![crate::Pace::default(); bodies],
                 &self.is_dynamic,
                 (&grouping, threads),
             );

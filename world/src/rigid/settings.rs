@@ -3,7 +3,7 @@
 use rockslide_collide::Margins;
 use rockslide_core::error::{check_range, invalid};
 use rockslide_core::{Dim, Error, Simd, Vector, record, tuning};
-use rockslide_solver::Params;
+use rockslide_solver::{Pace, Params};
 
 use crate::check;
 use crate::rigid::Rigid;
@@ -49,7 +49,7 @@ impl<D: Dim> WorldSettings<D> {
             substeps: 4,
             flags: Self::SLEEP | Self::CONTINUOUS,
             time_to_sleep: 0.5,
-            contact_hertz: 48.0,
+            contact_hertz: rockslide_solver::NOMINAL_HERTZ,
             contact_damping_ratio: 10.0,
             push_out_speed: speed(3.0),
             bounce_threshold: speed(1.0),
@@ -126,6 +126,7 @@ impl<D: Space> Rigid<D> {
         let stops_sleep = old.has(WorldSettings::<D>::SLEEP) && !settings.has(WorldSettings::<D>::SLEEP);
         if stops_sleep || bytemuck::bytes_of(&old.gravity) != bytemuck::bytes_of(&settings.gravity) {
             self.wake_layers(u32::MAX);
+            self.bodies.awake.paces.iter_mut().for_each(Pace::invalidate);
         }
         let changes_hook = (old.flags ^ settings.flags) & WorldSettings::<D>::PAIR_HOOK != 0;
         if changes_hook || old.layer_matrix != settings.layer_matrix {

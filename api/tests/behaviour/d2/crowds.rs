@@ -18,13 +18,31 @@ fn a_hopeless_crowd_is_refused_until_it_is_thinned() {
     assert_near(position_of(&world, survivor).y, 0.5, 0.005);
 }
 
+/// A world in which bodies can meet at one point.
+fn unswept_space() -> World {
+    World::with_settings(space().settings().continuous(false)).unwrap()
+}
+
+/// One of a square of balls that would all reach the origin in a second.
+fn rush(index: i32) -> BodyDef {
+    let at = xy((index % 70) as f32, (index / 70) as f32) * 0.5;
+    loose(at.x, at.y, ball(0.1)).velocity(-at)
+}
+
 #[test]
-fn a_crowd_that_rushes_to_one_point_is_refused_there() {
-    let (mut world, mut ids) = (space(), Vec::new());
-    let rush = |index: i32| {
-        let at = xy((index % 70) as f32, (index / 70) as f32) * 0.5;
-        loose(at.x, at.y, ball(0.1)).velocity(-at)
-    };
+fn a_crowd_that_rushes_to_one_point_jams_on_its_way() {
+    let (mut world, mut contacts) = (space(), Vec::new());
+    world.spawn_batch((0..4900).map(rush), &mut Vec::new()).unwrap();
+    world.step(1.0).unwrap();
+    world.step(0.0).unwrap();
+    world.contacts(&mut contacts);
+    let deepest = contacts.iter().map(|contact| -contact.points()[0].separation).fold(0.0, f32::max);
+    assert!(contacts.len() > 2000 && deepest < 0.1, "{} contacts, {deepest} deep", contacts.len());
+}
+
+#[test]
+fn a_crowd_that_gets_to_one_point_is_refused_there() {
+    let (mut world, mut ids) = (unswept_space(), Vec::new());
     world.spawn_batch((0..4900).map(rush), &mut ids).unwrap();
     world.step(1.0).unwrap();
     assert!(matches!(world.step(DT), Err(Error::Limit { .. })));
@@ -44,7 +62,7 @@ fn sparks_that_ignore_each_other_may_share_a_point() {
 
 #[test]
 fn a_crowd_that_rushes_together_is_stepped_with_bounded_contacts() {
-    let (mut world, across) = (space(), xy(-1.0, 1.0) * 0.5f32.sqrt());
+    let (mut world, across) = (unswept_space(), xy(-1.0, 1.0) * 0.5f32.sqrt());
     // The bounds of these slanted rods all overlap, and one step brings the rods together.
     let rod = |index: i32| {
         let at = across * (index as f32 * 0.05);

@@ -80,3 +80,20 @@ fn a_ball_just_past_the_end_of_terrain_rolls_off() {
         assert!(position_of(&world, body).y < f64::from(-radius), "{radius}");
     }
 }
+
+#[test]
+fn a_ball_that_falls_outside_the_crease_of_a_room_does_not_hang() {
+    let (mut faults, mut random) = (Faults::default(), Seeded(34));
+    for trial in 0..60 {
+        let (radius, mut world) = ([0.05, 0.2, 1.0][trial % 3], World::new());
+        world.spawn(solid(0.0, 0.0, terrain(&[[0.0, 3.0], [0.0, 0.0], [5.0, 0.0]]))).unwrap();
+        let (aside, speed) = (radius * random.between(0.1, 0.95), random.between(0.0, 30.0));
+        let body = world.spawn(loose(-aside, 1.9, ball(radius)).velocity(xy(0.0, -speed))).unwrap();
+        run(&mut world, 2.0);
+        let (height, speed) = (position_of(&world, body).y, velocity_of(&world, body).y.abs());
+        faults.check(height < -2.0 || speed < 0.1, || {
+            format!("{radius}, {aside} outside: {speed} m/s at {height}")
+        });
+    }
+    faults.assert_none();
+}

@@ -1,4 +1,4 @@
-//! Near misses.
+//! Near misses and glancing hits.
 
 use super::stage::*;
 use super::*;
@@ -23,6 +23,43 @@ fn a_near_miss_does_nothing() {
             let change = (velocity_of(&world, body) - xy(speed, 0.0)).length() / speed;
             faults.check(change < 1e-4, || format!("kind {kind}, trial {trial}, {speed} m/s: {change}"));
         }
+    }
+    faults.assert_none();
+}
+
+#[test]
+fn a_near_miss_of_a_ridge_does_nothing() {
+    let (mut faults, mut random) = (Faults::default(), Seeded(32));
+    for trial in 0..240 {
+        let (radius, drop) = ([0.03, 0.1, 0.7][trial % 3], [0.5, 1.0, 2.0, 5.0][trial / 3 % 4]);
+        let (speed, gap, mut world) = (random.between(2.0, 30.0), random.between(0.003, 0.015), space());
+        world.spawn(solid(0.0, 0.0, terrain(&[[-1.0, -drop], [0.0, 0.0], [1.0, -drop]]))).unwrap();
+        let start = -radius - speed * DT * random.between(1.0, 2.0);
+        let body = world.spawn(loose(start, radius + gap, ball(radius)).velocity(xy(speed, 0.0))).unwrap();
+        run(&mut world, -2.0 * start / speed);
+        let change = (velocity_of(&world, body) - xy(speed, 0.0)).length() / speed;
+        faults.check(change < 1e-4, || {
+            format!("radius {radius}, drop {drop}, {speed} m/s, gap {gap}: {change}")
+        });
+    }
+    faults.assert_none();
+}
+
+#[test]
+fn a_glancing_ball_leaves_along_the_normal_of_its_impact() {
+    let (mut faults, mut random) = (Faults::default(), Seeded(33));
+    for trial in 0..240 {
+        let (radius, kind) =
+            ([0.03, 0.1, 1.0][trial % 3], [BodyKind::Fixed, BodyKind::Dynamic][trial / 3 % 2]);
+        let (speed, sine, mut world) = (random.between(2.0, 40.0), random.between(0.1, 0.9), space());
+        let shape = ShapeDef::new(ball(radius)).friction(0.0);
+        world.spawn(loose(0.0, 0.0, &shape).kind(kind)).unwrap();
+        let start = -2.0 * radius - 0.03 - speed * DT * random.between(1.0, 2.0);
+        let body = world.spawn(loose(start, 2.0 * radius * sine, &shape).velocity(xy(speed, 0.0))).unwrap();
+        run(&mut world, -start / speed + 0.1);
+        let kick = velocity_of(&world, body) - xy(speed, 0.0);
+        let error = kick.y.atan2(-kick.x) - sine.asin();
+        faults.check(error.abs() < 0.03, || format!("{radius}, {kind:?}, {speed} m/s, sine {sine}: {error}"));
     }
     faults.assert_none();
 }

@@ -29,9 +29,7 @@ fn a_tumbling_bar_never_gains_energy() {
         let shape = ShapeDef::new(block(0.05 * length, length)).restitution(restitution);
         let def = loose(0.0, length + random.between(0.5, 2.0), shape.friction(random.between(0.0, 1.0)));
         let def = def.rotation(turn(case as f32)).angular_velocity(about_z(random.between(-8.0, 8.0)));
-        // A sweep that cuts a fast spin short changes its energy too, which the liveliest bars do not lose again.
-        let mut world = World::with_settings(Settings::default().continuous(restitution <= 0.9)).unwrap();
-        world.spawn(floor()).unwrap();
+        let mut world = yard();
         let bar = world.spawn(def).unwrap();
         let energy = |world: &World| {
             let bar = world.body(bar).unwrap();

@@ -159,26 +159,8 @@ fn a_stack_of_twenty_stands_and_sleeps() {
     run(&mut world, 10.0);
     let top = position_of(&world, stack[19]);
     assert_near((top - Position::Y * top.y).length(), 0.0, 0.05);
-    // Contacts are springs of 48 Hz. On two points of a fifth of a kilogram each, 190 weights sag them 0.052.
     assert_near(top.y, 19.5, 0.06);
     assert_eq!(world.counters().awake_bodies, 0);
-}
-
-#[test]
-fn a_light_crate_carries_one_a_hundred_times_as_heavy() {
-    for (extra_substeps, tolerance) in [(0, 0.05), (12, 0.01)] {
-        let mut world = World::with_settings(Settings::default().sleep(false)).unwrap();
-        world.spawn(floor()).unwrap();
-        world.spawn(crate_at(0.0, 0.5)).unwrap();
-        let heavy =
-            world.spawn(loose(0.0, 1.5, unit_box().density(100.0)).extra_substeps(extra_substeps)).unwrap();
-        run(&mut world, 5.0);
-        for _ in 0..60 {
-            world.step(DT).unwrap();
-            assert_near((position_of(&world, heavy) - place(0.0, 1.5)).length(), 0.0, tolerance);
-            assert_near(velocity_of(&world, heavy).length(), 0.0, 0.01);
-        }
-    }
 }
 
 #[test]

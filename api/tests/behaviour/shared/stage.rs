@@ -34,6 +34,12 @@ pub fn unit_box() -> ShapeDef {
     ShapeDef::new(block(1.0, 1.0))
 }
 
+/// A shape of this mass.
+pub fn weighing(geometry: Geometry, mass: f32) -> ShapeDef {
+    let density = mass / geometry.volume().unwrap();
+    ShapeDef::new(geometry).density(density)
+}
+
 pub fn position_of(world: &World, body: BodyId) -> Position {
     world.body(body).unwrap().position()
 }

@@ -47,6 +47,29 @@ fn add_pile(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
     Ok(())
 }
 
+/// A slender column under a falling weight, which is paced, and a bat that drives a crowd into it.
+fn add_tower(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
+    let (side, count) = (dice.number(0.1, 0.5), 2 + dice.below(20));
+    let at = |x: f32, y: f32| dice.center + xy(x + 4.0, y - 2.0).into_position();
+    let mut defs: Vec<_> = (0..count)
+        .map(|level| {
+            BodyDef::dynamic().at(at(0.0, side * (level as f32 + 0.5))).shape(cuboid(Vector::splat(side)))
+        })
+        .collect();
+    let weight = ShapeDef::new(cuboid(Vector::splat(side))).density(30.0);
+    defs.push(
+        BodyDef::dynamic().at(at(0.0, side * count as f32 + 0.5)).velocity(xy(0.0, -3.0)).shape(weight),
+    );
+    let bat = cuboid(Vector::ONE.with_x(0.05));
+    defs.push(BodyDef::kinematic().at(at(-9.0, 0.6)).velocity(xy(20.0, 0.0)).shape(bat));
+    defs.extend(
+        (1..6).map(|place| {
+            BodyDef::dynamic().at(at(-0.3 * place as f32, 0.2)).shape(cuboid(Vector::splat(0.2)))
+        }),
+    );
+    world.spawn_batch(defs, &mut Vec::new())
+}
+
 fn build(chooser: &mut Dice) -> World {
     let settings = Settings::default().threads(1).simd(Simd::Portable).time_to_sleep(0.1);
     let mut world = World::with_settings(settings).unwrap();
@@ -55,6 +78,9 @@ fn build(chooser: &mut Dice) -> World {
     for site in 0..SITES {
         let dice = &mut dice_at(site, chooser, 0.0);
         add_chain(&mut world, dice, floor).unwrap();
+        if site % 40 == 1 {
+            add_tower(&mut world, dice).unwrap();
+        }
         let rare = [SYSTEMS, CHARACTERS, SOFT_BODIES, CALLS][site % 4];
         for table in
             [SPAWNS, SPAWNS, SPAWNS, SPAWNS, rare, rare].into_iter().filter(|table| !table.is_empty())

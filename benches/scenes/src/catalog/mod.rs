@@ -8,6 +8,8 @@ mod ragdoll;
 mod rain;
 mod stacks;
 
+pub(crate) use parts::floor;
+
 use anyhow::{Result, ensure};
 
 use crate::{Dim, Scene};

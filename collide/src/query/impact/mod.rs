@@ -19,6 +19,8 @@ const MAX_STEPS: usize = 128;
 const SINK_SHARE: f64 = 0.2;
 /// It also sinks by this many slops, which is more than resting does.
 const SINK_SLOPS: f64 = 2.5;
+/// Where there can be no seam, this many do. It is just over the tolerance of a search.
+const GRAZE_SLOPS: f64 = 0.3;
 
 /// Where a moving shape is stopped by an obstacle.
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +31,8 @@ pub struct Impact<D: Dim> {
     pub point: D::Vector<f32>,
     /// The unit normal out of the obstacle, in the frame of the motions.
     pub normal: D::Vector<f32>,
+    /// The distance between the shapes then, which is negative if they started sunk.
+    pub separation: f32,
     /// The link or triangle; zero for other geometry.
     pub part: u32,
 }
@@ -48,7 +52,15 @@ pub fn time_of_impact<D: Collide>(
 ) -> Option<Impact<D>> {
     let extent = mover.extent();
     let path = Path::new(obstacle_motion, mover.convex()?, &extent, mover_motion);
-    let search = Search { path, slop: margins.slop.into(), inner_radius: extent.inner_radius.into() };
+    let is_obstacle_round = obstacle
+        .convex()
+        .is_some_and(|convex| convex.radius > 0.0 && convex.radius >= obstacle.extent().inner_radius);
+    let search = Search {
+        path,
+        slop: margins.slop.into(),
+        inner_radius: extent.inner_radius.into(),
+        is_obstacle_round,
+    };
     let (stop, part) = if let Some(solid) = Solid::of(obstacle) {
         let (guess, thickness) = match solid {
             Solid::HalfSpace { normal, .. } => (normal, f64::INFINITY),
@@ -56,7 +68,8 @@ pub fn time_of_impact<D: Collide>(
                 let middle = search.path.start.apply(Fine::new(extent.core.center()));
                 let gap = point_gap(&convex.core, middle);
                 let guess = gap.map_or_else(|| middle.direction_or(Fine::UP), |gap| gap.normal);
-                if search.stays_above(guess, solid.height(guess) - search.sink(0.0)) {
+                let sink = if is_obstacle_round { 0.0 } else { search.sink(0.0) };
+                if search.stays_above(guess, solid.height(guess) - sink) {
                     return None;
                 }
                 (guess, obstacle.extent().inner_radius.into())
@@ -72,7 +85,7 @@ pub fn time_of_impact<D: Collide>(
     let pose = obstacle_motion.pose_at(fraction);
     let frame = Frame::<D>::new(Fine::new(pose.position), pose.rotation);
     let (point, normal) = (frame.apply(stop.gap.on_a).rounded(), frame.rotate(stop.gap.normal).rounded());
-    Some(Impact { fraction, point, normal, part })
+    Some(Impact { fraction, point, normal, separation: stop.gap.distance as f32, part })
 }
 
 /// A time, and the gap then.
@@ -99,6 +112,8 @@ struct Search<'a, D: Dim> {
     path: Path<'a, D>,
     slop: f64,
     inner_radius: f64,
+    /// Whether it is a ball or a capsule.
+    is_obstacle_round: bool,
 }
 
 impl<D: Dim> Search<'_, D> {
@@ -140,17 +155,30 @@ impl<D: Dim> Search<'_, D> {
         let (path, thickness, sink) = (&self.path, self.inner_radius + radius, self.sink(radius));
         let start = Moment { time: 0.0, gap: solid.gap(&path.mover, &path.start, guess) };
         let (distance, normal) = (start.gap.distance, start.gap.normal);
+        // Nothing slides onto a ball as onto the next piece of a floor, so there a graze is an impact.
+        let sink = if self.is_obstacle_round && distance > self.slop {
+            lesser(sink, GRAZE_SLOPS * self.slop)
+        } else {
+            sink
+        };
         let stride = self.stride(radius);
         let tolerance = 0.125 * stride;
         let touch = Goal { distance: lesser(0.5 * self.slop, distance - stride), tolerance };
-        let sunk = Goal { distance: lesser(-sink, distance - self.give(radius)), tolerance };
+        // Small gains must not add up to a way through.
+        let is_deep = distance < -lesser(2.5 * sink, 0.6 * thickness);
+        let give = if distance < -lesser(1.25 * sink, 0.5 * thickness) {
+            3.0 * tolerance
+        } else {
+            self.give(radius)
+        };
+        let sunk = Goal { distance: lesser(-sink, distance - give), tolerance };
         if self.stays_above(normal, solid.height(normal) + sunk.distance) {
             return None;
         }
 
         let mut stop = self.advance(solid, start, touch)?;
-        // Strides must not add up to a way through, so a deep mover that heads straight on in gets none.
-        if distance < -lesser(2.5 * sink, 0.6 * thickness)
+        // Nor must strides, so a deep mover that heads straight on in gets none.
+        if is_deep
             && path.lowest(&path.at(0.5 * stop.time), normal) - solid.height(normal) < distance - tolerance
         {
             stop = start;

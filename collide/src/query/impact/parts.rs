@@ -4,6 +4,7 @@ use rockslide_core::{Aabb, Dim, Vector};
 
 use super::{Moment, SINK_SLOPS, Search};
 use crate::query::fine::{Fine, Frame};
+use crate::query::gjk::Gap;
 use crate::query::path::Path;
 use crate::query::proximity::probe_bounds;
 use crate::query::solid::Solid;
@@ -11,6 +12,10 @@ use crate::{Convex, Geometry, Part};
 
 /// Parts whose fronts have a greater dot product than this are one surface.
 const SAME_WAY: f64 = 0.95;
+/// A normal with a greater cosine to a front is that of its face.
+const SAME_NORMAL: f64 = 0.999_999;
+/// A point within this many slops of a part lies on it.
+const ON_CREASE_SLOPS: f64 = 0.1;
 
 /// What is known of the parts that the mover starts in touch with, so that each part need not search for them
 /// again. It never changes an answer.
@@ -50,6 +55,7 @@ impl<D: Dim> Search<'_, D> {
         let mut footing = Footing { fronts: [Fine::ZERO; _], bounds: None };
         composite.visit_parts(bounds, (to - from).rounded(), &mut |part| {
             if let Some(stop) = self.stop_at_part(composite, &part, centroid, limit, &mut footing)
+                && !self.is_behind_crease(composite, &part, centroid, &stop)
                 && best.is_none_or(|(_, index)| (stop.time as f32, part.index) < (limit, index))
             {
                 (best, limit) = (Some((stop, part.index)), stop.time as f32);
@@ -101,6 +107,36 @@ impl<D: Dim> Search<'_, D> {
             stop
         };
         stop.filter(|stop| stop.time as f32 <= max_fraction)
+    }
+
+    /// Whether a stop is at a hollow crease, which the mover reaches from behind the other part there. Such an edge
+    /// makes no contact, so a mover that was stopped at it would hang.
+    fn is_behind_crease(
+        &self,
+        composite: &impl Geometry<D>,
+        part: &Part<'_, D>,
+        centroid: Fine<D>,
+        stop: &Moment<D>,
+    ) -> bool {
+        let (front, pose) = (Fine::new(part.front), self.path.at(stop.time));
+        // The stop's own gap may be that to the part's plane.
+        let Gap { normal, on_a, .. } =
+            Solid::Convex(part.convex).gap(&self.path.mover, &pose, stop.gap.normal);
+        if normal.dot(front) > SAME_NORMAL {
+            return false;
+        }
+        let (centroid, near) = (pose.apply(centroid), ON_CREASE_SLOPS * self.slop);
+        let (surface, mut found) = (Solid::Convex(part.convex).height(front), false);
+        let bounds = Aabb::point(on_a.rounded()).grown(self.slop as f32);
+        composite.visit_parts(bounds, Vector::zero(), &mut |other| {
+            let (solid, own) = (Solid::Convex(other.convex), Fine::new(other.front));
+            found |= own.dot(normal) < 0.0
+                && own.dot(centroid) < solid.height(own)
+                && solid.height(front) > surface + near
+                && solid.gap(&Convex::ball(0.0), &Frame::at(on_a), own).distance <= near;
+            if found { -1.0 } else { 1.0 }
+        });
+        found
     }
 
     /// Whether the mover starts in touch with a part that faces about this way.

@@ -102,8 +102,8 @@ impl<D: Space> Rigid<D> {
             (body.frame, body.dynamics) == (fresh.frame, fresh.dynamics)
                 && bytemuck::bytes_of(&body.inverse_mass.inverse)
                     == bytemuck::bytes_of(&fresh.inverse_mass.inverse)
-                && (body.extra_substeps, body.layers, body.is_dynamic)
-                    == (fresh.extra_substeps, fresh.layers, fresh.is_dynamic),
+                && body.pace.suits(self.bodies.info[slot].props.extra_substeps)
+                && (body.layers, body.is_dynamic) == (fresh.layers, fresh.is_dynamic),
             "the row of body {slot} disagrees with its settings"
         );
         ensure!(

@@ -180,11 +180,11 @@ impl<D: Space> Rigid<D> {
         let old = self.bodies.awake.row(row.index());
         let fresh = self.bodies.fresh_row(slot, self.bodies.awake_placement(row), &self.settings);
         let load = if fresh.is_dynamic == 0 { Wrench::default() } else { old.load };
+        let pace = old.pace.edited(self.bodies.info[slot].props.extra_substeps);
         self.bodies.awake.set_row(
             row.index(),
-            AwakeBody { load, previous: old.previous, still_time: old.still_time, ..fresh },
+            AwakeBody { load, pace, previous: old.previous, still_time: old.still_time, ..fresh },
         );
-        self.plan_is_stale |=
-            (old.extra_substeps, old.is_dynamic) != (fresh.extra_substeps, fresh.is_dynamic);
+        self.plan_is_stale |= (old.pace.rate(), old.is_dynamic) != (pace.rate(), fresh.is_dynamic);
     }
 }

@@ -1,7 +1,7 @@
 //! Where bodies are kept.
 
 use rockslide_core::{Bits64, BodyId, Dim, Handle, Lanes, Position, Vector, Wide, record, tuning};
-use rockslide_solver::{Dynamics, Frame, Frames, InverseMass, Placement, Twist, Wrench};
+use rockslide_solver::{Dynamics, Frame, Frames, InverseMass, Pace, Placement, Twist, Wrench};
 
 use super::{BodyKind, BodyMass, BodyProps};
 use crate::rigid::{TableIndex, WorldSettings};
@@ -67,7 +67,7 @@ table! {
         /// The pose before the last step.
         previous / previous: Placement<D>,
         still_times / still_time: f32,
-        extra_substeps / extra_substeps: u32,
+        paces / pace: Pace,
         layers / layers: u32,
         /// One for a dynamic body, zero for a kinematic one.
         is_dynamic / is_dynamic: u32,
@@ -186,7 +186,7 @@ impl<D: Space> Bodies<D> {
             load: Wrench::default(),
             previous: placement,
             still_time: 0.0,
-            extra_substeps: info.props.extra_substeps,
+            pace: Pace::new(info.props.extra_substeps),
             layers: info.layers,
             is_dynamic: info.props.is_dynamic().into(),
         }

@@ -2,7 +2,8 @@
 //!
 //! A manifold is found where the shapes are at the start of a step. If they slide past each other before they touch,
 //! or did so since, its normal is wrong, and they may never touch at all. The gap between two convex shapes is a
-//! convex function of a straight motion, so Newton's method finds the touch, or shows that there is none.
+//! convex function of a straight motion, so Newton's method finds the touch, or shows that there is none. The
+//! same holds near one edge or corner of terrain.
 
 use rockslide_collide::{ConvexOutcome, ConvexPair, Margins};
 use rockslide_core::{Lanes, Manifold, ManifoldPoint, Pose, Rotation, Simd, Vector};
@@ -50,14 +51,51 @@ impl<D: Space> Colliding<'_, D> {
         pose.rotation.unrotate(motions[1].at(in_b - self.pose.position) - motions[0].at(in_a))
     }
 
-    /// What becomes of two convex shapes that have this manifold now. None if it serves as it is.
+    /// What becomes of the manifold of two convex shapes.
     #[inline]
-    pub fn glance(
+    pub fn glance_convex(
         &self,
         manifold: &Manifold<D>,
         motions: [Twist<D>; 2],
         simd: Simd,
         scratch: &mut D::Scratch,
+    ) -> Option<Glance<D>> {
+        let ([a, b], mut outcome) = (self.colliders, [ConvexOutcome::<D>::default()]);
+        self.glance(manifold, motions, &mut |margins, pose, _| {
+            let pair = ConvexPair { a: &a.geometry, b: &b.geometry, pose, cache: outcome[0].cache };
+            D::collide_convex(simd, margins, &[pair], &mut outcome, scratch);
+            outcome[0].manifold
+        })
+    }
+
+    /// What becomes of one manifold of a composite and a convex shape.
+    #[inline]
+    pub fn glance_composite(
+        &self,
+        manifold: &Manifold<D>,
+        motions: [Twist<D>; 2],
+        material_of: &dyn Fn(u32) -> u32,
+        (found, scratch): (&mut Vec<Manifold<D>>, &mut D::Scratch),
+    ) -> Option<Glance<D>> {
+        let [a, b] = self.colliders;
+        self.glance(manifold, motions, &mut |margins, pose, last| {
+            D::collide_composite(margins, &a.geometry, &b.geometry, pose, material_of, found, scratch);
+            let likeness = |other: &Manifold<D>| other.normal.dot(last.normal);
+            let likest =
+                found.iter().reduce(|best, next| if likeness(next) > likeness(best) { next } else { best });
+            likest.copied().unwrap_or_default()
+        })
+    }
+
+    /// What becomes of a manifold. None if it serves as it is.
+    ///
+    /// `collide` finds the manifold that continues one, with shape b at another pose.
+    #[inline]
+    fn glance(
+        &self,
+        manifold: &Manifold<D>,
+        motions: [Twist<D>; 2],
+        collide: &mut dyn FnMut(Margins, Pose<D>, &Manifold<D>) -> Manifold<D>,
     ) -> Option<Glance<D>> {
         let (first, [a, b]) = (deepest(manifold)?, self.colliders);
         let travel = self.travel_at(first.point, manifold.normal, motions);
@@ -81,18 +119,18 @@ impl<D: Space> Colliding<'_, D> {
         // Going back, the first step overshoots the touch.
         let overshoot = travel.length() * (-time).at_least(0.0);
         let margins = Margins { speculative: self.margins.speculative + overshoot, ..self.margins };
-        let (start, mut outcome) = (self.shape_pose(), [ConvexOutcome::<D>::default()]);
+        let (start, mut found) = (self.shape_pose(), *manifold);
         for _ in 0..MAX_STEPS {
             let pose = Pose { position: start.position + travel * time, ..start };
-            let pair = ConvexPair { a: &a.geometry, b: &b.geometry, pose, cache: outcome[0].cache };
-            D::collide_convex(simd, margins, &[pair], &mut outcome, scratch);
-            let mut found = outcome[0].manifold;
+            found = collide(margins, pose, &found);
             let (gap, closing) =
                 (deepest(&found).map_or(f32::MAX, |point| point.separation), -travel.dot(found.normal));
             if closing <= 0.0 || gap > closing * (1.0 - time) {
                 return (first.separation > 0.0 && gap > 0.0).then_some(Glance::Miss);
             }
-            if found.normal.dot(manifold.normal) > SAME_NORMAL || (time <= -1.0 && gap < 0.0) {
+            // Beside a ledge the normal is the ledge's, so that alone does not show a touch.
+            let is_as_found = found.normal.dot(manifold.normal) > SAME_NORMAL && gap <= slight;
+            if is_as_found || (time <= -1.0 && gap < 0.0) {
                 return None;
             }
             if slide * gap.abs() <= slight * closing {
@@ -106,6 +144,6 @@ impl<D: Space> Colliding<'_, D> {
             }
             time = (time + gap / closing).at_least(-1.0);
         }
-        None
+        (first.separation > 0.0).then_some(Glance::Miss)
     }
 }

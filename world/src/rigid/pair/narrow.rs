@@ -53,6 +53,7 @@ struct WorkerScratch<D: Space> {
     departures: Vec<Departure>,
     outcomes: Vec<ConvexOutcome<D>>,
     manifolds: Vec<Manifold<D>>,
+    later_manifolds: Vec<Manifold<D>>,
     collide: D::Scratch,
 }
 
@@ -174,7 +175,7 @@ impl<D: Space> NarrowPhase<D> {
 
 impl<'a, D: Space> Block<'a, D> {
     fn run(mut self, start: usize, shape_indices: &[[TableIndex; 2]], scratch: &mut WorkerScratch<D>) {
-        let WorkerScratch { stale, parted, outcomes, manifolds, collide, .. } = scratch;
+        let WorkerScratch { stale, parted, outcomes, manifolds, later_manifolds, collide, .. } = scratch;
         let (world, body_indices) = (self.world, self.body_indices);
         self.changes.separated.clear();
         self.changes.woken.clear();
@@ -217,8 +218,7 @@ impl<'a, D: Space> Block<'a, D> {
                     self.settle(index, &colliding, &[], f32::MAX);
                     self.recycling[index].slack = -1.0;
                 } else if a.class == Class::Composite {
-                    let gap = self.collide_composite(index, &colliding, manifolds, collide);
-                    self.settle(index, &colliding, manifolds, gap);
+                    self.settle_composite(index, &colliding, [manifolds, later_manifolds], collide);
                 } else {
                     pairs[len] =
                         ConvexPair { a: &a.geometry, b: &b.geometry, pose, cache: self.keys[index].cache };
@@ -281,6 +281,26 @@ impl<'a, D: Space> Block<'a, D> {
         }
     }
 
+    /// How the bodies' origins move over the step, in the frame of body a. None if these manifolds are already pressed.
+    #[inline]
+    fn approach(&self, index: usize, manifolds: &[Manifold<D>]) -> Option<[Twist<D>; 2]> {
+        let (world, bodies) = (self.world, self.body_indices[index]);
+        let is_pressed = |point: &ManifoldPoint<D>| point.separation < 0.4 * world.margins.slop;
+        if self.keys[index].has(Key::TOUCHING) && manifolds.iter().flat_map(Manifold::points).any(is_pressed)
+        {
+            return None;
+        }
+        let back = world.frames.of(bodies[0]).rotation.inverse();
+        Some(bodies.map(|body| {
+            body.row().map_or_else(Twist::default, |row| {
+                let (velocity, center) =
+                    (world.velocities[row as usize], world.inverse_masses[row as usize].center);
+                Twist::new(back.rotate(velocity.at(-center)), back.rotate_spin(velocity.angular))
+                    .scaled(world.horizon)
+            })
+        }))
+    }
+
     /// Settles a pair that is not yet touching as it will be at its impact. Returns whether that makes a difference.
     #[inline]
     fn settle_glance(
@@ -290,26 +310,13 @@ impl<'a, D: Space> Block<'a, D> {
         manifold: &Manifold<D>,
         scratch: &mut D::Scratch,
     ) -> bool {
-        let is_pressed = |point: &ManifoldPoint<D>| point.separation < 0.4 * colliding.margins.slop;
-        if self.keys[index].has(Key::TOUCHING) && manifold.points().iter().any(is_pressed) {
-            return false;
-        }
-        let (world, bodies) = (self.world, self.body_indices[index]);
-        let back = world.frames.of(bodies[0]).rotation.inverse();
-        let motions = bodies.map(|body| {
-            body.row().map_or_else(Twist::default, |row| {
-                let (velocity, center) =
-                    (world.velocities[row as usize], world.inverse_masses[row as usize].center);
-                Twist::new(back.rotate(velocity.at(-center)), back.rotate_spin(velocity.angular))
-                    .scaled(world.horizon)
-            })
-        });
-        match colliding.glance(manifold, motions, world.simd, scratch) {
+        let Some(motions) = self.approach(index, std::slice::from_ref(manifold)) else { return false };
+        match colliding.glance_convex(manifold, motions, self.world.simd, scratch) {
             None => return false,
             Some(Glance::Soon) => self.settle(index, colliding, std::slice::from_ref(manifold), 0.0),
             Some(Glance::Miss) => self.settle(index, colliding, &[], 0.0),
             Some(Glance::Hit(manifold, lead)) => {
-                let lead = bodies[0].row().map(|_| lead);
+                let lead = self.body_indices[index][0].row().map(|_| lead);
                 self.settle(index, &Colliding { lead, ..*colliding }, &[manifold], 0.0);
             }
         }
@@ -317,17 +324,17 @@ impl<'a, D: Space> Block<'a, D> {
         true
     }
 
-    fn collide_composite(
+    fn settle_composite(
         &mut self,
         index: usize,
         colliding: &Colliding<'_, D>,
-        manifolds: &mut Vec<Manifold<D>>,
+        [manifolds, later]: [&mut Vec<Manifold<D>>; 2],
         scratch: &mut D::Scratch,
-    ) -> f32 {
+    ) {
         let ([a, b], shape) = (colliding.colliders, self.keys[index].shapes[0]);
         let shapes = colliding.shapes;
         let material_of = |part: u32| shapes.material_number(shape, part);
-        let gap = D::collide_composite(
+        let mut gap = D::collide_composite(
             colliding.margins,
             &a.geometry,
             &b.geometry,
@@ -337,9 +344,23 @@ impl<'a, D: Space> Block<'a, D> {
             scratch,
         );
         if self.keys[index].has(Key::ONE_WAY) {
-            self.let_through(index, colliding, manifolds, gap)
-        } else {
-            gap
+            gap = self.let_through(index, colliding, manifolds, gap);
+            return self.settle(index, colliding, manifolds, gap);
+        }
+        let mut is_passing = false;
+        if let Some(motions) = self.approach(index, manifolds) {
+            manifolds.retain_mut(|manifold| {
+                let glance = colliding.glance_composite(manifold, motions, &material_of, (later, scratch));
+                is_passing |= glance.is_some();
+                if let Some(Glance::Hit(at_impact, _)) = glance {
+                    *manifold = at_impact;
+                }
+                !matches!(glance, Some(Glance::Miss))
+            });
+        }
+        self.settle(index, colliding, manifolds, if is_passing { 0.0 } else { gap });
+        if is_passing {
+            self.recycling[index].slack = -1.0;
         }
     }
 

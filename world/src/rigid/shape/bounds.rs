@@ -5,7 +5,7 @@ use rockslide_collide::{Geometry, Margins};
 use rockslide_core::{
     Aabb, Dim, Kernel, Lanes, MAX_WIDTH, Rotation, ShapeId, Simd, Vector, Wide, set_bits, wide,
 };
-use rockslide_solver::Frame;
+use rockslide_solver::{Dynamics, Frame};
 
 use super::Collider;
 use super::store::Owner;
@@ -34,6 +34,12 @@ impl<D: Space> Outline<D> {
             rounding: extent.radius,
             outer_radius: extent.outer_radius,
         }
+    }
+
+    /// The most that its surface moves when its body turns by a radian. A ball that spins in place moves none.
+    #[inline]
+    pub fn core_reach(&self, dynamics: &Dynamics<D>) -> f32 {
+        ((self.center - dynamics.local_center).length() + self.half_extents.length()).at_most(dynamics.reach)
     }
 }
 

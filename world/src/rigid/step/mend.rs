@@ -3,17 +3,17 @@
 //! A limb that the continuous pass stops is left behind by all the travel that it lost, and the sweeps of a
 //! step pass a blow along a figure only slowly. So the bodies of a small, free *figure* are shifted until their
 //! anchors are hardly farther apart than before the step. Its centre of mass stays, unless that would push a
-//! body into something fixed. No body turns. One that is lifted in free flight pays for the height with speed.
+//! body into something fixed, or into one that it struck. No body turns. One that is lifted in free flight pays for the height with speed.
 
 use rockslide_broadphase::{Tiers, WorldBox};
 use rockslide_collide::Geometry;
 use rockslide_collide::query::Motion;
-use rockslide_core::{Lanes, Rotation, Vector};
+use rockslide_core::{Lanes, Rotation, ShellSort, Vector};
 use rockslide_jobs::{Team, pieces};
 use rockslide_solver::{Params, Twist};
 
 use super::continuous::{Sweeps, give_back_speed};
-use crate::rigid::{BodyProps, JointKind, Rigid};
+use crate::rigid::{JointKind, Rigid};
 use crate::space::Space;
 use crate::store::{BodyRow, JointSlot, ShapeSlot};
 
@@ -23,6 +23,8 @@ const MAX_BODIES: usize = 64;
 const KEPT_SLOPS: f32 = 0.1;
 /// How often a figure is lifted out of what it would enter. What then still would is stopped there.
 const MAX_LIFTS: usize = 3;
+/// A shift whose cosine with a normal is nearer zero runs along the surface.
+const ASLANT: f32 = 1e-3;
 
 /// A body of a figure.
 #[derive(Clone, Copy)]
@@ -32,14 +34,24 @@ struct Part<D: Space> {
     joint: JointSlot,
     parent: usize,
     shift: D::Vector<f32>,
-    /// Whether something fixed was in its figure's way.
+    /// Whether something was in its figure's way.
     is_lifted: bool,
+}
+
+/// A body that another has stopped, and which may not be shifted back against the normal.
+#[derive(Clone, Copy)]
+pub(super) struct Hold<D: Space> {
+    pub row: BodyRow,
+    pub normal: D::Vector<f32>,
+    /// The other body, if it is awake.
+    pub against: Option<BodyRow>,
 }
 
 #[derive(Default)]
 pub(super) struct Mending<D: Space> {
     /// The rows of bodies whose joints may have opened.
     pub suspects: Vec<u32>,
+    holds: Vec<Hold<D>>,
     /// Figure after figure, each with parents before children.
     parts: Vec<Part<D>>,
     /// Where each figure starts, and where the last one ends.
@@ -49,9 +61,15 @@ pub(super) struct Mending<D: Space> {
     seen: Vec<u32>,
 }
 
-crate::store::heap::heap!(Mending<D> { suspects parts bounds is_seen seen });
+crate::store::heap::heap!(Mending<D> { suspects holds parts bounds is_seen seen });
 
 impl<D: Space> Mending<D> {
+    /// Makes a suspect of a body that another has stopped.
+    pub fn hold(&mut self, hold: Hold<D>) {
+        self.suspects.push(hold.row.index() as u32);
+        self.holds.push(hold);
+    }
+
     /// Mends the figures of the suspects.
     pub fn run(
         &mut self,
@@ -77,13 +95,15 @@ impl<D: Space> Mending<D> {
         }
         self.seen.drain(..).for_each(|row| self.is_seen[row as usize] = false);
 
-        let sweeps = Sweeps { rigid, delta_poses };
+        self.holds.shell_sort_by_key(|hold| hold.row.index());
+        let (sweeps, holds) = (Sweeps { rigid, delta_poses }, &self.holds);
         team.for_each_part(pieces(&mut self.parts, &self.bounds), |_, figure, _| {
             sweeps.close_joints(figure, KEPT_SLOPS * params.slop);
-            if sweeps.keep_out_of_fixed(figure) {
+            if sweeps.keep_clear(figure, holds) {
                 figure.iter_mut().for_each(|part| part.is_lifted = true);
             }
         });
+        self.holds.clear();
         for &Part { row, shift, is_lifted, .. } in &self.parts {
             let (row, delta_pose) = (row as usize, &mut delta_poses[row as usize].linear);
             let (fall, rise) = (delta_pose.dot(params.gravity), -shift.dot(params.gravity));
@@ -101,8 +121,7 @@ impl<D: Space> Mending<D> {
         self.meet(first, JointSlot::NONE, 0);
         while let Some(&Part { row, joint: way_in, .. }) = self.parts.get(next) {
             let body = rigid.bodies.awake.labels[row as usize].slot();
-            let props = &rigid.bodies.info[body].props;
-            if !props.is_dynamic() || props.has(BodyProps::BULLET) {
+            if !rigid.bodies.info[body].props.is_dynamic() {
                 return false;
             }
             for joint in rigid.joints.of(body).filter(|&joint| joint != way_in) {
@@ -165,12 +184,12 @@ impl<D: Space> Sweeps<'_, D> {
         }
     }
 
-    /// Returns whether anything fixed was in the way.
-    fn keep_out_of_fixed(&self, figure: &mut [Part<D>]) -> bool {
+    /// Returns whether anything was in the way.
+    fn keep_clear(&self, figure: &mut [Part<D>], holds: &[Hold<D>]) -> bool {
         for lifts in 0..MAX_LIFTS {
             let mut lift = D::Vector::<f32>::zero();
             for part in figure.iter() {
-                if let Some((fraction, normal)) = self.obstacle_to(part) {
+                if let Some((fraction, normal)) = self.obstacle_to(part, figure, holds) {
                     let excess = -(part.shift * (1.0 - fraction) + lift).dot(normal);
                     lift += normal * excess.at_least(0.0);
                 }
@@ -180,25 +199,44 @@ impl<D: Space> Sweeps<'_, D> {
             }
             self.shift_all(figure, lift);
         }
-        for part in figure {
-            part.shift = part.shift * self.obstacle_to(part).map_or(1.0, |(fraction, _)| fraction);
+        for place in 0..figure.len() {
+            let obstacle = self.obstacle_to(&figure[place], figure, holds);
+            figure[place].shift = figure[place].shift * obstacle.map_or(1.0, |(fraction, _)| fraction);
         }
         true
     }
 
-    /// The share of a shift before the body strikes something fixed, and the normal there. No hook is asked.
-    fn obstacle_to(&self, &Part { row, shift, .. }: &Part<D>) -> Option<(f32, D::Vector<f32>)> {
+    /// The share of a shift before the body strikes something, and the normal there. No hook is asked.
+    ///
+    /// Before there are any holds only fixed things count, since the search for strikes is still to come.
+    fn obstacle_to(
+        &self,
+        &Part { row, shift, .. }: &Part<D>,
+        figure: &[Part<D>],
+        holds: &[Hold<D>],
+    ) -> Option<(f32, D::Vector<f32>)> {
+        let is_outside = |other: BodyRow| figure.iter().all(|part| part.row as usize != other.index());
+        let own = holds[holds.partition_point(|hold| hold.row.index() < row as usize)..].iter();
+        let resists = |hold: &&Hold<D>| {
+            hold.normal.dot(shift) < -ASLANT * shift.length() && hold.against.is_none_or(is_outside)
+        };
+        if let Some(hold) = own.take_while(|hold| hold.row.index() == row as usize).find(resists) {
+            return Some((0.0, hold.normal));
+        }
         let (rigid, mut first) = (self.rigid, None::<((f32, ShapeSlot, ShapeSlot), D::Vector<f32>)>);
         let (body, origin) =
             (rigid.bodies.awake.labels[row as usize].slot(), &rigid.bodies.awake.frames[row as usize]);
         for shape in rigid.shapes_of(body) {
-            let motion =
-                Motion { translation: shift, ..Motion::still(self.motion(shape, origin).pose_at(1.0)) };
+            let at_end = |shape: ShapeSlot| Motion::still(self.motion(shape, origin).pose_at(1.0));
+            let motion = Motion { translation: shift, ..at_end(shape) };
             let bounds = rigid.shapes.colliders[shape].geometry.bounds(motion.start.rotation);
             let bounds = bounds.moved_outward(motion.start.position);
             let bounds = WorldBox::at_split([origin.coarse, origin.fine], bounds).swept(shift);
-            rigid.overlapping(bounds, Tiers::FIXED, |obstacle| {
-                if let Some(impact) = self.impact_along(&motion, shape, obstacle, 1.0) {
+            rigid.overlapping(bounds, if holds.is_empty() { Tiers::FIXED } else { Tiers::ALL }, |obstacle| {
+                if rigid.bodies.row(rigid.shapes.colliders[obstacle].body).is_none_or(is_outside)
+                    && let Some(impact) =
+                        self.impact_along([shape, obstacle], &[motion, at_end(obstacle)], 1.0)
+                {
                     let rank = (impact.fraction, shape, obstacle);
                     first = first.filter(|&(least, _)| least < rank).or(Some((rank, impact.normal)));
                 }

@@ -2,6 +2,8 @@
 
 mod advance;
 mod continuous;
+mod encounters;
+mod flights;
 mod mend;
 mod paths;
 mod report;

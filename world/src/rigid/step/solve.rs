@@ -1,6 +1,6 @@
 //! Handing the awake bodies and constraints to the solver.
 
-use rockslide_solver::{BodyColumns, Frames, Links, Problem, TABLES, Twist, Wrench};
+use rockslide_solver::{BodyColumns, Frames, Links, Problem, Site, TABLES, Twist, Wrench};
 
 use super::StepContext;
 use crate::rigid::Rigid;
@@ -9,21 +9,39 @@ use crate::rigid::pair::PairTable;
 use crate::space::Space;
 
 impl<D: Space> Rigid<D> {
-    /// Colours and orders the constraints, if any came or went.
-    pub fn plan(&mut self, StepContext { team, scratch, .. }: &mut StepContext<'_, '_, D>) {
+    /// Paces the islands. Then colours and orders the constraints, if any came or went.
+    pub fn plan(&mut self, StepContext { team, params, scratch, .. }: &mut StepContext<'_, '_, D>) {
         let same_team = std::mem::replace(&mut scratch.planned_workers, team.workers()) == team.workers();
-        if !std::mem::take(&mut self.plan_is_stale) && same_team {
-            return;
-        }
+        let is_changed = std::mem::take(&mut self.plan_is_stale) || !same_team;
         let mut links = [Links::default(); TABLES];
         let mut tags: [&mut [_]; TABLES] = Default::default();
+        let mut contacts: [&[_]; TABLES] = Default::default();
         for (table, pairs) in self.pairs.tables_mut().into_iter().enumerate() {
-            (links[table], tags[table]) =
-                (PairTable::<D>::links(&pairs.body_indices, table), &mut pairs.tags);
+            (links[table], tags[table], contacts[table]) =
+                (PairTable::<D>::links(&pairs.body_indices, table), &mut pairs.tags, &pairs.contacts);
         }
         (links[0], tags[0]) = (Joints::<D>::links(&self.joints.body_indices), &mut self.joints.awake.tags);
-        let awake = &self.bodies.awake;
-        scratch.solver.plan(team, &links, tags, &awake.extra_substeps, &awake.is_dynamic);
+        let awake = &mut self.bodies.awake;
+        let bodies = BodyColumns {
+            frames: Frames { awake: &awake.frames, at_rest: &self.bodies.resting_frames },
+            inverse_masses: &awake.inverse_masses,
+            dynamics: &awake.dynamics,
+            loads: &[],
+            layers: &awake.layers,
+        };
+        let site = Site {
+            step: self.steps.get(),
+            params,
+            fields: &self.fields,
+            bodies,
+            velocities: &awake.velocities,
+            links,
+            tags: tags.each_ref().map(|tags| &**tags),
+            contacts,
+        };
+        if scratch.solver.survey(team, &site, &mut awake.paces, is_changed) {
+            scratch.solver.plan(team, &links, tags, &awake.paces, &awake.is_dynamic);
+        }
     }
 
     /// Runs the solver, which leaves new velocities and how far each body is to move.

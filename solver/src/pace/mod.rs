@@ -1,0 +1,141 @@
+//! Giving each island as many substeps as its load needs.
+//!
+//! A contact is a spring whose stiffness follows the light body's mass and the square of the substeps. That serves
+//! most islands. A tall stack buckles on such springs, and a heavy body sinks into light ones or rebounds from them.
+//! So islands are surveyed now and then, and those that need it are solved in more substeps.
+
+mod island;
+mod structure;
+mod survey;
+
+use rockslide_core::record;
+use rockslide_core::tuning::MAX_SUBSTEPS;
+
+pub use survey::Site;
+pub(crate) use survey::Surveyor;
+
+use crate::tuning::{CUSHION_ALLOWANCE, CUSHIONED_RATIO, MAX_BRACING, MAX_CUSHIONING, NOMINAL_SUBSTEPS};
+
+record! {
+    /// How finely a body wants its island stepped. An island takes the greatest of each part.
+    #[derive(Eq, PartialOrd, Ord)]
+    pub struct Pace { bits: u32 }
+}
+
+impl Pace {
+    /// It has a new constraint, and is surveyed in the next round.
+    const CHANGED: u32 = 1 << 24;
+    /// It is surveyed before the next solve.
+    const DUE: u32 = 1 << 25;
+    /// Its island had too many bodies for any blow to be cushioned.
+    const CROWDED: u32 = 1 << 26;
+    /// The parts that a survey sets.
+    const BRACING: u32 = 0xFF << 8;
+    const CUSHIONING: u32 = 0xFF << 16;
+    const FLAGS: u32 = 0xFF << 24;
+
+    /// The pace of a body that is new or woken.
+    #[inline]
+    pub fn new(extra_substeps: u32) -> Self {
+        Self::default().edited(extra_substeps)
+    }
+
+    /// The pace of a body whose settings or mass changed.
+    #[inline]
+    pub fn edited(self, extra_substeps: u32) -> Self {
+        Self { bits: self.bits & !0xFF | extra_substeps.min(u8::MAX.into()) | Self::DUE }
+    }
+
+    /// Has the body surveyed before the next solve.
+    #[inline]
+    pub fn invalidate(&mut self) {
+        self.bits |= Self::DUE;
+    }
+
+    /// Whether a body that asks for these extra substeps can have this pace.
+    pub fn suits(self, extra_substeps: u32) -> bool {
+        let [extra, bracing, cushioning, _] = self.parts();
+        extra == extra_substeps && bracing <= MAX_BRACING && cushioning <= MAX_CUSHIONING
+    }
+
+    /// The same without what only surveys read. Islands with equal rates can be solved together.
+    #[inline(always)]
+    pub fn rate(self) -> Self {
+        Self { bits: self.bits & !Self::FLAGS }
+    }
+
+    /// The rate that satisfies both.
+    #[inline(always)]
+    pub(crate) fn with(self, other: Self) -> Self {
+        let greater = |part: u32| (self.bits & part).max(other.bits & part);
+        Self { bits: greater(0xFF) | greater(Self::BRACING) | greater(Self::CUSHIONING) }
+    }
+
+    /// Whether any of these asks for more than the world's substeps.
+    pub(crate) fn any_is_raised(paces: &[Self]) -> bool {
+        Self::union(paces).rate() != Self::default()
+    }
+
+    /// The substeps that set how stiff the constraints are.
+    pub(crate) fn stiff_substeps(self, world_substeps: u32) -> u32 {
+        let [extra, bracing, ..] = self.parts();
+        (world_substeps + extra).min(MAX_SUBSTEPS).max(braced_substeps(bracing))
+    }
+
+    /// The least damping ratio of contacts while they cushion a blow, or zero.
+    pub(crate) fn cushion_ratio(self) -> u32 {
+        cushion_ratio(self.parts()[2])
+    }
+
+    #[inline(always)]
+    fn parts(self) -> [u32; 4] {
+        self.bits.to_le_bytes().map(u32::from)
+    }
+
+    #[inline(always)]
+    fn has(self, bits: u32) -> bool {
+        self.bits & bits != 0
+    }
+
+    fn union(paces: &[Self]) -> Self {
+        Self { bits: paces.iter().fold(0, |all, pace| all | pace.bits) }
+    }
+
+    fn surveyed(self, bracing: u32, cushioning: u32) -> Self {
+        Self { bits: self.bits & 0xFF | bracing << 8 | cushioning << 16 }
+    }
+
+    /// Takes what a survey found in an island of this many bodies, and returns whether the rate changed.
+    #[inline(always)]
+    fn adopt(&mut self, found: Self, bodies: u32) -> bool {
+        let [_, bracing, cushioning, _] = found.parts();
+        let old = std::mem::replace(self, self.surveyed(bracing, cushioning));
+        let least_work = bodies as f32 * NOMINAL_SUBSTEPS * cushion_splits(cushion_ratio(1)) as f32;
+        self.bits |= if least_work > CUSHION_ALLOWANCE * CUSHIONED_RATIO { Self::CROWDED } else { 0 };
+        old.rate() != self.rate()
+    }
+}
+
+/// A coarse ladder, so that many islands share a rate and so their lanes: 0, 6, 8, 12, 16, 24 and so on.
+fn braced_substeps(bracing: u32) -> u32 {
+    match bracing.min(MAX_BRACING) {
+        0 => 0,
+        level => (4 + 2 * (level % 2)) << (level / 2),
+    }
+}
+
+/// 0, 10, 20, 40.
+fn cushion_ratio(cushioning: u32) -> u32 {
+    match cushioning.min(MAX_CUSHIONING) {
+        0 => 0,
+        level => 5 << level,
+    }
+}
+
+/// How many substeps take the place of one, so that contacts have this damping ratio in truth.
+///
+/// One iteration a substep passes on only the light body's share of a blow, and the warm start sums those shares as
+/// a spring would. The soft step bleeds that sum off only where `h omega` is below about `1 / zeta`.
+pub(crate) fn cushion_splits(ratio: u32) -> u32 {
+    (ratio * 5 / 4).max(1)
+}
