@@ -45,12 +45,21 @@ pub const MAX_SINK_SLOPS: f32 = 1.5;
 pub const LEAST_UPRIGHTNESS: f32 = 0.2;
 /// An island keeps its bracing until it needs fewer substeps than the rung below by this factor.
 pub const BRACING_HYSTERESIS: f32 = 1.25;
+/// Islands that meet share the finer pace until their next survey, if theirs differ by no more rungs.
+pub const SLIGHT_RUNGS: u32 = 2;
+/// An island *churns*, and so has nothing to brace, if this share of its contacts and this many more slide or roll by
+/// this many slops a second.
+pub const CHURNING_SHARE: f32 = 0.1;
+pub const CHURNING_CONTACTS: f32 = 4.0;
+pub const CHURNING_SLOPS: f32 = 50.0;
 /// The rung of 1,024 substeps, which holds a column of 100 parts of a centimetre.
 pub const MAX_BRACING: u32 = 16;
-/// Cushioning may take an island's bodies times its substeps up to this, times the mass ratio of the blow up to the
-/// second number. The rebound grows with that ratio, and a heap damps itself.
-pub const CUSHION_ALLOWANCE: f32 = 256.0;
+/// Cushioning may take an island's substeps times its bodies squared up to this, times the mass ratio of the blow up to
+/// the second number. The rebound grows with that ratio, and a heap damps itself.
+pub const CUSHION_ALLOWANCE: f32 = 1024.0;
 pub const CUSHIONED_RATIO: f32 = 16.0;
+/// Masses within this ratio are alike, and their blows need a survey only where one of them rests nearly alone.
+pub const LIKE_MASS_RATIO: f32 = 2.0;
 /// The cap on push-out while a blow is cushioned, in slops a second. The heavy body keeps that speed.
 pub const CUSHIONED_PUSH_OUT_SLOPS: f32 = 40.0;
 /// A blow is cushioned from the first of these speeds, in slops a second, until it is down to the second.
@@ -62,6 +71,8 @@ pub const OPPOSED_COSINE: f32 = 0.5;
 pub const MAX_CUSHIONING: u32 = 3;
 /// An island of `n` bodies is braced with at most this over `n^2` substeps, so large heaps pay nothing.
 pub const PACING_ALLOWANCE: u32 = 1 << 24;
+/// An island of more bodies is a *heap*, which is allowed not even the lowest rung.
+pub const MAX_PACED_BODIES: u32 = 1600;
 
 // Joints
 

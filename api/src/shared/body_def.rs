@@ -53,8 +53,8 @@ def! {
         velocity: Vector = Vector::ZERO => velocity(velocity: impl IntoVector) { velocity.into_vector() };
         /// The spin, in radians a second.
         angular_velocity: Angular = Angular::default() => angular_velocity(spin: impl IntoAngular) { spin.into_angular() };
-        /// Whether the body, when fast, stops at the surface of even a thick moving body. No body needs this
-        /// to be kept from passing through another.
+        /// Whether the body, when fast, stops at the surface of even a thick moving body, and is swept even within
+        /// a heap of thousands. Elsewhere no body needs this to be kept from passing through another.
         bullet: bool = false;
         /// Whether the body starts awake, as by default. One that has a velocity or cannot sleep always does.
         awake: bool = true;

@@ -49,6 +49,9 @@ impl crate::Geometry<D2> for Geometry {
             &Self::Rectangle { half_extents: half, .. } => {
                 boxed(Aabb::around(Vec2::zero(), half), half.least())
             }
+            &Self::Circle { half_extents, .. } | &Self::Capsule { half_extents, .. } => {
+                boxed(Aabb::around(Vec2::zero(), half_extents), 0.0)
+            }
             Self::Polygon { polygon, radius: 0.0 } => polygon.extent,
             Self::Polygon { polygon, radius } => {
                 Extent { inner_radius: polygon.outline.centroid_depth(*radius), ..polygon.extent }

@@ -96,6 +96,7 @@ fn without<const N: usize>(corners: &[u8], dropped: usize) -> [u8; N] {
 }
 
 impl<D: Dim> Polytope<D> {
+    #[inline(always)]
     fn new(simplex: &Simplex<D>) -> Self {
         let corners = &simplex.vertices[..=D::AXES];
         let sum = corners.iter().fold(Fine::ZERO, |sum, vertex| sum + vertex.offset);

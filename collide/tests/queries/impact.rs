@@ -22,7 +22,8 @@ in_both_dimensions!(
 type Moving<'a, D> = (&'a <D as rockslide_collide::Collide>::Geometry, Motion<D>);
 
 fn impact<D: Shapes>(obstacle: Moving<'_, D>, mover: Moving<'_, D>) -> Option<Impact<D>> {
-    let find = |limit| time_of_impact(obstacle.0, &obstacle.1, mover.0, &mover.1, Margins::new(1.0), limit);
+    let find =
+        |limit| time_of_impact(obstacle.0, &obstacle.1, mover.0, &mover.1, Margins::new(1.0), 0.0, limit);
     let impact = find(1.0)?;
     let again = find(impact.fraction).expect("a limit at the impact keeps it");
     assert_eq!((again.fraction, again.part), (impact.fraction, impact.part));
@@ -63,6 +64,9 @@ fn a_mover_is_stopped_at_its_first_touch_if_it_would_sink_in<D: Shapes>() {
         };
         let radii = shapes.each_ref().map(|shape| shape.extent().inner_radius);
         let sink = (0.2 * radii[1]).at_least(2.5 * SLOP).at_most(0.5 * (radii[0] + radii[1]));
+        let is_round =
+            shapes[0].convex().is_some_and(|convex| convex.radius > 0.0 && convex.radius >= radii[0]);
+        let sink = if is_round { sink.at_most(0.3 * SLOP) } else { sink };
         let context = format!("round {round}\n{obstacle:?}\n{mover:?}");
         let Some(found) = impact(obstacle, mover) else {
             assert!(least_until(1.0, 100) > -1.02 * sink - 1e-4, "{context}");

@@ -6,11 +6,11 @@ use rockslide_core::{Dim, Inertia, Lanes, Rotation, Vector};
 
 use super::structure::{Section, Structure};
 use super::survey::{Site, allowance};
-use super::{Pace, braced_substeps, cushion_ratio, cushion_splits};
+use super::{Pace, braced_substeps, cushion_allowance, cushion_ratio, cushion_splits};
 use crate::tuning::{
-    BRACING_HYSTERESIS, CUSHION_ALLOWANCE, CUSHIONED_RATIO, LEAST_BLOW_SLOPS, LEAST_UPRIGHTNESS, MAX_BRACING,
-    MAX_CONTACT_RATE, MAX_CUSHIONING, MAX_SINK_SLOPS, NOMINAL_HERTZ, NOMINAL_SUBSTEPS, OPPOSED_COSINE,
-    SPENT_BLOW_SLOPS,
+    BRACING_HYSTERESIS, CHURNING_CONTACTS, CHURNING_SHARE, CHURNING_SLOPS, LEAST_BLOW_SLOPS,
+    LEAST_UPRIGHTNESS, MAX_BRACING, MAX_CONTACT_RATE, MAX_CUSHIONING, MAX_SINK_SLOPS, NOMINAL_HERTZ,
+    NOMINAL_SUBSTEPS, OPPOSED_COSINE, SPENT_BLOW_SLOPS,
 };
 use crate::{ConstraintIndex, Frame, InverseMass, Solve, TableIndex};
 
@@ -49,6 +49,9 @@ struct Side<D: Solve> {
 impl<D: Solve> Island<'_, D> {
     pub fn pace(&self, old: Pace, workspace: &mut Workspace<D>) -> Pace {
         let (params, most) = (self.site.params, allowance(self.rows.len() as u32));
+        if self.churns() {
+            return old.surveyed(0, 0);
+        }
         self.measure(old.has(Pace::CUSHIONING), workspace);
 
         // The default frequency counts, so that contacts which were made soft on purpose stay so.
@@ -71,10 +74,24 @@ impl<D: Solve> Island<'_, D> {
         // The heavy body feels the damping ratio over the root of twice the mass ratio.
         let stiff = old.surveyed(bracing, 0).stiff_substeps(params.substeps);
         let is_short = |level: &u32| cushion_ratio(*level).pow(2) as f32 / 2.0 < ratio;
-        let most = (CUSHION_ALLOWANCE * ratio.at_most(CUSHIONED_RATIO)) as u32 / self.rows.len() as u32;
+        let most = cushion_allowance(self.rows.len() as u32, ratio);
         let fits = |level: u32| stiff * cushion_splits(cushion_ratio(level)) <= most;
         let cushioning = (0..MAX_CUSHIONING).take_while(|level| is_short(level) && fits(level + 1)).count();
         old.surveyed(bracing, cushioning as u32)
+    }
+
+    fn churns(&self) -> bool {
+        let site = self.site;
+        let slides = |item: &&ConstraintIndex| {
+            let ends = site.links[item.table()].ends_of(item.index());
+            let [Some(a), Some(b)] = ends.map(|end| site.velocities.get(end.index())) else { return false };
+            let normal = site.contacts[item.table()][item.index()].face.normal;
+            let (normal, velocity) =
+                (site.bodies.frames.of(ends[0]).rotation.rotate(normal), a.linear - b.linear);
+            (velocity - normal * velocity.dot(normal)).length() > CHURNING_SLOPS * site.params.slop
+        };
+        self.contacts.iter().filter(slides).count() as f32
+            > CHURNING_SHARE * self.contacts.len() as f32 + CHURNING_CONTACTS
     }
 
     /// Fills the workspace from the bodies and their contacts.

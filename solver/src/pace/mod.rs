@@ -14,7 +14,10 @@ use rockslide_core::tuning::MAX_SUBSTEPS;
 pub use survey::Site;
 pub(crate) use survey::Surveyor;
 
-use crate::tuning::{CUSHION_ALLOWANCE, CUSHIONED_RATIO, MAX_BRACING, MAX_CUSHIONING, NOMINAL_SUBSTEPS};
+use crate::tuning::{
+    CUSHION_ALLOWANCE, CUSHIONED_RATIO, LIKE_MASS_RATIO, MAX_BRACING, MAX_CUSHIONING, MAX_PACED_BODIES,
+    NOMINAL_SUBSTEPS,
+};
 
 record! {
     /// How finely a body wants its island stepped. An island takes the greatest of each part.
@@ -29,6 +32,10 @@ impl Pace {
     const DUE: u32 = 1 << 25;
     /// Its island had too many bodies for any blow to be cushioned.
     const CROWDED: u32 = 1 << 26;
+    /// Or too many for a blow between bodies of about one mass.
+    const GROUPED: u32 = 1 << 27;
+    /// Or too many to be paced at all.
+    const HEAP: u32 = 1 << 28;
     /// The parts that a survey sets.
     const BRACING: u32 = 0xFF << 8;
     const CUSHIONING: u32 = 0xFF << 16;
@@ -56,6 +63,12 @@ impl Pace {
     pub fn suits(self, extra_substeps: u32) -> bool {
         let [extra, bracing, cushioning, _] = self.parts();
         extra == extra_substeps && bracing <= MAX_BRACING && cushioning <= MAX_CUSHIONING
+    }
+
+    /// Whether the body's island was too large to be paced when it was last surveyed.
+    #[inline]
+    pub fn is_in_heap(self) -> bool {
+        self.has(Self::HEAP)
     }
 
     /// The same without what only surveys read. Islands with equal rates can be solved together.
@@ -110,8 +123,11 @@ impl Pace {
     fn adopt(&mut self, found: Self, bodies: u32) -> bool {
         let [_, bracing, cushioning, _] = found.parts();
         let old = std::mem::replace(self, self.surveyed(bracing, cushioning));
-        let least_work = bodies as f32 * NOMINAL_SUBSTEPS * cushion_splits(cushion_ratio(1)) as f32;
-        self.bits |= if least_work > CUSHION_ALLOWANCE * CUSHIONED_RATIO { Self::CROWDED } else { 0 };
+        let least = NOMINAL_SUBSTEPS as u32 * cushion_splits(cushion_ratio(1));
+        for (flag, ratio) in [(Self::CROWDED, CUSHIONED_RATIO), (Self::GROUPED, LIKE_MASS_RATIO)] {
+            self.bits |= if cushion_allowance(bodies, ratio) < least { flag } else { 0 };
+        }
+        self.bits |= if bodies > MAX_PACED_BODIES { Self::HEAP } else { 0 };
         old.rate() != self.rate()
     }
 }
@@ -122,6 +138,12 @@ fn braced_substeps(bracing: u32) -> u32 {
         0 => 0,
         level => (4 + 2 * (level % 2)) << (level / 2),
     }
+}
+
+/// The most substeps that an island of this many bodies cushions a blow of this mass ratio with.
+#[inline(always)]
+fn cushion_allowance(bodies: u32, ratio: f32) -> u32 {
+    (CUSHION_ALLOWANCE * ratio.min(CUSHIONED_RATIO) / (bodies as f32 * bodies as f32)) as u32
 }
 
 /// 0, 10, 20, 40.

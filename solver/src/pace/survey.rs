@@ -3,9 +3,12 @@
 use rockslide_core::{Rotation, Vector};
 use rockslide_jobs::{PerWorker, Team, each};
 
+use super::Pace;
 use super::island::{Island, Workspace};
-use super::{Pace, braced_substeps};
-use crate::tuning::{FULL_SURVEY_ROUNDS, LEAST_BLOW_SLOPS, PACING_ALLOWANCE, SURVEY_STEPS};
+use crate::tuning::{
+    FULL_SURVEY_ROUNDS, LEAST_BLOW_SLOPS, LIKE_MASS_RATIO, MAX_PACED_BODIES, PACING_ALLOWANCE, SLIGHT_RUNGS,
+    SURVEY_STEPS,
+};
 use crate::{
     BodyColumns, ConstraintIndex, Contact, ForceField, Frame, InverseMass, Links, Params, Solve, TABLES,
     TableIndex, Tag, Twist,
@@ -79,21 +82,30 @@ impl<D: Solve> Site<'_, D> {
         for (links, tags) in self.links.iter().zip(self.tags) {
             for (index, _) in tags.iter().enumerate().filter(|(_, tag)| tag.is_new()) {
                 let rows = links.ends_of(index).map(TableIndex::index);
-                let both = Pace::union(&rows.map(|row| paces.get(row).copied().unwrap_or_default()));
+                let [a, b] = rows.map(|row| paces.get(row).copied());
+                let both = Pace::union(&[a, b].map(Option::unwrap_or_default));
+                // A heap must not take on the many substeps of a stack that it meets.
+                let joins_rates =
+                    a.zip(b).is_some_and(|(a, b)| a.parts()[1].abs_diff(b.parts()[1]) > SLIGHT_RUNGS);
                 let may_be_blow = || {
                     let [a, b] = rows.map(|row| {
-                        let mass =
-                            self.bodies.inverse_masses.get(row).filter(|mass| mass.inverse.greatest() > 0.0);
-                        mass.map(|_| (self.velocities[row], self.bodies.dynamics[row].reach))
+                        let inverse = self.bodies.inverse_masses.get(row)?.inverse.greatest();
+                        (inverse > 0.0)
+                            .then(|| (inverse, self.velocities[row], self.bodies.dynamics[row].reach))
                     });
-                    a.zip(b).is_some_and(|((a, reach_a), (b, reach_b))| {
-                        let speed = (a.linear - b.linear).length()
-                            + a.angular.length() * reach_a
-                            + b.angular.length() * reach_b;
-                        speed > LEAST_BLOW_SLOPS * self.params.slop
+                    a.zip(b).is_some_and(|((inverse_a, a, reach_a), (inverse_b, b, reach_b))| {
+                        let speed = || {
+                            (a.linear - b.linear).length()
+                                + a.angular.length() * reach_a
+                                + b.angular.length() * reach_b
+                        };
+                        let least = LEAST_BLOW_SLOPS * self.params.slop;
+                        let is_unlike = inverse_a.max(inverse_b) > LIKE_MASS_RATIO * inverse_a.min(inverse_b);
+                        let one_rests = || a.linear.length().min(b.linear.length()) < least;
+                        (is_unlike || !both.has(Pace::GROUPED) && one_rests()) && speed() > least
                     })
                 };
-                let is_due = both.has(Pace::BRACING) || !both.has(Pace::CROWDED) && may_be_blow();
+                let is_due = joins_rates || !both.has(Pace::CROWDED) && may_be_blow();
                 for row in rows {
                     paces
                         .get_mut(row)
@@ -115,7 +127,7 @@ impl<D: Solve> Site<'_, D> {
             (self.step / SURVEY_STEPS).wrapping_add(root as u64).is_multiple_of(FULL_SURVEY_ROUNDS);
         pace.has(Pace::DUE | Pace::CUSHIONING)
             || (self.step.is_multiple_of(SURVEY_STEPS)
-                && (has_turn || pace.has(Pace::CHANGED | Pace::BRACING)))
+                && (has_turn || pace.has(Pace::CHANGED | Pace::BRACING | Pace::HEAP)))
     }
 
     pub(super) fn inverse_mass(&self, body: TableIndex) -> InverseMass<D> {
@@ -175,7 +187,7 @@ impl<D: Solve> Surveyor<D> {
             if row == root as usize {
                 let is_due = site.is_due(row, Pace { bits: tally.visit });
                 tally.visit = if is_due { USUAL_PACE } else { NOT_DUE };
-                if is_due && tally.bodies > 1 && allowance(tally.bodies) >= braced_substeps(1) {
+                if is_due && (2..=MAX_PACED_BODIES).contains(&tally.bodies) {
                     tally.visit = visits.len() as u32;
                     visits.push(Visit { rows: [rows.len() as u32, 0], ..Visit::default() });
                     rows.resize(rows.len() + tally.bodies as usize, 0);

@@ -181,3 +181,37 @@ fn spiky_compounds_that_fall_into_a_bin_do_not_end_in_each_other() {
         assert!(contacts.len() > 15 && deepest < 0.01, "seed {seed}: {deepest}");
     }
 }
+
+#[test]
+fn a_heavy_shot_neither_passes_a_hinged_door_nor_tears_it_off() {
+    let (mut faults, mut random) = (Faults::default(), Seeded(16));
+    for trial in 0..30 {
+        let (mut world, speed) = (space(), random.between(15.0, 60.0));
+        let (post, door) = (world.spawn(BodyDef::fixed()).unwrap(), plank(0.0, BodyKind::Dynamic, 2.0));
+        let door = world.spawn(door).unwrap();
+        world.add_joint(hinge(post, door, xy(-3.0, 0.0))).unwrap();
+        let shot = loose(1.0, random.between(1.0, 2.0), weighing(ball(0.1), [0.1, 2.0, 200.0][trial % 3]));
+        let shot = world.spawn(shot.velocity(xy(0.0, -speed))).unwrap();
+        for _ in 0..(3.0 / (speed * DT)) as u32 {
+            let has_passed = gets_under(&mut world, shot, door, 1);
+            let gap = world.body(door).unwrap().point_to_local(place(-3.0, 0.0)).distance(xy(-3.0, 0.0));
+            faults.check(!has_passed && gap < 0.15, || {
+                format!("trial {trial}, {speed} m/s: {has_passed}, {gap}")
+            });
+        }
+    }
+    faults.assert_none();
+}
+
+#[test]
+fn a_light_tethered_ball_does_not_shift_a_heavy_plank() {
+    for phase in 0..10 {
+        let mut world = space();
+        let plank = world.spawn(plank(0.0, BodyKind::Dynamic, 1e4)).unwrap();
+        let (post, at) = (world.spawn(BodyDef::fixed()).unwrap(), xy(0.0, 0.3 + 0.05 * phase as f32));
+        let shot = world.spawn(loose(at.x, at.y, weighing(ball(0.1), 0.1)).velocity(xy(0.0, -50.0))).unwrap();
+        world.add_joint(hinge(post, shot, at + xy(8.0, 0.0))).unwrap();
+        assert!(!gets_under(&mut world, shot, plank, 5));
+        assert_near(position_of(&world, plank).y, 0.0, 0.002);
+    }
+}

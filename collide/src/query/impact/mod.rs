@@ -41,6 +41,7 @@ pub struct Impact<D: Dim> {
 ///
 /// A mover that starts clear is left about half a slop short of touching, and one that starts in touch at
 /// most a slop deeper than it was. Links and triangles stop only a mover whose centroid starts in front of them.
+/// It may sink by `leeway` into a convex obstacle, unless it starts clear of it and either of them is rounded.
 /// `max_fraction` only culls, and ties go to the lower part.
 pub fn time_of_impact<D: Collide>(
     obstacle: &D::Geometry,
@@ -48,15 +49,18 @@ pub fn time_of_impact<D: Collide>(
     mover: &D::Geometry,
     mover_motion: &Motion<D>,
     margins: Margins,
+    leeway: f32,
     max_fraction: f32,
 ) -> Option<Impact<D>> {
     let extent = mover.extent();
     let path = Path::new(obstacle_motion, mover.convex()?, &extent, mover_motion);
+    let obstacle_radius = obstacle.convex().map_or(0.0, |_| f64::from(obstacle.extent().inner_radius));
     let is_obstacle_round = obstacle
         .convex()
-        .is_some_and(|convex| convex.radius > 0.0 && convex.radius >= obstacle.extent().inner_radius);
-    let search = Search {
+        .is_some_and(|convex| convex.radius > 0.0 && f64::from(convex.radius) >= obstacle_radius);
+    let mut search = Search {
         path,
+        leeway: 0.0,
         slop: margins.slop.into(),
         inner_radius: extent.inner_radius.into(),
         is_obstacle_round,
@@ -68,11 +72,17 @@ pub fn time_of_impact<D: Collide>(
                 let middle = search.path.start.apply(Fine::new(extent.core.center()));
                 let gap = point_gap(&convex.core, middle);
                 let guess = gap.map_or_else(|| middle.direction_or(Fine::UP), |gap| gap.normal);
-                let sink = if is_obstacle_round { 0.0 } else { search.sink(0.0) };
+                let is_sharp = convex.radius == 0.0 && extent.radius == 0.0;
+                search.leeway = if is_sharp { leeway.into() } else { 0.0 };
+                let sink = if is_obstacle_round { 0.0 } else { search.sink(obstacle_radius) };
                 if search.stays_above(guess, solid.height(guess) - sink) {
                     return None;
                 }
-                (guess, obstacle.extent().inner_radius.into())
+                if leeway > 0.0 && !is_sharp {
+                    let gap = solid.gap(&search.path.mover, &search.path.start, guess);
+                    search.leeway = if gap.distance <= search.slop { leeway.into() } else { 0.0 };
+                }
+                (guess, obstacle_radius)
             }
         };
         (search.stop(&solid, thickness, guess, max_fraction)?, 0)
@@ -112,6 +122,7 @@ struct Search<'a, D: Dim> {
     path: Path<'a, D>,
     slop: f64,
     inner_radius: f64,
+    leeway: f64,
     /// Whether it is a ball or a capsule.
     is_obstacle_round: bool,
 }
@@ -119,7 +130,7 @@ struct Search<'a, D: Dim> {
 impl<D: Dim> Search<'_, D> {
     /// The depth that makes an impact. Passing right through reaches the sum of the inner radii.
     fn sink(&self, obstacle_radius: f64) -> f64 {
-        let wanted = greater(SINK_SHARE * self.inner_radius, SINK_SLOPS * self.slop);
+        let wanted = greater(greater(SINK_SHARE * self.inner_radius, self.leeway), SINK_SLOPS * self.slop);
         lesser(wanted, 0.5 * (self.inner_radius + obstacle_radius))
     }
 

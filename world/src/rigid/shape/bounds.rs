@@ -36,6 +36,11 @@ impl<D: Space> Outline<D> {
         }
     }
 
+    #[inline]
+    pub fn is_ball(&self) -> bool {
+        self.rounding == self.outer_radius
+    }
+
     /// The most that its surface moves when its body turns by a radian. A ball that spins in place moves none.
     #[inline]
     pub fn core_reach(&self, dynamics: &Dynamics<D>) -> f32 {

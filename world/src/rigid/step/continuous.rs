@@ -219,15 +219,17 @@ impl<D: Space> Sweeps<'_, D> {
         self.impact_along(
             [mover, obstacle],
             &[mover, obstacle].map(|shape| self.motion(shape, origin)),
+            0.0,
             max_fraction,
         )
     }
 
-    /// The same for any motions of the two.
+    /// The same for any motions of the two, with the leeway of [`time_of_impact`].
     pub fn impact_along(
         &self,
         shapes: [ShapeSlot; 2],
         motions: &[Motion<D>; 2],
+        leeway: f32,
         max_fraction: f32,
     ) -> Option<Impact<D>> {
         let rigid = self.rigid;
@@ -242,6 +244,7 @@ impl<D: Space> Sweeps<'_, D> {
             &moving.geometry,
             &motions[0],
             margins,
+            leeway,
             max_fraction,
         )?;
         let lets_through = |side: usize, outward: D::Vector<f32>| {

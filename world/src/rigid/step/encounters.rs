@@ -9,12 +9,14 @@ use std::cmp::Reverse;
 use std::collections::binary_heap::{BinaryHeap, PeekMut};
 
 use rockslide_collide::query::Impact;
-use rockslide_core::{Lanes, Rotation, Vector};
+use rockslide_core::{Lanes, Vector};
 use rockslide_jobs::Team;
 use rockslide_solver::{ConstraintIndex, Params, Twist};
 
+use super::authority::Authority;
 use super::continuous::{Sweeps, give_back_speed, keep_spin_energy};
-use super::flights::{Courses, Flights, Strike, Waypoint};
+use super::courses::{Courses, Strike, Waypoint, squeeze};
+use super::flights::Flights;
 use super::mend::{Hold, Mending};
 use crate::rigid::Rigid;
 use crate::rigid::hooks::HookDispatcher;
@@ -27,38 +29,8 @@ use crate::store::{BodyRow, BodySlot, ShapeSlot};
 const JAM_CHANGES: u32 = 3;
 /// Only what cannot be slowed still carries it along, up to this many.
 const MAX_CHANGES: u32 = 12;
-/// A body is squeezed along a wall unless the squared sine between the wall and what pushes it is less.
-const LEAST_OPENING: f32 = 0.1;
-/// A leader that would keep more than this share of its travel keeps all.
-const WHOLE_SHARE: f32 = 0.9;
 /// How often sleepers are woken and the search is made again. Those that are struck after that stand firm.
 const MAX_WAKINGS: usize = 6;
-
-/// Of two bodies the greater leads.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-struct Authority {
-    /// The dominance of its source, or one of the two ranks above any.
-    rank: i64,
-    mass: f32,
-    /// Minus the number of bodies that it has been passed on to.
-    directness: i32,
-    source: BodySlot,
-}
-
-impl Authority {
-    const KINEMATIC: i64 = i64::MAX - 1;
-    const HELD_BACK: i64 = i64::MAX;
-
-    /// The share of its travel that a leader keeps: none against its equal, and all against what cannot slow it.
-    fn share_kept_against(self, follower: Self) -> f32 {
-        let excess = (self.mass - follower.mass) * (self.mass + follower.mass).inverse_or_zero();
-        if self.rank > follower.rank || self.source == follower.source || excess * excess > WHOLE_SHARE {
-            1.0
-        } else {
-            excess * excess
-        }
-    }
-}
 
 /// What has happened to an awake body in this step.
 #[derive(Clone, Copy)]
@@ -108,6 +80,10 @@ pub(super) struct Scene<'a, 'hooks, D: Space> {
 impl<D: Space> Encounters<D> {
     /// Settles all strikes. Bodies that it wakes get rows in which they stand still.
     pub fn run(&mut self, team: &Team, sinking: &[ConstraintIndex], scene: &mut Scene<'_, '_, D>) {
+        if !(self.queue.is_empty() && self.changed.is_empty() && self.sleepers.is_empty()) {
+            // A hook has panicked.
+            *self = Self::default();
+        }
         for wakings in 0..=MAX_WAKINGS {
             self.settle_all(team, sinking, scene, wakings < MAX_WAKINGS);
             if self.sleepers.is_empty() {
@@ -144,9 +120,10 @@ impl<D: Space> Encounters<D> {
         may_wake: bool,
     ) {
         let (courses, pairs) = (scene.courses(&[]), scene.rigid.pairs.tables());
-        let sunk = sinking.iter().filter_map(|&item| {
-            courses.strike_at_any_speed(*pairs[item.table()].keys[item.index() / ROOM[item.table()]].shapes)
-        });
+        let shapes_of =
+            |item: &ConstraintIndex| *pairs[item.table()].keys[item.index() / ROOM[item.table()]].shapes;
+        let sunk = sinking.iter().map(shapes_of).filter(|&shapes| !courses.sweeps.are_heaped(shapes));
+        let sunk = sunk.filter_map(|shapes| courses.strike_at_any_speed(shapes));
         self.settled = 0;
         self.strikes.clear();
         self.strikes.extend(sunk.map(|strike| (strike, 0)));
@@ -181,17 +158,20 @@ impl<D: Space> Encounters<D> {
         if fates.iter().any(|fate| fate.changed_by > when) {
             return;
         }
-        let authorities =
-            [0, 1].map(|side| fates[side].inherited.unwrap_or_else(|| scene.authority(bodies[side])));
-        let can_move = [0, 1].map(|side| rows[side].is_some() && scene.is_dynamic(bodies[side]));
-        let lead = usize::from((!can_move[1], authorities[1]) > (!can_move[0], authorities[0]));
+        let own = bodies.map(|body| Authority::of(scene.rigid, body));
+        let authorities = [0, 1].map(|side| fates[side].inherited.unwrap_or(own[side]));
+        let is_dynamic = own.map(|own| own.rank < Authority::KINEMATIC);
+        let can_move = [0, 1].map(|side| rows[side].is_some() && is_dynamic[side]);
+        let is_driven = [0, 1].map(|side| !can_move[side] || own[side].drives(own[1 - side]));
+        let precedence = |side: usize| (!can_move[side], is_driven[side], authorities[side]);
+        let lead = usize::from(precedence(1) > precedence(0));
         let (leader, rank, fate) = (rows[lead], authorities[1 - lead].rank, fates[1 - lead]);
         // What is crushed against something fixed stays in front of that.
-        let is_crushed = !can_move[lead] && leader.is_some() && rank == Authority::HELD_BACK;
+        let is_crushed = is_driven[lead] && leader.is_some() && rank == Authority::HELD_BACK;
         if is_crushed || !scene.rigid.hooks_allow_impact(strike.shapes, &strike.impact, scene.dispatcher) {
             return;
         }
-        let sleeper = (0..2).find(|&side| rows[side].is_none() && scene.is_dynamic(bodies[side]));
+        let sleeper = (0..2).find(|&side| rows[side].is_none() && is_dynamic[side]);
         if let Some(side) = sleeper.filter(|_| may_wake) {
             return self.sleepers.push(bodies[side]);
         }
@@ -200,14 +180,17 @@ impl<D: Space> Encounters<D> {
         let Impact { fraction: time, normal, separation, .. } = strike.impact;
         let outward = if lead == 1 { normal } else { -normal };
         let kept =
-            if can_move[lead] { authorities[lead].share_kept_against(authorities[1 - lead]) } else { 1.0 };
+            if is_driven[lead] { 1.0 } else { authorities[lead].share_kept_against(authorities[1 - lead]) };
         let is_unstoppable = kept == 1.0 && authorities[lead].rank != Authority::HELD_BACK;
-        let may_change = if is_unstoppable {
+        // Carrying off what is joined to the level would only tear it loose.
+        let may_change = if own[1 - lead].is_anchored && authorities[lead].rank < Authority::KINEMATIC {
+            false
+        } else if is_unstoppable {
             fate.changes < MAX_CHANGES
         } else {
             fate.changes.max(fates[lead].changes) < JAM_CHANGES
         };
-        let mut lent = Authority { directness: authorities[lead].directness - 1, ..authorities[lead] };
+        let mut lent = authorities[lead].passed_on();
         let (mut rates, mut push) = ([Twist::default(); 2], outward);
         if let Some(leader) = leader.filter(|_| may_change) {
             rates = scene.courses(&self.waypoints).join([leader, follower], time, kept);
@@ -219,18 +202,13 @@ impl<D: Space> Encounters<D> {
             if let Some(linear) = squeezed.filter(|_| may_change && rank == Authority::KINEMATIC) {
                 (rates[1].linear, lent, push) = (linear, authorities[1 - lead], fate.push);
             } else {
-                lent = Authority {
-                    rank: Authority::HELD_BACK,
-                    mass: 0.0,
-                    directness: 0,
-                    source: bodies[1 - lead],
-                };
+                lent = Authority::held_back(bodies[1 - lead]);
             }
         }
 
         let (mut diverted, mut count) = ([follower; 2], 0);
         let sides = [
-            (leader.filter(|_| can_move[lead]), Some(follower), -outward),
+            (leader.filter(|_| !is_driven[lead]), Some(follower), -outward),
             (Some(follower), leader, outward),
         ];
         for ((row, against, normal), rate) in sides.into_iter().zip(rates) {
@@ -264,63 +242,8 @@ impl<D: Space> Encounters<D> {
     }
 }
 
-/// The rate that keeps a body ahead of a push, but out of a wall with this normal. None if they close like a vice.
-fn squeeze<D: Space>(
-    rate: D::Vector<f32>,
-    push: D::Vector<f32>,
-    wall: D::Vector<f32>,
-) -> Option<D::Vector<f32>> {
-    let aside = wall - push * wall.dot(push);
-    let opening = aside.length_squared();
-    (opening > LEAST_OPENING && rate.dot(wall) < 0.0).then(|| rate - aside * (rate.dot(wall) / opening))
-}
-
-impl<D: Space> Courses<'_, D> {
-    /// The rates at which a leader and its follower move as one from `time` on.
-    ///
-    /// They go on by the share `kept` of the leader's motion. For the rest they go only as far as both would have.
-    fn join(&self, rows: [BodyRow; 2], time: f32, kept: f32) -> [Twist<D>; 2] {
-        let (awake, [lead, follow]) =
-            (&self.sweeps.rigid.bodies.awake, rows.map(|row| self.sweeps.delta_poses[row]));
-        let between = follow.linear - lead.linear;
-        let least = (-lead.linear.dot(between) * between.length_squared().inverse_or_zero()).within(0.0, 1.0);
-        let mut shared = lead.scaled(kept);
-        shared.linear += (lead.linear + between * least) * (1.0 - kept);
-        let [from, to] = rows.map(|row| {
-            awake.inverse_masses[row].center
-                + self.waypoints[row].travel_at(time, self.sweeps.delta_poses[row]).linear
-        });
-        let arm = awake.frames[rows[0]].offset_to(awake.frames[rows[1]]) + (to - from);
-        let swing = D::Rotation::from_turn(shared.angular * (1.0 - time)).rotate(arm) - arm;
-        [shared, Twist::new(shared.linear + swing * (1.0 / (1.0 - time)), shared.angular)]
-    }
-}
-
 impl<D: Space> Scene<'_, '_, D> {
     fn courses<'a>(&'a self, waypoints: &'a [Waypoint<D>]) -> Courses<'a, D> {
         Courses { sweeps: Sweeps { rigid: self.rigid, delta_poses: self.delta_poses }, waypoints }
-    }
-
-    fn is_dynamic(&self, body: BodySlot) -> bool {
-        self.rigid.bodies.info[body].props.is_dynamic()
-    }
-
-    /// A body's own. What is joined to it counts too, so that a pebble does not hold a car's wheel back.
-    fn authority(&self, body: BodySlot) -> Authority {
-        let (info, joints) = (&self.rigid.bodies.info, &self.rigid.joints);
-        if !self.is_dynamic(body) {
-            return Authority { rank: Authority::KINEMATIC, mass: 0.0, directness: 0, source: body };
-        }
-        let joined =
-            joints.of(body).flat_map(|joint| *joints.info[joint].bodies).filter(|&other| other != body);
-        let heaviest = joined
-            .filter(|&other| self.is_dynamic(other))
-            .fold(0.0, |most: f32, other| most.at_least(info[other].mass.mass));
-        Authority {
-            rank: info[body].props.dominance.into(),
-            mass: info[body].mass.mass + heaviest,
-            directness: 0,
-            source: body,
-        }
     }
 }

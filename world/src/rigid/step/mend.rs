@@ -235,7 +235,7 @@ impl<D: Space> Sweeps<'_, D> {
             rigid.overlapping(bounds, if holds.is_empty() { Tiers::FIXED } else { Tiers::ALL }, |obstacle| {
                 if rigid.bodies.row(rigid.shapes.colliders[obstacle].body).is_none_or(is_outside)
                     && let Some(impact) =
-                        self.impact_along([shape, obstacle], &[motion, at_end(obstacle)], 1.0)
+                        self.impact_along([shape, obstacle], &[motion, at_end(obstacle)], 0.0, 1.0)
                 {
                     let rank = (impact.fraction, shape, obstacle);
                     first = first.filter(|&(least, _)| least < rank).or(Some((rank, impact.normal)));

@@ -1,7 +1,9 @@
 //! The rigid world's phases of a step. `crate::step` has their order.
 
 mod advance;
+mod authority;
 mod continuous;
+mod courses;
 mod encounters;
 mod flights;
 mod mend;

@@ -66,7 +66,7 @@ impl<D: Space> Sweeps<'_, D> {
         let motions = shapes.map(|shape| self.motion(shape, rigid.bodies.frame(colliders[shapes[0]].body)));
         let [mover, other] = shapes.map(|shape| &colliders[shape].geometry);
         rigid.shapes_penetrate(shapes)
-            || time_of_impact::<D>(other, &motions[1], mover, &motions[0], rigid.settings.margins(), 1.0)
+            || time_of_impact::<D>(other, &motions[1], mover, &motions[0], rigid.settings.margins(), 0.0, 1.0)
                 .is_some()
     }
 }

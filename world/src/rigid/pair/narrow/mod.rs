@@ -1,12 +1,13 @@
 //! The narrow phase: colliding the stale pairs in parallel.
 
+mod settle;
+
 use rockslide_collide::{BATCH_LEN, Class, ConvexOutcome, ConvexPair, Margins};
-use rockslide_core::{Aabb, Lanes, Manifold, ManifoldPoint, Rotation, Simd, prefetch};
+use rockslide_core::{Aabb, Lanes, Manifold, Simd, prefetch};
 use rockslide_jobs::{PerWorker, Team, chunks, each};
 use rockslide_solver::{Contact, Frames, InverseMass, Params, TABLES, Tag, Tiered, Twist};
 
 use super::contacts::Colliding;
-use super::glancing::Glance;
 use super::recycling::{Recycling, RecyclingCache};
 use super::table::{ROOM, for_each_block};
 use super::transfer::{Outflow, Transfer};
@@ -15,7 +16,7 @@ use crate::rigid::shape::Shapes;
 use crate::rigid::{Rigid, TableIndex};
 use crate::space::Space;
 use crate::store::{BodySlot, lists_for};
-use crate::tuning::{LEAVING_GAP, OMITTED_SLOPS};
+use crate::tuning::OMITTED_SLOPS;
 
 /// A table is cut into about this many blocks, as some pairs cost far more than others.
 const BLOCKS: usize = 16;
@@ -279,160 +280,5 @@ impl<'a, D: Space> Block<'a, D> {
             margins,
             lead: None,
         }
-    }
-
-    /// How the bodies' origins move over the step, in the frame of body a. None if these manifolds are already pressed.
-    #[inline]
-    fn approach(&self, index: usize, manifolds: &[Manifold<D>]) -> Option<[Twist<D>; 2]> {
-        let (world, bodies) = (self.world, self.body_indices[index]);
-        let is_pressed = |point: &ManifoldPoint<D>| point.separation < 0.4 * world.margins.slop;
-        if self.keys[index].has(Key::TOUCHING) && manifolds.iter().flat_map(Manifold::points).any(is_pressed)
-        {
-            return None;
-        }
-        let back = world.frames.of(bodies[0]).rotation.inverse();
-        Some(bodies.map(|body| {
-            body.row().map_or_else(Twist::default, |row| {
-                let (velocity, center) =
-                    (world.velocities[row as usize], world.inverse_masses[row as usize].center);
-                Twist::new(back.rotate(velocity.at(-center)), back.rotate_spin(velocity.angular))
-                    .scaled(world.horizon)
-            })
-        }))
-    }
-
-    /// Settles a pair that is not yet touching as it will be at its impact. Returns whether that makes a difference.
-    #[inline]
-    fn settle_glance(
-        &mut self,
-        index: usize,
-        colliding: &Colliding<'_, D>,
-        manifold: &Manifold<D>,
-        scratch: &mut D::Scratch,
-    ) -> bool {
-        let Some(motions) = self.approach(index, std::slice::from_ref(manifold)) else { return false };
-        match colliding.glance_convex(manifold, motions, self.world.simd, scratch) {
-            None => return false,
-            Some(Glance::Soon) => self.settle(index, colliding, std::slice::from_ref(manifold), 0.0),
-            Some(Glance::Miss) => self.settle(index, colliding, &[], 0.0),
-            Some(Glance::Hit(manifold, lead)) => {
-                let lead = self.body_indices[index][0].row().map(|_| lead);
-                self.settle(index, &Colliding { lead, ..*colliding }, &[manifold], 0.0);
-            }
-        }
-        self.recycling[index].slack = -1.0;
-        true
-    }
-
-    fn settle_composite(
-        &mut self,
-        index: usize,
-        colliding: &Colliding<'_, D>,
-        [manifolds, later]: [&mut Vec<Manifold<D>>; 2],
-        scratch: &mut D::Scratch,
-    ) {
-        let ([a, b], shape) = (colliding.colliders, self.keys[index].shapes[0]);
-        let shapes = colliding.shapes;
-        let material_of = |part: u32| shapes.material_number(shape, part);
-        let mut gap = D::collide_composite(
-            colliding.margins,
-            &a.geometry,
-            &b.geometry,
-            colliding.shape_pose(),
-            &material_of,
-            manifolds,
-            scratch,
-        );
-        if self.keys[index].has(Key::ONE_WAY) {
-            gap = self.let_through(index, colliding, manifolds, gap);
-            return self.settle(index, colliding, manifolds, gap);
-        }
-        let mut is_passing = false;
-        if let Some(motions) = self.approach(index, manifolds) {
-            manifolds.retain_mut(|manifold| {
-                let glance = colliding.glance_composite(manifold, motions, &material_of, (later, scratch));
-                is_passing |= glance.is_some();
-                if let Some(Glance::Hit(at_impact, _)) = glance {
-                    *manifold = at_impact;
-                }
-                !matches!(glance, Some(Glance::Miss))
-            });
-        }
-        self.settle(index, colliding, manifolds, if is_passing { 0.0 } else { gap });
-        if is_passing {
-            self.recycling[index].slack = -1.0;
-        }
-    }
-
-    /// Removes the manifolds that a one-way shape lets through, and returns the gap that is left.
-    fn let_through(
-        &mut self,
-        index: usize,
-        colliding: &Colliding<'_, D>,
-        manifolds: &mut Vec<Manifold<D>>,
-        gap: f32,
-    ) -> f32 {
-        let (key, found) = (&mut self.keys[index], manifolds.len());
-        manifolds.retain(|manifold| !colliding.passes_through(key, manifold));
-        let is_passing = manifolds.len() < found || (found == 0 && gap == 0.0 && key.has(Key::PASSING));
-        key.flags = if is_passing { key.flags | Key::PASSING } else { key.flags & !Key::PASSING };
-        if found > 0 { 0.0 } else { gap }
-    }
-
-    /// Gives a pair these manifolds: in place if its table suits them, and as a departure otherwise.
-    #[inline]
-    fn settle(&mut self, index: usize, colliding: &Colliding<'_, D>, manifolds: &[Manifold<D>], gap: f32) {
-        let (key, changes, outflow) = (&mut self.keys[index], &mut *self.changes, &mut *self.outflow);
-        self.recycling[index].slack = colliding.slack(!manifolds.is_empty(), gap);
-        let room = index * ROOM[self.table]..(index + 1) * ROOM[self.table];
-        let (tags, contacts) = (&mut self.tags[room.clone()], &mut self.contacts[room]);
-        let first = outflow.tags.len();
-
-        if manifolds.is_empty() {
-            if key.has(Key::TOUCHING) {
-                changes.separated.push(*key);
-                key.flags &= !(Key::TOUCHING | Key::REPORTED);
-            }
-            if tags.is_empty() {
-                return;
-            }
-            changes.changed_tags |= tags[0].is_used();
-            tags.fill(Tag::default());
-            if gap < LEAVING_GAP * colliding.margins.speculative {
-                return;
-            }
-        } else {
-            for (place, dynamic) in self.body_indices[index].into_iter().zip(Key::DYNAMIC) {
-                let resting = place.resting_slot().map(BodySlot::new);
-                changes.woken.extend(resting.filter(|_| key.has(dynamic) && !key.has(Key::DUE)));
-            }
-            if let ([manifold], [tag], [contact]) = (manifolds, &mut *tags, &mut *contacts) {
-                let old = *tag;
-                colliding.renew(key, manifold, tag, contact);
-                changes.changed_tags |= *tag != old;
-                return;
-            }
-            let (old, mut taken) = (&contacts[..tags.iter().take_while(|tag| tag.is_used()).count()], 0);
-            for manifold in manifolds {
-                let place = if old.is_empty() { None } else { colliding.predecessor(manifold, old, taken) };
-                taken |= place.map_or(0, |place| 1 << place);
-                let (mut tag, mut contact) =
-                    place.map_or_else(Default::default, |place| (tags[place], old[place]));
-                colliding.renew(key, manifold, &mut tag, &mut contact);
-                outflow.tags.push(tag);
-                outflow.contacts.push(contact);
-            }
-            if Pairs::<D>::table_for(manifolds.len()) == self.table {
-                contacts[..manifolds.len()].copy_from_slice(&outflow.contacts[first..]);
-                outflow.contacts.truncate(first);
-                let renewed = outflow.tags.drain(first..).chain(std::iter::repeat(Tag::default()));
-                for (tag, renewed) in tags.iter_mut().zip(renewed) {
-                    changes.changed_tags |= std::mem::replace(tag, renewed) != renewed;
-                }
-                return;
-            }
-        }
-        let contacts = Some(first as u32..outflow.tags.len() as u32);
-        self.departures.push(Departure { index, contacts });
     }
 }
