@@ -11,7 +11,7 @@ use rockslide_jobs::{PerWorker, Team, Worker, pieces};
 use crate::access::Rows;
 use crate::graph::{Entry, Group, STAGES, Schedule, Span, Tile};
 use crate::integrate::{Chunk, Integrator};
-use crate::pace::{Pace, cushion_splits};
+use crate::pace::Pace;
 use crate::softness::Softness;
 use crate::solver::Step;
 use crate::tuning::{
@@ -74,13 +74,13 @@ pub(crate) struct Timing {
 
 impl Timing {
     pub fn new<D: Solve>(params: &Params<D>, pace: Pace) -> Self {
-        let (stiff, splits) = (pace.stiff_substeps(params.substeps), cushion_splits(pace.cushion_ratio()));
-        let substeps = stiff * splits;
+        let (stiff, substeps) = (pace.stiff_substeps(params.substeps), pace.substeps(params.substeps));
+        let splits = substeps as f32 / stiff as f32;
         // A step that moves nothing only passes the forces through, which any length does.
         let (substeps, h) = if params.dt > 0.0 { (substeps, params.dt / substeps as f32) } else { (0, 1.0) };
         let stiff = stiff.min(substeps) as f32;
         let hertz =
-            (params.contact_hertz * stiff / NOMINAL_SUBSTEPS).at_most(MAX_CONTACT_RATE / (h * splits as f32));
+            (params.contact_hertz * stiff / NOMINAL_SUBSTEPS).at_most(MAX_CONTACT_RATE / (h * splits));
         let damping_ratio = params.contact_damping_ratio.at_least(pace.cushion_ratio() as f32);
         let spring = |hertz: f32| Softness::new(hertz, damping_ratio, h);
         Self {
@@ -89,7 +89,7 @@ impl Timing {
             inverse_h: 1.0 / h,
             between_bodies: spring(hertz),
             against_immovable: spring(IMMOVABLE_STIFFNESS * hertz),
-            push_out_speed: params.push_out_speed.at_most(if splits > 1 {
+            push_out_speed: params.push_out_speed.at_most(if pace.cushion_ratio() > 0 {
                 CUSHIONED_PUSH_OUT_SLOPS * params.slop
             } else {
                 f32::MAX

@@ -52,7 +52,7 @@ pub const SLIGHT_RUNGS: u32 = 2;
 pub const CHURNING_SHARE: f32 = 0.1;
 pub const CHURNING_CONTACTS: f32 = 4.0;
 pub const CHURNING_SLOPS: f32 = 50.0;
-/// The rung of 1,024 substeps, which holds a column of 100 parts of a centimetre.
+/// The rung that is as stiff as 1,024 substeps, which holds a column of 100 parts of a centimetre.
 pub const MAX_BRACING: u32 = 16;
 /// Cushioning may take an island's substeps times its bodies squared up to this, times the mass ratio of the blow up to
 /// the second number. The rebound grows with that ratio, and a heap damps itself.

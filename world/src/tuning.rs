@@ -21,6 +21,10 @@ pub(crate) const MAX_REACH: f32 = 16.0 * MAX_EXTENT;
 
 /// The cosine between a new normal and an old one, above which the old contact's forces carry over.
 pub(crate) const SAME_FACE: f32 = 0.9;
+/// A contact allows for the turning of a body that is this many times as heavy as the other, if that takes its surface
+/// this many slops off a straight course in a step.
+pub(crate) const STEADY_MASS_RATIO: f32 = 8.0;
+pub(crate) const SLIGHT_SWERVE_SLOPS: f32 = 0.1;
 /// A manifold is kept until its shapes have slid this many slops, or turned by about ten degrees.
 pub(crate) const KEPT_SLOPS: f32 = 10.0;
 pub(crate) const KEPT_TURN: f32 = 0.175;

@@ -95,6 +95,19 @@ impl Pace {
         (world_substeps + extra).min(MAX_SUBSTEPS).max(braced_substeps(bracing))
     }
 
+    /// The substeps that are taken.
+    ///
+    /// A slender structure sways in modes that one iteration does not resolve. The soft step damps those only while
+    /// `h omega` is under one, and the usual contact is a little over that.
+    pub(crate) fn substeps(self, world_substeps: u32) -> u32 {
+        let stiff = self.stiff_substeps(world_substeps);
+        (stiff * cushion_splits(self.cushion_ratio())).max(if self.has(Self::BRACING) {
+            stiff * 3 / 2
+        } else {
+            0
+        })
+    }
+
     /// The least damping ratio of contacts while they cushion a blow, or zero.
     pub(crate) fn cushion_ratio(self) -> u32 {
         cushion_ratio(self.parts()[2])
@@ -158,6 +171,6 @@ fn cushion_ratio(cushioning: u32) -> u32 {
 ///
 /// One iteration a substep passes on only the light body's share of a blow, and the warm start sums those shares as
 /// a spring would. The soft step bleeds that sum off only where `h omega` is below about `1 / zeta`.
-pub(crate) fn cushion_splits(ratio: u32) -> u32 {
+fn cushion_splits(ratio: u32) -> u32 {
     (ratio * 5 / 4).max(1)
 }

@@ -292,3 +292,22 @@ fn a_mesh_is_still_two_sided_after_a_reload() {
     let hit = loaded.query().ray(xy(0.0, -1.0), xy(0.0, 4.0)).nearest().unwrap().unwrap();
     assert_eq!(hit.distance, 2.0);
 }
+
+#[test]
+fn a_small_ball_rolls_through_a_valley_of_a_two_sided_mesh() {
+    let (mut faults, mut random) = (Faults::default(), Seeded(21));
+    for trial in 0..120 {
+        let (radius, speed, slope) =
+            ([0.01, 0.02, 0.05][trial % 3], random.between(3.0, 20.0), random.between(0.05, 0.5));
+        let (mut world, valley) = (World::new(), terrain(&[[-20.0, 0.0], [0.0, 0.0], [30.0, 30.0 * slope]]));
+        world.spawn(solid(0.0, 0.0, valley.two_sided().unwrap())).unwrap();
+        let body =
+            loose(-speed * DT * random.between(5.0, 6.0), radius, ball(radius)).velocity([speed, 0.0, 0.1]);
+        let body = world.spawn(body.angular_velocity(about_z(-speed / radius))).unwrap();
+        run(&mut world, 0.6);
+        let at = position_of(&world, body);
+        faults
+            .check(at.y > at.x.max(0.0) * f64::from(slope), || format!("{radius} at {speed} m/s on {slope}"));
+    }
+    faults.assert_none();
+}

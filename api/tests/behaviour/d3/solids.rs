@@ -148,3 +148,22 @@ fn a_hull_with_a_blunt_underside_falls_asleep() {
         }
     }
 }
+
+#[test]
+fn a_half_played_tower_of_blocks_falls_asleep() {
+    for (levels, length) in [(9, 0.4), (9, 1.5), (18, 0.15), (18, 0.75)] {
+        let (mut world, [height, width]) = (yard(), [0.2 * length, length / 3.0]);
+        // Every third level keeps only its middle block.
+        for (level, place) in
+            (0..3 * levels).map(|at| (at / 3, at % 3)).filter(|&(level, place)| level % 3 != 1 || place == 1)
+        {
+            let rotation = Quat::from_rotation_y((level % 2) as f32 * std::f32::consts::FRAC_PI_2);
+            let at =
+                rotation * Vec3::new(0.0, height * (level as f32 + 0.5), (place - 1) as f32 * 1.04 * width);
+            let block = BodyDef::dynamic().at(at).rotation(rotation);
+            world.spawn(block.shape(Geometry::cuboid(length, height, width))).unwrap();
+        }
+        run(&mut world, 3.0);
+        assert_eq!(world.counters().awake_bodies, 0, "{levels} levels of {length}");
+    }
+}

@@ -34,6 +34,7 @@ mod stacks;
 pub mod stage;
 mod surface;
 mod threads;
+mod turning;
 mod water;
 
 use super::*;

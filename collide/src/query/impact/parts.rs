@@ -126,17 +126,24 @@ impl<D: Dim> Search<'_, D> {
             return false;
         }
         let (centroid, near) = (pose.apply(centroid), ON_CREASE_SLOPS * self.slop);
-        let (surface, mut found) = (Solid::Convex(part.convex).height(front), false);
-        let bounds = Aabb::point(on_a.rounded()).grown(self.slop as f32);
-        composite.visit_parts(bounds, Vector::zero(), &mut |other| {
-            let (solid, own) = (Solid::Convex(other.convex), Fine::new(other.front));
-            found |= own.dot(normal) < 0.0
+        let (surface, bounds) =
+            (Solid::Convex(part.convex).height(front), Aabb::point(on_a.rounded()).grown(self.slop as f32));
+        let find_at_crease = |test: &dyn Fn(&Solid<'_, D>, Fine<D>) -> bool| {
+            let mut found = false;
+            composite.visit_parts(bounds, Vector::zero(), &mut |other| {
+                let (solid, own) = (Solid::Convex(other.convex), Fine::new(other.front));
+                found |= test(&solid, own)
+                    && solid.gap(&Convex::ball(0.0), &Frame::at(on_a), own).distance <= near;
+                if found { -1.0 } else { 1.0 }
+            });
+            found
+        };
+        // Nothing is behind a part that has two sides.
+        find_at_crease(&|solid, own| {
+            own.dot(normal) < 0.0
                 && own.dot(centroid) < solid.height(own)
                 && solid.height(front) > surface + near
-                && solid.gap(&Convex::ball(0.0), &Frame::at(on_a), own).distance <= near;
-            if found { -1.0 } else { 1.0 }
-        });
-        found
+        }) && !find_at_crease(&|_, own| own.dot(front) < -SAME_NORMAL)
     }
 
     /// Whether the mover starts in touch with a part that faces about this way.

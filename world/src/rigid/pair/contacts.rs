@@ -18,6 +18,8 @@ pub(super) struct Colliding<'a, D: Space> {
     pub margins: Margins,
     /// How far body b moves in that frame before the manifolds hold, if they were taken at another time than now.
     pub lead: Option<D::Vector<f32>>,
+    /// The mean velocity, in that frame, with which the turning of body a brings its surface off a straight course.
+    pub swerve: Option<D::Vector<f32>>,
 }
 
 impl<D: Space> Colliding<'_, D> {
@@ -102,10 +104,12 @@ impl<D: Space> Colliding<'_, D> {
         self.inherit_forces(old_anchors.as_ref(), contact);
 
         let mut has_effects = key.has(Key::SPECIAL) && self.mix_effects(key, contact);
-        if let Some(lead) = self.lead {
+        if self.lead.is_some() || self.swerve.is_some() {
             if !key.has(Key::SPECIAL) {
                 contact.effects = Effects { yields: [1.0; 2], ..Effects::default() };
             }
+            let [lead, swerve] = [self.lead, self.swerve].map(|vector| vector.unwrap_or(Vector::zero()));
+            contact.effects.surface_velocity += normal * normal.dot(swerve).at_least(0.0);
             (contact.effects.lead, has_effects) = (lead, true);
         }
         let watches_impacts = contact.face.restitution > 0.0 || key.has(Key::IMPACT_EVENTS);

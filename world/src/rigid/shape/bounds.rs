@@ -41,6 +41,12 @@ impl<D: Space> Outline<D> {
         self.rounding == self.outer_radius
     }
 
+    /// The most that its surface moves when it turns by a radian about its own middle.
+    #[inline]
+    pub fn core_radius(&self) -> f32 {
+        self.half_extents.length()
+    }
+
     /// The most that its surface moves when its body turns by a radian. A ball that spins in place moves none.
     #[inline]
     pub fn core_reach(&self, dynamics: &Dynamics<D>) -> f32 {

@@ -192,11 +192,13 @@ impl<D: Space> Sweeps<'_, D> {
     ) -> Path<D> {
         let (awake, delta_pose) = (&self.rigid.bodies.awake, self.delta_poses[row]);
         let (outline, margins) = (self.rigid.shapes.awake.outlines[shape_row], self.rigid.settings.margins());
-        let swing = delta_pose.angular.length() * outline.core_reach(&awake.dynamics[row]);
-        let start = outline.bounds(*frame, margins)[0];
-        // Growing the box by all that its body swings is quicker, and serves unless that makes it much larger.
-        if swing <= 2.0 * start.parts().1.half_extents().greatest() {
-            return Path::straight(start.grown(swing), delta_pose.linear);
+        let angle = delta_pose.angular.length();
+        let (swing, start) =
+            (angle * outline.core_reach(&awake.dynamics[row]), outline.bounds(*frame, margins)[0]);
+        // Growing the box by all that its body swings is quicker, and serves unless that makes it much larger than it must be.
+        let size = start.parts().1.half_extents().greatest();
+        if swing <= (2.0 * angle * outline.core_radius()).within(0.5 * size, 2.0 * size) {
+            return Path::straight(start, delta_pose.linear, swing);
         }
         Path::turning(outline, frame, center, delta_pose, margins)
     }

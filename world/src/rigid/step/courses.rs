@@ -79,23 +79,23 @@ impl<D: Space> Sweeps<'_, D> {
         rows.into_iter().flatten().all(|row| self.is_heaped(row))
     }
 
-    /// How far the origin of the shape in this row may move, beside its turning, before it could pass through
-    /// something that is still.
+    /// How far the shape in this row may move before it could pass through something that is still.
     #[inline]
-    fn slack(&self, shape_row: usize) -> f32 {
+    fn safe_travel(&self, shape_row: usize) -> f32 {
         let shapes = &self.rigid.shapes.awake;
-        let row = shapes.body_rows[shape_row];
-        let (dynamics, outline) = (&self.rigid.bodies.awake.dynamics[row], &shapes.outlines[shape_row]);
-        let swing = self.delta_poses[row].angular.length() * outline.core_reach(dynamics);
-        safe_share(outline.is_ball()) * 2.0 * dynamics.safe_distance - swing
+        let dynamics = &self.rigid.bodies.awake.dynamics[shapes.body_rows[shape_row]];
+        safe_share(shapes.outlines[shape_row].is_ball()) * 2.0 * dynamics.safe_distance
     }
 
     #[inline]
     pub fn is_fast(&self, shape_row: usize) -> bool {
-        let row = self.rigid.shapes.awake.body_rows[shape_row];
-        self.moves_far(row)
-            && self.delta_poses[row].linear.length() > self.slack(shape_row)
-            && !self.is_heaped(row)
+        let (shapes, bodies) = (&self.rigid.shapes.awake, &self.rigid.bodies.awake);
+        let row = shapes.body_rows[shape_row];
+        let travel = || {
+            self.delta_poses[row]
+                .greatest_within(shapes.outlines[shape_row].core_reach(&bodies.dynamics[row]))
+        };
+        self.moves_far(row) && !self.is_heaped(row) && travel() > self.safe_travel(shape_row)
     }
 }
 
@@ -103,6 +103,11 @@ impl<D: Space> Courses<'_, D> {
     #[inline]
     pub fn waypoint(&self, row: BodyRow) -> Waypoint<D> {
         self.waypoints.get(row.index()).copied().unwrap_or_default()
+    }
+
+    /// How far a body has got by a time after its waypoint.
+    pub fn travel_at(&self, row: BodyRow, time: f32) -> Twist<D> {
+        self.waypoint(row).travel_at(time, self.sweeps.delta_poses[row])
     }
 
     /// Where the shape in this row goes in a step's time from its waypoint.
@@ -123,13 +128,9 @@ impl<D: Space> Courses<'_, D> {
     /// The same path, as if it had been followed from the start of the step.
     pub fn flight(&self, shape_row: usize) -> Flight<D> {
         let row = self.sweeps.rigid.shapes.awake.body_rows[shape_row];
-        let (Path { mut start, translation }, time) = (self.path(shape_row), self.waypoint(row).time);
-        if time > 0.0 {
-            start = start.moved(translation * -time);
-        }
-        let slack =
-            self.sweeps.slack(shape_row) - (translation - self.sweeps.delta_poses[row].linear).length();
-        Flight { start, translation, slack }
+        let (Path { start, translation, swing }, time) = (self.path(shape_row), self.waypoint(row).time);
+        let start = if time > 0.0 { start.moved(translation * -time) } else { start };
+        Flight { start, translation, slack: self.sweeps.safe_travel(shape_row) - swing }
     }
 
     /// The impact of two shapes in any order, if they close quickly enough to need one and it falls in a span.
@@ -220,10 +221,7 @@ impl<D: Space> Courses<'_, D> {
         let least = (-lead.linear.dot(between) * between.length_squared().inverse_or_zero()).within(0.0, 1.0);
         let mut shared = lead.scaled(kept);
         shared.linear += (lead.linear + between * least) * (1.0 - kept);
-        let [from, to] = rows.map(|row| {
-            awake.inverse_masses[row].center
-                + self.waypoints[row].travel_at(time, self.sweeps.delta_poses[row]).linear
-        });
+        let [from, to] = rows.map(|row| awake.inverse_masses[row].center + self.travel_at(row, time).linear);
         let arm = awake.frames[rows[0]].offset_to(awake.frames[rows[1]]) + (to - from);
         let swing = D::Rotation::from_turn(shared.angular * (1.0 - time)).rotate(arm) - arm;
         [shared, Twist::new(shared.linear + swing * (1.0 / (1.0 - time)), shared.angular)]

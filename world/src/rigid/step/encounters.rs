@@ -32,6 +32,9 @@ const MAX_CHANGES: u32 = 12;
 /// How often sleepers are woken and the search is made again. Those that are struck after that stand firm.
 const MAX_WAKINGS: usize = 6;
 
+/// A leader and its follower, and an impulse on the latter.
+struct Aim<D: Space>([BodyRow; 2], D::Vector<f32>);
+
 /// What has happened to an awake body in this step.
 #[derive(Clone, Copy)]
 struct Fate<D: Space> {
@@ -63,10 +66,11 @@ pub(super) struct Encounters<D: Space> {
     /// Each with the travel that it had before.
     changed: Vec<(BodyRow, Twist<D>)>,
     holds: Vec<Hold<D>>,
+    aims: Vec<Aim<D>>,
     sleepers: Vec<BodySlot>,
 }
 
-heap!(Encounters<D> { flights strikes fates waypoints changed holds sleepers } uncounted { queue settled });
+heap!(Encounters<D> { flights strikes fates waypoints changed holds aims sleepers } uncounted { queue settled });
 
 /// What settling a strike works on.
 pub(super) struct Scene<'a, 'hooks, D: Space> {
@@ -90,6 +94,7 @@ impl<D: Space> Encounters<D> {
                 break;
             }
             self.holds.clear();
+            self.aims.clear();
             for (row, planned) in self.changed.drain(..) {
                 (scene.delta_poses[row], self.fates[row], self.waypoints[row]) =
                     (planned, Fate::default(), Waypoint::default());
@@ -107,6 +112,13 @@ impl<D: Space> Encounters<D> {
             if before != 0.0 {
                 let lost = (1.0 - after / before).within(0.0, 1.0);
                 give_back_speed(scene.rigid, scene.params, row, planned.linear, lost);
+            }
+        }
+        let awake = &mut scene.rigid.bodies.awake;
+        for Aim(rows, impulse) in self.aims.drain(..) {
+            for (row, impulse) in rows.into_iter().zip([-impulse, impulse]) {
+                let change = awake.inverse_masses[row].inverse.times(impulse);
+                awake.velocities[row].linear += change;
             }
         }
     }
@@ -193,7 +205,13 @@ impl<D: Space> Encounters<D> {
         let mut lent = authorities[lead].passed_on();
         let (mut rates, mut push) = ([Twist::default(); 2], outward);
         if let Some(leader) = leader.filter(|_| may_change) {
-            rates = scene.courses(&self.waypoints).join([leader, follower], time, kept);
+            let (courses, rows) = (scene.courses(&self.waypoints), [leader, follower]);
+            rates = courses.join(rows, time, kept);
+            if fate.changes == 0 {
+                let aim =
+                    courses.aim(scene.params, &strike, rows, (outward, rates[0].angular * (1.0 - time)));
+                self.aims.extend(aim.map(|impulse| Aim(rows, impulse)));
+            }
             // Moving as one also undoes what the contact did about an overlap.
             rates[1].linear +=
                 outward * (-separation - scene.params.slop).within(0.0, 2.0 * scene.params.slop);

@@ -1,6 +1,7 @@
 //! The rigid world's phases of a step. `crate::step` has their order.
 
 mod advance;
+mod aim;
 mod authority;
 mod continuous;
 mod courses;

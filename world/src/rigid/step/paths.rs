@@ -14,12 +14,15 @@ use crate::store::ShapeSlot;
 pub(super) struct Path<D: Space> {
     pub start: WorldBox<D>,
     pub translation: D::Vector<f32>,
+    /// The most that the travel of any point of the shape differs from that.
+    pub swing: f32,
 }
 
 impl<D: Space> Path<D> {
+    /// The path of a shape whose box is grown by all that it swings.
     #[inline]
-    pub fn straight(start: WorldBox<D>, translation: D::Vector<f32>) -> Self {
-        Self { start, translation }
+    pub fn straight(start: WorldBox<D>, translation: D::Vector<f32>, swing: f32) -> Self {
+        Self { start: start.grown(swing), translation, swing }
     }
 
     /// The path of a shape whose body turns. `center` goes from that body's origin to its centre of mass.
@@ -33,7 +36,7 @@ impl<D: Space> Path<D> {
         let from_origin =
             |rotation| outline.bounds(Frame::new(Position::default(), rotation), margins)[0].parts().1;
         let (mut bounds, mut translation) = (from_origin(frame.rotation), delta_pose.linear);
-        let angle = delta_pose.angular.length();
+        let (angle, mut swing) = (delta_pose.angular.length(), 0.0);
         if angle > 0.0 {
             let turn = D::Rotation::from_turn(delta_pose.angular);
             let end = from_origin(turn * frame.rotation);
@@ -43,10 +46,11 @@ impl<D: Space> Path<D> {
             let axis = delta_pose.angular * (1.0 / angle);
             let radius = D::swing(axis, bounds.center() - center).length() + bounds.half_extents().length();
             let sag = radius * (0.125 * angle * angle).at_most(2.0);
+            swing = angle * outline.core_radius() + sag;
             let stray = D::Vector::from_axes(|along| sag * D::swing(axis, Vector::unit(along)).length());
             bounds = Aabb::around(bounds.center(), bounds.half_extents().upper(end.half_extents()) + stray);
         }
-        Self { start: WorldBox::at_split([frame.coarse, frame.fine], bounds), translation }
+        Self { start: WorldBox::at_split([frame.coarse, frame.fine], bounds), translation, swing }
     }
 
     /// Visits at least the shapes whose fat boxes it meets.

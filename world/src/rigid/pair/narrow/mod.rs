@@ -80,6 +80,7 @@ struct Surroundings<'a, D: Space> {
     frames: Frames<'a, D>,
     velocities: &'a [Twist<D>],
     inverse_masses: &'a [InverseMass<D>],
+    dt: f32,
     /// How far ahead a contact acts: the last substep looks one further.
     horizon: f32,
     fat: Option<Tiered<'a, Aabb<D>>>,
@@ -112,6 +113,7 @@ impl<D: Space> NarrowPhase<D> {
             frames: rigid.bodies.frames(),
             velocities: &rigid.bodies.awake.velocities,
             inverse_masses: &rigid.bodies.awake.inverse_masses,
+            dt,
             horizon: dt + dt / substeps as f32,
             fat,
         };
@@ -279,6 +281,7 @@ impl<'a, D: Space> Block<'a, D> {
             pose: self.recycling[index].pose,
             margins,
             lead: None,
+            swerve: None,
         }
     }
 }

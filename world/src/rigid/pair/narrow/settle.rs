@@ -1,6 +1,6 @@
 //! Giving a pair the manifolds that were found for it.
 
-use rockslide_core::{Manifold, ManifoldPoint, Rotation};
+use rockslide_core::{Manifold, ManifoldPoint, Rotation, Vector};
 use rockslide_solver::{Tag, Twist};
 
 use super::{Block, Departure};
@@ -10,7 +10,7 @@ use crate::rigid::pair::table::ROOM;
 use crate::rigid::pair::{Key, Pairs};
 use crate::space::Space;
 use crate::store::BodySlot;
-use crate::tuning::LEAVING_GAP;
+use crate::tuning::{LEAVING_GAP, SLIGHT_SWERVE_SLOPS, STEADY_MASS_RATIO};
 
 impl<D: Space> Block<'_, D> {
     /// How the bodies' origins move over the step, in the frame of body a. None if these manifolds are already pressed.
@@ -31,6 +31,43 @@ impl<D: Space> Block<'_, D> {
                     .scaled(world.horizon)
             })
         }))
+    }
+
+    /// How a large, heavy body's surface swerves toward a small one as it turns, unless that is too little to matter.
+    ///
+    /// A contact keeps its normal through a step. So the load of a fast drum would go straight on, into the wall.
+    #[inline]
+    fn swerve(
+        &self,
+        index: usize,
+        colliding: &Colliding<'_, D>,
+        manifolds: &[Manifold<D>],
+    ) -> Option<D::Vector<f32>> {
+        let (world, [a, b]) = (self.world, colliding.colliders);
+        if manifolds.is_empty() || a.curved && a.reach < 2.0 * a.inner_radius || a.reach < 2.0 * b.reach {
+            return None;
+        }
+        let [Some(row_a), Some(row_b)] = self.body_indices[index].map(|body| body.row()) else { return None };
+        let [mass_a, mass_b] = [row_a, row_b].map(|row| &world.inverse_masses[row as usize]);
+        if mass_a.inverse.greatest() * STEADY_MASS_RATIO > mass_b.inverse.greatest() {
+            return None;
+        }
+        let [of_a, of_b] = [row_a, row_b].map(|row| world.velocities[row as usize]);
+        let [frame_a, frame_b] = self.body_indices[index].map(|body| *world.frames.of(body));
+        let arm = frame_a.offset_to(frame_b) + (mass_b.center - mass_a.center);
+        // A rider's velocity is along the chord of the last step. Turning it on makes its next chord exact to third order.
+        let (velocity, surface) = (of_b.linear - of_a.linear, D::swing(of_a.angular, arm));
+        let passing = velocity + D::swing(of_a.angular, velocity) * (2.0 / 3.0 * world.dt) - surface * 0.5;
+        let [swerve, approach] = [D::swing(of_a.angular, passing) * world.dt, surface - velocity]
+            .map(|vector| frame_a.rotation.unrotate(vector));
+        // An impact is over before the surface has swerved.
+        let least = SLIGHT_SWERVE_SLOPS * world.margins.slop / world.dt;
+        let closes = |manifold: &Manifold<D>| {
+            let normal = a.pose.rotation.rotate(manifold.normal);
+            let is_riding = self.keys[index].has(Key::TOUCHING) || normal.dot(approach) < normal.dot(swerve);
+            is_riding && normal.dot(swerve) > least
+        };
+        (colliding.lead.is_none() && manifolds.iter().any(closes)).then_some(swerve)
     }
 
     /// Settles a pair that is not yet touching as it will be at its impact. Returns whether that makes a difference.
@@ -120,8 +157,10 @@ impl<D: Space> Block<'_, D> {
         manifolds: &[Manifold<D>],
         gap: f32,
     ) {
+        let colliding = &Colliding { swerve: self.swerve(index, colliding, manifolds), ..*colliding };
         let (key, changes, outflow) = (&mut self.keys[index], &mut *self.changes, &mut *self.outflow);
-        self.recycling[index].slack = colliding.slack(!manifolds.is_empty(), gap);
+        self.recycling[index].slack =
+            if colliding.swerve.is_some() { -1.0 } else { colliding.slack(!manifolds.is_empty(), gap) };
         let room = index * ROOM[self.table]..(index + 1) * ROOM[self.table];
         let (tags, contacts) = (&mut self.tags[room.clone()], &mut self.contacts[room]);
         let first = outflow.tags.len();
