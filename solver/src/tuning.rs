@@ -71,6 +71,8 @@ pub const OPPOSED_COSINE: f32 = 0.5;
 pub const MAX_CUSHIONING: u32 = 3;
 /// An island of `n` bodies is braced with at most this over `n^2` substeps, so large heaps pay nothing.
 pub const PACING_ALLOWANCE: u32 = 1 << 24;
+/// It is not braced at all if it needs this many times as many.
+pub const FUTILE_SHORTFALL: f32 = 4.0;
 /// An island of more bodies is a *heap*, which is allowed not even the lowest rung.
 pub const MAX_PACED_BODIES: u32 = 1600;
 

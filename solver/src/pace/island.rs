@@ -8,9 +8,9 @@ use super::structure::{Section, Structure};
 use super::survey::{Site, allowance};
 use super::{Pace, braced_substeps, cushion_allowance, cushion_ratio, cushion_splits};
 use crate::tuning::{
-    BRACING_HYSTERESIS, CHURNING_CONTACTS, CHURNING_SHARE, CHURNING_SLOPS, LEAST_BLOW_SLOPS,
-    LEAST_UPRIGHTNESS, MAX_BRACING, MAX_CONTACT_RATE, MAX_CUSHIONING, MAX_SINK_SLOPS, NOMINAL_HERTZ,
-    NOMINAL_SUBSTEPS, OPPOSED_COSINE, SPENT_BLOW_SLOPS,
+    BRACING_HYSTERESIS, CHURNING_CONTACTS, CHURNING_SHARE, CHURNING_SLOPS, FUTILE_SHORTFALL,
+    LEAST_BLOW_SLOPS, LEAST_UPRIGHTNESS, MAX_BRACING, MAX_CONTACT_RATE, MAX_CUSHIONING, MAX_SINK_SLOPS,
+    NOMINAL_HERTZ, NOMINAL_SUBSTEPS, OPPOSED_COSINE, SPENT_BLOW_SLOPS,
 };
 use crate::{ConstraintIndex, Frame, InverseMass, Solve, TableIndex};
 
@@ -57,6 +57,9 @@ impl<D: Solve> Island<'_, D> {
         // The default frequency counts, so that contacts which were made soft on purpose stay so.
         let hertz = (NOMINAL_HERTZ / NOMINAL_SUBSTEPS).at_most(MAX_CONTACT_RATE / params.rigid_dt());
         let substeps = workspace.structure.needed_stiffness(params.slop, D::AXES == 2).sqrt() / (TAU * hertz);
+        // Boulders on a bed of gravel need far more than its size allows, and a part of that would buy nothing.
+        let is_futile = most < braced_substeps(MAX_BRACING) && substeps > FUTILE_SHORTFALL * most as f32;
+        let substeps = if is_futile { 0.0 } else { substeps };
         let level_for = |substeps: f32| {
             let is_short =
                 |level: &u32| braced_substeps(*level).max(NOMINAL_SUBSTEPS as u32) as f32 <= substeps;
@@ -70,7 +73,7 @@ impl<D: Solve> Island<'_, D> {
             let (ratio, direction) = workspace.blows[place as usize];
             if direction.dot(push) < -OPPOSED_COSINE { ratio } else { 0.0 }
         };
-        let ratio = workspace.pushes.iter().map(blow_at).fold(0.0, f32::max);
+        let ratio = workspace.pushes.iter().map(blow_at).fold(0.0, f32::at_least);
         // The heavy body feels the damping ratio over the root of twice the mass ratio.
         let stiff = old.surveyed(bracing, 0).stiff_substeps(params.substeps);
         let is_short = |level: &u32| cushion_ratio(*level).pow(2) as f32 / 2.0 < ratio;

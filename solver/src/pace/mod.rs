@@ -8,8 +8,8 @@ mod island;
 mod structure;
 mod survey;
 
-use rockslide_core::record;
 use rockslide_core::tuning::MAX_SUBSTEPS;
+use rockslide_core::{Lanes, record};
 
 pub use survey::Site;
 pub(crate) use survey::Surveyor;
@@ -36,6 +36,8 @@ impl Pace {
     const GROUPED: u32 = 1 << 27;
     /// Or too many to be paced at all.
     const HEAP: u32 = 1 << 28;
+    /// It has touched a heap in this round of surveys, or was in one in the last and is still being jostled.
+    const ON_HEAP: u32 = 1 << 29;
     /// The parts that a survey sets.
     const BRACING: u32 = 0xFF << 8;
     const CUSHIONING: u32 = 0xFF << 16;
@@ -65,10 +67,10 @@ impl Pace {
         extra == extra_substeps && bracing <= MAX_BRACING && cushioning <= MAX_CUSHIONING
     }
 
-    /// Whether the body's island was too large to be paced when it was last surveyed.
+    /// Whether the body is in an island that is too large to be paced, or has just been.
     #[inline]
     pub fn is_in_heap(self) -> bool {
-        self.has(Self::HEAP)
+        self.has(Self::HEAP | Self::ON_HEAP)
     }
 
     /// The same without what only surveys read. Islands with equal rates can be solved together.
@@ -133,14 +135,22 @@ impl Pace {
 
     /// Takes what a survey found in an island of this many bodies, and returns whether the rate changed.
     #[inline(always)]
-    fn adopt(&mut self, found: Self, bodies: u32) -> bool {
+    fn adopt(&mut self, found: Self, bodies: u32, is_round: bool) -> bool {
         let [_, bracing, cushioning, _] = found.parts();
         let old = std::mem::replace(self, self.surveyed(bracing, cushioning));
         let least = NOMINAL_SUBSTEPS as u32 * cushion_splits(cushion_ratio(1));
         for (flag, ratio) in [(Self::CROWDED, CUSHIONED_RATIO), (Self::GROUPED, LIKE_MASS_RATIO)] {
             self.bits |= if cushion_allowance(bodies, ratio) < least { flag } else { 0 };
         }
-        self.bits |= if bodies > MAX_PACED_BODIES { Self::HEAP } else { 0 };
+        self.bits |= if bodies > MAX_PACED_BODIES {
+            Self::HEAP
+        } else if !is_round {
+            old.bits & (Self::HEAP | Self::ON_HEAP)
+        } else if old.has(Self::HEAP) && old.has(Self::CHANGED | Self::DUE) {
+            Self::ON_HEAP
+        } else {
+            0
+        };
         old.rate() != self.rate()
     }
 }
@@ -156,7 +166,7 @@ fn braced_substeps(bracing: u32) -> u32 {
 /// The most substeps that an island of this many bodies cushions a blow of this mass ratio with.
 #[inline(always)]
 fn cushion_allowance(bodies: u32, ratio: f32) -> u32 {
-    (CUSHION_ALLOWANCE * ratio.min(CUSHIONED_RATIO) / (bodies as f32 * bodies as f32)) as u32
+    (CUSHION_ALLOWANCE * ratio.at_most(CUSHIONED_RATIO) / (bodies as f32 * bodies as f32)) as u32
 }
 
 /// 0, 10, 20, 40.

@@ -5,6 +5,8 @@
 //! is Greenhill's problem. Parts that are joined only above or only below a cut sway apart, so the cuts are made from
 //! each end in turn.
 
+use rockslide_core::Lanes;
+
 use crate::tuning::{LEAST_ROOM, MAX_SINK_SHARE, MAX_SINK_SLOPS, MAX_SWAY, SLIGHT_SINK_SLOPS};
 
 /// Sums over springs of stiffness `k` at the level places `(x, y)`. Cuts take springs away again, hence `f64`.
@@ -216,10 +218,10 @@ impl Structure {
             let Strut { ends: [lower, upper], ref section, .. } = self.struts[end.strut as usize];
             let (lower, upper) = (self.nodes[lower as usize], &mut self.nodes[upper as usize]);
             upper.yielding += section.stiffness() * sink(&lower);
-            upper.rise = upper.rise.max(lower.rise + (upper.height - lower.height));
+            upper.rise = upper.rise.at_least(lower.rise + (upper.height - lower.height));
         }
         self.nodes.iter().filter(|node| node.support > 0.0).fold(0.0, |worst: f64, node| {
-            let in_all = f64::from((MAX_SINK_SHARE * node.rise).max(SLIGHT_SINK_SLOPS * slop));
+            let in_all = f64::from((MAX_SINK_SHARE * node.rise).at_least(SLIGHT_SINK_SLOPS * slop));
             worst.max(sink(node) / in_all).max(node.load / node.support / f64::from(MAX_SINK_SLOPS * slop))
         })
     }

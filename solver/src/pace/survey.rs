@@ -1,6 +1,6 @@
 //! Choosing the islands to survey, and listing their bodies and contacts.
 
-use rockslide_core::{Rotation, Vector};
+use rockslide_core::{Lanes, Rotation, Vector};
 use rockslide_jobs::{PerWorker, Team, each};
 
 use super::Pace;
@@ -100,25 +100,30 @@ impl<D: Solve> Site<'_, D> {
                                 + b.angular.length() * reach_b
                         };
                         let least = LEAST_BLOW_SLOPS * self.params.slop;
-                        let is_unlike = inverse_a.max(inverse_b) > LIKE_MASS_RATIO * inverse_a.min(inverse_b);
-                        let one_rests = || a.linear.length().min(b.linear.length()) < least;
+                        let is_unlike =
+                            inverse_a.at_least(inverse_b) > LIKE_MASS_RATIO * inverse_a.at_most(inverse_b);
+                        let one_rests = || a.linear.length().at_most(b.linear.length()) < least;
                         (is_unlike || !both.has(Pace::GROUPED) && one_rests()) && speed() > least
                     })
                 };
                 let is_due = joins_rates || !both.has(Pace::CROWDED) && may_be_blow();
+                let flags = if is_due { Pace::DUE } else { Pace::CHANGED }
+                    | if both.has(Pace::HEAP) { Pace::ON_HEAP } else { 0 };
                 for row in rows {
-                    paces
-                        .get_mut(row)
-                        .into_iter()
-                        .for_each(|pace| pace.bits |= if is_due { Pace::DUE } else { Pace::CHANGED });
+                    paces.get_mut(row).into_iter().for_each(|pace| pace.bits |= flags);
                 }
             }
         }
     }
 
+    /// Whether this step has a round of surveys.
+    fn is_round(&self) -> bool {
+        self.step.is_multiple_of(SURVEY_STEPS)
+    }
+
     /// Whether any island may need a survey in this step.
     pub(crate) fn has_work(&self, paces: &[Pace]) -> bool {
-        self.step.is_multiple_of(SURVEY_STEPS) || Pace::union(paces).has(Pace::DUE | Pace::CUSHIONING)
+        self.is_round() || Pace::union(paces).has(Pace::DUE | Pace::CUSHIONING)
     }
 
     /// Whether the island with this lowest row is surveyed, given the union of its paces.
@@ -126,8 +131,8 @@ impl<D: Solve> Site<'_, D> {
         let has_turn =
             (self.step / SURVEY_STEPS).wrapping_add(root as u64).is_multiple_of(FULL_SURVEY_ROUNDS);
         pace.has(Pace::DUE | Pace::CUSHIONING)
-            || (self.step.is_multiple_of(SURVEY_STEPS)
-                && (has_turn || pace.has(Pace::CHANGED | Pace::BRACING | Pace::HEAP)))
+            || (self.is_round()
+                && (has_turn || pace.has(Pace::CHANGED | Pace::BRACING | Pace::HEAP | Pace::ON_HEAP)))
     }
 
     pub(super) fn inverse_mass(&self, body: TableIndex) -> InverseMass<D> {
@@ -162,7 +167,7 @@ impl<D: Solve> Surveyor<D> {
         });
         for visit in visits {
             for &row in part_of(rows, visit.rows) {
-                is_changed |= paces[row as usize].adopt(visit.pace, visit.rows[1]);
+                is_changed |= paces[row as usize].adopt(visit.pace, visit.rows[1], site.is_round());
             }
         }
         is_changed
@@ -197,7 +202,7 @@ impl<D: Solve> Surveyor<D> {
                 (rows[(*start + *len) as usize], places[row]) = (row as u32, *len);
                 (*len, *all) = (*len + 1, all.with(*pace));
             } else if tally.visit == USUAL_PACE {
-                is_changed |= pace.adopt(Pace::default(), tally.bodies);
+                is_changed |= pace.adopt(Pace::default(), tally.bodies, site.is_round());
             }
         }
         is_changed

@@ -76,3 +76,22 @@ fn a_crowd_that_rushes_together_is_stepped_with_bounded_contacts() {
     world.step(DT).unwrap();
     assert!((1200..1200 * 66).contains(&world.counters().contacts), "{:?}", world.counters());
 }
+
+#[test]
+fn a_shot_is_stopped_by_a_heap_and_so_is_a_bullet_that_was_part_of_it() {
+    for was_part in [false, true] {
+        let (mut world, mut bricks) = (yard(), Vec::new());
+        let brick = |index: i32| {
+            loose(0.1 * (index % 900) as f32, 0.05 + 0.1 * (index / 900) as f32, block(0.1, 0.1))
+        };
+        world.spawn_batch((0..1800).map(|index| brick(index).can_sleep(false)), &mut bricks).unwrap();
+        let shot = loose(5.0, if was_part { 0.22 } else { 9.0 }, ball(0.02)).bullet(was_part);
+        let shot = world.spawn(shot).unwrap();
+        run(&mut world, 0.3);
+        let mut body = world.body_mut(shot).unwrap();
+        body.teleport(xy(5.05, 0.6), 0.0).unwrap();
+        body.set_velocity(xy(0.0, -60.0)).unwrap();
+        world.step(DT).unwrap();
+        assert_near(position_of(&world, shot).y, 0.22, 0.01);
+    }
+}

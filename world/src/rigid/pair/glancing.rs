@@ -30,6 +30,9 @@ pub(super) enum Glance<D: Space> {
     Hit(Manifold<D>, D::Vector<f32>),
 }
 
+/// Finds the manifold that continues one, with shape b at another pose.
+type Recollide<'a, D> = dyn FnMut(Margins, Pose<D>, &Manifold<D>) -> Manifold<D> + 'a;
+
 fn deepest<D: Space>(manifold: &Manifold<D>) -> Option<&ManifoldPoint<D>> {
     manifold.points().iter().reduce(|best, next| if next.separation < best.separation { next } else { best })
 }
@@ -88,14 +91,12 @@ impl<D: Space> Colliding<'_, D> {
     }
 
     /// What becomes of a manifold. None if it serves as it is.
-    ///
-    /// `collide` finds the manifold that continues one, with shape b at another pose.
     #[inline]
     fn glance(
         &self,
         manifold: &Manifold<D>,
         motions: [Twist<D>; 2],
-        collide: &mut dyn FnMut(Margins, Pose<D>, &Manifold<D>) -> Manifold<D>,
+        collide: &mut Recollide<'_, D>,
     ) -> Option<Glance<D>> {
         let (first, [a, b]) = (deepest(manifold)?, self.colliders);
         let travel = self.travel_at(first.point, manifold.normal, motions);

@@ -70,13 +70,15 @@ impl<D: Space> Sweeps<'_, D> {
     /// Whether a body counts as still. In a heap that is stirred, each strike would lead to hundreds.
     #[inline]
     fn is_heaped(&self, row: BodyRow) -> bool {
-        self.rigid.bodies.awake.paces[row].is_in_heap() && !self.is_bullet(row)
+        self.rigid.bodies.awake.paces[row].is_in_heap()
+            && self.rigid.bodies.awake.is_dynamic[row] != 0
+            && !self.is_bullet(row)
     }
 
-    /// Whether no shape of these is on an awake body outside the heaps.
+    /// Whether both shapes are on bodies of heaps.
     pub fn are_heaped(&self, shapes: [ShapeSlot; 2]) -> bool {
         let rows = shapes.map(|shape| self.rigid.bodies.row(self.rigid.shapes.colliders[shape].body));
-        rows.into_iter().flatten().all(|row| self.is_heaped(row))
+        rows.into_iter().all(|row| row.is_some_and(|row| self.is_heaped(row)))
     }
 
     /// How far the shape in this row may move before it could pass through something that is still.

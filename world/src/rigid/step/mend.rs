@@ -184,12 +184,12 @@ impl<D: Space> Sweeps<'_, D> {
         }
     }
 
-    /// Returns whether anything was in the way.
+    /// Returns whether anything was in the way. Where there is no room, dynamic bodies give way before the joints do.
     fn keep_clear(&self, figure: &mut [Part<D>], holds: &[Hold<D>]) -> bool {
-        for lifts in 0..MAX_LIFTS {
+        for lifts in 0..if holds.is_empty() { MAX_LIFTS } else { 2 * MAX_LIFTS } {
             let mut lift = D::Vector::<f32>::zero();
             for part in figure.iter() {
-                if let Some((fraction, normal)) = self.obstacle_to(part, figure, holds) {
+                if let Some((fraction, normal)) = self.obstacle_to(part, figure, holds, lifts < MAX_LIFTS) {
                     let excess = -(part.shift * (1.0 - fraction) + lift).dot(normal);
                     lift += normal * excess.at_least(0.0);
                 }
@@ -200,7 +200,7 @@ impl<D: Space> Sweeps<'_, D> {
             self.shift_all(figure, lift);
         }
         for place in 0..figure.len() {
-            let obstacle = self.obstacle_to(&figure[place], figure, holds);
+            let obstacle = self.obstacle_to(&figure[place], figure, holds, false);
             figure[place].shift = figure[place].shift * obstacle.map_or(1.0, |(fraction, _)| fraction);
         }
         true
@@ -214,11 +214,15 @@ impl<D: Space> Sweeps<'_, D> {
         &Part { row, shift, .. }: &Part<D>,
         figure: &[Part<D>],
         holds: &[Hold<D>],
+        heeds_dynamic: bool,
     ) -> Option<(f32, D::Vector<f32>)> {
-        let is_outside = |other: BodyRow| figure.iter().all(|part| part.row as usize != other.index());
+        let counts = |other: BodyRow| {
+            self.rigid.bodies.awake.is_dynamic[other] == 0
+                || heeds_dynamic && figure.iter().all(|part| part.row as usize != other.index())
+        };
         let own = holds[holds.partition_point(|hold| hold.row.index() < row as usize)..].iter();
         let resists = |hold: &&Hold<D>| {
-            hold.normal.dot(shift) < -ASLANT * shift.length() && hold.against.is_none_or(is_outside)
+            hold.normal.dot(shift) < -ASLANT * shift.length() && hold.against.is_none_or(counts)
         };
         if let Some(hold) = own.take_while(|hold| hold.row.index() == row as usize).find(resists) {
             return Some((0.0, hold.normal));
@@ -233,7 +237,7 @@ impl<D: Space> Sweeps<'_, D> {
             let bounds = bounds.moved_outward(motion.start.position);
             let bounds = WorldBox::at_split([origin.coarse, origin.fine], bounds).swept(shift);
             rigid.overlapping(bounds, if holds.is_empty() { Tiers::FIXED } else { Tiers::ALL }, |obstacle| {
-                if rigid.bodies.row(rigid.shapes.colliders[obstacle].body).is_none_or(is_outside)
+                if rigid.bodies.row(rigid.shapes.colliders[obstacle].body).is_none_or(counts)
                     && let Some(impact) =
                         self.impact_along([shape, obstacle], &[motion, at_end(obstacle)], 0.0, 1.0)
                 {
