@@ -26,7 +26,8 @@ pub use hash::{StateHash, StateHasher};
 pub use ids::{BodyId, Handle, JointId, ShapeId};
 pub use index::{BodyRow, Both, Names, Slot};
 pub use lanes::{
-    Bits64, Field, Kernel, Lanes, MAX_WIDTH, Record, Simd, Wide, own_frame, per_lane, prefetch, set_bits,
+    Bits64, Doubles, Field, Kernel, Lanes, MAX_WIDTH, Record, Simd, Wide, own_frame, per_lane, prefetch,
+    set_bits,
 };
 pub use manifold::{Manifold, ManifoldPoint};
 pub use math::*;

@@ -2,8 +2,8 @@
 
 use rockslide_core::bytemuck::{Pod, cast_slice, pod_read_unaligned};
 use rockslide_core::{
-    Aabb, D2, D3, Dim, Inertia, Kernel, Lanes, MAX_WIDTH, Mat3, Pose, Quat, Random, Rotation, Simd, Vec3,
-    Vector, Wide, atan2, set_bits, sin_cos,
+    Aabb, D2, D3, Dim, Doubles, Inertia, Kernel, Lanes, MAX_WIDTH, Mat3, Pose, Quat, Random, Rotation, Simd,
+    Vec3, Vector, Wide, atan2, set_bits, sin_cos,
 };
 
 const BACK_ENDS: [Simd; 4] = [Simd::Portable, Simd::Avx2, Simd::Avx512, Simd::Auto];
@@ -58,6 +58,8 @@ fn operations<L: Lanes>(results: &mut Results<L>, [a, b, c]: [L; 3]) {
     let mut from_bits = L::ZERO;
     set_bits(L::bits(!low)).for_each(|lane| from_bits.as_mut_slice()[lane] = 1.0);
     note!(results: from_bits);
+    let [x, y, z] = [a, b, c].map(L::Double::widen);
+    note!(results: x.narrow(), (x * y - z).narrow(), (x + y - x).narrow(), (x / y * z).narrow());
     assert_eq!(L::any(low), truth::<L>(low).as_slice().contains(&1.0));
 }
 

@@ -7,6 +7,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::doubles::{Doubles, double_registers};
 use super::{Lanes, MAX_WIDTH, Unaligned, operators, quad};
 
 #[derive(Clone, Copy, Debug)]
@@ -51,6 +52,22 @@ impl std::ops::Not for Mask {
     }
 }
 
+double_registers!(__m256d, _mm256_add_pd, _mm256_sub_pd, _mm256_mul_pd, _mm256_div_pd);
+
+impl Doubles<Avx2> for Halves {
+    #[inline(always)]
+    fn widen(value: Avx2) -> Self {
+        let [low, high] = split(value);
+        // SAFETY: see the module's documentation.
+        Self(unsafe { [_mm256_cvtps_pd(low), _mm256_cvtps_pd(high)] })
+    }
+    #[inline(always)]
+    fn narrow(self) -> Avx2 {
+        // SAFETY: see the module's documentation.
+        join(unsafe { [_mm256_cvtpd_ps(self.0[0]), _mm256_cvtpd_ps(self.0[1])] })
+    }
+}
+
 impl super::sealed::Sealed for Avx2 {}
 
 impl Lanes for Avx2 {
@@ -58,6 +75,7 @@ impl Lanes for Avx2 {
     const ZERO: Self = Self::constant(0.0);
     const ONE: Self = Self::constant(1.0);
     type Mask = Mask;
+    type Double = Halves;
 
     #[inline(always)]
     fn enter<R>(body: impl FnOnce() -> R) -> R {

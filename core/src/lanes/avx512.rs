@@ -7,6 +7,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::doubles::{Doubles, double_registers};
 use super::{Lanes, MAX_WIDTH, Unaligned, operators, quad};
 
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +40,31 @@ operators!(Avx512, _mm512_add_ps, _mm512_sub_ps, _mm512_mul_ps, _mm512_div_ps, |
     _mm512_set1_ps(-0.0)
 ));
 
+double_registers!(__m512d, _mm512_add_pd, _mm512_sub_pd, _mm512_mul_pd, _mm512_div_pd);
+
+impl Doubles<Avx512> for Halves {
+    #[inline(always)]
+    fn widen(value: Avx512) -> Self {
+        // SAFETY: see the module's documentation.
+        Self(unsafe {
+            [
+                _mm512_cvtps_pd(_mm512_castps512_ps256(value.0)),
+                _mm512_cvtps_pd(_mm512_extractf32x8_ps::<1>(value.0)),
+            ]
+        })
+    }
+    #[inline(always)]
+    fn narrow(self) -> Avx512 {
+        // SAFETY: see the module's documentation.
+        Avx512(unsafe {
+            _mm512_insertf32x8::<1>(
+                _mm512_castps256_ps512(_mm512_cvtpd_ps(self.0[0])),
+                _mm512_cvtpd_ps(self.0[1]),
+            )
+        })
+    }
+}
+
 impl super::sealed::Sealed for Avx512 {}
 
 impl Lanes for Avx512 {
@@ -46,6 +72,7 @@ impl Lanes for Avx512 {
     const ZERO: Self = Self::constant(0.0);
     const ONE: Self = Self::constant(1.0);
     type Mask = u16;
+    type Double = Halves;
 
     #[inline(always)]
     fn enter<R>(body: impl FnOnce() -> R) -> R {

@@ -9,6 +9,7 @@ mod avx2;
 mod avx512;
 mod copy;
 mod dispatch;
+mod doubles;
 mod layout;
 mod portable;
 mod single;
@@ -19,6 +20,7 @@ use std::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, MulAssign, Neg, Not, Sub
 use bytemuck::Pod;
 pub(crate) use copy::{copy_into_cache, copy_past_cache};
 pub use dispatch::{Kernel, Simd};
+pub use doubles::Doubles;
 pub use layout::{Bits64, Field, Record, Wide};
 
 /// The widest back end. Every width divides it.
@@ -51,6 +53,8 @@ pub trait Lanes:
     const ONE: Self;
     /// One truth value per lane.
     type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask> + Not<Output = Self::Mask>;
+    /// One `f64` per lane.
+    type Double: Doubles<Self>;
 
     /// Runs an `#[inline(always)]` closure with this back end's instructions enabled.
     /// A closure handed to another thread does not inherit them, so it enters again.

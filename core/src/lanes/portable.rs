@@ -1,8 +1,9 @@
 //! Four lanes through `wide`: SSE2, NEON or wasm, with no run-time check.
 
 use bytemuck::{Pod, Zeroable};
-use wide::f32x4;
+use wide::{f32x4, f64x2};
 
+use super::doubles::{Doubles, double_registers};
 use super::{Lanes, MAX_WIDTH, Unaligned, operators, quad};
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -11,6 +12,21 @@ pub(super) struct Portable(f32x4);
 
 operators!(Portable, f32x4::add, f32x4::sub, f32x4::mul, f32x4::div, |value| value ^ f32x4::splat(-0.0));
 
+double_registers!(f64x2, f64x2::add, f64x2::sub, f64x2::mul, f64x2::div);
+
+impl Doubles<Portable> for Halves {
+    #[inline(always)]
+    fn widen(value: Portable) -> Self {
+        let [a, b, c, d] = value.0.to_array();
+        Self([f64x2::from_array([a.into(), b.into()]), f64x2::from_array([c.into(), d.into()])])
+    }
+    #[inline(always)]
+    fn narrow(self) -> Portable {
+        let ([a, b], [c, d]) = (self.0[0].to_array(), self.0[1].to_array());
+        Portable(f32x4::from_array([a as f32, b as f32, c as f32, d as f32]))
+    }
+}
+
 impl super::sealed::Sealed for Portable {}
 
 impl Lanes for Portable {
@@ -18,6 +34,7 @@ impl Lanes for Portable {
     const ZERO: Self = Self(f32x4::ZERO);
     const ONE: Self = Self(f32x4::ONE);
     type Mask = f32x4;
+    type Double = Halves;
 
     #[inline(always)]
     fn splat(value: f32) -> Self {

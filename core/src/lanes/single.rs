@@ -9,6 +9,7 @@ impl Lanes for f32 {
     const ZERO: Self = 0.0;
     const ONE: Self = 1.0;
     type Mask = bool;
+    type Double = f64;
 
     #[inline(always)]
     fn splat(value: f32) -> Self {
