@@ -32,15 +32,16 @@ macro_rules! joint_def {
                 def
             }
 
-            #[allow(unused_mut)]
+            #[allow(unused_mut, clippy::clone_on_copy)]
             pub(crate) fn spec(&self) -> JointSpec<D> {
                 let mut spec = self.common.spec(JointKind::$kind);
-                $(spec.$($place)+ = Engine::of(self.$field);)*
+                $(spec.$($place)+ = Engine::of(self.$field.clone());)*
                 spec
             }
 
+            #[allow(clippy::clone_on_copy)]
             pub(crate) fn of(spec: &JointSpec<D>) -> Self {
-                Self { common: JointCommon::of(spec), $($field: spec.$($place)+.exact(),)* }
+                Self { common: JointCommon::of(spec), $($field: spec.$($place)+.clone().exact(),)* }
             }
         }
 
@@ -101,6 +102,8 @@ macro_rules! common_setters {
             }
             /// Whether the two bodies still collide. By default they do not.
             collide(collide: bool) { $common.collide = collide }
+            /// Whether it holds, as by default. A disabled joint keeps its id and settings, and lets its bodies collide.
+            enabled(enabled: bool) { $common.enabled = enabled }
             /// The force beyond which the joint is removed.
             break_force(force: f32) { $common.break_force = Some(force) }
             /// The torque beyond which the joint is removed.
@@ -111,7 +114,7 @@ macro_rules! common_setters {
             max_torque(torque: f32) { $common.max_torque = Some(torque) }
             /// The cap on the speed at which an error is corrected, in length or radians a second.
             max_correction_speed(speed: f32) { $common.max_correction_speed = Some(speed) }
-            /// Makes what the joint locks and limits softer than the substeps allow.
+            /// Makes what the joint locks and limits a spring on its two bodies. By default that is rigid.
             stiffness(hertz: f32, damping_ratio: f32) { $common.stiffness = Some([hertz, damping_ratio]) }
             /// A number of the game's own, which events repeat.
             user_data(user_data: u64) { $common.user_data = user_data }
@@ -131,7 +134,9 @@ macro_rules! freedom_setters {
             friction(max_effort: f32) { def.$driven.motor = Some(Motor::new(0.0, max_effort)) }
             #[doc = concat!("Pulls the ", stringify!($limited), " toward its target with a spring of this frequency.")]
             spring(hertz: f32, damping_ratio: f32) { def.$limited.spring = Some(Spring::hertz(hertz, damping_ratio)) }
-            /// The same spring in force units: per unit of stretch, and per unit of speed.
+            #[doc = concat!("Drives the ", stringify!($limited), " to a target and holds it there, with at most this force or torque.")]
+            drive_to(target: f32, max_effort: f32) { def.$limited = def.$limited.drive_to(target, max_effort) }
+            /// A spring in force units: per unit of stretch, and per unit of speed.
             spring_constants(stiffness: f32, damping: f32) {
                 def.$limited.spring = Some(Spring::constants(stiffness, damping))
             }

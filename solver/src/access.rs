@@ -1,10 +1,11 @@
 //! Gather and scatter: the one place where the solver's workers share mutable memory.
 //!
-//! Safety rests on three facts, which the crate's `graph` module establishes afresh from data that it
-//! does not trust, and which nothing outside this crate can alter:
+//! Safety rests on four facts, which the crate's `graph` and `assembly` modules establish afresh from data that
+//! they do not trust, and which nothing outside this crate can alter:
 //! 1. a constraint appears in the schedule once, and a body in one group once;
 //! 2. within a parallel stage, no two constraints share a dynamic body;
-//! 3. stages do not overlap in time.
+//! 3. stages do not overlap in time;
+//! 4. assemblies have stages of their own, and share no dynamic body, no joint and no contact that supports them.
 //!
 //! So a row that one worker writes is touched by no other until the stage ends. Every index is either
 //! checked here, or was clamped by [`Ends::new`] for the [`Rows`] that it is used with.
@@ -40,6 +41,14 @@ impl<'a, T: Pod> Shared<'a, T> {
         assert!(index < self.len);
         // SAFETY: in range, and no other worker writes a row that the caller owns (fact 1).
         unsafe { &*self.start.add(index) }
+    }
+
+    /// Writes a row that the caller's assembly owns.
+    #[inline(always)]
+    pub fn set(&self, index: usize, value: T) {
+        assert!(index < self.len);
+        // SAFETY: in range, and no other worker touches a row that the caller owns (fact 4).
+        unsafe { *self.start.add(index) = value }
     }
 
     /// Asks for a row to be brought into the cache.
@@ -94,6 +103,21 @@ impl<L: Lanes> Ends<L> {
     }
 }
 
+wide! {
+    /// The same for one body in each lane.
+    pub(crate) struct Place<L> { row: L }
+}
+
+impl<L: Lanes> Place<L> {
+    #[inline(always)]
+    pub fn new<D: Solve>(places: impl Iterator<Item = u32>, rows: &Rows<'_, D>) -> Self {
+        let last = (rows.column.len - 1) as u32;
+        let mut lanes = [f32::from_bits(4 * last); MAX_WIDTH];
+        lanes.iter_mut().zip(places).for_each(|(lane, place)| *lane = f32::from_bits(4 * place.min(last)));
+        Self { row: L::load(&lanes) }
+    }
+}
+
 /// One twist for each member of a group, then zeros. All `Rows` of a group have one length.
 pub(crate) struct Rows<'a, D: Solve> {
     column: Shared<'a, Twist<D>>,
@@ -118,9 +142,14 @@ impl<'a, D: Solve> Rows<'a, D> {
         Self { column: Shared::new(rows), dynamic: dynamic as u32 }
     }
 
-    /// Whether the body in a place is dynamic.
-    pub fn is_dynamic(&self, place: u32) -> bool {
-        place < self.dynamic
+    #[inline(always)]
+    pub fn gather_one<L: Lanes>(&self, place: &Place<L>) -> Twist<D, L> {
+        self.gather_side(&place.row)
+    }
+
+    #[inline(always)]
+    pub fn scatter_one<L: Lanes>(&self, place: &Place<L>, twist: &Twist<D, L>) {
+        self.scatter_side(&place.row, twist);
     }
 
     /// The twists of both bodies in each lane.

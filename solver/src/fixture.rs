@@ -3,6 +3,7 @@
 use rockslide_core::{Inertia, Paged, Position, Random, Rotation, Simd, Vector};
 
 use crate::access::{Rows, Shared};
+use crate::assembly::Topology;
 use crate::graph::Entry;
 use crate::group::{Context, Timing};
 use crate::solver::Step;
@@ -91,12 +92,27 @@ impl<D: Solve> Fixture<D> {
             contacts: contacts.each_mut().map(|table| Shared::new(table)),
             joints: Shared::new(&mut joints),
             controls: &controls,
+            topology: &Topology::default(),
+            eases: &[],
         };
         let mut rows = [[Twist::default(); 3]; 3];
         let [velocities, delta_pose, first_velocities] = rows.each_mut().map(|rows| Rows::new(rows, 2));
         let mut entry = Entry::default();
         (entry.item, entry.places) = (ConstraintIndex::new(table, 0), [0, 1]);
         let timing = &Timing::new(params, crate::Pace::default());
-        pass(&Context { step, timing, velocities, delta_pose, first_velocities, impacts: None }, &[entry])
+        let (substep, time_left) = (0, params.dt);
+        pass(
+            &Context {
+                step,
+                timing,
+                substep,
+                time_left,
+                velocities,
+                delta_pose,
+                first_velocities,
+                impacts: None,
+            },
+            &[entry],
+        )
     }
 }

@@ -9,6 +9,7 @@ use rockslide_core::{Lanes, MAX_WIDTH, Wide};
 use rockslide_jobs::{PerWorker, Team, Worker, pieces};
 
 use crate::access::Rows;
+use crate::assembly::Batches;
 use crate::graph::{Entry, Group, STAGES, Schedule, Span, Tile};
 use crate::integrate::{Chunk, Integrator};
 use crate::pace::Pace;
@@ -16,9 +17,9 @@ use crate::softness::Softness;
 use crate::solver::Step;
 use crate::tuning::{
     CUSHIONED_PUSH_OUT_SLOPS, IMMOVABLE_STIFFNESS, IMPACT_ITERATIONS, MAX_CONTACT_RATE, MAX_IMPACT_WAVES,
-    NOMINAL_SUBSTEPS,
+    MAX_JOINT_RATE, NOMINAL_SUBSTEPS,
 };
-use crate::{ContactKind, Findings, Kind, Params, Solve, Twist, contact, joint};
+use crate::{ContactKind, Findings, Kind, Params, Solve, Twist, contact, net};
 
 /// A pass over the constraints.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,7 +69,7 @@ pub(crate) struct Timing {
     pub against_immovable: Softness,
     /// The cap on the speed at which overlap is pushed out.
     pub push_out_speed: f32,
-    /// The highest frequency of a row of a joint.
+    /// The frequency of a net's locks.
     pub joint_hertz: f32,
 }
 
@@ -94,7 +95,7 @@ impl Timing {
             } else {
                 f32::MAX
             }),
-            joint_hertz: joint::rigid_hertz(params.rigid_dt() / stiff),
+            joint_hertz: MAX_JOINT_RATE * stiff / params.rigid_dt(),
         }
     }
 }
@@ -103,6 +104,9 @@ impl Timing {
 pub(crate) struct Context<'a, D: Solve> {
     pub step: &'a Step<'a, D>,
     pub timing: &'a Timing,
+    pub substep: u32,
+    /// From the start of the substep to the end of the step.
+    pub time_left: f32,
     pub velocities: Rows<'a, D>,
     /// How far each body has moved and turned since the start of the step.
     pub delta_pose: Rows<'a, D>,
@@ -114,15 +118,19 @@ pub(crate) struct Context<'a, D: Solve> {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-struct Line([f32; MAX_WIDTH]);
+pub(crate) struct Line([f32; MAX_WIDTH]);
 
 /// Room for cache lines. Allocators grow plain floats in place, where they would copy what must be aligned.
 #[derive(Default)]
-struct Memory(Vec<f32>);
+pub(crate) struct Memory(Vec<f32>);
 
 impl Memory {
+    pub fn bytes(&self) -> usize {
+        self.0.capacity() * size_of::<f32>()
+    }
+
     /// This many lines, with whatever was last in them.
-    fn lines(&mut self, count: usize) -> &mut [Line] {
+    pub fn lines(&mut self, count: usize) -> &mut [Line] {
         let (floats, len) = (&mut self.0, (count + 1) * MAX_WIDTH);
         if floats.capacity() < len {
             floats.reserve_exact(len + len / 4 - floats.len());
@@ -144,7 +152,7 @@ pub(crate) struct Arena {
     tile_rows: Vec<u32>,
     /// The same in the arrivals, of which there may be none.
     tile_arrivals: Vec<u32>,
-    braces: joint::Braces,
+    pub batches: Batches,
 }
 
 impl Arena {
@@ -156,7 +164,7 @@ impl Arena {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.memory.0.capacity() * size_of::<f32>()
+        self.memory.bytes() + self.batches.memory_bytes()
     }
 }
 
@@ -164,7 +172,7 @@ impl Arena {
 pub(crate) fn words<D: Solve>(kind: Kind) -> usize {
     match kind {
         Kind::Contact(kind) => contact::words::<D>(kind),
-        Kind::Joint(kernel) => joint::words::<D>(kernel),
+        Kind::Joint(kernel) => net::words::<D>(kernel),
     }
 }
 
@@ -183,7 +191,8 @@ struct GroupStep<'a, D: Solve, L: Lanes> {
     tile_lines: &'a [u32],
     tile_rows: &'a [u32],
     tile_arrivals: &'a [u32],
-    braces: &'a mut joint::Braces,
+    batches: &'a mut Batches,
+    substep: u32,
     found_impact: AtomicBool,
     lanes: PhantomData<L>,
 }
@@ -193,10 +202,11 @@ pub(crate) fn solve_group<D: Solve, L: Lanes>(
     team: &Team,
     step: &Step<'_, D>,
     schedule: &Schedule,
-    group: &Group,
+    number: usize,
     arena: &mut Arena,
     findings: &PerWorker<Findings>,
 ) {
+    let group = &schedule.partition.groups[number];
     let tiles = &schedule.tiles[group.tiles.clone()];
     let bounces = tiles.iter().flat_map(|tile| tile.spans(0..STAGES)).any(|span| may_bounce(span.kind));
     let (mut line, mut row) = (0, 0);
@@ -214,7 +224,8 @@ pub(crate) fn solve_group<D: Solve, L: Lanes>(
     }
     // One more block of rows stays zero, and stands for every body at rest.
     let row_lines = (row / MAX_WIDTH + 1) * Twist::<D>::LEN;
-    let Arena { memory, tile_lines, tile_rows, tile_arrivals, braces } = arena;
+    let Arena { memory, tile_lines, tile_rows, tile_arrivals, batches } = arena;
+    batches.lay_out::<D, L>(number, tiles.iter().zip(tile_lines.iter().copied()), schedule, step);
     let lens = [row_lines, row_lines, row_lines, if bounces { row_lines } else { 0 }];
     let mut lines = memory.lines(lens.iter().sum::<usize>() + line);
     let rows = lens.map(|len| {
@@ -236,7 +247,8 @@ pub(crate) fn solve_group<D: Solve, L: Lanes>(
         tile_lines,
         tile_rows,
         tile_arrivals,
-        braces,
+        batches,
+        substep: 0,
         found_impact: AtomicBool::new(false),
         lanes,
     }
@@ -252,6 +264,7 @@ impl<D: Solve, L: Lanes> GroupStep<'_, D, L> {
         );
         self.constraints(Pass::Prepare);
         for substep in 0..timing.substeps {
+            self.substep = substep;
             if substep > 0 {
                 self.bodies(
                     #[inline(always)]
@@ -345,6 +358,8 @@ impl<D: Solve, L: Lanes> GroupStep<'_, D, L> {
         let context = Context {
             step: self.step,
             timing: self.timing,
+            substep: self.substep,
+            time_left: (self.timing.substeps - self.substep) as f32 * self.timing.h,
             velocities,
             delta_pose,
             first_velocities,
@@ -370,14 +385,8 @@ impl<D: Solve, L: Lanes> GroupStep<'_, D, L> {
                 run_stages(if stage.parallel { self.team } else { &alone }, stage.number..stage.number + 1);
             }
         }
-        let tiles = tiles.iter().zip(self.tile_lines.iter().copied());
-        self.braces.run_pass::<D, L>(
-            pass,
-            tiles,
-            &schedule.entries,
-            bytemuck::cast_slice_mut(self.lines),
-            &context,
-        );
+        let floats = bytemuck::cast_slice_mut(self.lines);
+        self.batches.run_pass::<D, L>(pass, (self.team, &schedule.partition), floats, &context, findings);
     }
 }
 
@@ -397,6 +406,6 @@ fn run_span<D: Solve, L: Lanes>(
         (&entries[span.entries.clone()], bytemuck::cast_slice_mut(&mut lines[span.lines.clone()]));
     match span.kind {
         Kind::Contact(kind) => contact::run_pass::<D, L>(pass, kind, entries, registers, context, findings),
-        Kind::Joint(kernel) => joint::run_pass::<D, L>(pass, kernel, entries, registers, context, findings),
+        Kind::Joint(kernel) => net::run_pass::<D, L>(pass, kernel, entries, registers, context, findings),
     }
 }

@@ -167,14 +167,15 @@ impl<D: Solve, L: Lanes> Chunk<'_, D, L> {
             );
             velocity.store_records(&mut self.first_velocities[start..]);
             let frame: Frame<D, L> = gather(bodies.frames.awake, &rows);
-            velocity.angular = precess(velocity.angular, frame.rotation, &dynamics, params.dt);
+            velocity.angular = precess(velocity.angular, frame.rotation, &dynamics, &rows, step);
 
             let gravity = D::Vector::<L>::broadcast(params.gravity) * dynamics.gravity_scale;
             let mut acceleration = Twist::<D, L>::new(on_free_axes(gravity, &mass), Vector::zero());
+            let ease = if step.eases.is_empty() { L::ONE } else { gather(step.eases, &rows) };
             if !bodies.loads.is_empty() {
                 let load: Wrench<D, L> = gather(bodies.loads, &rows);
                 acceleration.linear += mass.inverse.times(load.linear);
-                acceleration.angular = mass.inverse_inertia.apply(load.angular);
+                acceleration.angular = mass.inverse_inertia.apply(load.angular) * (L::ONE / ease);
             }
             let keep = |own: L, world: f32| {
                 L::select(dynamic, L::ONE / (L::ONE + h * (own + L::splat(world))), L::ONE)
@@ -187,7 +188,7 @@ impl<D: Solve, L: Lanes> Chunk<'_, D, L> {
                     angular: bounded(acceleration.angular * h),
                 },
                 linear_damping_factor: keep(dynamics.linear_damping, params.linear_damping),
-                angular_damping_factor: keep(dynamics.angular_damping, params.angular_damping),
+                angular_damping_factor: keep(dynamics.angular_damping, params.angular_damping) * ease,
                 max_speed: dynamics.max_speed.at_most(L::splat(params.max_speed)),
                 max_spin: L::select(dynamics.max_spin.less(L::ZERO), usual_spin, dynamics.max_spin),
             };
@@ -255,7 +256,7 @@ impl<D: Solve, L: Lanes> Chunk<'_, D, L> {
             let mut velocity = integrator.capped(Twist::load_records(&self.velocities[start..]));
             let frame: Frame<D, L> = gather(step.bodies.frames.awake, &rows);
             let rotation = D::Rotation::from_turn(delta_pose.angular) * frame.rotation;
-            velocity.angular = precess(velocity.angular, rotation, &dynamics, step.params.dt);
+            velocity.angular = precess(velocity.angular, rotation, &dynamics, &rows, step);
 
             let is_sound = (squared_sum(velocity) + squared_sum(delta_pose)).less(L::splat(f32::INFINITY));
             let velocity = Twist::choose(is_sound, snapped(velocity, MIN_MOTION), Twist::default());
@@ -275,15 +276,23 @@ fn squared_sum<D: Solve, L: Lanes>(twist: Twist<D, L>) -> L {
 }
 
 /// Half a step of gyroscopic motion. One half goes before the substeps and one after, to second order.
+/// An assembly does this for its links, in each substep.
 #[inline(always)]
 fn precess<D: Solve, L: Lanes>(
     spin: D::Angular<L>,
     rotation: D::Rotation<L>,
     dynamics: &Dynamics<D, L>,
-    dt: f32,
+    rows: &[usize],
+    step: &Step<'_, D>,
 ) -> D::Angular<L> {
-    let free = dynamics.free_spin.least().at_most(dynamics.local_inertia.moments().least()).greater(L::ZERO);
-    D::precess(spin, rotation, dynamics.local_inertia, L::splat(0.5 * dt), free)
+    let mut free =
+        dynamics.free_spin.least().at_most(dynamics.local_inertia.moments().least()).greater(L::ZERO);
+    if const { D::SPIN_AXES > 1 } && !step.topology.is_empty() {
+        let is_link =
+            per_lane::<L, _>(|lane| f32::from(u8::from(step.topology.link_of(rows[lane]).is_some())));
+        free = free & L::load(&is_link).equal(L::ZERO);
+    }
+    D::precess(spin, rotation, dynamics.local_inertia, L::splat(0.5 * step.params.dt), free)
 }
 
 /// Adds what the force fields give bodies that have travelled this far.

@@ -4,6 +4,7 @@
 
 mod access;
 mod advance;
+mod assembly;
 mod body;
 mod contact;
 #[cfg(feature = "d2")]
@@ -17,6 +18,7 @@ mod graph;
 mod group;
 mod integrate;
 mod joint;
+mod net;
 mod order;
 mod pace;
 mod problem;
@@ -29,6 +31,7 @@ mod spatial;
 mod tuning;
 
 pub use advance::{AdvanceChunk, Placement};
+pub use assembly::Hold;
 pub use body::{Dynamics, Frame, Frames, InverseMass, TableIndex, Tiered};
 pub use contact::{Anchor, Contact, Effects, Face, Report, WarmStart};
 pub use dimension::Solve;

@@ -5,13 +5,15 @@ use rockslide_core::{Kernel, Lanes, Paged, Random};
 use rockslide_jobs::{PerWorker, Team};
 
 use crate::access::Shared;
+use crate::assembly::{Hold, Rejoining, Topology};
 use crate::graph::{Grouping, Schedule};
 use crate::group::{Arena, solve_group, words};
+use crate::net::Dampers;
 use crate::order::sort_distinct;
 use crate::pace::{Pace, Site, Surveyor};
 use crate::{
-    BodyColumns, ConstraintIndex, Contact, Controls, ForceField, InverseMass, Islands, Joint, Links, Params,
-    Problem, Solve, TABLES, Tag, Twist, joint,
+    BodyColumns, ConstraintIndex, Contact, Controls, ForceField, Islands, Joint, Links, Params, Problem,
+    Solve, TABLES, Tag, Twist,
 };
 
 /// The rows of this many bodies outgrow even a shared cache.
@@ -32,10 +34,8 @@ pub struct Findings {
     pub lost_bodies: Vec<u32>,
     /// The rows of the joints that are loaded past breaking.
     pub broken_joints: Vec<u32>,
-    /// The rows of the joints whose anchors parted by a good share of a slop.
-    pub opened_joints: Vec<u32>,
-    /// The bodies that taut joints would make flutter, in no set order.
-    pub(crate) whips: Vec<joint::Whip>,
+    /// The rows of the joints whose motors keep up a speed, in no set order.
+    pub running_joints: Vec<u32>,
 }
 
 /// A [`Problem`] in the form that workers share.
@@ -49,6 +49,9 @@ pub(crate) struct Step<'a, D: Solve> {
     pub contacts: [Shared<'a, Contact<D>>; TABLES],
     pub joints: Shared<'a, Joint<D>>,
     pub controls: &'a Paged<Controls<D>>,
+    pub topology: &'a Topology,
+    /// By row: the share of its spin that a net's damper leaves a body in each substep. It may be empty.
+    pub eases: &'a [f32],
 }
 
 /// The solver's plan and scratch memory. Nothing in it is state.
@@ -63,7 +66,8 @@ pub struct Solver<D: Solve> {
     arenas: PerWorker<Arena>,
     found: PerWorker<Findings>,
     findings: Findings,
-    whip_sums: Vec<u32>,
+    topology: Topology,
+    dampers: Dampers<D>,
     bits: Vec<u64>,
     surveyor: Surveyor<D>,
 }
@@ -117,6 +121,9 @@ impl<D: Solve> Solver<D> {
         } else {
             self.schedule.partition.keep_whole(is_dynamic, workers);
         }
+        self.topology.update(&links[0], tags[0], is_dynamic);
+        self.topology.mark(tags[0]);
+        self.topology.arrange(&self.schedule.partition);
         self.schedule.build(team, links, tags, &words::<D>);
     }
 
@@ -137,17 +144,29 @@ impl<D: Solve> Solver<D> {
 
     /// Solves one step by the present plan.
     pub fn solve(&mut self, team: &Team, problem: Problem<'_, D>) {
-        D::solve(self, team, problem);
+        D::solve(self, team, problem, None);
+    }
+
+    /// The rows of all links of the assembly that the body in a row is one of, or none.
+    pub fn links_beside(&self, row: usize) -> &[u32] {
+        self.topology.links_beside(row)
+    }
+
+    /// Adds the assemblies that have woken since the plan. `tags` are those of the joints.
+    pub fn note_woken_joints(&mut self, links: &Links<'_>, tags: &[Tag], is_dynamic: &[u32]) {
+        if tags.len() != self.topology.joint_count() {
+            self.topology.update(links, tags, is_dynamic);
+        }
+    }
+
+    /// Closes the joints of the assemblies that these bodies are links of, by changing their delta poses.
+    pub fn rejoin(&mut self, team: &Team, problem: Problem<'_, D>, holds: &[Hold<D>]) {
+        D::solve(self, team, problem, Some(holds));
     }
 
     /// What the last step found.
     pub fn findings(&self) -> &Findings {
         &self.findings
-    }
-
-    /// Gives the bodies of taut joints more inertia for the next step. Call it once they have advanced.
-    pub fn steady_whipped_bodies(&mut self, inverse_masses: &mut [InverseMass<D>]) {
-        joint::steady(&self.findings.whips, &mut self.whip_sums, inverse_masses);
     }
 
     /// Lends memory that the solver has no use for between steps.
@@ -162,13 +181,21 @@ impl<D: Solve> Solver<D> {
             + self.shared_arena.memory_bytes()
             + self.schedule.memory_bytes()
             + self.surveyor.memory_bytes()
+            + self.topology.memory_bytes()
+            + self.dampers.memory_bytes()
     }
 
-    pub(crate) fn run(&mut self, team: &Team, problem: Problem<'_, D>) {
-        let Problem { params, fields, bodies, velocities, delta_pose, links, contacts, joints, controls } =
+    /// Solves a step, or with holds only rejoins their assemblies.
+    pub(crate) fn run(&mut self, team: &Team, problem: Problem<'_, D>, holds: Option<&[Hold<D>]>) {
+        let nets = if holds.is_none() { &self.topology.net_joints[..] } else { &[] };
+        self.dampers.make(nets, &problem, &self.schedule.partition);
+        let Problem { params, fields, mut bodies, velocities, delta_pose, links, contacts, joints, controls } =
             problem;
         let (velocities, delta_pose, contacts) =
             (Shared::new(velocities), Shared::new(delta_pose), contacts.map(Shared::new));
+        if !self.dampers.eases.is_empty() {
+            bodies.inverse_masses = &self.dampers.inverse_masses;
+        }
         let step = Step {
             params,
             fields,
@@ -179,19 +206,26 @@ impl<D: Solve> Solver<D> {
             contacts,
             joints: Shared::new(joints),
             controls,
+            topology: &self.topology,
+            eases: &self.dampers.eases,
         };
         self.arenas.prepare(team);
         self.found.prepare(team);
+        if let Some(holds) = holds {
+            let (partition, batches, findings) =
+                (&self.schedule.partition, &mut self.shared_arena.batches, &self.found);
+            return params.simd.run(Rejoining { team, step: &step, holds, partition, batches, findings });
+        }
         for found in self.found.iter_mut().chain([&mut self.findings]) {
             found.contacts.clear();
             found.sinking_contacts.clear();
             found.fast_bodies.clear();
             found.lost_bodies.clear();
             found.broken_joints.clear();
-            found.opened_joints.clear();
-            found.whips.clear();
+            found.running_joints.clear();
         }
-        params.simd.run(AllGroups { solver: self, team, step: &step });
+        let Self { schedule, shared_arena, arenas, found, .. } = self;
+        params.simd.run(AllGroups { schedule, shared_arena, arenas, found, team, step: &step });
 
         for found in self.found.iter_mut() {
             self.findings.contacts.append(&mut found.contacts);
@@ -199,8 +233,7 @@ impl<D: Solve> Solver<D> {
             self.findings.fast_bodies.append(&mut found.fast_bodies);
             self.findings.lost_bodies.append(&mut found.lost_bodies);
             self.findings.broken_joints.append(&mut found.broken_joints);
-            self.findings.opened_joints.append(&mut found.opened_joints);
-            self.findings.whips.append(&mut found.whips);
+            self.findings.running_joints.append(&mut found.running_joints);
         }
         let Findings { contacts, fast_bodies, .. } = &mut self.findings;
         let shift = contacts.iter().fold(1, |all, item| all | item.index()).ilog2() + 1;
@@ -210,12 +243,14 @@ impl<D: Solve> Solver<D> {
         self.findings.sinking_contacts.sort_unstable();
         self.findings.lost_bodies.sort_unstable();
         self.findings.broken_joints.sort_unstable();
-        self.findings.opened_joints.sort_unstable();
     }
 }
 
 struct AllGroups<'a, D: Solve> {
-    solver: &'a mut Solver<D>,
+    schedule: &'a Schedule,
+    shared_arena: &'a mut Arena,
+    arenas: &'a PerWorker<Arena>,
+    found: &'a PerWorker<Findings>,
     team: &'a Team,
     step: &'a Step<'a, D>,
 }
@@ -224,22 +259,14 @@ impl<D: Solve> Kernel for AllGroups<'_, D> {
     type Output = ();
 
     fn run<L: Lanes>(self) {
-        let Self { solver: Solver { schedule, shared_arena, arenas, found, .. }, team, step } = self;
-        let (schedule, arenas, found) = (&*schedule, &*arenas, &*found);
+        let Self { schedule, shared_arena, arenas, found, team, step } = self;
         let groups = &schedule.partition.groups;
-        for group in groups.iter().filter(|group| group.shared) {
+        for group in (0..groups.len()).filter(|&index| groups[index].shared) {
             solve_group::<D, L>(team, step, schedule, group, shared_arena, found);
         }
         team.for_each(groups.len(), |index, worker| {
             if !groups[index].shared {
-                solve_group::<D, L>(
-                    &worker.team(),
-                    step,
-                    schedule,
-                    &groups[index],
-                    &mut arenas.get(worker),
-                    found,
-                );
+                solve_group::<D, L>(&worker.team(), step, schedule, index, &mut arenas.get(worker), found);
             }
         });
     }

@@ -78,20 +78,42 @@ pub const MAX_PACED_BODIES: u32 = 1600;
 
 // Joints
 
-/// The highest frequency of a joint's row, as a share of the substep rate. Two iterations a substep resist a sudden
-/// load only so stiffly. A stiffer row pushes back late, and so feeds the swaying of a heavy body on a light chain.
-pub const MAX_JOINT_RATE: f32 = 0.25;
-/// The least share of a spring's stiffness that acts implicitly. It keeps the mass scale above zero.
+/// The square of the frequency, in radians a second, of a lock or a limit on the mass of its whole assembly. That
+/// mass stretches it by 0.02 mm. It does not follow the substeps, so neither do the forces in a taut bridge.
+pub const LOCK_STIFFNESS: f32 = 5e5;
+/// The seconds in which such a row springs back. It is far past critical damping, so it stores no energy to speak of.
+pub const LOCK_RELAXATION: f32 = 1.0 / 60.0;
+/// A limit or a support is damped this much more, since it lets go with the speed at which it springs back.
+pub const LIMIT_DAMPING: f32 = 4.0;
+/// It is twice as stiff at this stretch, and stiffens no further beyond this many times that.
+pub const HARDENING_SLOPS: f32 = 0.01;
+pub const MAX_STRAIN: f32 = 6.0;
+/// The most stretch that it springs back from.
+pub const MAX_ELASTIC_SLOPS: f32 = 1.0;
+/// It springs back by at most this many times the stretch that its last force explains, and this much more.
+pub const EXPLAINED_STRETCH: f32 = 3.0;
+pub const LEAST_STRETCH_SLOPS: f32 = 0.002;
+/// The weight of a motor, in masses of its assembly. It misses a sudden change of speed by one part in as many.
+pub const MOTOR_WEIGHT: f32 = 64.0;
+/// It keeps a force that would accelerate that mass by this many slops a second squared, which is 1,000 g. More would
+/// only wind up against a wall.
+pub const MAX_KEPT_SLOPS: f32 = 2e6;
+/// The cap on a damper's weight, in the same masses.
+pub const MAX_DAMPER_WEIGHT: f32 = 1e5;
+/// The fastest that a drive makes up for being off its target, in radians and in slops a second.
+pub const DRIVE_SPIN: f32 = 30.0;
+pub const DRIVE_SLOPS: f32 = 4000.0;
+/// The share of its effort that a drive counts on to stop with. The rest may be holding a weight.
+pub const BRAKING_SHARE: f32 = 0.6;
+/// The least share of a spring's stiffness that acts implicitly. It keeps the weight above zero.
 pub const MIN_IMPLICIT_SHARE: f32 = 1e-3;
-/// The caps on a spring's damping term and on its compliance, which keep their products finite.
-pub const MAX_SPRING_RESISTANCE: f32 = 1e12;
-pub const MAX_COMPLIANCE: f32 = 1e30;
-/// A row counts as saturated once its squared impulse passes this share of its squared cap.
-pub const SATURATED_SHARE: f32 = 0.99;
+/// A run counts as saturated once its impulse passes this share of its cap.
+pub const SATURATED_SHARE: f32 = 0.999;
+/// The most error that is corrected at once. Rows turn too far in a longer stride.
+pub const MAX_SLOPS_CORRECTED: f32 = 64.0;
+pub const MAX_TURN_CORRECTED: f32 = 0.2;
 /// The speed at which a joint turns into new limits, in radians a second.
 pub const EASING_SPIN: f32 = 3.0;
-/// The swing, in radians, beyond which a twist is so ill-defined that it is corrected gently.
-pub const OVERTURNED_SWING: f32 = 1.8;
 /// The least cosine of half a swing. Upside down the twist is undefined, and this keeps its Jacobian finite.
 pub const MIN_HALF_SWING_COSINE: f32 = 0.1;
 /// Below this sine of half a swing, `x cot x` is one to within rounding.
@@ -100,8 +122,60 @@ pub const SMALL_HALF_SWING: f32 = 1e-6;
 pub const GEAR_TILT: f32 = 0.01;
 /// A ratchet that is this many radians short of a tooth is so by rounding alone, and has passed it.
 pub const TOOTH_TOLERANCE: f64 = 1e-5;
-/// A joint that opens by more slops in a step is reported.
-pub const OPENED_SLOPS: f32 = 0.5;
+
+// Assemblies
+
+/// A row at a bound is taken up again once it is this much off its target, in slops and in radians a second.
+pub const STILL_SLOPS: f32 = 0.2;
+pub const STILL_SPIN: f32 = 2e-3;
+/// A wrong guess takes another round if it changes the speed of the row's own bodies by more.
+pub const WRONG_SLOPS: f32 = 30.0;
+pub const WRONG_SPIN: f32 = 0.5;
+/// The rounds in which rows may be let go, and the most in all. Taking rows up cannot cycle, and adds no energy.
+pub const LETTING_GO_ROUNDS: usize = 5;
+pub const MAX_ROUNDS: usize = 8;
+/// Up to this `(h omega)^2` the substeps follow a taut link unaided. They could up to 4, but tension changes.
+pub const SAFE_WHIP: f32 = 1.0;
+/// A surge of tension takes another round if it turns a link by more radians.
+pub const SURGE_TURN: f32 = 0.05;
+/// The share by which the mean spin of taut links is held back, so that it is defined about their line too.
+pub const MEAN_SPIN_MARGIN: f32 = 1e-3;
+/// The energy that links lose, as a share of what a velocity that lags by half a substep seems to gain as they rise.
+/// A pendulum of 10 m loses 0.3% a swing, and is never seen to gain.
+pub const RISING_LOSS: f32 = 0.5;
+/// A link that turns by `a` radians a substep keeps less of its bend by this many times `a^2`. That outweighs the error
+/// of the method, which is a gain of the same order.
+pub const TURNING_LOSS: f32 = 1.0;
+/// From a gap of this many slops on, an assembly is closed more by shifting than by turning. So a chain follows its
+/// post as it hangs, and is not left trailing. The second number is the most that turning then weighs, in inertias of the whole.
+pub const WIDE_GAP_SLOPS: f32 = 16.0;
+pub const MAX_TURNING_WEIGHT: f32 = 64.0;
+/// The share of a gap that a round closes, where that is more than the usual stride.
+pub const WIDE_GAP_SHARE: f32 = 0.125;
+/// An assembly is closed if a joint is open by more slops, and again while one is open by the second number.
+pub const CLOSED_SLOPS: f32 = 0.02;
+pub const OPEN_SLOPS: f32 = 0.5;
+pub const CLOSING_ROUNDS: usize = 5;
+/// The mass of an axis that is locked.
+pub const LOCKED_MASS: f32 = 1e38;
+/// The share of a diagonal entry that is added to it, so that no pivot is rounding noise.
+pub const PIVOT_MARGIN: f32 = 4e-15;
+
+// Nets
+
+/// Joints form a net if eliminating them takes more products of blocks for each, where a tree takes one, and the second
+/// number more. A square grid is one from about 20 x 20 on.
+pub const MAX_ELIMINATION_WORK: usize = 20;
+pub const FREE_ELIMINATION_WORK: usize = 2000;
+/// The frequency of a net's locks, as a share of the substep rate. Two iterations a substep resist a sudden load only
+/// so stiffly. A stiffer row pushes back late, and so feeds the swaying of a heavy body.
+pub const MAX_JOINT_RATE: f32 = 0.25;
+/// A motor in a net is as good as rigid against its two bodies.
+pub const NET_MOTOR_BURDEN: f32 = 1e6;
+/// The whip that a body of a net bears with no damper.
+pub const SAFE_NET_WHIP: f32 = 1.0;
+/// The share of its turning response that a net's point pretends on an axis that is locked.
+pub const LOCKED_AXIS_SLACK: f32 = 0.1;
 
 // Elimination
 

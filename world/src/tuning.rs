@@ -64,3 +64,10 @@ pub(crate) const FROM_THE_FRONT: f32 = 0.01;
 pub(crate) const PARALLEL: f32 = 1e-5;
 /// The share of a length that rounding may have changed it by.
 pub(crate) const PLANE_ROUNDING: f32 = 1e-6;
+
+/// The most points of a path.
+pub const MAX_TRACK_POINTS: usize = 1 << 20;
+/// Points of a path are one if they are nearer than this share of their distance from its origin, or of a unit.
+pub const LEAST_TRACK_SPAN: f32 = 1e-5;
+/// A path is too steep to be kept level once the sine of its angle to the vertical is less.
+pub const STEEP_TRACK_SINE: f32 = 0.3;

@@ -18,6 +18,8 @@ joint_kinds!(
     Pulley(PulleyDef),
     Servo(ServoDef),
     Drag(DragDef),
+    Path(PathDef),
+    Rack(RackDef),
 );
 
 impl HingeDef {
@@ -70,5 +72,19 @@ impl GearDef {
     /// A gear with this ratio.
     pub fn new(a: BodyId, b: BodyId, ratio: f32) -> Self {
         Self::local(a, b).ratio(ratio)
+    }
+}
+
+impl RackDef {
+    /// A rack that runs along an axis, and a pinion with its centre at a point, both in the world.
+    pub fn new(
+        rack: BodyId,
+        pinion: BodyId,
+        center: impl IntoPosition,
+        axis: impl IntoVector,
+        radius: f32,
+    ) -> Self {
+        Self::mounted(rack, pinion, [JointFrame::at(center).along(Some(axis.into_vector()), None); 2])
+            .radius(radius)
     }
 }

@@ -21,6 +21,8 @@ joint_kinds!(
     Pulley(PulleyDef),
     Servo(ServoDef),
     Drag(DragDef),
+    Path(PathDef),
+    Rack(RackDef),
 );
 
 /// A frame at a body's origin that turns about an axis of the world.
@@ -80,17 +82,41 @@ impl GearDef {
     }
 }
 
+impl RackDef {
+    /// A rack that runs along an axis, and a pinion with its centre at a point and this axle, all in the world.
+    pub fn new(
+        rack: BodyId,
+        pinion: BodyId,
+        center: impl IntoPosition,
+        axis: impl IntoVector,
+        axle: impl IntoVector,
+        radius: f32,
+    ) -> Self {
+        let frame = JointFrame::at(center).along(Some(axis.into_vector()), Some(axle.into_vector()));
+        Self::mounted(rack, pinion, [frame; 2]).radius(radius)
+    }
+}
+
+setters! { PathDef, |def|
+    /// Banks the path: which way is up at each of its points, in the axes of frame a.
+    ups(ups: &[impl IntoVector + Copy]) { def.path.ups = ups.iter().map(|up| up.into_vector()).collect() }
+}
+
 joint_def! {
     /// Holds a shared point: a shoulder, a link of a chain.
     pub struct BallDef as Ball {
         /// The greatest angle between the z axes of the two frames. From pi on it is no limit.
         cone: f32 = f32::INFINITY => [tuning.axes[SWING].high];
+        /// If this is finite the cone is elliptic: it limits the swing about y, and `cone` that about x.
+        cone_about_y: f32 = f32::INFINITY => [tuning.axes[SWING + 1].high];
         /// Its limits act on the twist about z. Its spring and its motor's effort act on the whole rotation.
         turning: Freedom = Freedom::FREE => [tuning.axes[TWIST]];
         /// The rotation of frame b in frame a at which the spring is at rest.
         target: Quat = Quat::IDENTITY => [tuning.target.rotation];
         /// The spin that the motor seeks, in frame a.
         spin: Vec3 = Vec3::ZERO => [tuning.velocity.angular];
+        /// How fast the target turns, in frame a. A spring damps the difference from this spin, and a drive keeps pace.
+        target_spin: Vec3 = Vec3::ZERO => [tuning.target_spin];
     }
 }
 
@@ -106,7 +132,15 @@ setters! { BallDef, |def|
     /// A local frame keeps its own z axis instead.
     cone(axis: impl IntoVector, half_angle: f32) {
         let axis = axis.into_vector();
-        (def.common.frames, def.cone) = (def.common.frames.map(|frame| frame.along(None, Some(axis))), half_angle)
+        (def.common.frames, def.cone) = (def.common.frames.map(|frame| frame.along(None, Some(axis))), half_angle);
+        def.cone_about_y = f32::INFINITY
+    }
+    /// The same with an elliptic cone. It allows the first half angle about `across`, which becomes the frames' x axis,
+    /// and the second about their y axis.
+    elliptic_cone(axis: impl IntoVector, across: impl IntoVector, half_angles: [f32; 2]) {
+        let (axis, across) = (axis.into_vector(), across.into_vector());
+        def.common.frames = def.common.frames.map(|frame| frame.along(Some(across), Some(axis)));
+        [def.cone, def.cone_about_y] = half_angles
     }
     /// Keeps the twist from `low` to `high`.
     twist(low: f32, high: f32) { def.turning.limits = Some([low, high]) }
@@ -124,6 +158,8 @@ setters! { BallDef, |def|
     spring_constants(stiffness: f32, damping: f32) { def.turning = def.turning.spring_constants(stiffness, damping) }
     /// The rotation of frame b in frame a at which the spring is at rest.
     target(rotation: impl IntoRotation) { def.target = rotation.into_rotation() }
+    /// How fast the target turns, in frame a.
+    target_spin(spin: impl IntoAngular) { def.target_spin = spin.into_angular() }
     /// Drives to a rotation of frame b in frame a and holds it, with at most this torque.
     drive_to(rotation: impl IntoRotation, max_torque: f32) {
         (def.target, def.turning) = (rotation.into_rotation(), def.turning.drive_to(0.0, max_torque))

@@ -40,8 +40,9 @@ impl Dice {
     }
 
     fn joint_with_axis(&mut self, a: BodyId, b: BodyId, anchor: Position) -> JointDef {
-        match self.below(6) {
+        match self.below(7) {
             0 | 1 => HingeDef::new(a, b, anchor).into(),
+            5 => RackDef::new(a, b, anchor, self.vector(1.0), self.size()).into(),
             2 => WheelDef::new(a, b, anchor, self.vector(1.0)).into(),
             3 => AngleDef::new(a, b).into(),
             4 => RatchetDef::new(a, b, self.size()).into(),

@@ -108,13 +108,17 @@ impl Dice {
 
     fn joint_with_axis(&mut self, a: BodyId, b: BodyId, anchor: Position) -> JointDef {
         let axis = self.vector(1.0);
-        match self.below(7) {
+        match self.below(9) {
             0 => HingeDef::new(a, b, anchor, axis).into(),
             1 => BallDef::new(a, b, anchor).into(),
             2 => WheelDef::new(a, b, anchor, axis, self.vector(1.0)).into(),
             3 => AngleDef::new(a, b, axis).into(),
             4 => RatchetDef::new(a, b, axis, self.size()).into(),
             5 => SixAxisDef::new(a, b, anchor).into(),
+            6 => RackDef::new(a, b, anchor, axis, self.vector(1.0), self.size()).into(),
+            7 => BallDef::new(a, b, anchor)
+                .elliptic_cone(axis, self.vector(1.0), [self.size(), self.size()])
+                .into(),
             _ => GearDef::new(a, b, axis, self.vector(1.0), self.number(-3.0, 3.0)).into(),
         }
     }

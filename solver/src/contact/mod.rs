@@ -5,9 +5,11 @@ mod passes;
 mod prepare;
 mod record;
 mod rows;
+mod seat;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use passes::{run_pass, words};
 pub use record::{Anchor, Contact, Effects, Face, Report, WarmStart};
 pub use rows::TwistFriction;
+pub(crate) use seat::{Bearing, Seat};

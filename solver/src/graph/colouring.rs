@@ -194,7 +194,7 @@ impl Lot {
             for (index, &tag) in share.clone().zip(&tags[table][share]) {
                 let (item, [a, b]) =
                     (ConstraintIndex::new(table, index), rows_of(&links[table], index, nodes));
-                let used = u32::from(tag.is_used());
+                let used = u32::from(tag.is_swept());
                 let wanted = used.checked_shl(tag.colour()).unwrap_or(0);
                 let kept = wanted & !(masks[a] | masks[b]);
                 masks[a] |= kept & nodes[a].exclusive();

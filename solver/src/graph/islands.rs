@@ -67,7 +67,7 @@ impl Islands {
 
 /// Rem's algorithm: climbs both paths at once and splices the higher onto the lower. `parents` starts at row `first`.
 #[inline(always)]
-fn unite(parents: &mut [u32], first: usize, a: usize, b: usize) {
+pub(crate) fn unite(parents: &mut [u32], first: usize, a: usize, b: usize) {
     let (mut a, mut b) = (a - first, b - first);
     while parents[a] != parents[b] {
         if parents[a] < parents[b] {

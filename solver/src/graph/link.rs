@@ -84,8 +84,9 @@ impl Kind {
         }
     }
 
+    #[inline]
     pub(crate) fn from_code(code: u8) -> Self {
-        if let Some(&kernel) = JointKernel::ALL.iter().find(|&&kernel| kernel as u8 == code) {
+        if let Some(&kernel) = JointKernel::ALL.get(usize::from(code).wrapping_sub(1)) {
             return Self::Joint(kernel);
         }
         Self::Contact(ContactKind {
@@ -103,6 +104,9 @@ record! {
 
 impl Tag {
     const UNCOLOURED: u32 = 0xFF00;
+    /// In place of a colour, for a joint that is solved with its assembly. A net's joint is given one afresh.
+    const ASSEMBLED: u32 = 0xFE;
+    const IN_NET: u32 = 0xFD;
 
     /// The tag of a new constraint.
     #[inline]
@@ -136,6 +140,24 @@ impl Tag {
     #[inline(always)]
     pub fn colour(self) -> u32 {
         self.bits >> 8
+    }
+
+    /// Whether there is a constraint here that needs a colour.
+    #[inline(always)]
+    pub(crate) fn is_swept(self) -> bool {
+        self.is_used() && self.colour() != Self::ASSEMBLED
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_assembled(&mut self, is_assembled: bool) {
+        if is_assembled || self.colour() == Self::ASSEMBLED {
+            self.set_colour(if is_assembled { Self::ASSEMBLED } else { Self::IN_NET });
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn kind(self) -> Kind {
+        Kind::from_code(self.code())
     }
 
     #[inline(always)]

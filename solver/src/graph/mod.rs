@@ -14,8 +14,9 @@ mod tile;
 
 pub(crate) use grouping::Grouping;
 pub use islands::Islands;
+pub(crate) use islands::unite;
 pub use link::{ConstraintIndex, ContactKind, Kind, Links, TABLES, Tag};
 pub use palette::Palette;
-pub(crate) use partition::Group;
+pub(crate) use partition::{Group, Partition};
 pub(crate) use schedule::Schedule;
 pub(crate) use tile::{Entry, STAGES, Span, Tile};

@@ -187,6 +187,20 @@ impl Partition {
         self.nodes.push(Node { place: Self::AT_REST, ..Node::default() });
     }
 
+    /// The place among its group's members of the body in a row. Any other index gives [`Self::AT_REST`].
+    #[inline(always)]
+    pub fn place_of(&self, row: usize) -> u32 {
+        self.nodes[row.min(self.nodes.len() - 1)].place
+    }
+
+    pub fn group_of(&self, row: u32) -> usize {
+        self.group_with(self.nodes[row as usize].cell)
+    }
+
+    fn group_with(&self, cell: u16) -> usize {
+        self.groups.partition_point(|group| group.cells.end <= cell.into())
+    }
+
     /// The number of cells.
     pub(super) fn cells(&self) -> usize {
         self.groups.last().map_or(1, |group| group.cells.end)
@@ -194,7 +208,7 @@ impl Partition {
 
     /// The first cell of the group that a cell is in.
     pub(super) fn first_cell_beside(&self, cell: u16) -> u16 {
-        self.groups[self.groups.partition_point(|group| group.cells.end <= cell.into())].cells.start as u16
+        self.groups[self.group_with(cell)].cells.start as u16
     }
 
     pub fn memory_bytes(&self) -> usize {

@@ -37,10 +37,6 @@ pub trait Articulate: Dim {
     /// The `L D Lt` factors of the velocity that an impulse gives a point. A small body on a long arm makes
     /// that matrix ill-conditioned, and factors keep the precision that an inverse would lose.
     type PointMass<L: Lanes>: Wide<L, Scalar = Self::PointMass<f32>>;
-    /// One vector for each axis of a spin.
-    type Levers<L: Lanes>: Wide<L, Scalar = Self::Levers<f32>>
-        + AsRef<[Self::Vector<L>]>
-        + AsMut<[Self::Vector<L>]>;
 
     /// Factors `diagonal - sum of [arm]x inverse_inertia [arm]x`.
     fn point_mass<L: Lanes>(
@@ -50,8 +46,10 @@ pub trait Articulate: Dim {
     ) -> Self::PointMass<L>;
     /// The impulse that changes the point's velocity by this much.
     fn point_impulse<L: Lanes>(mass: &Self::PointMass<L>, velocity: Self::Vector<L>) -> Self::Vector<L>;
-    /// The symmetric matrix with these entries.
-    fn inertia_from<L: Lanes>(entry: impl Fn(usize, usize) -> L) -> Self::Inertia<L>;
+    /// An entry on or below the diagonal of an inertia.
+    fn entry<L: Lanes>(inertia: Self::Inertia<L>, row: usize, column: usize) -> L;
+    /// `a x b`, which is zero in 2D.
+    fn cross_spins<L: Lanes>(a: Self::Angular<L>, b: Self::Angular<L>) -> Self::Angular<L>;
     /// Splits a rotation.
     fn swing_twist<L: Lanes>(rotation: Self::Rotation<L>) -> SwingTwist<Self, L>;
 }
@@ -73,7 +71,6 @@ wide! {
 
 impl Articulate for D2 {
     type PointMass<L: Lanes> = Factors2<L>;
-    type Levers<L: Lanes> = [Vec2<L>; 1];
 
     #[inline(always)]
     fn point_mass<L: Lanes>(diagonal: Vec2<L>, [a, b]: [Vec2<L>; 2], [of_a, of_b]: [L; 2]) -> Factors2<L> {
@@ -91,8 +88,12 @@ impl Articulate for D2 {
         Vec2::new(velocity.x * mass.inverse_pivots.x - mass.yx * y, y)
     }
     #[inline(always)]
-    fn inertia_from<L: Lanes>(entry: impl Fn(usize, usize) -> L) -> L {
-        entry(0, 0)
+    fn entry<L: Lanes>(inertia: L, _: usize, _: usize) -> L {
+        inertia
+    }
+    #[inline(always)]
+    fn cross_spins<L: Lanes>(_: L, _: L) -> L {
+        L::ZERO
     }
     #[inline(always)]
     fn swing_twist<L: Lanes>(rotation: Rot2<L>) -> SwingTwist<Self, L> {
@@ -123,7 +124,6 @@ fn arm_inverse_mass<L: Lanes>(arm: Vec3<L>, i: Sym3<L>) -> Sym3<L> {
 
 impl Articulate for D3 {
     type PointMass<L: Lanes> = Factors3<L>;
-    type Levers<L: Lanes> = [Vec3<L>; 3];
 
     #[inline(always)]
     fn point_mass<L: Lanes>(diagonal: Vec3<L>, arms: [Vec3<L>; 2], inverses: [Sym3<L>; 2]) -> Factors3<L> {
@@ -146,9 +146,12 @@ impl Articulate for D3 {
         Vec3::new(velocity.x * mass.inverse_pivots.x - mass.yx * y - mass.zx * z, y, z)
     }
     #[inline(always)]
-    fn inertia_from<L: Lanes>(entry: impl Fn(usize, usize) -> L) -> Sym3<L> {
-        let (xx, yy, zz) = (entry(0, 0), entry(1, 1), entry(2, 2));
-        Sym3 { xx, yy, zz, xy: entry(0, 1), xz: entry(0, 2), yz: entry(1, 2) }
+    fn entry<L: Lanes>(Sym3 { xx, yy, zz, xy, xz, yz }: Sym3<L>, row: usize, column: usize) -> L {
+        [[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]][row][column]
+    }
+    #[inline(always)]
+    fn cross_spins<L: Lanes>(a: Vec3<L>, b: Vec3<L>) -> Vec3<L> {
+        a.cross(b)
     }
 
     /// With the swing `s` about `n`, and `t = z x n`:

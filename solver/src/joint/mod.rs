@@ -1,32 +1,25 @@
-//! Joints: what is kept of one between steps, the rows that all kinds share, and the kernels built of them.
+//! Joints: what is kept of one between steps, its coordinates, and the rows that act on them.
 //!
-//! A joint solves its own rows together. What it locks is eliminated first, so a limit, motor or spring
-//! acts on the true inertia about the anchor and never tears the anchor apart.
+//! The rows are solved with those of the joint's whole [assembly](crate::assembly), or alone if it is part of a
+//! [net](crate::net).
 
-mod axis;
-mod ball;
-mod brace;
+mod anchors;
 mod coordinates;
-mod drive;
-mod general;
 mod geometry;
-mod hinge;
-mod pair;
-mod passes;
-mod point;
+mod inverse_mass;
+mod law;
 mod record;
-mod socket;
-mod temper;
+mod rows;
+mod store;
 #[cfg(test)]
 mod tests;
-mod weld;
-mod whip;
 
-pub(crate) use brace::Braces;
-pub(crate) use drive::rigid_hertz;
+pub(crate) use anchors::{Anchors, Displacement, Records, Start};
 pub use geometry::{Articulate, SwingTwist};
-pub(crate) use passes::{run_pass, words};
+pub(crate) use inverse_mass::InverseMasses;
+pub(crate) use law::{CONTACT_SHAPE, Role, Row, Run, Scale, Term};
 pub use record::{
     Control, Controls, Efforts, Joint, JointKernel, Linkage, Outcome, Spring, Strength, Winding,
 };
-pub(crate) use whip::{Whip, steady};
+pub(crate) use rows::{Axis, JointRows, MAX_AXES, take, take_many};
+pub(crate) use store::store_outcome;

@@ -7,7 +7,7 @@ use rockslide_core::{Dim, Lanes, Pose, record, wide};
 use crate::{Frame, Wrench};
 
 /// Which kernel solves a joint, and so what its [`Controls`] mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum JointKernel {
     /// A shared point and nothing else. It has no controls.
     Point = 1,
@@ -28,10 +28,14 @@ pub enum JointKernel {
     Gear,
     /// The first axis controls the twist past the last tooth. The teeth lie `ratio` apart from `phase` on.
     Ratchet,
+    /// The first axis controls `travel + ratio * twist - phase`.
+    Rack,
+    /// As `Axes`, where frame a follows a curve. The first axis controls the travel along that.
+    Path,
 }
 
 impl JointKernel {
-    pub(crate) const ALL: [Self; 9] = [
+    pub(crate) const ALL: [Self; 11] = [
         Self::Point,
         Self::Hinge,
         Self::Ball,
@@ -41,6 +45,8 @@ impl JointKernel {
         Self::Pulley,
         Self::Gear,
         Self::Ratchet,
+        Self::Rack,
+        Self::Path,
     ];
 }
 
@@ -75,6 +81,20 @@ wide! {
         pub target: L,
         /// The spring's greatest force or torque.
         pub max_spring: L,
+        /// How fast the target moves.
+        pub target_speed: L,
+    }
+}
+
+impl Spring {
+    /// The stiffest spring is a drive: it takes its axis to the target by the end of each step.
+    pub const DRIVE: Self = Self { hertz: 0.0, damping_ratio: 0.0, stiffness: 1e24, damping: 0.0 };
+}
+
+impl<L: Lanes> Control<L> {
+    #[inline(always)]
+    pub(super) fn is_lock(&self) -> L::Mask {
+        self.low.equal(self.high)
     }
 }
 
@@ -88,6 +108,7 @@ impl Control {
         spring: Spring { hertz: 0.0, damping_ratio: 0.0, stiffness: 0.0, damping: 0.0 },
         target: 0.0,
         max_spring: f32::INFINITY,
+        target_speed: 0.0,
     };
     /// An axis that is held at zero.
     pub const LOCKED: Self = Self { low: 0.0, high: 0.0, ..Self::FREE };
@@ -110,7 +131,7 @@ record! {
 wide! {
     /// How firmly a joint holds what it locks or limits.
     pub struct Strength<L> {
-        /// The frequency of its rigid rows; at most that which the substep rate allows.
+        /// The frequency of its locks and limits; infinite if they are rigid.
         pub hertz: L,
         /// Their damping ratio.
         pub damping_ratio: L,
@@ -124,14 +145,6 @@ wide! {
         pub break_force: L,
         /// The torque beyond which it is reported.
         pub break_torque: L,
-    }
-}
-
-impl Strength {
-    /// Whether nothing caps its force, its torque or its correction.
-    #[inline]
-    pub fn is_unbounded(&self) -> bool {
-        self.max_force.at_most(self.max_torque).at_most(self.max_correction) == f32::INFINITY
     }
 }
 
@@ -155,7 +168,7 @@ impl<L: Lanes> Winding<L> {
 
     /// The same angle, further on.
     #[inline(always)]
-    pub(super) fn plus(self, angle: L) -> Self {
+    pub(crate) fn plus(self, angle: L) -> Self {
         Self { turns: self.turns, rest: self.rest + angle }
     }
 
@@ -199,7 +212,7 @@ wide! {
 }
 
 wide! {
-    /// What gears and ratchets also keep.
+    /// What gears, ratchets and paths also keep.
     pub struct Linkage<D: Dim, L> {
         /// The orientation of each gear's frame at an angle of zero. It follows the axle as that tilts.
         pub references: [D::Rotation<L>; 2],
@@ -207,6 +220,10 @@ wide! {
         pub winding_a: Winding<L>,
         /// The number of the last tooth that a ratchet passed.
         pub tooth: L,
+        /// How far along its path frame a lies, and how it turns in a unit of travel from there, in its own axes.
+        pub travel: L,
+        /// See `travel`.
+        pub curvature: D::Angular<L>,
     }
 }
 

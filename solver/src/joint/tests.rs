@@ -2,33 +2,26 @@
 
 use rockslide_core::{D2, D3, Pose, Position, Random, Rotation, Vector};
 
-use super::pair::Records;
-use super::passes::{HeldRow, JointBlock, with_block};
 use super::*;
 use crate::fixture::{EPSILON, Fixture, TOLERANCE, random_twists};
-use crate::{Frame, Solve, Twist};
+use crate::{Frame, Solve, Twist, Wrench};
 
-/// The locked rows, as the start of a step builds them and as they then follow these delta poses.
-fn rows<D: Solve>(fixture: &Fixture<D>, kernel: JointKernel, moved: [Twist<D>; 2]) -> Vec<HeldRow<D, f32>> {
-    fn of_block<'a, D: Solve, B: JointBlock<'a, D, f32>>(
-        layout: B::Layout,
-        registers: &'a mut [f32],
-        records: &Records<'_, D>,
-        moved: &[Twist<D>; 2],
-    ) -> Vec<HeldRow<D, f32>> {
-        let (mut block, mut rows) = (B::view(registers, layout), Vec::new());
-        block.prepare(records);
-        block.follow(moved);
-        block.visit_locks(&mut |row| {
-            rows.push(row);
-            0.0
-        });
-        rows
-    }
-    fixture.run(0, |context, entries| {
-        let (registers, records) =
-            (&mut vec![0.0; words::<D>(kernel)], &Records::new::<f32>(context, entries));
-        with_block!(kernel, D, f32, of_block::<D>(registers, records, &moved))
+/// The position and the Jacobian of each locked axis, for bodies that have moved this far since the start of a step.
+fn rows<D: Solve>(
+    fixture: &Fixture<D>,
+    kernel: JointKernel,
+    moved: [Twist<D>; 2],
+) -> Vec<(f32, [Wrench<D>; 2])> {
+    fixture.run(0, |context, _| {
+        let (mut registers, records) =
+            (vec![0.0; JointRows::<D, f32>::words(kernel)], &Records::new::<f32>(context.step, 1, |_| 0));
+        let mut rows = JointRows::<D, f32>::take(&mut registers.as_mut_slice(), kernel);
+        let scale = Scale { masses: [1.0; 2], reaches: [1.0; 2], burden: 1.0, carried: [1.0; 2] };
+        rows.prepare(records, &Start::new(records), &scale, context);
+        rows.follow(moved.map(|moved| Displacement::new(&moved)).each_ref());
+        let mut axes = Vec::new();
+        rows.for_each_row(|row| axes.extend(row.shape.axis..row.shape.axis + row.shape.len));
+        axes.into_iter().map(|axis| (rows.axes[axis].position, rows.jacobian(axis))).collect()
     })
 }
 
@@ -72,9 +65,9 @@ fn check<D: Solve>(kernel: JointKernel, bend: f32, count: usize) {
             |time: f32| rows(&fixture, kernel, velocities.map(|velocity| velocity.scaled(time)));
         for rows_at in [&next_step as &dyn Fn(f32) -> _, &next_substep] {
             for (index, (before, after)) in rows_at(-EPSILON).iter().zip(rows_at(EPSILON)).enumerate() {
-                let [on_a, on_b] = now[index].jacobian;
+                let [on_a, on_b] = now[index].1;
                 let speed = on_a.on(&velocities[0]) + on_b.on(&velocities[1]);
-                let difference = (after.error - before.error) / (2.0 * EPSILON);
+                let difference = (after.0 - before.0) / (2.0 * EPSILON);
                 assert!(
                     (speed - difference).abs() < TOLERANCE * (1.0 + speed.abs()),
                     "row {index} of {kernel:?} in {}D, seed {seed}: J v is {speed}, but C' is {difference}",
@@ -109,11 +102,19 @@ fn a_bent_ball_joint_swings_and_twists_as_its_jacobians_say() {
 fn each_axis_of_a_bent_joint_moves_as_its_jacobian_says() {
     check::<D2>(JointKernel::Axes, 1.0, 3);
     check::<D3>(JointKernel::Axes, 1.0, 6);
+    check::<D2>(JointKernel::Path, 1.0, 3);
+    check::<D3>(JointKernel::Path, 1.0, 6);
 }
 
 #[test]
-fn rods_pulleys_gears_and_ratchets_move_as_their_jacobians_say() {
-    for kernel in [JointKernel::Distance, JointKernel::Pulley, JointKernel::Gear, JointKernel::Ratchet] {
+fn rods_pulleys_gears_ratchets_and_racks_move_as_their_jacobians_say() {
+    for kernel in [
+        JointKernel::Distance,
+        JointKernel::Pulley,
+        JointKernel::Gear,
+        JointKernel::Ratchet,
+        JointKernel::Rack,
+    ] {
         check::<D2>(kernel, 1.0, 1);
         check::<D3>(kernel, 1.0, 1);
     }

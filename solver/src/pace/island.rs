@@ -33,6 +33,8 @@ pub(super) struct Island<'a, D: Solve> {
     pub rows: &'a [u32],
     /// By row: the body's place in `rows`.
     pub places: &'a [u32],
+    /// By row: whether a joint holds the body.
+    pub is_joined: &'a [bool],
     pub contacts: &'a [ConstraintIndex],
 }
 
@@ -56,7 +58,10 @@ impl<D: Solve> Island<'_, D> {
 
         // The default frequency counts, so that contacts which were made soft on purpose stay so.
         let hertz = (NOMINAL_HERTZ / NOMINAL_SUBSTEPS).at_most(MAX_CONTACT_RATE / params.rigid_dt());
-        let substeps = workspace.structure.needed_stiffness(params.slop, D::AXES == 2).sqrt() / (TAU * hertz);
+        // A heap of figures has no shape to keep.
+        let is_built = self.rows.iter().any(|&row| !self.is_joined[row as usize]);
+        let substeps =
+            workspace.structure.needed_stiffness(params.slop, is_built, D::AXES == 2).sqrt() / (TAU * hertz);
         // Boulders on a bed of gravel need far more than its size allows, and a part of that would buy nothing.
         let is_futile = most < braced_substeps(MAX_BRACING) && substeps > FUTILE_SHORTFALL * most as f32;
         let substeps = if is_futile { 0.0 } else { substeps };
@@ -168,6 +173,7 @@ impl<D: Solve> Island<'_, D> {
                 }
             }
         }
+        structure.prop_up(|place| self.is_joined[self.rows[place] as usize], self.rows.len());
         // A blow lasts until the overlap that it made is gone.
         if !is_unsettled {
             pushes.clear();

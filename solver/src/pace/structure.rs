@@ -65,6 +65,8 @@ struct Node {
     yielding: f64,
     /// How far it is above its lowest foot.
     rise: f32,
+    /// Whether it is on another body.
+    rests: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -175,8 +177,22 @@ impl Structure {
         }
     }
 
-    /// The square of the contact frequency, in radians a second, at which it stands well.
-    pub fn needed_stiffness(&mut self, slop: f32, is_planar: bool) -> f32 {
+    /// Takes each of the first `bodies` nodes for the ground, if joints hold it and it rests on no other.
+    pub fn prop_up(&mut self, is_held: impl Fn(usize) -> bool, bodies: usize) {
+        for Strut { ends: [lower, upper], .. } in &self.struts {
+            self.nodes[*upper as usize].rests |= (*lower as usize) < bodies;
+        }
+        for strut in 0..self.struts.len() {
+            let lower = self.struts[strut].ends[0];
+            if (lower as usize) < bodies && is_held(lower as usize) && !self.nodes[lower as usize].rests {
+                self.struts[strut].ends[0] = self.add_foot(self.height_of(lower));
+            }
+        }
+    }
+
+    /// The square of the contact frequency, in radians a second, at which it stands well. Unless it `is_built`, it
+    /// may sway and settle, and only no body may sink far into another.
+    pub fn needed_stiffness(&mut self, slop: f32, is_built: bool, is_planar: bool) -> f32 {
         self.ends_by_height.clear();
         for (strut, number) in self.struts.iter().zip(0..) {
             self.ends_by_height.extend(strut.ends.into_iter().zip([1, 0]).map(|(node, is_lower)| {
@@ -187,8 +203,14 @@ impl Structure {
         }
         self.ends_by_height.sort_unstable();
         self.pass_weight_down();
+        let borne = self.nodes.iter().filter(|node| node.support > 0.0);
+        let sink = borne.fold(0.0, |worst: f64, node| worst.max(node.load / node.support))
+            / f64::from(MAX_SINK_SLOPS * slop);
+        if !is_built {
+            return sink as f32;
+        }
         let sway = self.sway(true, is_planar).max(self.sway(false, is_planar));
-        (sway / MAX_SWAY).max(self.excess_sink(slop)) as f32
+        (sway / MAX_SWAY).max(sink).max(self.excess_sink(slop)) as f32
     }
 
     /// Shares each node's load among its struts by their stiffness. Those that lead to no ground are dropped.
@@ -211,7 +233,7 @@ impl Structure {
         }
     }
 
-    /// The most that any body sinks, into its supports or in all, over what it may.
+    /// The most that any body sinks in all, over what it may.
     fn excess_sink(&mut self, slop: f32) -> f64 {
         let sink = |node: &Node| (node.yielding + node.load) / node.support;
         for end in self.ends_by_height.iter().filter(|end| !end.is_lower_end()) {
@@ -222,7 +244,7 @@ impl Structure {
         }
         self.nodes.iter().filter(|node| node.support > 0.0).fold(0.0, |worst: f64, node| {
             let in_all = f64::from((MAX_SINK_SHARE * node.rise).at_least(SLIGHT_SINK_SLOPS * slop));
-            worst.max(sink(node) / in_all).max(node.load / node.support / f64::from(MAX_SINK_SLOPS * slop))
+            worst.max(sink(node) / in_all)
         })
     }
 
@@ -301,7 +323,7 @@ mod tests {
                 section.add_spring(5000.0, [0.5, 0.0], 1.0);
                 tops.into_iter().for_each(|top| structure.add_strut([top, lid], section));
             }
-            let sway = f64::from(structure.needed_stiffness(0.005, true)) * MAX_SWAY;
+            let sway = f64::from(structure.needed_stiffness(0.005, true, true)) * MAX_SWAY;
             let expected = (f64::from(count) + 0.5).powi(3) / 6.0;
             assert!((sway / expected - 1.0).abs() < 0.02, "{count}: {sway} against {expected}");
         }
@@ -312,6 +334,6 @@ mod tests {
         let mut structure = Structure::default();
         structure.add_body(0.0, [0.0; 2], 1.0);
         add_column(&mut structure, 0, 0.0, 50);
-        assert_eq!(structure.needed_stiffness(0.005, true), 0.0);
+        assert_eq!(structure.needed_stiffness(0.005, true, true), 0.0);
     }
 }

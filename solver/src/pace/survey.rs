@@ -64,6 +64,8 @@ const USUAL_PACE: u32 = u32::MAX - 1;
 pub(crate) struct Surveyor<D: Solve> {
     tallies: Vec<Tally>,
     places: Vec<u32>,
+    /// By row: whether a joint holds the body.
+    is_joined: Vec<bool>,
     visits: Vec<Visit>,
     rows: Vec<u32>,
     found: Vec<(u32, ConstraintIndex)>,
@@ -159,11 +161,16 @@ impl<D: Solve> Surveyor<D> {
         }
         self.list_contacts(site, roots);
         self.workspaces.prepare(team);
-        let Self { places, visits, rows, contacts, workspaces, .. } = self;
+        self.is_joined.clear();
+        self.is_joined.resize(roots.len(), false);
+        for end in site.links[0].ends.iter().flatten() {
+            self.is_joined.get_mut(end.index()).into_iter().for_each(|is_joined| *is_joined = true);
+        }
+        let Self { places, is_joined, visits, rows, contacts, workspaces, .. } = self;
         team.for_each_part(each(visits), |_, visit, worker| {
             let (rows, contacts) = (part_of(rows, visit.rows), part_of(contacts, visit.contacts));
-            visit.pace =
-                Island { site, rows, places, contacts }.pace(visit.pace, &mut workspaces.get(worker));
+            visit.pace = Island { site, rows, places, is_joined, contacts }
+                .pace(visit.pace, &mut workspaces.get(worker));
         });
         for visit in visits {
             for &row in part_of(rows, visit.rows) {

@@ -37,7 +37,7 @@ pub use hooks::{Answer, AnswerPoint, Hooks, Question, WorldView};
 pub(crate) use joint::Lock;
 pub use joint::{
     BrokenJoint, JointKind, JointProps, JointSpec, JointTuning, JointView, Mount, Pulleys, SWING, TRAVEL,
-    TWIST,
+    TWIST, Track,
 };
 pub(crate) use news::News;
 pub(crate) use pair::Key;

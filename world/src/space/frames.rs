@@ -7,6 +7,8 @@ pub trait FrameAlong: Dim {
     /// The frame with this unit z axis, and its x axis nearest this one. `None` if they are parallel.
     fn frame_along(x: Option<Self::Vector<f32>>, z: Option<Self::Vector<f32>>)
     -> Option<Self::Rotation<f32>>;
+    /// `ahead x up`: the z axis of a frame with about these x and y axes. Frames in 2D ignore it.
+    fn side_of(ahead: Self::Vector<f32>, up: Self::Vector<f32>) -> Self::Vector<f32>;
     /// A rotation nearby that a def can state exactly, so that a copy made from defs has the same bits.
     fn stated(rotation: Self::Rotation<f32>) -> Self::Rotation<f32>;
 }
@@ -14,6 +16,9 @@ pub trait FrameAlong: Dim {
 impl FrameAlong for D2 {
     fn frame_along(x: Option<Vec2>, _: Option<Vec2>) -> Option<Rot2> {
         Some(x.map_or(Rot2::IDENTITY, |x| Rot2 { cos: x.x, sin: x.y }))
+    }
+    fn side_of(ahead: Vec2, _: Vec2) -> Vec2 {
+        ahead.left()
     }
     fn stated(rotation: Rot2) -> Rot2 {
         Rot2::from_turn(rotation.turn())
@@ -27,6 +32,9 @@ impl FrameAlong for D3 {
         let Some(x) = x.map(|x| tilt.unrotate(x)) else { return Some(tilt) };
         let twist = Quat::from_turn(Vec3::new(0.0, 0.0, atan2(x.y, x.x)));
         (Vec2::new(x.x, x.y).length() > 1e-3).then(|| (tilt * twist).normalized())
+    }
+    fn side_of(ahead: Vec3, up: Vec3) -> Vec3 {
+        ahead.cross(up)
     }
     fn stated(rotation: Quat) -> Quat {
         rotation.normalized()

@@ -192,6 +192,25 @@ setters! { GearDef, |def|
 }
 
 joint_def! {
+    /// Rolls a pinion, body b, along a rack, body a: it holds `travel + radius * angle` at the phase.
+    ///
+    /// Both are those of the pinion against the rack, so the two may ride on a vehicle. Each needs a joint of its own.
+    pub struct RackDef as Rack {
+        /// The pinion's radius. It is positive if the teeth meet on the side of its centre that the y axis of frame a
+        /// points away from, as under a wheel.
+        radius: f32 = 1.0 => [tuning.ratio];
+        /// The value that the sum is held at.
+        phase: f32 = 0.0 => [tuning.phase];
+    }
+}
+setters! { RackDef, |def|
+    /// The pinion's radius.
+    radius(radius: f32) { def.radius = radius }
+    /// The value that the sum is held at.
+    phase(length: f32) { def.phase = length }
+}
+
+joint_def! {
     /// Keeps `length_a + ratio * length_b` within the length of a rope. It never pushes.
     pub struct PulleyDef as Pulley {
         /// The fixed point of the world that length a is measured from.

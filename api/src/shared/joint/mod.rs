@@ -2,15 +2,17 @@
 
 mod defs;
 mod parts;
+mod path;
 mod prefab;
 mod view;
 mod view_mut;
 
 pub use defs::{
-    AngleDef, DistanceDef, DragDef, FilterDef, GearDef, GrooveDef, HingeDef, PulleyDef, RatchetDef, ServoDef,
-    SliderDef, WeldDef, WheelDef,
+    AngleDef, DistanceDef, DragDef, FilterDef, GearDef, GrooveDef, HingeDef, PulleyDef, RackDef, RatchetDef,
+    ServoDef, SliderDef, WeldDef, WheelDef,
 };
 pub use parts::{Freedom, JointCommon, JointFrame, Motor, Spring};
+pub use path::{JointPath, PathDef};
 pub use prefab::{Prefab, PrefabIds};
 pub use view::{Joint, JointBroken};
 pub use view_mut::JointMut;

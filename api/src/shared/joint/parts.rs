@@ -9,7 +9,7 @@ use rockslide_world::{
 use super::super::convert::Engine;
 use super::super::math::{self, D, IntoPosition, IntoRotation, IntoVector, Position, Rotation, Vector};
 
-/// The damping ratio of what a joint locks and limits.
+/// The damping ratio of what a joint in a net locks and limits.
 const RIGID_DAMPING: f32 = 2.0;
 
 /// Where a joint's frame lies on a body. Angles and travel are zero where the two frames coincide.
@@ -107,6 +107,8 @@ pub struct JointCommon {
     pub frames: [JointFrame; 2],
     /// Whether the two bodies still collide.
     pub collide: bool,
+    /// Whether it holds. A disabled joint also lets its bodies collide.
+    pub enabled: bool,
     /// The force, averaged over a step, beyond which the joint is removed.
     #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
     pub break_force: Option<f32>,
@@ -120,10 +122,9 @@ pub struct JointCommon {
     #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
     pub max_torque: Option<f32>,
     /// The cap on the speed at which an error is corrected, in length or radians a second.
-    /// With or without it, one substep corrects at most 0.32 m and 0.2 radians.
     #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
     pub max_correction_speed: Option<f32>,
-    /// The hertz and damping ratio of its locks and limits. Without them it is as stiff as the substeps allow.
+    /// The hertz and damping ratio of its locks and limits. Without them they are rigid.
     #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
     pub stiffness: Option<[f32; 2]>,
     /// A number of the game's own, which events repeat.
@@ -147,6 +148,7 @@ impl JointCommon {
             bodies: [a, b],
             frames: [JointFrame::local(Vector::ZERO, math::NO_ROTATION); 2],
             collide: false,
+            enabled: true,
             break_force: None,
             break_torque: None,
             max_force: None,
@@ -176,6 +178,7 @@ impl JointCommon {
             collides: self.collide.into(),
             strength,
             user_data: Bits64::new(self.user_data),
+            is_disabled: (!self.enabled).into(),
         };
         JointSpec {
             bodies: self.bodies,
@@ -183,6 +186,7 @@ impl JointCommon {
             props,
             tuning: JointTuning::plain(),
             keeps_length: false,
+            track: Default::default(),
         }
     }
 
@@ -193,6 +197,7 @@ impl JointCommon {
             bodies: spec.bodies,
             frames: spec.mounts.map(Engine::public),
             collide: spec.props.collides != 0,
+            enabled: spec.props.is_disabled == 0,
             break_force: bound(strength.break_force),
             break_torque: bound(strength.break_torque),
             max_force: bound(strength.max_force),
@@ -232,8 +237,12 @@ pub enum Spring {
 }
 
 impl Spring {
-    /// Holds a target firmly, and approaches it too calmly to overshoot much when its effort is capped.
+    /// That of a servo. It holds a target firmly, and approaches it too calmly to overshoot much when its effort is capped.
     pub(crate) const FIRM: Self = Self::hertz(20.0, 4.0);
+
+    /// The stiffest spring, which `drive_to` sets. It reaches its target by the end of each step, given the effort,
+    /// and brakes in time where it cannot.
+    pub const DRIVE: Self = Self::constants(engine::Spring::DRIVE.stiffness, 0.0);
 
     /// A spring of this frequency.
     pub const fn hertz(hertz: f32, damping_ratio: f32) -> Self {
@@ -314,12 +323,21 @@ pub struct Freedom {
     /// The spring's greatest force or torque.
     #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
     pub max_spring_effort: Option<f32>,
+    /// How fast the target moves. A spring damps the difference from this speed, and a drive keeps pace with it.
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::field"))]
+    pub target_speed: f32,
 }
 
 impl Freedom {
     /// Nothing acts on it.
-    pub const FREE: Self =
-        Self { limits: None, motor: None, spring: None, target: 0.0, max_spring_effort: None };
+    pub const FREE: Self = Self {
+        limits: None,
+        motor: None,
+        spring: None,
+        target: 0.0,
+        max_spring_effort: None,
+        target_speed: 0.0,
+    };
     /// It is held at zero.
     pub const LOCKED: Self = Self { limits: Some([0.0; 2]), ..Self::FREE };
 }
@@ -335,9 +353,11 @@ setters! { Freedom, |freedom|
     spring_constants(stiffness: f32, damping: f32) { freedom.spring = Some(Spring::constants(stiffness, damping)) }
     /// Where the spring is at rest.
     target(target: f32) { freedom.target = target }
+    /// How fast the target moves.
+    target_speed(speed: f32) { freedom.target_speed = speed }
     /// Drives it to a target and holds it there, with at most this force or torque.
     drive_to(target: f32, max_effort: f32) {
-        (freedom.spring, freedom.target, freedom.max_spring_effort) = (Some(Spring::FIRM), target, Some(max_effort))
+        (freedom.spring, freedom.target, freedom.max_spring_effort) = (Some(Spring::DRIVE), target, Some(max_effort))
     }
 }
 
@@ -352,6 +372,7 @@ impl Engine for Control {
                 spring: self.spring.public(),
                 target: self.target,
                 max_spring_effort: bound(self.max_spring),
+                target_speed: self.target_speed,
             }
         })
     }
@@ -360,7 +381,16 @@ impl Engine for Control {
         let Motor { speed, max_effort: max_motor } = freedom.motor.unwrap_or_default();
         let (spring, max_spring) =
             (Engine::of(freedom.spring), freedom.max_spring_effort.unwrap_or(f32::INFINITY));
-        Self { low, high, speed, max_motor, spring, target: freedom.target, max_spring }
+        Self {
+            low,
+            high,
+            speed,
+            max_motor,
+            spring,
+            target: freedom.target,
+            max_spring,
+            target_speed: freedom.target_speed,
+        }
     }
 }
 

@@ -1,12 +1,13 @@
 //! Bodies and the joints between them, spawned as one.
 
-use rockslide_world::base::{BodyId, Error, JointId, Rotation as _};
+use rockslide_world::base::error::check_range;
+use rockslide_world::base::{BodyId, Error, JointId, Pose, Rotation as _};
 use rockslide_world::{
     BodySpec, Edit, JointKind, JointSpec, Mount, Placement, Twist, checked_placement, with_default_fenv,
 };
 
 use super::super::convert::{self, Engine};
-use super::super::math::{self, D, IntoPosition, IntoRotation};
+use super::super::math::{self, D, IntoPosition, IntoRotation, IntoVector};
 use super::super::world::Apply;
 use super::super::{BodyDef, ShapeDef, World};
 use super::JointDef;
@@ -66,6 +67,75 @@ impl World {
         rotation: impl IntoRotation,
     ) -> Result<PrefabIds, Error> {
         self.spawn_prefab_at(prefab, convert::placement(position, rotation))
+    }
+
+    /// Drives the joints of a spawned prefab to a pose, such as a frame of an animation, by the end of the next step.
+    ///
+    /// `pose` has a position and a rotation for each of the prefab's bodies, in any one space, and `dt` is the length of
+    /// that step. Call it before each step: the drives keep pace with the change since the last call. Each joint has
+    /// at most `max_effort`, so zero lets the figure go limp. Nothing holds the figure as a whole; a [`ServoDef`] can.
+    ///
+    /// It replaces the springs of hinges, balls, six-axis joints, sliders, grooves and angle joints. Other kinds are
+    /// left alone, as are joints that are gone.
+    ///
+    /// [`ServoDef`]: super::ServoDef
+    pub fn drive_prefab(
+        &mut self,
+        ids: &PrefabIds,
+        pose: &[(impl IntoVector + Copy, impl IntoRotation + Copy)],
+        max_effort: f32,
+        dt: f32,
+    ) -> Result<(), Error> {
+        let pose_of = |part: usize| Pose::<D> {
+            position: convert::vector(pose[part].0),
+            rotation: Engine::of(pose[part].1.into_rotation()),
+        };
+        with_default_fenv(|| self.drive_to_pose(ids, (pose.len(), &pose_of), max_effort, dt))
+    }
+
+    fn drive_to_pose(
+        &mut self,
+        ids: &PrefabIds,
+        (len, pose_of): (usize, &dyn Fn(usize) -> Pose<D>),
+        max_effort: f32,
+        dt: f32,
+    ) -> Result<(), Error> {
+        let checked = |part: usize| {
+            let Pose { position, rotation } = pose_of(part);
+            let origin = rockslide_world::base::Position::default();
+            Ok(Pose {
+                position,
+                rotation: checked_placement(Placement::<D> { position: origin.moved(position), rotation })?
+                    .rotation,
+            })
+        };
+        self.engine.counted(check_range("the number of poses", len, ids.bodies.len(), ids.bodies.len()))?;
+        self.engine.counted(check_range("max_effort", max_effort, 0.0, f32::INFINITY))?;
+        self.engine.counted(check_range("dt", dt, f32::MIN_POSITIVE, f32::MAX))?;
+        self.engine.counted((0..len).try_for_each(|part| checked(part).map(drop)))?;
+        // All are checked before any is changed.
+        for applies in [false, true] {
+            // Joints mostly come in the order of their bodies, so each search starts where the last one ended.
+            let mut last = 0;
+            for &id in &ids.joints {
+                let Some(joint) = self.contains(id).then(|| self.engine.joint(id)).transpose()? else {
+                    continue;
+                };
+                let parts = joint.bodies().map(|body| {
+                    let mut outward =
+                        (0..len).flat_map(|offset| [last + offset, last.wrapping_sub(offset + 1)]);
+                    outward.find(|&part| ids.bodies.get(part) == Some(&body))
+                });
+                let [Some(a), Some(b)] = parts else { continue };
+                last = b;
+                match joint.driven_to([checked(a)?, checked(b)?], max_effort, dt) {
+                    Some(spec) if applies => _ = self.engine.edit(Edit::SetJoint(id, &spec))?,
+                    Some(spec) => self.engine.counted(spec.validate())?,
+                    None => {}
+                }
+            }
+        }
+        Ok(())
     }
 
     fn spawn_prefab_at(&mut self, prefab: &Prefab, origin: Placement<D>) -> Result<PrefabIds, Error> {

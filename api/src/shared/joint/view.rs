@@ -23,12 +23,14 @@ pub(super) enum Setting {
 impl Setting {
     /// The axes on which a kind has it.
     pub fn axes(self, kind: JointKind) -> &'static [usize] {
-        use JointKind::{Angle, Ball, Distance, Drag, Groove, Hinge, Pulley, Servo, Slider, Weld, Wheel};
+        use JointKind::{
+            Angle, Ball, Distance, Drag, Groove, Hinge, Path, Pulley, Servo, Slider, Weld, Wheel,
+        };
         match (kind, self) {
             (Hinge | Angle, _) | (Wheel, Self::Motor) | (Ball, Self::Limits | Self::Spring) => &[TWIST],
-            (Slider | Groove | Distance | Wheel, _) | (Drag, Self::Spring) | (Pulley, Self::Target) => {
-                &[TRAVEL]
-            }
+            (Slider | Groove | Distance | Wheel | Path, _)
+            | (Drag, Self::Spring)
+            | (Pulley, Self::Target) => &[TRAVEL],
             (Weld | Servo, Self::Spring) => &[TRAVEL, TWIST],
             _ => &[],
         }
@@ -53,6 +55,11 @@ for_both_views! {
             self.view().props().kind()
         }
 
+        /// Whether it holds.
+        pub fn is_enabled(&self) -> bool {
+            self.view().props().is_disabled == 0
+        }
+
         /// Bodies a and b.
         pub fn bodies(&self) -> [BodyId; 2] {
             self.view().bodies()
@@ -73,17 +80,17 @@ for_both_views! {
             self.view().load().angular.public()
         }
 
-        /// The angle of a hinge, wheel, angle joint or ratchet, or the twist of a ball. It counts whole turns.
+        /// The angle of a hinge, wheel, angle joint, ratchet or pinion, or the twist of a ball. It counts whole turns.
         pub fn angle(&self) -> Option<f32> {
             with_default_rounding(|| self.view().angle())
         }
 
-        /// The travel of a slider, wheel or groove, or the length of a distance joint or a pulley's rope.
+        /// The travel of a slider, wheel, groove, path or rack, or the length of a distance joint or a pulley's rope.
         pub fn translation(&self) -> Option<f32> {
             with_default_rounding(|| self.view().translation())
         }
 
-        /// Anchors a and b in the world.
+        /// Anchors a and b in the world. Anchor a of a path is its point nearest to anchor b.
         pub fn anchors(&self) -> [Position; 2] {
             with_default_rounding(|| self.view().anchors().public())
         }

@@ -93,7 +93,7 @@ impl JointMut<'_> {
     /// Replaces every setting. The kind and the bodies must stay as they are.
     pub fn set_def(&mut self, def: impl Into<JointDef>) -> Result<(), Error> {
         let new = def.into().spec();
-        self.edit(&|spec| *spec = new)
+        self.edit(&|spec| *spec = new.clone())
     }
 
     /// Sets the limits. A joint that is outside them eases in.
@@ -186,6 +186,11 @@ impl JointMut<'_> {
     /// Sets the torque beyond which the joint slips. Infinity is never.
     pub fn set_max_torque(&mut self, torque: f32) -> Result<(), Error> {
         self.edit(&|spec| spec.props.strength.max_torque = torque)
+    }
+
+    /// Sets whether the joint holds. One that is enabled again closes calmly from wherever its bodies then are.
+    pub fn set_enabled(&mut self, enabled: bool) -> Result<(), Error> {
+        self.edit(&|spec| spec.props.is_disabled = (!enabled).into())
     }
 
     /// Sets whether the two bodies collide. Their contacts follow at the next step.

@@ -27,6 +27,11 @@ pub fn gear(a: BodyId, b: BodyId, ratio: f32) -> GearDef {
     GearDef::new(a, b, ratio)
 }
 
+/// A rack that runs along x.
+pub fn rack(rack: BodyId, pinion: BodyId, center: Vec2, radius: f32) -> RackDef {
+    RackDef::new(rack, pinion, center, Vec2::X, radius)
+}
+
 /// A spin or torque in the xy plane.
 pub fn about_z(value: f32) -> f32 {
     value
@@ -44,6 +49,11 @@ pub fn turned_by(angle: f32) -> f32 {
 /// A vector with as many of these components as there are axes.
 pub fn any_vector([x, y, _]: [f32; 3]) -> Vec2 {
     Vec2::new(x, y)
+}
+
+/// The same for a spin.
+pub fn any_spin([_, _, z]: [f32; 3]) -> f32 {
+    z
 }
 
 /// The kinds that only this dimension has.

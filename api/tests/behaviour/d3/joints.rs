@@ -28,6 +28,11 @@ pub fn gear(a: BodyId, b: BodyId, ratio: f32) -> GearDef {
     GearDef::new(a, b, Vec3::Z, Vec3::Z, ratio)
 }
 
+/// A rack that runs along x.
+pub fn rack(rack: BodyId, pinion: BodyId, center: Vec3, radius: f32) -> RackDef {
+    RackDef::new(rack, pinion, center, Vec3::X, Vec3::Z, radius)
+}
+
 /// A spin or torque in the xy plane.
 pub fn about_z(value: f32) -> Vec3 {
     Vec3::Z * value
@@ -47,11 +52,17 @@ pub fn any_vector(components: [f32; 3]) -> Vec3 {
     components.into()
 }
 
+/// The same for a spin.
+pub fn any_spin(components: [f32; 3]) -> Vec3 {
+    components.into()
+}
+
 /// The kinds that only this dimension has.
 pub fn own_kinds(a: BodyId, b: BodyId, anchor: Vec3) -> Vec<JointDef> {
     let (ball, range) = (BallDef::new(a, b, anchor), Freedom::FREE.limits(-0.4, 0.4));
     vec![
         ball.clone().cone([1.0, 0.2, 0.1], 0.7).twist(-0.3, 0.3).friction(0.01).into(),
+        ball.clone().elliptic_cone(Vec3::X, Vec3::Y, [0.3, 0.9]).into(),
         ball.spring(2.0, 0.5).into(),
         HingeDef::new(a, b, anchor, [1.0, 2.0, 3.0]).limits(-1.0, 1.0).into(),
         SixAxisDef::new(a, b, anchor)
@@ -185,4 +196,102 @@ fn a_zero_axis_or_an_axle_along_the_suspension_is_refused() {
     for def in defs {
         assert!(matches!(world.add_joint(&def), Err(Error::Invalid { .. })), "{def:?}");
     }
+}
+
+#[test]
+fn an_elliptic_cone_allows_each_of_its_angles() {
+    for (spin, expected) in [(Vec3::X * 4.0, 0.3), (Vec3::Y * -4.0, 1.1)] {
+        let (mut world, ground, body) = floating(crate_at(0.0, 0.0).angular_velocity(spin));
+        let def = BallDef::new(ground, body, Vec3::ZERO).elliptic_cone(Vec3::Z, Vec3::X, [0.3, 1.1]);
+        world.add_joint(def).unwrap();
+        run(&mut world, 1.0);
+        assert_near((world.body(body).unwrap().rotation() * Vec3::Z).angle_between(Vec3::Z), expected, 0.01);
+    }
+}
+
+#[test]
+fn balls_and_six_axis_joints_follow_a_pose_alike() {
+    for is_ball in [true, false] {
+        let (mut prefab, mut world) = (Prefab::new(), World::new());
+        let [trunk, limb] = [BodyDef::fixed(), crate_at(0.6, 0.0)].map(|def| prefab.add_body(def));
+        let def: JointDef = match is_ball {
+            true => BallDef::new(trunk, limb, Vec3::ZERO).into(),
+            false => SixAxisDef::new(trunk, limb, Vec3::ZERO).angular([Freedom::FREE; 3]).into(),
+        };
+        prefab.add_joint(def);
+        let ids = world.spawn_prefab(&prefab, Vec3::ZERO, Quat::IDENTITY).unwrap();
+        let mass = world.body(ids.bodies[1]).unwrap().mass();
+        for step in 1..=90 {
+            let wave = |hertz: f32| (std::f32::consts::TAU * hertz * step as f32 * DT).sin();
+            let turn = Quat::from_scaled_axis(Vec3::new(wave(1.5), wave(1.0), wave(0.7)) * 0.7);
+            let pose = [(Vec3::ZERO, Quat::IDENTITY), (turn * Vec3::X * 0.6, turn)];
+            world.drive_prefab(&ids, &pose, 300.0 * mass, DT).unwrap();
+            world.step(DT).unwrap();
+            let lag = world.body(ids.bodies[1]).unwrap().rotation().angle_between(turn);
+            assert!(step < 20 || lag < 0.02, "{is_ball}, step {step}: {lag}");
+        }
+    }
+}
+
+#[test]
+fn a_plate_askew_on_its_hinge_keeps_its_spin() {
+    let plate =
+        BodyDef::dynamic().rotation(Quat::from_rotation_x(0.26)).shape(Geometry::cuboid(1.0, 0.6, 0.2));
+    let (mut world, ground, body) = floating(plate.angular_velocity(Vec3::Z * 30.0));
+    world.add_joint(hinge(ground, body, Vec3::ZERO)).unwrap();
+    run(&mut world, 5.0);
+    assert_near(world.body(body).unwrap().angular_velocity().z, 30.0, 0.1);
+}
+
+#[test]
+fn a_gyroscope_precesses_as_theory_says() {
+    for spin in [40.0, 100.0, 170.0] {
+        let mut world = World::with_settings(Settings::default().gravity(Vec3::Y * -10.0)).unwrap();
+        let wheel = BodyDef::dynamic().at([0.2, 0.0, 0.0]).shape(Geometry::cuboid(0.05, 1.0, 1.0));
+        let [ground, wheel] =
+            [BodyDef::fixed(), wheel.angular_velocity(Vec3::X * spin)].map(|def| world.spawn(def).unwrap());
+        world.add_joint(pin(ground, wheel, Vec3::ZERO)).unwrap();
+        run(&mut world, 5.0);
+        // `g l / (I spin)`, where `I` is a sixth for each unit of mass.
+        let (position, expected) = (world.body(wheel).unwrap().position(), f64::from(5.0 * 12.0 / spin));
+        assert_near((-position.z).atan2(position.x), expected, 0.03 * expected);
+    }
+}
+
+#[test]
+fn joined_bodies_that_tumble_keep_their_energy() {
+    for spin in [3.0, 10.0] {
+        let plank = BodyDef::dynamic().shape(Geometry::cuboid(1.0, 0.3, 0.1));
+        let (mut world, _, plank) = floating(plank.angular_velocity(Vec3::new(0.5, 0.3, 1.0) * spin));
+        let rod = world.spawn(BodyDef::dynamic().at(Vec3::X).shape(Geometry::cuboid(1.0, 0.1, 0.1))).unwrap();
+        world.add_joint(pin(plank, rod, Vec3::X * 0.5)).unwrap();
+        run(&mut world, 0.05);
+        let energy = |world: &World| world.bodies().map(|body| body.kinetic_energy()).sum::<f64>();
+        let start = energy(&world);
+        for _ in 0..300 {
+            world.step(DT).unwrap();
+            assert!((0.9..1.01).contains(&(energy(&world) / start)), "{spin}: {}", energy(&world) / start);
+        }
+    }
+}
+
+#[test]
+fn a_swivel_under_a_heavy_load_has_its_own_inertia() {
+    let mut world = World::new();
+    let link = ShapeDef::new(Geometry::capsule(0.5, 0.03)).density(740.0).mask(0);
+    let load = ShapeDef::new(Geometry::cuboid(1.0, 1.0, 1.0)).density(1000.0);
+    let ground = world.spawn(BodyDef::fixed()).unwrap();
+    let [link, twin, load] = [(-0.25, link.clone()), (9.0, link), (-1.0, load)]
+        .map(|(y, shape)| world.spawn(BodyDef::dynamic().at(Vec3::Y * y).shape(shape)).unwrap());
+    world.add_joint(pin(ground, link, Vec3::ZERO)).unwrap();
+    world.add_joint(pin(link, load, Vec3::Y * -0.5)).unwrap();
+    for _ in 0..120 {
+        for body in [link, twin] {
+            world.body_mut(body).unwrap().apply_torque(Vec3::Y * 0.005).unwrap();
+        }
+        world.step(DT).unwrap();
+    }
+    let [held, free] = [link, twin].map(|body| world.body(body).unwrap().angular_velocity().y);
+    assert!(free > 20.0);
+    assert_near(held, free.into(), 0.1);
 }

@@ -157,6 +157,13 @@ pub const JOINTS: &[Call] = calls![
         let (id, [a, b]) = (joint.id(), joint.bodies());
         world.joint_mut(id)?.set_def(dice.joint_def(a, b))?
     },
+    {
+        let joint = world.joint(dice.joint(world))?;
+        let mut ids = PrefabIds::default();
+        (ids.bodies, ids.joints) = (joint.bodies().into(), vec![joint.id()]);
+        let pose = [(); 2].map(|()| (dice.vector(1.0), dice.rotation()));
+        world.drive_prefab(&ids, &pose, dice.number(0.0, 99.0), dice.number(0.01, 0.03))?
+    },
     dice.joint_mut(world)?.set_limits(dice.number(-1.0, 0.2), dice.number(0.0, 2.0))?,
     dice.joint_mut(world)?.clear_limits()?,
     dice.joint_mut(world)?.set_motor(dice.number(-5.0, 5.0), dice.number(0.0, 99.0))?,
@@ -173,6 +180,7 @@ pub const JOINTS: &[Call] = calls![
     dice.joint_mut(world)?.set_break_torque(dice.number(0.0, 30.0))?,
     dice.joint_mut(world)?.set_max_force(dice.number(0.0, 30.0))?,
     dice.joint_mut(world)?.set_max_torque(dice.number(0.0, 30.0))?,
+    dice.joint_mut(world)?.set_enabled(dice.chance(0.5))?,
     dice.joint_mut(world)?.set_collide(dice.chance(0.5))?,
 ];
 

@@ -173,7 +173,7 @@ impl Dice {
 
     pub fn joint_def(&mut self, a: BodyId, b: BodyId) -> JointDef {
         let (anchor, other) = (self.position(), self.position());
-        match self.below(14) {
+        match self.below(16) {
             0 => SliderDef::new(a, b, anchor, self.vector(1.0)).into(),
             1 => WeldDef::new(a, b, anchor).break_force(self.number(1.0, 100.0)).into(),
             2 => DistanceDef::new(a, b, anchor, other).collide(true).into(),
@@ -182,6 +182,10 @@ impl Dice {
             5 => ServoDef::new(a, b, anchor).into(),
             6 => DragDef::new(a, b, anchor).target(other).into(),
             7 => FilterDef::new(a, b).into(),
+            8 => {
+                let points: Vec<_> = (0..2 + self.below(5)).map(|_| self.position()).collect();
+                PathDef::new(a, b, &points, anchor).closed(self.chance(0.5)).aligned(self.chance(0.5)).into()
+            }
             _ => self.joint_with_axis(a, b, anchor),
         }
     }

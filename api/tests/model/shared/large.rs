@@ -29,6 +29,7 @@ fn add_chain(world: &mut World, dice: &mut Dice, floor: BodyId) -> Result<(), Er
         if let Some(last) = last.replace(next) {
             let joint = hinge(last, next, at - (Vector::X * 0.5 * length).into_position());
             let joint = if has_limits { joint.limits(-dice.size(), dice.size()) } else { joint };
+            let joint = if dice.chance(0.1) { joint.drive_to(dice.size(), 20.0) } else { joint };
             world.add_joint(if dice.chance(0.1) { joint.motor(3.0, 20.0) } else { joint })?;
         }
     }

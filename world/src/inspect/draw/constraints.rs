@@ -50,7 +50,9 @@ impl<D: Space> Rigid<D> {
         }
         for joint in self.joint_ids().iter() {
             let info = self.joint_info(joint);
-            if info.bodies.iter().any(|&body| !self.body_info(body).props.has(BodyProps::ENABLED)) {
+            if info.props.is_disabled != 0
+                || info.bodies.iter().any(|&body| !self.body_info(body).props.has(BodyProps::ENABLED))
+            {
                 continue;
             }
             let color = match self.joint_colour(joint) {
@@ -59,7 +61,7 @@ impl<D: Space> Rigid<D> {
                 _ => Color::CYAN,
             };
             let [a, b] = [0, 1].map(|side| {
-                let (body, frame) = (self.placement(info.bodies[side]), info.frames[side]);
+                let (body, frame) = (self.placement(info.bodies[side]), self.frames_of(joint)[side]);
                 let anchor = placed(body, frame.position);
                 // The origin of a fixed body, such as the ground, may be anywhere.
                 if self.body_info(info.bodies[side]).props.is_dynamic() {
@@ -77,6 +79,11 @@ impl<D: Space> Rigid<D> {
             } else {
                 canvas.line([a, b], color);
             }
+            let (body, track) = (self.placement(info.bodies[0]), self.joint(joint).spec().track);
+            track.outline().map(|point| placed(body, info.frames[0].apply(point))).reduce(|last, next| {
+                canvas.line([last, next], color);
+                next
+            });
         }
     }
 }

@@ -76,7 +76,7 @@ edits! {
 
 stored!([D: Space] struct BodySpec<'_, D> { props, placement, velocity, awake, mass, shapes });
 stored!([D: Space] struct ShapeSpec<D> { geometry, pose, props, part_materials });
-stored!([D: Dim] struct JointSpec<D> { props, tuning, keeps_length } arrays { bodies, mounts });
+stored!([D: Space] struct JointSpec<D> { props, tuning, keeps_length, track } arrays { bodies, mounts });
 stored!([D: Dim] enum Mount<D> { Local(frame), World { point, x, z } });
 stored!([D: Space] struct Push<D> { wrench as "twist", point });
 stored!([D: Space] enum BodyEdit<D> {

@@ -1,8 +1,9 @@
 //! Auditing joints.
 
 use rockslide_core::{Error, tuning};
-use rockslide_solver::Kind;
+use rockslide_solver::{JointKernel, Kind};
 
+use super::props::validate_track;
 use crate::check;
 use crate::check::{ensure, is_finite};
 use crate::rigid::{Rigid, TableIndex};
@@ -30,6 +31,7 @@ impl<D: Space> Rigid<D> {
             );
             info.props.validate()?;
             joints.tuning(slot).validate(info.props.kind())?;
+            validate_track(info.props.kind(), &joints.tuning(slot), &joints.track(slot))?;
             for frame in info.frames {
                 check::each_axis("a joint's anchor", frame.position, tuning::MAX_EXTENT)?;
                 check::rotation::<D>("a joint's frame", frame.rotation)?;
@@ -82,10 +84,12 @@ impl<D: Space> Rigid<D> {
                 place == TableIndex::at_rest(slot.get()) && joints.resting.get(slot).is_some()
             };
             ensure!(is_in_place, "joint {slot} is not kept where its bodies call for");
-            let joint = joints.record(slot);
+            let (joint, mut frames) = (joints.record(slot), lowered.frames);
+            if lowered.kernel == JointKernel::Path && is_finite(&joint.frames) {
+                frames[0] = joint.frames[0];
+            }
             ensure!(
-                (joint.slot, joint.frames, joint.strength)
-                    == (slot.get(), lowered.frames, info.props.strength),
+                (joint.slot, joint.frames, joint.strength) == (slot.get(), frames, info.props.strength),
                 "the row of joint {slot} disagrees with its settings"
             );
             ensure!(

@@ -9,6 +9,7 @@ use rockslide_solver::{Control, Efforts, Joint, JointKernel, Kind, Placement, Wi
 
 use super::frames::{relative, rope_length};
 use super::lower::Lowered;
+use super::path::station;
 use super::{BrokenJoint, JointKind, JointSpec, JointTuning, TRAVEL};
 use crate::check;
 use crate::check::check_room;
@@ -23,9 +24,14 @@ type Resolved<D> = ([Pose<D>; 2], JointTuning<D>);
 /// Checks a joint between bodies at these poses.
 fn resolve<D: Space>(spec: &JointSpec<D>, bodies: [Placement<D>; 2]) -> Result<Resolved<D>, Error> {
     spec.validate()?;
-    let (frames, mut tuning) = ([spec.mounts[0].on(bodies[0])?, spec.mounts[1].on(bodies[1])?], spec.tuning);
+    let (mut frames, mut tuning) =
+        ([spec.mounts[0].on(bodies[0])?, spec.mounts[1].on(bodies[1])?], spec.tuning);
     tuning.target.rotation = check::rotation::<D>("target", tuning.target.rotation)?;
-    if spec.keeps_length {
+    if spec.keeps_length && spec.props.kind() == JointKind::Path {
+        let along = bodies[0].rotation * station(&spec.track, bodies, frames, None).frame.rotation;
+        frames[1].rotation = D::stated(bodies[1].rotation.inverse() * along);
+        frames[1].rotation = check::rotation::<D>("the frame's rotation", frames[1].rotation)?;
+    } else if spec.keeps_length {
         tuning.axes[TRAVEL].target = match spec.props.kind() {
             JointKind::Pulley => rope_length(bodies, frames, tuning.pulleys.both(), tuning.ratio),
             _ => relative(bodies, frames).position.length(),
@@ -65,7 +71,7 @@ impl<D: Space> Rigid<D> {
         let resolved = resolve(spec, self.placements(bodies))?;
         check_room("the number of joints", self.joints.ids.len() + 1)?;
         bodies.into_iter().for_each(|body| self.wake(body));
-        if spec.props.collides == 0 {
+        if spec.props.filters() {
             self.review_pairs_between(bodies, Mark::CHANGED);
         }
         Ok(self.insert_joint(spec, bodies, &resolved))
@@ -112,6 +118,7 @@ impl<D: Space> Rigid<D> {
     ) -> Handle {
         let slot = self.joints.allocate(bodies, *frames, spec.props);
         self.joints.set_tuning(slot, tuning);
+        self.joints.set_track(slot, &spec.track);
         let lowered = self.store_controls(slot);
         self.place_joint(slot, self.fresh_record(slot, &lowered));
         self.joints.ids.handle(slot)
@@ -133,7 +140,9 @@ impl<D: Space> Rigid<D> {
         joint.efforts.easing = 1.0;
         joint.linkage.tooth = f32::MIN;
         joint.linkage.references = [0, 1].map(|side| bodies[side].rotation * frames[side].rotation);
-        if lowered.kernel != JointKernel::Gear {
+        if lowered.kernel == JointKernel::Path {
+            joint.linkage.travel = station(&self.joints.tracks[slot], bodies, frames, None).travel;
+        } else if lowered.kernel != JointKernel::Gear {
             let twist = D::swing_twist(relative(bodies, frames).rotation).twist;
             joint.outcome.winding = first_winding(twist, &lowered.controls.axes[D::AXES + D::SPIN_AXES - 1]);
         }
@@ -154,38 +163,41 @@ impl<D: Space> Rigid<D> {
         }
         let (frames, tuning) = resolve(spec, self.placements(*info.bodies))?;
         info.bodies.into_iter().for_each(|body| self.wake(body));
-        if spec.props.collides != info.props.collides {
+        if spec.props.filters() != info.props.filters() {
             self.review_pairs_between(*info.bodies, Mark::SEEK | Mark::CHANGED);
         }
         if (frames, spec.props) != (info.frames, info.props) {
             (self.joints.info[slot].frames, self.joints.info[slot].props) = (frames, spec.props);
         }
         self.joints.set_tuning(slot, &tuning);
+        let is_rerouted = self.joints.set_track(slot, &spec.track);
 
         let new = self.store_controls(slot);
-        let fresh = self.fresh_record(slot, &new);
-        let joint = self.joints.record_mut(slot);
-        if new.kernel != JointKernel::Weld
-            && (0..2).any(|side| new.frames[side].rotation.distance(old.frames[side].rotation) > 1e-6)
-        {
-            // Its angles are measured anew.
-            *joint = fresh;
+        if spec.props.holds() != info.props.holds() || is_rerouted {
+            // It starts afresh from wherever its bodies now are.
+            self.evict_joint(slot);
+            self.place_joint(slot, self.fresh_record(slot, &new));
+            return Ok(());
         }
+        let is_turned =
+            (0..2).any(|side| new.frames[side].rotation.distance(old.frames[side].rotation) > 1e-6);
+        let is_regeared = new.kernel == JointKernel::Gear && new.controls.ratio != old.controls.ratio;
+        if new.kernel != JointKernel::Weld && is_turned || is_regeared {
+            // Its angles are measured anew. The turns made at a gear's old ratio must not be made up for at the new one.
+            *self.joints.record_mut(slot) = self.fresh_record(slot, &new);
+        }
+        let joint = self.joints.record_mut(slot);
         (joint.frames, joint.strength) = (new.frames, spec.props.strength);
         let limits = |lowered: &Lowered<D>| lowered.controls.axes.map(|control| [control.low, control.high]);
         if limits(&new) != limits(&old) {
             joint.efforts.easing = 1.0;
         }
         if (new.controls.ratio, new.controls.phase) != (old.controls.ratio, old.controls.phase) {
-            joint.linkage.tooth = fresh.linkage.tooth;
-            if new.kernel == JointKernel::Gear && new.controls.ratio != old.controls.ratio {
-                // The turns made at the old ratio must not be made up for at the new one.
-                *joint = fresh;
-            }
+            joint.linkage.tooth = f32::MIN;
         }
         if new.kernel != old.kernel {
             joint.outcome.hold.angular = Vector::zero();
-            joint.efforts = fresh.efforts;
+            joint.efforts = Efforts { easing: 1.0, ..Efforts::default() };
             if let Some(tag) = self.joints.awake.tags.get_mut(self.joints.indices[slot].index()) {
                 *tag = tag.with_kind(Kind::Joint(new.kernel));
                 self.plan_is_stale = true;
@@ -199,7 +211,7 @@ impl<D: Space> Rigid<D> {
         info.bodies.into_iter().for_each(|body| self.wake(body));
         self.evict_joint(slot);
         self.joints.free(slot);
-        if info.props.collides == 0 {
+        if info.props.filters() {
             self.review_pairs_between(*info.bodies, Mark::SEEK | Mark::CHANGED);
         }
     }

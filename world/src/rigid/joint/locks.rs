@@ -46,7 +46,11 @@ impl<D: Space> Rigid<D> {
         };
         let (axes, arms) = (&lowered.controls.axes, [a.position + between, b.position]);
         match lowered.kernel {
-            JointKernel::Pulley | JointKernel::Gear | JointKernel::Ratchet => return,
+            JointKernel::Pulley
+            | JointKernel::Gear
+            | JointKernel::Ratchet
+            | JointKernel::Rack
+            | JointKernel::Path => return,
             JointKernel::Distance => {
                 let along = between.direction_or(Vector::zero());
                 return offer(&axes[0], between.length(), along, Vector::zero(), [a.position, b.position]);

@@ -1,13 +1,16 @@
 //! Joints: what describes one, how that becomes the solver's rows, where it is kept, and how it is read.
 
 mod audit;
+mod drive;
 mod edit;
 mod frames;
 mod load;
 mod locks;
 mod lower;
+mod path;
 mod props;
 mod store;
+mod track;
 mod view;
 
 pub use frames::Mount;
@@ -15,4 +18,5 @@ pub(crate) use load::JointHistory;
 pub(crate) use locks::Lock;
 pub use props::{JointKind, JointProps, JointSpec, JointTuning, Pulleys, SWING, TRAVEL, TWIST};
 pub(crate) use store::{JointInfo, Joints};
+pub use track::Track;
 pub use view::{BrokenJoint, JointView};

@@ -1,11 +1,12 @@
 //! The description of a joint.
 
 use rockslide_core::error::{check_range, invalid};
-use rockslide_core::{Bits64, BodyId, Dim, Error, Handle, Pose, Position, record, tuning};
+use rockslide_core::{Bits64, BodyId, Dim, Error, Handle, Lanes, Pose, Position, record, tuning};
 use rockslide_solver::{Control, Strength, Wrench};
 
-use super::Mount;
+use super::{Mount, Track};
 use crate::check;
+use crate::space::FrameAlong;
 use crate::tuning::MAX_ANGLE;
 
 /// The axis of a joint's travel, length or linear spring.
@@ -50,14 +51,18 @@ pub enum JointKind {
     Drag,
     /// Nothing: it only stops two bodies colliding.
     Filter,
+    /// Travel along a curve.
+    Path,
+    /// The travel of a rack against the angle of its pinion.
+    Rack,
 }
 
 impl JointKind {
-    const ALL: [Self; 15] = {
+    const ALL: [Self; 17] = {
         use JointKind::*;
         [
             Hinge, Slider, Weld, Distance, Wheel, Ball, SixAxis, Groove, Angle, Ratchet, Gear, Pulley, Servo,
-            Drag, Filter,
+            Drag, Filter, Path, Rack,
         ]
     };
 }
@@ -73,6 +78,8 @@ record! {
         pub strength: Strength,
         /// The game's own.
         pub user_data: Bits64,
+        /// One if it holds nothing for now.
+        pub is_disabled: u32,
     }
 }
 
@@ -81,6 +88,18 @@ impl JointProps {
     #[inline]
     pub fn kind(&self) -> JointKind {
         JointKind::ALL.get(self.kind as usize).copied().unwrap_or(JointKind::Filter)
+    }
+
+    /// Whether it is enabled, and of a kind that the solver sees.
+    #[inline]
+    pub fn holds(&self) -> bool {
+        self.is_disabled == 0 && self.kind() != JointKind::Filter
+    }
+
+    /// Whether it stops its bodies colliding.
+    #[inline]
+    pub(super) fn filters(&self) -> bool {
+        self.is_disabled == 0 && self.collides == 0
     }
 
     pub(super) fn validate(&self) -> Result<(), Error> {
@@ -117,14 +136,16 @@ record! {
         pub target: Pose<D>,
         /// What a servo or a ball's motor seeks, in the axes of frame a.
         pub velocity: Wrench<D>,
-        /// Of a gear or pulley, or the angle of a ratchet's tooth.
+        /// Of a gear or pulley, the angle of a ratchet's tooth, or the radius of a pinion.
         pub ratio: f32,
-        /// Of a gear or ratchet.
+        /// Of a gear, a ratchet or a rack.
         pub phase: f32,
         /// The fixed points that a pulley's ropes run over.
         pub pulleys: Pulleys<D>,
-        /// One if an angle joint keeps the z axes parallel.
+        /// One if an angle joint keeps the z axes parallel, or a path turns its traveller with it.
         pub is_parallel: u32,
+        /// How fast a ball's target turns, in the axes of frame a.
+        pub target_spin: D::Angular<f32>,
     }
 }
 
@@ -142,6 +163,7 @@ impl<D: Dim> JointTuning<D> {
         check::rotation::<D>("target", self.target.rotation)?;
         check::length("velocity", self.velocity.linear, tuning::MAX_SPEED)?;
         check::length("angular_velocity", self.velocity.angular, tuning::MAX_SPEED)?;
+        check::length("target_spin", self.target_spin, tuning::MAX_SPEED)?;
         check_range("phase", self.phase, -MAX_ANGLE, MAX_ANGLE)?;
         let travel = &self.axes[TRAVEL];
         match kind {
@@ -156,7 +178,13 @@ impl<D: Dim> JointTuning<D> {
             }
             JointKind::Gear => check_range("the magnitude of ratio", self.ratio.abs(), 1e-4, 1e4),
             JointKind::Ratchet => check_range("the magnitude of tooth", self.ratio.abs(), 1e-4, 1e4),
-            JointKind::Ball => check_range("half_angle", self.axes[SWING].high, 0.0, f32::INFINITY),
+            JointKind::Rack => check_range("the magnitude of radius", self.ratio.abs(), 1e-4, 1e4),
+            JointKind::Ball => check_range(
+                "half_angle",
+                self.axes[SWING].high.at_most(self.axes[SWING + 1].high),
+                0.0,
+                f32::INFINITY,
+            ),
             _ => Ok(()),
         }
     }
@@ -180,11 +208,12 @@ fn check_control(control: &Control, range: f32) -> Result<(), Error> {
     check_range("stiffness", spring.stiffness, 0.0, 1e24)?;
     check_range("damping", spring.damping, 0.0, 1e24)?;
     check_range("target", control.target, -range, range)?;
+    check_range("target_speed", control.target_speed, -tuning::MAX_SPEED, tuning::MAX_SPEED)?;
     effort("max_effort", control.max_spring)
 }
 
 /// All that makes a joint.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct JointSpec<D: Dim> {
     /// Its bodies. In a prefab, the slot of each is its index there.
     pub bodies: [BodyId; 2],
@@ -194,21 +223,50 @@ pub struct JointSpec<D: Dim> {
     pub props: JointProps,
     /// Its kind's settings.
     pub tuning: JointTuning<D>,
-    /// Whether the target of its travel is to be the length that it has now.
+    /// Whether the target of its travel is to be the length that it has now. For a path: whether frame b is to be
+    /// turned as the track is there.
     pub keeps_length: bool,
+    /// The curve of a path.
+    pub track: Track<D>,
 }
 
-impl<D: Dim> JointSpec<D> {
+impl<D: FrameAlong> JointSpec<D> {
     /// The id that stands for the body at an index of a prefab. No body has it.
     pub fn part(index: u32) -> BodyId {
         BodyId(Handle { slot: index, generation: 0 })
     }
 
-    pub(super) fn validate(&self) -> Result<(), Error> {
+    /// Checks all that does not depend on the world.
+    pub fn validate(&self) -> Result<(), Error> {
         if self.bodies[0] == self.bodies[1] {
             return Err(invalid("body b", format_args!("{:?}", self.bodies[1]), "another than body a"));
         }
         self.props.validate()?;
-        self.tuning.validate(self.props.kind())
+        self.tuning.validate(self.props.kind())?;
+        validate_track(self.props.kind(), &self.tuning, &self.track)
+    }
+}
+
+pub(super) fn validate_track<D: FrameAlong>(
+    kind: JointKind,
+    tuning: &JointTuning<D>,
+    track: &Track<D>,
+) -> Result<(), Error> {
+    if kind != JointKind::Path {
+        return if track.exists() {
+            Err(invalid("the kind of a joint with a path", format_args!("{kind:?}"), "Path"))
+        } else {
+            Ok(())
+        };
+    }
+    track.validate()?;
+    let Control { low, high, .. } = tuning.axes[TRAVEL];
+    match track.end() {
+        Some(end) if low > end || high < 0.0 => Err(invalid(
+            "limits",
+            format_args!("[{low:?}, {high:?}]"),
+            format_args!("with some of 0.0 to {end:?} between them"),
+        )),
+        _ => Ok(()),
     }
 }

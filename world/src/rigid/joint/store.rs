@@ -2,10 +2,10 @@
 
 use rockslide_core::{BodyId, JointId, Pose, record};
 use rockslide_jobs::{Team, chunks};
-use rockslide_solver::{Control, Controls, Joint, Kind, Links, Tag};
+use rockslide_solver::{Controls, Joint, Kind, Links, Tag};
 
 use super::lower::{Lowered, lower};
-use super::{JointKind, JointProps, JointTuning};
+use super::{JointProps, JointTuning, Track};
 use crate::rigid::pair::INDICES_PER_BLOCK;
 use crate::rigid::{Rigid, TableIndex};
 use crate::space::Space;
@@ -46,6 +46,7 @@ state! {
         pub ids: Ids<JointId>,
         pub info: BySlot<JointId, JointInfo<D>>,
         pub(super) tunings: BySlot<JointId, JointTuning<D>>,
+        pub(super) tracks: BySlot<JointId, Track<D>>,
         /// By the slot of the body.
         pub(super) lists: BySlot<BodyId, JointList>,
     }
@@ -83,6 +84,7 @@ impl<D: Space> Joints<D> {
     pub fn clear_page(&mut self, page: u32) {
         self.info.clear_page(page);
         self.tunings.clear_page(page);
+        self.tracks.clear_page(page);
         self.indices.clear_page(page);
         self.resting.clear_page(page);
         self.controls.clear_page(page);
@@ -110,7 +112,26 @@ impl<D: Space> Joints<D> {
     }
 
     pub(super) fn lowered(&self, slot: JointSlot) -> Lowered<D> {
-        lower(self.info[slot].props.kind(), self.info[slot].frames, &self.tuning(slot))
+        lower(
+            self.info[slot].props.kind(),
+            self.info[slot].frames,
+            &self.tuning(slot),
+            self.tracks.get(slot).and_then(Track::end),
+        )
+    }
+
+    pub fn track(&self, slot: JointSlot) -> Track<D> {
+        self.tracks.get(slot).cloned().unwrap_or_default()
+    }
+
+    /// Returns whether that is a change.
+    pub(super) fn set_track(&mut self, slot: JointSlot, track: &Track<D>) -> bool {
+        let is_changed = !self.tracks.get(slot).map_or(!track.exists(), |old| old.is_same(track));
+        if is_changed {
+            self.tracks.grow_to(slot.index() + 1);
+            self.tracks[slot] = track.clone();
+        }
+        is_changed
     }
 
     pub fn record(&self, slot: JointSlot) -> &Joint<D> {
@@ -158,22 +179,10 @@ impl<D: Space> Joints<D> {
         self.list(body).len > 0
     }
 
-    /// Whether an awake joint is meant to hold its anchors together, with all its might.
-    pub fn is_rigid_pin(&self, slot: JointSlot) -> bool {
-        let props = &self.info[slot].props;
-        props.strength.is_unbounded()
-            && props.strength.hertz == f32::INFINITY
-            && match props.kind() {
-                JointKind::Hinge | JointKind::Ball => true,
-                JointKind::Weld => self.controls[slot].axes[0] == Control::LOCKED,
-                _ => false,
-            }
-    }
-
     /// Whether a joint stops two bodies colliding.
     #[inline]
     pub fn keep_apart(&self, bodies: [BodySlot; 2]) -> bool {
-        self.ids.len() > 0 && self.between(bodies).any(|slot| self.info[slot].props.collides == 0)
+        self.ids.len() > 0 && self.between(bodies).any(|slot| self.info[slot].props.filters())
     }
 
     /// Makes `next` follow `previous` in a body's list. Either may be `NO_SLOT`.
@@ -243,6 +252,7 @@ impl<D: Space> Joints<D> {
             self.lists[body].len -= 1;
             self.order.remove(body.get(), 2 * slot.get() + side as u32, &mut |_, _| {});
         }
+        self.set_track(slot, &Track::default());
         self.ids.free(slot);
     }
 }
@@ -250,7 +260,7 @@ impl<D: Space> Joints<D> {
 impl<D: Space> Rigid<D> {
     pub(super) fn joint_can_act(&self, slot: JointSlot) -> bool {
         let info = &self.joints.info[slot];
-        info.props.kind() != JointKind::Filter
+        info.props.holds()
             && info.bodies.iter().all(|&body| self.is_enabled(body))
             && info.bodies.iter().any(|&body| self.bodies.info[body].props.is_dynamic())
             && info.bodies.iter().any(|&body| self.bodies.row(body).is_some())

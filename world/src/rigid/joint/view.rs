@@ -55,6 +55,7 @@ impl<'a, D: Space> JointView<'a, D> {
             props,
             tuning: joints.tuning(self.slot),
             keeps_length: false,
+            track: joints.track(self.slot),
         }
     }
 
@@ -67,14 +68,14 @@ impl<'a, D: Space> JointView<'a, D> {
     pub fn anchors(self) -> [Position<D>; 2] {
         let info = &self.rigid.joints.info[self.slot];
         let bodies = self.rigid.placements(*info.bodies);
-        [0, 1]
-            .map(|side| bodies[side].position.moved(bodies[side].rotation.rotate(info.frames[side].position)))
+        let frames = self.rigid.frames_of(self.slot);
+        [0, 1].map(|side| bodies[side].position.moved(bodies[side].rotation.rotate(frames[side].position)))
     }
 
     /// Where frame b lies in frame a.
     pub fn relative_pose(self) -> Pose<D> {
         let info = &self.rigid.joints.info[self.slot];
-        relative(self.rigid.placements(*info.bodies), info.frames)
+        relative(self.rigid.placements(*info.bodies), self.rigid.frames_of(self.slot))
     }
 
     fn unwrapped(self, twist: f32) -> f32 {
@@ -83,8 +84,8 @@ impl<'a, D: Space> JointView<'a, D> {
 
     /// Its angle, if it turns about one axis in particular.
     pub fn angle(self) -> Option<f32> {
-        use JointKind::{Angle, Ball, Hinge, Ratchet, Wheel};
-        let turns = matches!(self.props().kind(), Hinge | Wheel | Angle | Ratchet | Ball);
+        use JointKind::{Angle, Ball, Hinge, Rack, Ratchet, Wheel};
+        let turns = matches!(self.props().kind(), Hinge | Wheel | Angle | Ratchet | Ball | Rack);
         turns.then(|| self.unwrapped(D::swing_twist(self.relative_pose().rotation).twist))
     }
 
@@ -92,9 +93,10 @@ impl<'a, D: Space> JointView<'a, D> {
     pub fn translation(self) -> Option<f32> {
         let joints = &self.rigid.joints;
         match self.props().kind() {
-            JointKind::Slider | JointKind::Wheel | JointKind::Groove => {
+            JointKind::Slider | JointKind::Wheel | JointKind::Groove | JointKind::Rack => {
                 Some(self.relative_pose().position.axis(0))
             }
+            JointKind::Path => self.rigid.station_of(self.slot).map(|station| station.travel),
             JointKind::Distance => Some(self.relative_pose().position.length()),
             JointKind::Pulley => {
                 let (info, tuning) = (&joints.info[self.slot], joints.tuning(self.slot));
@@ -112,7 +114,12 @@ impl<'a, D: Space> JointView<'a, D> {
     /// How far it is from what it locks and limits: in length, and in angle.
     pub fn errors(self) -> [f32; 2] {
         let (lowered, record) = (self.rigid.joints.lowered(self.slot), self.rigid.joints.record(self.slot));
-        let pose = relative(self.rigid.placements(*self.rigid.joints.info[self.slot].bodies), lowered.frames);
+        let mut pose =
+            relative(self.rigid.placements(*self.rigid.joints.info[self.slot].bodies), lowered.frames);
+        if let Some(station) = self.rigid.station_of(self.slot) {
+            pose = self.relative_pose();
+            pose.position += D::Vector::<f32>::unit(0) * station.travel;
+        }
         let (axes, mut split) = (&lowered.controls.axes, D::swing_twist(pose.rotation));
         split.twist = self.unwrapped(split.twist);
         let outside = |value: f32, control: &Control| {
@@ -135,11 +142,17 @@ impl<'a, D: Space> JointView<'a, D> {
                 let past_tooth = f64::from(split.twist) - phase - ratio * f64::from(record.linkage.tooth);
                 [0.0, outside(past_tooth as f32, &axes[0])]
             }
+            JointKernel::Rack => [
+                (f64::from(pose.position.axis(0)) + ratio * f64::from(split.twist) - phase).abs() as f32,
+                0.0,
+            ],
             JointKernel::Ball => {
-                let (cone, twist) = (outside(split.swing, &axes[3]), outside(split.twist, &axes[5]));
+                let (x, y) = (split.swing_axis.axis(0), split.swing_axis.axis(1) * lowered.controls.ratio);
+                let (cone, twist) =
+                    (outside(split.swing * (x * x + y * y).sqrt(), &axes[3]), outside(split.twist, &axes[5]));
                 [pose.position.length(), (cone * cone + twist * twist).sqrt()]
             }
-            JointKernel::Point | JointKernel::Hinge | JointKernel::Axes => {
+            JointKernel::Point | JointKernel::Hinge | JointKernel::Axes | JointKernel::Path => {
                 let linear =
                     D::Vector::<f32>::from_axes(|axis| outside(pose.position.axis(axis), &axes[axis]));
                 let angular = D::Angular::<f32>::from_axes(|axis| {

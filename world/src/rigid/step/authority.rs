@@ -2,7 +2,7 @@
 
 use rockslide_core::Lanes;
 
-use crate::rigid::{JointKind, Rigid};
+use crate::rigid::Rigid;
 use crate::space::Space;
 use crate::store::BodySlot;
 
@@ -32,7 +32,7 @@ impl Authority {
         let mut own = Self { rank: Self::KINEMATIC, ..Self::held_back(body) };
         if info[body].props.is_dynamic() {
             let links = joints.of(body).map(|joint| &joints.info[joint]);
-            let links = links.filter(|joint| joint.props.kind() != JointKind::Filter);
+            let links = links.filter(|joint| joint.props.holds());
             for other in links.map(|joint| &info[joint.bodies[usize::from(joint.bodies[0] == body)]]) {
                 own.is_anchored |= !other.props.is_dynamic();
                 own.mass = own.mass.at_least(if other.props.is_dynamic() { other.mass.mass } else { 0.0 });

@@ -1,16 +1,16 @@
 //! Continuous collision: cutting short the travel of bodies that would pass through something.
 //!
-//! A body that is stopped keeps its velocity, and the next step's contact deals with the impact.
+//! A body that is stopped keeps its velocity, and the next step's contact deals with the impact. An assembly is
+//! stopped as a whole, and the solver closes the joints between links whose travel was changed.
 
 use rockslide_broadphase::{Tiers, WorldBox};
 use rockslide_collide::Class;
 use rockslide_collide::query::{Impact, Motion, time_of_impact};
 use rockslide_core::{Aabb, Inertia, Lanes, Pose, Rotation, Vector};
 use rockslide_jobs::{Team, chunks};
-use rockslide_solver::{Findings, Frame, Params, Twist};
+use rockslide_solver::{Findings, Frame, Hold, Params, Solver, Twist};
 
 use super::encounters::{Encounters, Scene};
-use super::mend::Mending;
 use super::paths::Path;
 use super::watched::HookedImpacts;
 use crate::rigid::hooks::HookDispatcher;
@@ -25,14 +25,19 @@ const FLOCK_LEN: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Continuous<D: Space> {
-    /// For each fast body: the share of its travel that is free.
+    /// For each body that is swept: the share of its travel that is free.
     fractions: Vec<f32>,
+    /// The links that were stopped: the row of the first link of their assembly, and their share as bits.
+    cuts: Vec<(u32, u32)>,
+    holds: Vec<Hold<D>>,
+    /// The links of the assemblies with holds, each with its travel before it was rejoined.
+    links: Vec<(u32, Twist<D>)>,
+    moved: Vec<u32>,
     encounters: Encounters<D>,
     hooked: HookedImpacts<D>,
-    mending: Mending<D>,
 }
 
-crate::store::heap::heap!(Continuous<D> { fractions encounters mending } uncounted { hooked });
+crate::store::heap::heap!(Continuous<D> { fractions cuts holds links moved encounters } uncounted { hooked });
 
 /// The bodies at the start of the step, and how they move through it.
 pub(super) struct Sweeps<'a, D: Space> {
@@ -46,20 +51,39 @@ impl<D: Space> Continuous<D> {
         rigid: &mut Rigid<D>,
         team: &Team,
         params: &Params<D>,
-        Findings { fast_bodies: fast, opened_joints, sinking_contacts: sinking, .. }: &Findings,
+        solver: &mut Solver<D>,
         delta_poses: &mut Vec<Twist<D>>,
         dispatcher: &mut HookDispatcher<'_, D>,
     ) {
-        if (fast.is_empty() && sinking.is_empty() && opened_joints.is_empty())
-            || !rigid.settings.has(WorldSettings::<D>::CONTINUOUS)
-        {
+        let Findings { fast_bodies: fast, sinking_contacts: sinking, .. } = solver.findings();
+        if fast.is_empty() && sinking.is_empty() || !rigid.settings.has(WorldSettings::<D>::CONTINUOUS) {
             return;
         }
-        self.fractions.resize(fast.len(), 1.0);
-        let sweeps = Sweeps { rigid, delta_poses };
+        self.holds.clear();
+        self.sweep(&Sweeps { rigid, delta_poses }, team, fast);
+        if rigid.uses_hooks() {
+            for (&row, fraction) in fast.iter().zip(&mut self.fractions) {
+                *fraction =
+                    self.hooked.first(rigid, delta_poses, BodyRow::new(row as usize), *fraction, dispatcher);
+            }
+        }
+        self.cut(rigid, params, solver, delta_poses, fast);
+        self.encounters.run(
+            team,
+            sinking,
+            &mut Scene { rigid, params, delta_poses, dispatcher, holds: &mut self.holds },
+        );
+        if !self.holds.is_empty() {
+            self.rejoin(rigid, team, params, solver, delta_poses);
+        }
+    }
+
+    /// Finds how far some bodies get among fixed geometry.
+    fn sweep(&mut self, sweeps: &Sweeps<'_, D>, team: &Team, rows: &[u32]) {
+        self.fractions.resize(rows.len(), 1.0);
         team.for_each_part(chunks(&mut self.fractions, BLOCK_LEN), |block, fractions, _| {
             for (fractions, rows) in
-                fractions.chunks_mut(FLOCK_LEN).zip(fast[block * BLOCK_LEN..].chunks(FLOCK_LEN))
+                fractions.chunks_mut(FLOCK_LEN).zip(rows[block * BLOCK_LEN..].chunks(FLOCK_LEN))
             {
                 let is_near = sweeps.come_near_fixed(rows);
                 for (fraction, &row) in fractions.iter_mut().zip(rows) {
@@ -67,28 +91,65 @@ impl<D: Space> Continuous<D> {
                 }
             }
         });
-        let uses_hooks = rigid.uses_hooks();
-        for (&row, &fraction) in
-            fast.iter().zip(&self.fractions).filter(|&(_, &free)| uses_hooks || free < 1.0)
-        {
-            let fraction =
-                self.hooked.first(rigid, delta_poses, BodyRow::new(row as usize), fraction, dispatcher);
-            if fraction < 1.0 {
-                cut_short(rigid, params, delta_poses, BodyRow::new(row as usize), fraction);
-                if rigid.joints.is_joined(rigid.bodies.awake.labels[BodyRow::new(row as usize)].slot()) {
-                    self.mending.suspects.push(row);
-                }
+    }
+
+    /// Ends their steps there, and that of each link when the first of its assembly is stopped.
+    fn cut(
+        &mut self,
+        rigid: &mut Rigid<D>,
+        params: &Params<D>,
+        solver: &Solver<D>,
+        delta_poses: &mut [Twist<D>],
+        rows: &[u32],
+    ) {
+        self.cuts.clear();
+        for (&row, &fraction) in rows.iter().zip(&self.fractions).filter(|&(_, &free)| free < 1.0) {
+            match solver.links_beside(row as usize).first() {
+                Some(&first) => self.cuts.push((first, fraction.abs().to_bits())),
+                None => cut_short(rigid, params, delta_poses, BodyRow::new(row as usize), fraction),
             }
         }
-        let joints = opened_joints.iter().map(|&joint| rigid.joints.body_indices[joint as usize]);
-        self.mending.suspects.extend(joints.filter_map(|[a, _]| a.row()));
-        self.mending.run(rigid, team, params, delta_poses);
-
-        if !fast.is_empty() || !sinking.is_empty() {
-            let Self { encounters, mending, .. } = self;
-            encounters.run(team, sinking, &mut Scene { rigid, params, delta_poses, dispatcher, mending });
-            mending.run(rigid, team, params, delta_poses);
+        self.cuts.sort_unstable();
+        self.cuts.dedup_by_key(|&mut (first, _)| first);
+        for &(first, fraction) in &self.cuts {
+            for &row in solver.links_beside(first as usize) {
+                cut_short(rigid, params, delta_poses, BodyRow::new(row as usize), f32::from_bits(fraction));
+            }
+            self.holds.push(Hold { row: first, normal: Vector::zero() });
         }
+    }
+
+    /// Closes the assemblies that have holds. The links that this moves far are swept again.
+    fn rejoin(
+        &mut self,
+        rigid: &mut Rigid<D>,
+        team: &Team,
+        params: &Params<D>,
+        solver: &mut Solver<D>,
+        delta_poses: &mut [Twist<D>],
+    ) {
+        rigid.update_assemblies(solver);
+        self.moved.clear();
+        self.moved
+            .extend(self.holds.iter().filter_map(|hold| solver.links_beside(hold.row as usize).first()));
+        self.moved.sort_unstable();
+        self.moved.dedup();
+        self.links.clear();
+        let links = self.moved.drain(..).flat_map(|first| solver.links_beside(first as usize));
+        self.links.extend(links.map(|&row| (row, delta_poses[row as usize])));
+        solver.rejoin(team, rigid.problem(params, delta_poses), &self.holds);
+
+        let mut moved = std::mem::take(&mut self.moved);
+        for &(row, before) in &self.links {
+            let (after, dynamics) = (delta_poses[row as usize], rigid.bodies.awake.dynamics[row as usize]);
+            keep_spin_energy(rigid, BodyRow::new(row as usize), [before.angular, after.angular]);
+            let [change, travel] =
+                [after.minus(before), after].map(|motion| motion.greatest_within(dynamics.reach));
+            moved.extend((change > params.slop && travel > dynamics.safe_distance).then_some(row));
+        }
+        self.sweep(&Sweeps { rigid, delta_poses }, team, &moved);
+        self.cut(rigid, params, solver, delta_poses, &moved);
+        self.moved = moved;
     }
 }
 

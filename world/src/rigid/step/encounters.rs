@@ -11,13 +11,12 @@ use std::collections::binary_heap::{BinaryHeap, PeekMut};
 use rockslide_collide::query::Impact;
 use rockslide_core::{Lanes, Vector};
 use rockslide_jobs::Team;
-use rockslide_solver::{ConstraintIndex, Params, Twist};
+use rockslide_solver::{ConstraintIndex, Hold, Params, Twist};
 
 use super::authority::Authority;
 use super::continuous::{Sweeps, give_back_speed, keep_spin_energy};
 use super::courses::{Courses, Strike, Waypoint, squeeze};
 use super::flights::Flights;
-use super::mend::{Hold, Mending};
 use crate::rigid::Rigid;
 use crate::rigid::hooks::HookDispatcher;
 use crate::rigid::pair::ROOM;
@@ -78,13 +77,18 @@ pub(super) struct Scene<'a, 'hooks, D: Space> {
     pub params: &'a Params<D>,
     pub delta_poses: &'a mut Vec<Twist<D>>,
     pub dispatcher: &'a mut HookDispatcher<'hooks, D>,
-    pub mending: &'a mut Mending<D>,
+    /// Receives the joined bodies whose course is changed.
+    pub holds: &'a mut Vec<Hold<D>>,
 }
 
 impl<D: Space> Encounters<D> {
     /// Settles all strikes. Bodies that it wakes get rows in which they stand still.
     pub fn run(&mut self, team: &Team, sinking: &[ConstraintIndex], scene: &mut Scene<'_, '_, D>) {
-        if !(self.queue.is_empty() && self.changed.is_empty() && self.sleepers.is_empty()) {
+        if !(self.queue.is_empty()
+            && self.changed.is_empty()
+            && self.aims.is_empty()
+            && self.sleepers.is_empty())
+        {
             // A hook has panicked.
             *self = Self::default();
         }
@@ -103,7 +107,7 @@ impl<D: Space> Encounters<D> {
             scene.rigid.refresh_indices(team);
             scene.delta_poses.resize(scene.rigid.bodies.awake.len(), Twist::default());
         }
-        self.holds.drain(..).for_each(|hold| scene.mending.hold(hold));
+        scene.holds.append(&mut self.holds);
         for (row, planned) in self.changed.drain(..) {
             let travel = std::mem::take(&mut self.waypoints[row]).travel_at(1.0, scene.delta_poses[row]);
             (scene.delta_poses[row], self.fates[row]) = (travel, Fate::default());
@@ -225,15 +229,12 @@ impl<D: Space> Encounters<D> {
         }
 
         let (mut diverted, mut count) = ([follower; 2], 0);
-        let sides = [
-            (leader.filter(|_| !is_driven[lead]), Some(follower), -outward),
-            (Some(follower), leader, outward),
-        ];
-        for ((row, against, normal), rate) in sides.into_iter().zip(rates) {
+        let sides = [leader.filter(|_| !is_driven[lead]), Some(follower)];
+        for (row, rate) in sides.into_iter().zip(rates) {
             if let Some(row) = row.filter(|&row| self.divert(scene, row, time, rate)) {
                 (diverted[count], count) = (row, count + 1);
                 let is_joined = scene.rigid.joints.is_joined(scene.rigid.bodies.awake.labels[row].slot());
-                self.holds.extend(is_joined.then_some(Hold { row, normal, against }));
+                self.holds.extend(is_joined.then_some(Hold { row: row.index() as u32, normal }));
             }
         }
         if (may_change || leader.is_none()) && self.fates[follower].changes > 0 {

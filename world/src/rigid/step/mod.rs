@@ -7,7 +7,6 @@ mod continuous;
 mod courses;
 mod encounters;
 mod flights;
-mod mend;
 mod paths;
 mod report;
 mod solve;
@@ -114,9 +113,8 @@ impl<D: Space> Rigid<D> {
 
     /// Continuous collision, and the sensors that fast bodies cross.
     pub fn sweep(&mut self, StepContext { team, params, scratch, hooks, .. }: &mut StepContext<'_, '_, D>) {
-        let findings = scratch.solver.findings();
-        scratch.continuous.run(self, team, params, findings, &mut scratch.delta_poses, hooks);
-        scratch.crossings.run(self, team, &findings.fast_bodies, &scratch.delta_poses);
+        scratch.continuous.run(self, team, params, &mut scratch.solver, &mut scratch.delta_poses, hooks);
+        scratch.crossings.run(self, team, &scratch.solver.findings().fast_bodies, &scratch.delta_poses);
     }
 
     /// Moves the bodies, and the fat boxes that their shapes have left.
@@ -125,7 +123,13 @@ impl<D: Space> Rigid<D> {
         StepContext { team, params, scratch, events, .. }: &mut StepContext<'_, '_, D>,
     ) {
         scratch.advance.run(self, team, params, &scratch.delta_poses, events);
-        scratch.solver.steady_whipped_bodies(&mut self.bodies.awake.inverse_masses);
+        // A slow motor is still at work.
+        for &joint in &scratch.solver.findings().running_joints {
+            let bodies = self.joints.awake.bodies[joint as usize];
+            for row in bodies.map(|body| self.bodies.row(body)).into_iter().flatten() {
+                self.bodies.awake.still_times[row] = 0.0;
+            }
+        }
     }
 
     /// The broad phase, for the fat boxes that moved.

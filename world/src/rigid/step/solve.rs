@@ -1,6 +1,6 @@
 //! Handing the awake bodies and constraints to the solver.
 
-use rockslide_solver::{BodyColumns, Frames, Links, Problem, Site, TABLES, Twist, Wrench};
+use rockslide_solver::{BodyColumns, Frames, Links, Params, Problem, Site, Solver, TABLES, Twist, Wrench};
 
 use super::StepContext;
 use crate::rigid::Rigid;
@@ -46,6 +46,28 @@ impl<D: Space> Rigid<D> {
 
     /// Runs the solver, which leaves new velocities and how far each body is to move.
     pub fn solve(&mut self, StepContext { team, params, scratch, .. }: &mut StepContext<'_, '_, D>) {
+        if params.dt > 0.0 {
+            self.follow_paths();
+        }
+        scratch.delta_poses.resize(self.bodies.awake.len(), Twist::default());
+        scratch.solver.solve(team, self.problem(params, &mut scratch.delta_poses));
+        if self.bodies.are_loaded != 0 && params.dt > 0.0 {
+            self.bodies.awake.loads.fill(Wrench::default());
+            self.bodies.are_loaded = 0;
+        }
+    }
+
+    /// Tells the solver of the joints that have woken since the plan.
+    pub(super) fn update_assemblies(&self, solver: &mut Solver<D>) {
+        let links = Joints::<D>::links(&self.joints.body_indices);
+        solver.note_woken_joints(&links, &self.joints.awake.tags, &self.bodies.awake.is_dynamic);
+    }
+
+    pub(super) fn problem<'a>(
+        &'a mut self,
+        params: &'a Params<D>,
+        delta_pose: &'a mut [Twist<D>],
+    ) -> Problem<'a, D> {
         let mut links = [Links::default(); TABLES];
         let mut contacts: [&mut [_]; TABLES] = Default::default();
         for (table, pairs) in self.pairs.tables_mut().into_iter().enumerate() {
@@ -53,33 +75,24 @@ impl<D: Space> Rigid<D> {
                 (PairTable::<D>::links(&pairs.body_indices, table), &mut pairs.contacts);
         }
         links[0] = Joints::<D>::links(&self.joints.body_indices);
-        let (awake, are_loaded) = (&mut self.bodies.awake, self.bodies.are_loaded != 0);
-        scratch.delta_poses.resize(awake.len(), Twist::default());
+        let awake = &mut self.bodies.awake;
         let bodies = BodyColumns {
             frames: Frames { awake: &awake.frames, at_rest: &self.bodies.resting_frames },
             inverse_masses: &awake.inverse_masses,
             dynamics: &awake.dynamics,
-            loads: if are_loaded { &awake.loads } else { &[] },
+            loads: if self.bodies.are_loaded != 0 { &awake.loads } else { &[] },
             layers: &awake.layers,
         };
-        let (velocities, delta_poses) = (&mut awake.velocities, &mut scratch.delta_poses);
-        scratch.solver.solve(
-            team,
-            Problem {
-                params,
-                fields: &self.fields,
-                bodies,
-                velocities,
-                delta_pose: delta_poses,
-                links,
-                contacts,
-                controls: &self.joints.controls,
-                joints: &mut self.joints.awake.joints,
-            },
-        );
-        if are_loaded && params.dt > 0.0 {
-            awake.loads.fill(Wrench::default());
-            self.bodies.are_loaded = 0;
+        Problem {
+            params,
+            fields: &self.fields,
+            bodies,
+            velocities: &mut awake.velocities,
+            delta_pose,
+            links,
+            contacts,
+            controls: &self.joints.controls,
+            joints: &mut self.joints.awake.joints,
         }
     }
 }

@@ -50,23 +50,6 @@ fn a_loaded_chain_hangs_still_and_hardly_stretches() {
     }
 }
 
-#[test]
-fn stretch_grows_with_the_load_and_falls_with_the_square_of_the_substeps() {
-    // A braced lock keeps 0.9 / 256 of its give, and half of its rate of correction.
-    for (load, extra_substeps, give) in [(1.0, 0, 1.0), (4.0, 4, 1.0), (1000.0, 0, 0.9 / 128.0)] {
-        let (mut world, _, end) = chain(block(0.1, 0.5), [0.0, -1.0], load, extra_substeps);
-        run(&mut world, 3.0);
-        let omega = std::f64::consts::TAU * 0.25 * 60.0 * f64::from(4 + extra_substeps);
-        let inverse_mass = |body: u32| if body == 20 { 1.0 / f64::from(load) } else { 1.0 };
-        let stretch = |joint: u32| {
-            let tension = 10.0 * (f64::from(load) + f64::from(20 - joint));
-            give * tension * (inverse_mass(joint) + f64::from(joint.min(1))) / (omega * omega)
-        };
-        let expected: f64 = (0..=20).map(stretch).sum();
-        assert_near(-10.0 - world.body(end).unwrap().position().y, expected, 0.1 * expected);
-    }
-}
-
 #[track_caller]
 fn assert_no_gain(world: &mut World, steps: u32, allowance: f64, case: impl std::fmt::Debug) {
     let start = energy(world);
@@ -114,12 +97,57 @@ fn a_welded_beam_of_unlike_parts_comes_to_rest() {
 }
 
 #[test]
-fn a_chain_too_long_to_brace_stays_whole_under_tension() {
+fn a_long_chain_stays_whole_under_tension() {
     let mut world = chain_of(270, ball(0.05), [0.6, -0.8], 100.0, 0).0;
-    assert_no_gain(&mut world, 150, 0.5, "270 beads");
-    // Each joint is a spring of 60 Hz on two links, and bears at most twice the whole weight.
-    let stretch = 2.0 * 3700.0 * 2.0 / (std::f32::consts::TAU * 60.0).powi(2);
-    assert!(world.joints().all(|joint| joint.position_error() < stretch));
+    assert_no_gain(&mut world, 100, 0.5, "270 beads");
+    assert!(world.joints().all(|joint| joint.position_error() < 1e-3));
+}
+
+#[test]
+fn a_rod_to_a_far_anchor_holds_and_adds_no_energy_whatever_the_substeps() {
+    for substeps in [4, 8, 16, 64] {
+        let (mut world, ground) = grounded(0.0);
+        world.set_settings(world.settings().clone().substeps(substeps)).unwrap();
+        let def = weight(2.0, 0.0, block(0.1, 0.1), 1.0).velocity(xy(0.0, 10.0));
+        let body = world.spawn(def.angular_velocity(any_spin([3.0, 0.0, 3.0]))).unwrap();
+        let rod = world.add_joint(DistanceDef::new(ground, body, xy(0.0, 0.0), xy(1.0, 0.0))).unwrap();
+        let start = world.body(body).unwrap().kinetic_energy();
+        for _ in 0..120 {
+            world.step(DT).unwrap();
+            assert!(world.joint(rod).unwrap().position_error() < 2e-3, "{substeps}");
+            assert!(world.body(body).unwrap().kinetic_energy() < 1.001 * start, "{substeps}");
+        }
+    }
+}
+
+#[test]
+fn a_chain_whose_post_is_teleported_closes_calmly() {
+    for [x, y] in [[10.0, 0.0], [0.0, 10.0], [0.0, -10.0], [3000.0, 0.0]] {
+        let (mut world, top, tip) = chain_of(10, block(0.1, 0.5), [0.0, -1.0], 1.0, 0);
+        let post = world.joint(top).unwrap().bodies()[0];
+        world.body_mut(post).unwrap().teleport(xy(x, y), turned_by(0.0)).unwrap();
+        for _ in 0..60 {
+            world.step(DT).unwrap();
+            // A free swing from level would reach 12 m/s.
+            assert!(world.body(tip).unwrap().velocity().length() < 5.0, "{x} {y}");
+        }
+        assert!(world.joints().all(|joint| joint.position_error() < 1e-3), "{x} {y}");
+    }
+}
+
+#[test]
+fn a_disabled_joint_lets_go_and_closes_calmly_when_it_is_enabled() {
+    let (mut world, top, tip) = chain_of(3, block(0.1, 0.5), [0.0, -1.0], 50.0, 0);
+    run(&mut world, 0.2);
+    world.joint_mut(top).unwrap().set_enabled(false).unwrap();
+    run(&mut world, 0.5);
+    assert!(!world.joint(top).unwrap().is_enabled());
+    assert_eq!(world.joint(top).unwrap().force().length(), 0.0);
+    assert_near(world.body(tip).unwrap().velocity().y, -5.0, 0.01);
+    world.joint_mut(top).unwrap().set_enabled(true).unwrap();
+    run(&mut world, 0.5);
+    assert_near(world.body(tip).unwrap().position().y, -1.5, 1e-3);
+    assert_near(world.body(tip).unwrap().velocity().y, 0.0, 0.01);
 }
 
 #[test]
@@ -200,31 +228,45 @@ fn a_figure_that_lands_at_speed_stays_in_one_piece_and_above_the_floor() {
         for step in 0..60 {
             assert_no_gain(&mut world, 1, 0.5, (speed, step));
             // Left to itself, a joint would open by up to the travel of a step: 0.25 m and more.
-            assert!(world.joints().all(|joint| joint.position_error() < 0.02), "{speed} {step}");
+            assert!(world.joints().all(|joint| joint.position_error() < 0.005), "{speed} {step}");
             assert!(parts.iter().all(|&part| world.body(part).unwrap().position().y > 0.0));
         }
     }
 }
 
-#[test]
-fn a_net_that_swings_a_heavy_body_never_gains_energy() {
-    for (radius, load) in [(0.2, 1.0), (0.2, 300.0), (0.05, 1.0)] {
-        let (mut world, ground) = grounded(10.0);
-        let mut knots = Vec::new();
-        for index in 0..20 {
-            let (x, y) = (0.5 * (index % 5) as f32, -0.5 * (index / 5) as f32);
-            let mass = if index == 19 { load } else { 1.0 };
-            let knot = world.spawn(weight(x, y, ball(radius), mass)).unwrap();
-            if index % 5 > 0 {
-                world.add_joint(pin(knots[index - 1], knot, xy(x - 0.25, y))).unwrap();
-            }
-            if index >= 5 {
-                world.add_joint(pin(knots[index - 5], knot, xy(x, y + 0.25))).unwrap();
-            }
-            knots.push(knot);
+/// A square of knots that hangs by one corner, with a load at the opposite one.
+fn mesh(world: &mut World, ground: BodyId, side: usize, (radius, load): (f32, f32), tie: Tie) {
+    let mut knots = Vec::new();
+    for index in 0..side * side {
+        let (x, y) = (0.5 * (index % side) as f32, -0.5 * (index / side) as f32);
+        let mass = if index + 1 == side * side { load } else { 1.0 };
+        let knot = world.spawn(weight(x, y, ball(radius), mass)).unwrap();
+        if index % side > 0 {
+            world.add_joint(tie(index, knots[index - 1], knot, x - 0.25, y)).unwrap();
         }
-        world.add_joint(pin(ground, knots[0], xy(0.0, 0.25))).unwrap();
-        assert_no_gain(&mut world, 240, 0.5, (radius, load));
+        if index >= side {
+            world.add_joint(pin(knots[index - side], knot, xy(x, y + 0.25))).unwrap();
+        }
+        knots.push(knot);
+    }
+    world.add_joint(pin(ground, knots[0], xy(0.0, 0.25))).unwrap();
+}
+
+type Tie = fn(usize, BodyId, BodyId, f32, f32) -> JointDef;
+const PINS: Tie = |_, a, b, x, y| pin(a, b, xy(x, y)).into();
+const ALL_KINDS: Tie = |index, a, b, x, y| {
+    let mut kinds = passive_kinds(a, b, x, y);
+    kinds.swap_remove(index % kinds.len())
+};
+
+#[test]
+fn a_mesh_that_swings_a_heavy_body_never_gains_energy() {
+    for (side, tie) in [(5, PINS), (26, PINS), (26, ALL_KINDS)] {
+        for knots in [(0.2, 300.0), (0.02, 1.0)] {
+            let (mut world, ground) = grounded(10.0);
+            mesh(&mut world, ground, side, knots, tie);
+            assert_no_gain(&mut world, 150, 0.5, (side, knots));
+        }
     }
 }
 
@@ -331,6 +373,7 @@ fn joints_give_the_same_bits_at_every_width_and_thread_count() {
             for _ in 0..120 {
                 contraption(&mut world, ground, &mut dice, None, 100.0);
             }
+            mesh(&mut world, ground, 26, (0.2, 30.0), ALL_KINDS);
             // More joints on one body than there are colours.
             let hub = world.spawn(weight(-5.0, 0.0, ball(1.0), 50.0)).unwrap();
             for index in 0..80 {
