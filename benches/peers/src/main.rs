@@ -9,9 +9,9 @@ mod rapier;
 use anyhow::{Result, bail};
 use rockslide_scenes::{Dim, Engine, PeerRun, Scene, Trial};
 
-use crate::rapier::Saving;
+use crate::rapier::{Joints, Saving};
 
-const ENGINES: &str = "box2d|box3d|rapier|rapier-serde";
+const ENGINES: &str = "box2d|box3d|rapier|rapier-serde|rapier-multibody";
 
 fn main() -> Result<()> {
     if let [_, command, name, count, threads] = &std::env::args().collect::<Vec<_>>()[..]
@@ -60,8 +60,9 @@ fn create(engine: &str, scene: &Scene, threads: usize) -> Result<Box<dyn Engine>
     Ok(match (engine, scene.dim) {
         ("box2d", Dim::Two) => Box::new(box2d::Box2d::new(scene, threads)?),
         ("box3d", Dim::Three) => Box::new(box3d::Box3d::new(scene, threads)?),
-        ("rapier", _) => rapier::create(scene, Saving::Clone)?,
-        ("rapier-serde", _) => rapier::create(scene, Saving::Serde)?,
+        ("rapier", _) => rapier::create(scene, Saving::Clone, Joints::Impulse)?,
+        ("rapier-multibody", _) => rapier::create(scene, Saving::Clone, Joints::Multibody)?,
+        ("rapier-serde", _) => rapier::create(scene, Saving::Serde, Joints::Impulse)?,
         (_, dim) => bail!("there is no {} engine called `{engine}`; try {ENGINES}", dim.name()),
     })
 }

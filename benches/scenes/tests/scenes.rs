@@ -54,6 +54,7 @@ fn scenes_have_their_published_numbers_of_bodies_and_joints() {
         ("2d/pour_10k", 10_000, 0),
         ("3d/many_pyramids", 10_780, 0),
         ("3d/joint_grid", 9900, 19_800),
+        ("3d/flails", 400 * 14, 400 * 13),
         ("3d/washer", 8000, 0),
         ("3d/convex_pile", 5120, 0),
         ("3d/junkyard", 10_584, 0),
@@ -92,7 +93,7 @@ fn a_pyramids_mean_height_is_a_third_of_its_height() {
 fn words_select_scenes_dimensions_and_groups() {
     let names = |words: &[&str]| catalog::select(words).unwrap().iter().map(Entry::name).collect::<Vec<_>>();
     assert_eq!(names(&["3d/washer", "washer"]), ["3d/washer", "2d/washer"]);
-    assert_eq!([&["2d"], &["3d"], &["all"], &["2d/games"]].map(|words| names(words).len()), [11, 9, 20, 6]);
+    assert_eq!([&["2d"], &["3d"], &["all"], &["2d/games"]].map(|words| names(words).len()), [12, 10, 22, 6]);
     assert!(catalog::select(&["3d/smash"]).unwrap_err().to_string().contains("3d/smash"));
 }
 

@@ -11,6 +11,9 @@ use crate::options::Quality;
 use crate::table::{reference, row};
 use crate::{OURS, child, print};
 
+/// Rapier with its multibody joints, which differs from `rapier` only where there are joints.
+const MULTIBODY: &str = "rapier-multibody";
+
 pub fn quality(options: &Quality) -> Result<ExitCode> {
     let names: Vec<&str> = TRIALS.iter().map(|trial| trial.name).collect();
     for name in &options.names {
@@ -23,7 +26,7 @@ pub fn quality(options: &Quality) -> Result<ExitCode> {
     let peers = if options.alone { None } else { Some(child::build(child::PEERS)?) };
     let mut is_worse_anywhere = false;
     for dim in [Dim::Two, Dim::Three] {
-        let engines = if options.alone { &[][..] } else { &[reference(dim), "rapier"] };
+        let engines = if options.alone { &[][..] } else { &[reference(dim), "rapier", MULTIBODY] };
         let heads = [dim.name(), "error", OURS].into_iter().chain(engines.iter().copied()).chain(["verdict"]);
         print(&row(heads.map(|head| Some(head.to_owned()))))?;
         print(&format!("|---|---|--:|{}---|", "--:|".repeat(engines.len())))?;
@@ -57,6 +60,9 @@ pub fn quality(options: &Quality) -> Result<ExitCode> {
 
 /// None if the peer cannot run the trial. It then says why on the standard error stream.
 fn error_of(program: &Path, engine: &str, dim: Dim, trial: &Trial) -> Option<f64> {
+    if engine == MULTIBODY && !trial.is_jointed {
+        return None;
+    }
     let mut command = Command::new(program);
     command.args(["quality", engine, dim.name(), trial.name]).stderr(std::process::Stdio::inherit());
     String::from_utf8_lossy(&command.output().ok()?.stdout).trim().parse().ok()

@@ -15,13 +15,21 @@ pub enum Saving {
     Serde,
 }
 
+/// Rapier's two kinds of joint.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Joints {
+    Impulse,
+    /// In reduced coordinates. A joint that would close a loop is still an impulse joint.
+    Multibody,
+}
+
 /// Rapier's motors are dampers. One this strong holds its speed up to the torque limit, as the others' do.
 const MOTOR_DAMPING: f32 = 1e6;
 
 /// A world that steps on the rayon pool that it is called from.
-pub fn create(scene: &Scene, saving: Saving) -> Result<Box<dyn Engine>> {
+pub fn create(scene: &Scene, saving: Saving, joints: Joints) -> Result<Box<dyn Engine>> {
     Ok(match scene.dim {
-        Dim::Two => Box::new(d2::world::Rapier::new(scene, saving)?),
-        Dim::Three => Box::new(d3::world::Rapier::new(scene, saving)?),
+        Dim::Two => Box::new(d2::world::Rapier::new(scene, saving, joints)?),
+        Dim::Three => Box::new(d3::world::Rapier::new(scene, saving, joints)?),
     })
 }

@@ -8,7 +8,7 @@ use rockslide_scenes::{
 use super::rapier::parry::query::ShapeCastOptions;
 use super::rapier::prelude::*;
 use super::vector;
-use crate::rapier::{MOTOR_DAMPING, Saving};
+use crate::rapier::{Joints, MOTOR_DAMPING, Saving};
 
 pub struct Rapier {
     world: PhysicsWorld,
@@ -16,12 +16,13 @@ pub struct Rapier {
     bodies: Vec<RigidBodyHandle>,
     sleep: bool,
     saving: Saving,
+    joints: Joints,
     clones: [PhysicsWorld; 2],
     images: [Vec<u8>; 2],
 }
 
 impl Rapier {
-    pub fn new(scene: &Scene, saving: Saving) -> Result<Self> {
+    pub fn new(scene: &Scene, saving: Saving, joints: Joints) -> Result<Self> {
         let mut world = PhysicsWorld::new();
         world.gravity = vector(scene.gravity);
         world.integration_parameters.dt = DT;
@@ -32,6 +33,7 @@ impl Rapier {
             bodies: Vec::new(),
             sleep: scene.sleep,
             saving,
+            joints,
             clones: Default::default(),
             images: Default::default(),
         })
@@ -88,7 +90,9 @@ impl Engine for Rapier {
             }
         }
         let [a, b] = joint.bodies.map(|body| self.bodies[body]);
-        self.world.insert_impulse_joint(a, b, generic);
+        if self.joints == Joints::Impulse || self.world.multibody_joints.insert(a, b, generic, true).is_none() {
+            self.world.insert_impulse_joint(a, b, generic);
+        }
         Ok(())
     }
 

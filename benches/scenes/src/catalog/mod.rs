@@ -1,5 +1,6 @@
 //! Every scene, by name. The [`Group::Suite`] follows the benchmark suites of Box2D and Box3D.
 
+mod flails;
 mod games;
 mod machines;
 mod parts;
@@ -102,6 +103,7 @@ const ROWS: &[Row] = &[
     (Group::Suite, "compounds", [500, 0], CALM, piles::compounds),
     (Group::Suite, "rain", [1000, 0], CHURNING, rain::rain_2d),
     (Group::Suite, "rain", [0, 400], CHURNING, rain::rain_3d),
+    (Group::Suite, "flails", [300, 300], CHURNING, flails::flails),
     (Group::Suite, "large_world", [0, 500], CALM, rain::large_world),
     (Group::Suite, "pour_10k", [200, 200], CALM, piles::pour::<10_000>),
     (Group::Scale, "pour_1k", [200, 200], CALM, piles::pour::<1_000>),

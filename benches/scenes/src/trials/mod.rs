@@ -3,6 +3,7 @@
 //! They read nothing but poses, and set nothing that a new user would not.
 
 mod impacts;
+mod jointed;
 mod resting;
 
 use anyhow::Result;
@@ -22,6 +23,8 @@ pub struct Trial {
     pub resolution: f64,
     /// Whether it exists in 2D too.
     pub is_planar: bool,
+    /// Whether it has joints.
+    pub is_jointed: bool,
     run: fn(&Stage<'_>) -> Result<f64>,
 }
 
@@ -31,11 +34,20 @@ const fn trial(
     resolution: f64,
     run: fn(&Stage<'_>) -> Result<f64>,
 ) -> Trial {
-    Trial { name, error, resolution, is_planar: true, run }
+    Trial { name, error, resolution, is_planar: true, is_jointed: false, run }
+}
+
+const fn with_joints(
+    name: &'static str,
+    error: &'static str,
+    resolution: f64,
+    run: fn(&Stage<'_>) -> Result<f64>,
+) -> Trial {
+    Trial { is_jointed: true, ..trial(name, error, resolution, run) }
 }
 
 /// Every trial.
-pub static TRIALS: [Trial; 16] = [
+pub static TRIALS: [Trial; 24] = [
     trial("hammer", "creep in 20 s, m", 0.002, resting::hammer),
     trial("hulls", "share that never rests", 0.0, resting::hulls),
     trial("small_column", "shift of the top over the height", 0.01, resting::small_column),
@@ -52,6 +64,14 @@ pub static TRIALS: [Trial; 16] = [
     trial("bat", "share that is missed", 0.0, impacts::bat),
     trial("cradle", "greatest error of speed, m/s", 0.01, impacts::cradle),
     trial("bounce", "share of height gained or lost", 0.01, impacts::bounce),
+    with_joints("chain", "stretch, m", 0.001, jointed::chain),
+    with_joints("swing", "greatest stretch, m", 0.002, jointed::swing),
+    with_joints("beam", "droop, m", 0.002, jointed::beam),
+    with_joints("arm", "droop, m", 0.002, jointed::arm),
+    with_joints("bridge", "sag, m", 0.01, jointed::bridge),
+    with_joints("scissors", "droop, m", 0.002, jointed::scissors),
+    with_joints("whirl", "share of speed gained or lost", 0.01, jointed::whirl),
+    with_joints("landing", "widest opening, m", 0.002, jointed::landing),
 ];
 
 impl Trial {
