@@ -173,7 +173,7 @@ pub const MAX_JOINT_RATE: f32 = 0.25;
 /// A motor in a net is as good as rigid against its two bodies.
 pub const NET_MOTOR_BURDEN: f32 = 1e6;
 /// The whip that a body of a net bears with no damper.
-pub const SAFE_NET_WHIP: f32 = 1.0;
+pub const SAFE_NET_WHIP: f32 = 0.5;
 /// The share of its turning response that a net's point pretends on an axis that is locked.
 pub const LOCKED_AXIS_SLACK: f32 = 0.1;
 

@@ -389,9 +389,9 @@ impl<D: Solve, L: Lanes> Row<'_, D, L> {
                     let mut correction = -term.rate * error;
                     if L::any(braking.greater(L::ZERO)) {
                         // A drive arrives at the end of the step, unless it could then not stop: `v^2 = 2 a x`.
-                        // It may have the speed that it sheds in one step, as the target may be moving on.
+                        // It may have the speed that it sheds in half a step, as the target may be moving on.
                         let miss = error + term.speed * L::splat(time_left);
-                        let shed = braking * h * L::splat(timing.substeps as f32);
+                        let shed = braking * h * L::splat(0.5 * timing.substeps as f32);
                         let most =
                             (braking * miss.abs() * L::splat(2.0 * BRAKING_SHARE) + shed * shed).sqrt();
                         let most = most.at_most(run.firmness.max_correction);

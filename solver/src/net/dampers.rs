@@ -1,6 +1,6 @@
 //! The [geometric stiffness](crate::assembly) of a net, as a damper on the spin of each of its bodies.
 //!
-//! With the excess whip `d`, a substep gives `w' = (w + I^-1 impulse) / (1 + d)`. Sweeps cannot converge on so stiff
+//! With a whip of `1 + d` times the safe one, a substep gives `w' = (w + I^-1 impulse) / (1 + d)`. Sweeps cannot converge on so stiff
 //! a damper, so it is folded into the inverse inertia that all constraints see. The tensions are those of the last step.
 
 use rockslide_core::{Inertia, Lanes, Vector};
@@ -44,7 +44,7 @@ impl<D: Solve> Dampers<D> {
             for row in partition.members[group.members.clone()].iter().map(|&row| row as usize) {
                 let whip =
                     eases[row] * h * h * bodies.inverse_masses[row].inverse_inertia.moments().greatest();
-                eases[row] = 1.0 / (1.0 + (whip - SAFE_NET_WHIP).within(0.0, 1e12));
+                eases[row] = 1.0 / (whip / SAFE_NET_WHIP).within(1.0, 1e12);
             }
         }
         if eases.iter().all(|&ease| ease == 1.0) {

@@ -57,6 +57,7 @@ pub fn any_spin([_, _, z]: [f32; 3]) -> f32 {
 }
 
 /// The kinds that only this dimension has.
-pub fn own_kinds(_: BodyId, _: BodyId, _: Vec2) -> Vec<JointDef> {
-    Vec::new()
+pub fn own_kinds(a: BodyId, b: BodyId, anchor: Vec2) -> Vec<JointDef> {
+    // In 3D a pinion with no joint of its own can tip over, and then has no angle.
+    vec![rack(a, b, anchor, 0.3).into()]
 }

@@ -95,3 +95,45 @@ fn a_cloth_lies_on_every_kind_of_geometry() {
         assert_near(cloth.velocity().x, 1.0, 0.02);
     }
 }
+
+#[test]
+fn a_light_cloth_catches_a_heavy_ball() {
+    for (mass, height, off_center) in
+        [(6.0, 3.0, 0.0), (6.0, 3.0, 0.05), (6.0, 3.3, 0.43), (1.0, 10.0, 0.05), (20.0, 1.0, 0.05)]
+    {
+        for step in [1, 20] {
+            let (mut world, sheet) = (World::new(), SoftBodyDef::sheet(2.0, 2.0, 21, 21).unwrap());
+            // The rim is pinned, or only the corners.
+            let pins = (0..21 * 21).filter(|pin| {
+                [(pin % 21, pin / 21), (pin / 21, pin % 21)].iter().any(|(a, b)| a % 20 == 0 && b % step == 0)
+            });
+            world.add_soft_body(pins.fold(sheet, SoftBodyDef::pin)).unwrap();
+            let ball = ShapeDef::new(Geometry::sphere(0.11)).density(mass / 5.575e-3);
+            let ball =
+                world.spawn(BodyDef::dynamic().at([off_center, height, off_center]).shape(ball)).unwrap();
+            run(&mut world, (0.2_f32 * height).sqrt() + 0.4);
+            assert!(
+                world.body(ball).unwrap().position().y > -0.6,
+                "{mass} kg, {height} m, {off_center}, {step}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_crease_folds_to_its_own_side() {
+    for (angle, start) in [(0.785_f32, 0.0_f32), (-0.785, 0.0), (0.1, 0.0), (2.0, 0.0), (0.785, -0.5)] {
+        let points = |angle: f32| {
+            [Vec3::ZERO, Vec3::Z, Vec3::new(-1.0, 0.0, 0.5), Vec3::new(angle.cos(), angle.sin(), 0.5)]
+        };
+        let mut world = World::with_settings(Settings::default().gravity(Vec3::ZERO)).unwrap();
+        let def = SoftBodyDef::triangle_mesh(&points(angle), &[[0, 2, 1], [0, 1, 3]]).unwrap();
+        let def = def.bend_compliance(0.0).positions(points(start).map(DVec3::from));
+        let id = world.add_soft_body(def).unwrap();
+        run(&mut world, 1.0);
+        let [a, b, c, d]: [DVec3; 4] = world.soft_body(id).unwrap().positions().try_into().unwrap();
+        let (edge, middle) = (b - a, a.midpoint(b));
+        let (level, flap) = (middle - c, d - middle);
+        assert_near(level.cross(flap).dot(edge).atan2(level.dot(flap)), angle.into(), 0.01);
+    }
+}

@@ -6,7 +6,7 @@ use rockslide_core::{Aabb, Vector};
 
 use super::SoftBodySlot;
 use super::store::{SoftBodies, SoftBody};
-use crate::rigid::WorldSettings;
+use crate::rigid::{Rigid, WorldSettings};
 use crate::space::Space;
 use crate::store::Slot;
 
@@ -41,7 +41,8 @@ fn reach_of<D: Space>(body: &SoftBody<D>, settings: &WorldSettings<D>, dt: f32) 
 
 impl<D: Space> SoftIslands<D> {
     /// Wakes each island that has an awake body.
-    pub fn find(&mut self, soft: &mut SoftBodies<D>, settings: &WorldSettings<D>, dt: f32) {
+    pub fn find(&mut self, soft: &mut SoftBodies<D>, rigid: &Rigid<D>, dt: f32, farthest: f32) {
+        let settings = rigid.settings();
         self.wake_neighbours(soft, settings, dt);
         self.find_pairs(soft, settings, dt);
         self.roots.clear();
@@ -55,7 +56,7 @@ impl<D: Space> SoftIslands<D> {
         for (place, &slot) in self.slots.iter().enumerate() {
             self.roots[place] = self.roots[self.roots[place] as usize];
             let substeps = &mut self.substeps[self.roots[place] as usize];
-            *substeps = soft.slots.all[slot].props.substeps.max(*substeps);
+            *substeps = soft.slots.all[slot].needed_substeps(rigid, dt, farthest).max(*substeps);
         }
     }
 

@@ -14,6 +14,7 @@ mod edit;
 mod fluid;
 mod index;
 mod islands;
+mod pace;
 mod props;
 mod ray;
 mod rest_mesh;

@@ -116,7 +116,7 @@ impl<D: Space> SoftBodies<D> {
             &mut scratch.approached,
         );
         scratch.slots.iter().chain(&scratch.approached).for_each(|&slot| self.resume(slot));
-        scratch.islands.find(self, rigid.settings(), params.dt);
+        scratch.islands.find(self, rigid, params.dt, farthest);
 
         let SoftScratch { islands, systems, rates, places, loads, .. } = scratch;
         rates.clear();

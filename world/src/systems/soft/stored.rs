@@ -75,7 +75,7 @@ impl<D: Space> SoftBodies<D> {
             "the loads of soft bodies are out of order"
         );
         for load in &self.loads {
-            check_range("the substeps of a load", load.substeps, 1, tuning::MAX_SUBSTEPS)?;
+            check_range("the substeps of a load", load.substeps, 1, super::tuning::MAX_PACED_SUBSTEPS)?;
             check::each_axis("the force of a soft body", load.lasting.linear, check::MAX_EFFORT)?;
             check::each_axis("the torque of a soft body", load.lasting.angular, check::MAX_EFFORT)?;
         }

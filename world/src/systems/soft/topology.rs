@@ -6,6 +6,7 @@ use rockslide_core::{Lanes, StateHash, StateHasher, Vector};
 use rockslide_solver::Palette;
 
 use super::RestMesh;
+use super::tuning::FLATTEST_CREASE;
 use crate::space::{Space, determinant, edges};
 
 /// The most particles that one worker takes at once. It sets the order of solving, and so steers results.
@@ -27,6 +28,8 @@ pub(super) struct ConstraintSet {
     pub braces: Vec<Constraint<2>>,
     /// Each keeps the length of the sum of its ends' positions, weighted so.
     pub bends: Vec<(Constraint<4>, [f32; 4])>,
+    /// The bends that are not flat at rest. Each has the sign of its sum along its [`fold_normal`] too.
+    pub creases: Vec<(Constraint<4>, [f32; 4], f32)>,
     /// In 2D the last corner is the first again.
     pub cells: Vec<Constraint<4>>,
 }
@@ -86,11 +89,14 @@ impl<D: Space> Topology<D> {
         for &ends in &rest_mesh.bends {
             let points = ends.map(|end| rest_mesh.point(end) - rest_mesh.point(ends[0]));
             let shares = nearest_shares::<D>(points);
-            let rest = weighted::<D>(points, shares).length();
-            topology
-                .set_of(&ends)
-                .bends
-                .push((Constraint { ends, colour: palette.claim(&ends), rest }, shares));
+            let (gap, [a, b, c, d]) = (weighted::<D>(points, shares), points);
+            let bend = Constraint { ends, colour: palette.claim(&ends), rest: gap.length() };
+            let height = fold_normal::<D, f32>([b - a, d - c]).dot(gap);
+            if height.abs() > (0.5 * bend.rest).at_least(FLATTEST_CREASE * (b - a).length()) {
+                topology.set_of(&ends).creases.push((bend, shares, height.signum()));
+            } else {
+                topology.set_of(&ends).bends.push((bend, shares));
+            }
         }
         palette.reset(count);
         for cell in rest_mesh.each_cell() {
@@ -160,6 +166,12 @@ pub(super) fn weighted<D: Space>(points: [D::Vector<f32>; 4], shares: [f32; 4]) 
     points[0] * shares[0] + points[1] * shares[1] + points[2] * shares[2] + points[3] * shares[3]
 }
 
+/// The direction across both segments of a bend, or zero for a kink in 3D, which has no sides.
+#[inline(always)]
+pub(super) fn fold_normal<D: Space, L: Lanes>([first, second]: [D::Vector<L>; 2]) -> D::Vector<L> {
+    D::gradients([first, second, second])[D::AXES - 1].direction_or(Vector::zero())
+}
+
 /// The weights that give the offset between the nearest points of two segments. The second may be a point.
 fn nearest_shares<D: Space>([a, b, c, d]: [D::Vector<f32>; 4]) -> [f32; 4] {
     let (first, second, between) = (b - a, d - c, a - c);
@@ -206,6 +218,6 @@ fn is_closed(surface: &[u32], corners: usize) -> bool {
     !surface.is_empty() && sides(surface, corners, |_| false).chunk_by(|a, b| a.0 == b.0).all(cancels)
 }
 
-crate::store::heap::heap!(ConstraintSet { links braces bends cells });
+crate::store::heap::heap!(ConstraintSet { links braces bends creases cells });
 crate::store::heap::heap!(Topology<D> { rest_mesh tiles seam surface hash enclosed volume silhouette mass mean_link });
 crate::store::heap::heap!(SharedTopology<D> { 0 });

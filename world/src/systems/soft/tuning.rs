@@ -22,3 +22,13 @@ pub(crate) const FARTHEST_SEARCH: f32 = 8.0;
 pub(crate) const SLEEP_SPEED: f32 = 0.05;
 /// The radius of particles that have no links to take it from, in metres.
 pub(crate) const LONE_RADIUS: f32 = 0.05;
+/// The compliance that one pass leaves a link, in units of `h^2 / m`.
+pub(crate) const LINK_COMPLIANCE: f32 = 2.5;
+/// A load may stretch a link by this share before its body takes more substeps.
+pub(crate) const MAX_LOADED_STRAIN: f32 = 0.008;
+/// With more substeps, what gravity adds in each would be lost to rounding.
+pub(crate) const MAX_PACED_SUBSTEPS: u32 = 1024;
+/// The most substeps times particles that a load raises a body to.
+pub(crate) const PACING_ALLOWANCE: u32 = 1 << 16;
+/// A fold is flat if its gap is under this share of its length.
+pub(crate) const FLATTEST_CREASE: f32 = 1e-4;

@@ -41,8 +41,7 @@ fn a_drive_keeps_up_with_its_target_and_brakes_in_time() {
         world.joint_mut(joint).unwrap().set_target(1.5).unwrap();
         for _ in 0..30 {
             world.step(DT).unwrap();
-            // It arrives with the speed that it sheds in one step, which takes 0.11 radians at the least torque.
-            assert!(angle(&world, joint) < 1.5 + 0.11, "{torque}");
+            assert!(angle(&world, joint) < 1.55, "{torque}");
         }
         assert_near(angle(&world, joint), 1.5, 1e-3);
     }

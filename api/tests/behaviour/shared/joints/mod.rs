@@ -56,7 +56,6 @@ fn passive_kinds(a: BodyId, b: BodyId, x: f32, y: f32) -> Vec<JointDef> {
         PulleyDef::new(a, b, left, right, left + up, right + up).ratio(1.5).into(),
         ServoDef::new(a, b, at).max_force(50.0).max_torque(20.0).into(),
         DragDef::new(a, b, at).into(),
-        rack(a, b, at, 0.3).into(),
         PathDef::new(a, b, &[left + xy(0.0, 0.1), at, right + xy(0.0, 0.1)], at).into(),
     ];
     kinds.extend(own_kinds(a, b, at));

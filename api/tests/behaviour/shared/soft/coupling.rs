@@ -184,3 +184,37 @@ fn an_anchor_follows_its_body_and_ends_with_it() {
     run(&mut world, 1.0);
     assert!(extent(&world, rope, 1).1 < -1.0);
 }
+
+/// A load of this mass at the end of a rope of 1 kg and 2 m from the origin.
+fn hung(mass: f32, [x, y]: [f32; 2], particles: u32) -> (World, BodyId) {
+    let mut world = World::new();
+    let load =
+        BodyDef::dynamic().at(xy(x, y) * 2.0).shape(ShapeDef::new(block(1.0, 1.0)).density(mass).mask(0));
+    let load = world.spawn(load).unwrap();
+    let rope = SoftBodyDef::rope(xy(0.0, 0.0), xy(x, y) * 2.0, particles as usize).unwrap();
+    world.add_soft_body(rope.pin(0).anchor(particles - 1, load)).unwrap();
+    (world, load)
+}
+
+#[test]
+fn a_light_rope_carries_a_heavy_load_without_stretching() {
+    for (mass, particles) in [(5.0, 21), (80.0, 21), (80.0, 50), (1000.0, 11), (1000.0, 21), (1000.0, 31)] {
+        let (mut world, load) = hung(mass, [0.0, -1.0], particles);
+        run(&mut world, 2.0);
+        assert_near(world.body(load).unwrap().position().y, -2.0, 0.02);
+    }
+}
+
+#[test]
+fn a_heavy_load_swings_on_a_rope_and_gains_no_energy() {
+    for mass in [10.0, 80.0, 1000.0] {
+        let (mut world, load) = hung(mass, [0.8, -0.6], 21);
+        for step in 0..400 {
+            world.step(DT).unwrap();
+            let load = world.body(load).unwrap();
+            assert!(load.position().length() < 2.03, "{mass}, step {step}");
+            let height = load.position().y + load.kinetic_energy() / f64::from(10.0 * mass);
+            assert!(height < -1.15, "{mass}, step {step}: {height}");
+        }
+    }
+}

@@ -9,7 +9,7 @@ use super::batch::{Batch, Particle, ParticleConstraint, Row, Tied, Width, index_
 use super::envelope::Envelopes;
 use super::{Context, Member};
 use crate::space::{Space, edges};
-use crate::systems::soft::topology::{Constraint, ConstraintSet, weighted};
+use crate::systems::soft::topology::{Constraint, ConstraintSet, fold_normal, weighted};
 
 wide! {
     /// `C = |b - a| - rest`.
@@ -48,19 +48,35 @@ wide! {
     pub(super) struct Bend<D: Dim, L> { ends: [L; 4], shares: [L; 4], offset: D::Vector<L>, rest: L, give: L }
 }
 
+impl<D: Space, L: Lanes> Bend<D, L> {
+    /// `push` finds the push from the particles' shifts, the gap and its weight.
+    #[inline(always)]
+    fn moved(
+        &self,
+        rows: &[Row],
+        push: impl Fn([D::Vector<L>; 4], D::Vector<L>, L) -> D::Vector<L>,
+    ) -> [Particle<D, L>; 4] {
+        let ([i, j, k, l], [p, q, r, s]) = (&self.ends, self.shares);
+        let (a, b) = (Particle::<D, L>::gather(rows, i), Particle::<D, L>::gather(rows, j));
+        let (c, d) = (Particle::<D, L>::gather(rows, k), Particle::<D, L>::gather(rows, l));
+        let gap = self.offset + (b.shift - a.shift) * q + (c.shift - a.shift) * r + (d.shift - a.shift) * s;
+        let weight = a.weight * p * p + b.weight * q * q + c.weight * r * r + d.weight * s * s;
+        let push = push([a.shift, b.shift, c.shift, d.shift], gap, weight + self.give);
+        [a.moved(push * p), b.moved(push * q), c.moved(push * r), d.moved(push * s)]
+    }
+}
+
 impl<D: Space> ParticleConstraint<D> for Bend<D> {
     type Block<L: Lanes> = Bend<D, L>;
     type Moved<L: Lanes> = [Particle<D, L>; 4];
 
     #[inline(always)]
     fn find<L: Lanes>(bend: &Bend<D, L>, rows: &[Row]) -> Self::Moved<L> {
-        let ([i, j, k, l], [p, q, r, s]) = (&bend.ends, bend.shares);
-        let (a, b) = (Particle::<D, L>::gather(rows, i), Particle::<D, L>::gather(rows, j));
-        let (c, d) = (Particle::<D, L>::gather(rows, k), Particle::<D, L>::gather(rows, l));
-        let gap = bend.offset + (b.shift - a.shift) * q + (c.shift - a.shift) * r + (d.shift - a.shift) * s;
-        let weight = a.weight * p * p + b.weight * q * q + c.weight * r * r + d.weight * s * s;
-        let push = shortening(gap, bend.rest, weight + bend.give);
-        [a.moved(push * p), b.moved(push * q), c.moved(push * r), d.moved(push * s)]
+        bend.moved(
+            rows,
+            #[inline(always)]
+            |_, gap, weight| shortening(gap, bend.rest, weight),
+        )
     }
 
     #[inline(always)]
@@ -70,6 +86,37 @@ impl<D: Space> ParticleConstraint<D> for Bend<D> {
         // The last may be the third again, with no share.
         d.scatter(rows, &bend.ends[3]);
         c.scatter(rows, &bend.ends[2]);
+    }
+}
+
+wide! {
+    /// A bend whose gap belongs on one side of its two segments.
+    pub(super) struct Crease<D: Dim, L> { bend: Bend<D, L>, segments: [D::Vector<L>; 2], side: L }
+}
+
+impl<D: Space> ParticleConstraint<D> for Crease<D> {
+    type Block<L: Lanes> = Crease<D, L>;
+    type Moved<L: Lanes> = [Particle<D, L>; 4];
+
+    #[inline(always)]
+    fn find<L: Lanes>(crease: &Crease<D, L>, rows: &[Row]) -> Self::Moved<L> {
+        let ([first, second], rest) = (crease.segments, crease.bend.rest);
+        crease.bend.moved(
+            rows,
+            #[inline(always)]
+            |[a, b, c, d], gap, weight| {
+                let normal = fold_normal::<D, L>([first + (b - a), second + (d - c)]) * crease.side;
+                // The gap is mirrored if it is on the wrong side, and a short one grows along the normal.
+                let lift = (-normal.dot(gap)).at_least(L::ZERO) * L::splat(2.0)
+                    + (rest - gap.length()).at_least(L::ZERO);
+                ((gap + normal * lift).direction_or(normal) * rest - gap) * weight.inverse_or_zero()
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn write<L: Lanes>(crease: &Crease<D, L>, moved: Self::Moved<L>, rows: &mut [Row]) {
+        Bend::<D>::write(&crease.bend, moved, rows);
     }
 }
 
@@ -117,6 +164,7 @@ impl<D: Space> ParticleConstraint<D> for Cell<D> {
 pub(super) struct Elastic<D: Space> {
     links: Batch<D, Tied<Link<D>>>,
     bends: Batch<D, Tied<Bend<D>>>,
+    creases: Batch<D, Tied<Crease<D>>>,
     cells: Batch<D, Tied<Cell<D>>>,
     pub envelopes: Envelopes<D>,
 }
@@ -125,12 +173,13 @@ impl<D: Space> Elastic<D> {
     pub fn clear(&mut self) {
         self.links.clear();
         self.bends.clear();
+        self.creases.clear();
         self.cells.clear();
         self.envelopes.clear();
     }
 
     pub fn len(&self) -> usize {
-        self.links.len() + self.bends.len() + self.cells.len()
+        self.links.len() + self.bends.len() + self.creases.len() + self.cells.len()
     }
 
     /// Adds a set of constraints of a member, for rows that are counted from `first_row`.
@@ -161,10 +210,19 @@ impl<D: Space> Elastic<D> {
             }
         }
         if let Some(give) = props.bend_compliance.get().map(give) {
-            for &(Constraint { ends, colour, rest }, shares) in &set.bends {
+            let bend = |Constraint { ends, rest, .. }: Constraint<4>, shares: [f32; 4]| {
                 let offset = weighted::<D>(ends.map(|end| offset(ends[0], end)), shares);
                 let give = give + lax(&ends, &|| shares.map(|share| share * share));
-                self.bends.push(colour, Bend { ends: ends.map(index), shares, offset, rest, give });
+                Bend { ends: ends.map(index), shares, offset, rest, give }
+            };
+            for &(constraint, shares) in &set.bends {
+                self.bends.push(constraint.colour, bend(constraint, shares));
+            }
+            for &(constraint, shares, side) in &set.creases {
+                let [a, b, c, d] = constraint.ends;
+                let segments = [offset(a, b), offset(c, d)];
+                self.creases
+                    .push(constraint.colour, Crease { bend: bend(constraint, shares), segments, side });
             }
         }
         if let Some(give) = props.volume_compliance.get().map(give) {
@@ -183,15 +241,17 @@ impl<D: Space> Elastic<D> {
     pub fn pack(&mut self, width: Width) {
         self.links.pack(width);
         self.bends.pack(width);
+        self.creases.pack(width);
         self.cells.pack(width);
     }
 
     pub fn solve(&mut self, width: Width, rows: &mut [Row]) {
         self.envelopes.solve(rows);
         self.bends.solve(width, rows, &mut []);
+        self.creases.solve(width, rows, &mut []);
         self.links.solve(width, rows, &mut []);
         self.cells.solve(width, rows, &mut []);
     }
 }
 
-crate::store::heap::heap!(Elastic<D> { links bends cells  } uncounted { envelopes });
+crate::store::heap::heap!(Elastic<D> { links bends creases cells } uncounted { envelopes });
