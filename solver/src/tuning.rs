@@ -131,9 +131,10 @@ pub const STILL_SPIN: f32 = 2e-3;
 /// A wrong guess takes another round if it changes the speed of the row's own bodies by more.
 pub const WRONG_SLOPS: f32 = 30.0;
 pub const WRONG_SPIN: f32 = 0.5;
-/// The rounds in which rows may be let go, and the most in all. Taking rows up cannot cycle, and adds no energy.
-pub const LETTING_GO_ROUNDS: usize = 5;
-pub const MAX_ROUNDS: usize = 8;
+/// The rounds in which motors and springs may be let go, those for holds, and the most in all. Taking rows up cannot
+/// cycle. Holds go on longer, as a limit that is held in error would pull its joint to it.
+pub const LETTING_GO_ROUNDS: [usize; 2] = [4, 12];
+pub const MAX_ROUNDS: usize = 16;
 /// Up to this `(h omega)^2` the substeps follow a taut link unaided. They could up to 4, but tension changes.
 pub const SAFE_WHIP: f32 = 1.0;
 /// A surge of tension takes another round if it turns a link by more radians.

@@ -87,7 +87,13 @@ impl<D: Solve, L: Lanes> Row<'_, D, L> {
     /// Takes its impulses from the change of its axes' speeds, and adds them to the axes' efforts. Returns where its
     /// guess was wrong.
     #[inline(always)]
-    pub(super) fn take_solution(&mut self, changes: &[L::Double], may_let_go: L::Mask, slop: f32) -> L::Mask {
+    pub(super) fn take_solution(
+        &mut self,
+        changes: &[L::Double],
+        may_let_go: [L::Mask; 2],
+        slop: f32,
+    ) -> L::Mask {
+        let may_let_go = may_let_go[usize::from(self.shape.role == Role::Hold)];
         let (mut wanted, mut is_wrong) = ([L::ZERO; 3], L::ZERO.less(L::ZERO));
         for ((wanted, term), &change) in wanted.iter_mut().zip(self.terms.iter()).zip(changes) {
             *wanted = (L::Double::widen(term.effort) - L::Double::widen(term.weight) * change).narrow();

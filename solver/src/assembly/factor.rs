@@ -2,7 +2,6 @@
 
 use std::marker::PhantomData;
 
-use bytemuck::Zeroable;
 use rockslide_core::{Doubles, Lanes};
 
 use super::Pattern;
@@ -77,15 +76,6 @@ impl<'a, D: Solve, L: Lanes> System<'a, D, L> {
         bytemuck::fill_zeroes(self.vector);
     }
 
-    #[inline(always)]
-    fn copy_of(&mut self, node: usize) -> [L::Double; MOST] {
-        let (mut copy, own) = ([L::Double::zeroed(); MOST], self.vector(node));
-        for index in 0..Self::N {
-            copy[index] = own[index];
-        }
-        copy
-    }
-
     #[inline(never)]
     pub fn factor(&mut self) {
         L::enter(
@@ -98,7 +88,7 @@ impl<'a, D: Solve, L: Lanes> System<'a, D, L> {
                         own[at(index, index)] = own[at(index, index)] + own[at(index, index)] * margin;
                     }
                 }
-                let mut fills = pattern.fills.iter();
+                let (mut fills, mut scaled) = (pattern.fills.iter(), [[one; MOST]; MOST]);
                 for link in 0..pattern.links {
                     let (own, later) = self.diagonal[link * Self::TRIANGLE..].split_at_mut(Self::TRIANGLE);
                     factor_triangle::<D, L>(own, one);
@@ -108,7 +98,7 @@ impl<'a, D: Solve, L: Lanes> System<'a, D, L> {
                         let (done, below) = done.split_at_mut(block * Self::SQUARE);
                         let other = pattern.rows[block] as usize - link - 1;
                         let other = &mut later[other * Self::TRIANGLE..][..Self::TRIANGLE];
-                        let scaled = eliminate::<D, L>(own, &mut below[..Self::SQUARE], other);
+                        eliminate::<D, L>(own, &mut below[..Self::SQUARE], other, &mut scaled);
                         for (earlier, &fill) in (column.start..block).zip(&mut fills) {
                             let fill =
                                 &mut rest[(fill as usize - block - 1) * Self::SQUARE..][..Self::SQUARE];
@@ -132,9 +122,8 @@ impl<'a, D: Solve, L: Lanes> System<'a, D, L> {
             || {
                 let (pattern, n) = (self.pattern, Self::N);
                 for link in 0..pattern.links {
-                    let (mut x, own) =
-                        (self.copy_of(link), &self.diagonal[link * Self::TRIANGLE..][..Self::TRIANGLE]);
-                    substitute::<D, L>(own, &mut x);
+                    let own = &self.diagonal[link * Self::TRIANGLE..][..Self::TRIANGLE];
+                    let x = substitute::<D, L>(own, &self.vector[link * n..][..n]);
                     for block in pattern.column(link) {
                         let below = &self.blocks[block * Self::SQUARE..][..Self::SQUARE];
                         let other = &mut self.vector[pattern.rows[block] as usize * n..][..n];
@@ -148,7 +137,7 @@ impl<'a, D: Solve, L: Lanes> System<'a, D, L> {
                     }
                 }
                 for link in (0..pattern.links).rev() {
-                    let mut x = self.copy_of(link);
+                    let mut x = copy_of::<D, L>(self.vector(link));
                     for block in pattern.column(link) {
                         let below = &self.blocks[block * Self::SQUARE..][..Self::SQUARE];
                         let other = &self.vector[pattern.rows[block] as usize * n..][..n];
@@ -165,11 +154,10 @@ impl<'a, D: Solve, L: Lanes> System<'a, D, L> {
                         let (row, column) = (n - 1 - column, n - 1 - row);
                         if row != column {
                             x[column] = x[column] - own[at(row, column)] * x[row];
+                        } else {
+                            solution[row] = x[row];
                         }
                     });
-                    for index in 0..n {
-                        solution[index] = x[index];
-                    }
                 }
             },
         );
@@ -199,14 +187,23 @@ fn less_dot<D: Solve, L: Lanes>(mut start: L::Double, a: &[L::Double], b: &[L::D
     start
 }
 
-/// `x = L^-1 x`
+/// A link's part of a vector, in registers. A copy of the slice would be a call.
 #[inline(always)]
-fn substitute<D: Solve, L: Lanes>(own: &[L::Double], x: &mut [L::Double; MOST]) {
+fn copy_of<D: Solve, L: Lanes>(part: &[L::Double]) -> [L::Double; MOST] {
+    let last = System::<D, L>::N - 1;
+    [part[0], part[1], part[2], part[last.min(3)], part[last.min(4)], part[last]]
+}
+
+/// `L^-1 b`
+#[inline(always)]
+fn substitute<D: Solve, L: Lanes>(own: &[L::Double], b: &[L::Double]) -> [L::Double; MOST] {
+    let mut x = copy_of::<D, L>(b);
     triangle!(System::<D, L>::N, |row, column| {
         if row != column {
             x[row] = x[row] - own[at(row, column)] * x[column];
         }
     });
+    x
 }
 
 #[inline(always)]
@@ -224,28 +221,24 @@ fn factor_triangle<D: Solve, L: Lanes>(own: &mut [L::Double], one: L::Double) {
     });
 }
 
-/// Turns a block `B` into `B L^-t D^-1`, and takes its share off the diagonal block of its row. Returns `B L^-t`.
+/// Turns a block `B` into `B L^-t D^-1`, and takes its share off the diagonal block of its row. `scaled` gets `B L^-t`.
 #[inline(always)]
 fn eliminate<D: Solve, L: Lanes>(
     own: &[L::Double],
     below: &mut [L::Double],
     other: &mut [L::Double],
-) -> [[L::Double; MOST]; MOST] {
-    let (n, mut scaled) = (System::<D, L>::N, [[own[0]; MOST]; MOST]);
-    for (row, x) in scaled[..n].iter_mut().enumerate() {
-        let entries = &mut below[row * n..][..n];
+    scaled: &mut [[L::Double; MOST]; MOST],
+) {
+    let n = System::<D, L>::N;
+    for (entries, scaled) in below.chunks_exact_mut(n).zip(scaled.iter_mut()) {
+        let x = substitute::<D, L>(own, entries);
         for index in 0..n {
-            x[index] = entries[index];
-        }
-        substitute::<D, L>(own, x);
-        for index in 0..n {
-            entries[index] = x[index] * own[at(index, index)];
+            (scaled[index], entries[index]) = (x[index], x[index] * own[at(index, index)]);
         }
     }
     triangle!(n, |row, column| {
         other[at(row, column)] = less_dot::<D, L>(other[at(row, column)], &scaled[row], &below[column * n..]);
     });
-    scaled
 }
 
 /// `fill -= a bt`

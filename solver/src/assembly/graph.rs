@@ -226,7 +226,8 @@ mod tests {
     }
 
     fn grid(side: u32) -> Vec<[u32; 2]> {
-        let of_node = |n: u32| [(n % side > 0).then(|| [n - 1, n]), (n >= side).then(|| [n - side, n])];
+        let of_node =
+            |n: u32| [(!n.is_multiple_of(side)).then(|| [n - 1, n]), (n >= side).then(|| [n - side, n])];
         (0..side * side).flat_map(of_node).flatten().collect()
     }
 

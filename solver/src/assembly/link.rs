@@ -74,19 +74,11 @@ impl<D: Solve, L: Lanes> Link<D, L> {
     /// Clears what rounding leaves on the axes that are locked.
     #[inline(always)]
     pub fn restrained(&self, change: Twist<D, L>) -> Twist<D, L> {
-        let on_free = |value: L, mass: L| L::select(mass.greater(L::ZERO), value, L::ZERO);
-        Twist::new(
-            change.linear.zip(
-                self.mass,
-                #[inline(always)]
-                |value, mass| on_free(value, mass),
-            ),
-            change.angular.zip(
-                self.inertia.moments(),
-                #[inline(always)]
-                |value, mass| on_free(value, mass),
-            ),
-        )
+        #[inline(always)]
+        fn on_free<L: Lanes>(value: L, mass: L) -> L {
+            L::select(mass.greater(L::ZERO), value, L::ZERO)
+        }
+        Twist::new(change.linear.zip(self.mass, on_free), change.angular.zip(self.inertia.moments(), on_free))
     }
 
     #[inline(always)]

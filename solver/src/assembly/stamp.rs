@@ -101,9 +101,8 @@ impl<D: Solve, L: Lanes> System<'_, D, L> {
 
     #[inline(always)]
     pub fn set_impulse(&mut self, link: usize, impulse: &Wrench<D, L>) {
-        let (own, impulse) = (self.vector(link), freedoms(impulse));
-        for index in 0..Self::N {
-            own[index] = impulse[index];
+        for (index, own) in self.vector(link).iter_mut().enumerate() {
+            *own = L::Double::widen(impulse.axis(index));
         }
     }
 
@@ -195,26 +194,10 @@ impl<D: Solve, L: Lanes> System<'_, D, L> {
         let (a, n) = (D::AXES, Self::N);
         let early = usize::from(tie.ends[1] < tie.ends[0]);
         let arms = [widened(arms[early]), widened(arms[1 - early])];
-        // For each side: the moments of the linear block's rows.
-        let mut moments = [*linear; 2];
-        for (side, node) in [tie.ends[early], tie.ends[1 - early]].into_iter().enumerate() {
-            if !self.is_link(node) {
-                return;
-            }
-            for index in 0..a {
-                moments[side][index] = cross::<D, L>(&arms[side], &linear[index]);
-            }
-            let (own, turning) = (self.diagonal(node), turning::<D, L>(&arms[side], &moments[side], angular));
-            triangle!(n, |row, column| {
-                let entry = match (row.checked_sub(a), column.checked_sub(a)) {
-                    (Some(row), Some(column)) => turning[column % 3][row % 3],
-                    (Some(row), None) => moments[side][column % 3][row % 3],
-                    _ => linear[row % 3][column % 3],
-                };
-                own[at(row, column)] = own[at(row, column)] + entry;
-            });
-        }
+        let moments = [moments::<D, L>(&arms[0], linear), moments::<D, L>(&arms[1], linear)];
+        self.add_own(tie.ends[early], &arms[0], [linear, &moments[0], angular]);
         let Some(block) = tie.block else { return };
+        self.add_own(tie.ends[1 - early], &arms[1], [linear, &moments[1], angular]);
         let (block, turning) = (self.block(block), turning::<D, L>(&arms[1], &moments[0], angular));
         for row in 0..a {
             for column in 0..a {
@@ -230,6 +213,20 @@ impl<D: Solve, L: Lanes> System<'_, D, L> {
                 block[(a + row) * n + a + column] = block[(a + row) * n + a + column] - turning[column][row];
             }
         }
+    }
+
+    /// The part of that in one link's own block.
+    #[inline(always)]
+    fn add_own(&mut self, link: usize, arm: &Triple<L>, [linear, moments, angular]: [&[Triple<L>; 3]; 3]) {
+        let (own, turning) = (self.diagonal(link), turning::<D, L>(arm, moments, angular));
+        triangle!(Self::N, |row, column| {
+            let entry = match (row.checked_sub(D::AXES), column.checked_sub(D::AXES)) {
+                (Some(row), Some(column)) => turning[column % 3][row % 3],
+                (Some(row), None) => moments[column % 3][row % 3],
+                _ => linear[row % 3][column % 3],
+            };
+            own[at(row, column)] = own[at(row, column)] + entry;
+        });
     }
 
     #[inline(always)]
@@ -321,6 +318,12 @@ impl<D: Solve, L: Lanes> System<'_, D, L> {
             };
         }
     }
+}
+
+/// The moments of a linear block's rows, at the end of an arm.
+#[inline(always)]
+fn moments<D: Solve, L: Lanes>(arm: &Triple<L>, [x, y, z]: &[Triple<L>; 3]) -> [Triple<L>; 3] {
+    [cross::<D, L>(arm, x), cross::<D, L>(arm, y), cross::<D, L>(arm, z)]
 }
 
 /// The angular block between the side with this arm and the one with these moments, by its columns.

@@ -17,15 +17,15 @@ impl<D: Solve, L: Lanes> Block<'_, D, L> {
             #[inline(always)]
             || {
                 self.begin(stage);
-                let (mut is_open, mut may_let_go) = (self.is_used, L::ZERO.equal(L::ZERO));
+                let (mut is_open, mut may_let_go) = (self.is_used, [L::ZERO.equal(L::ZERO); 2]);
                 for round in 0..MAX_ROUNDS {
                     // A lane that is done repeats its last round, bit for bit.
                     if round > 0 {
                         self.guess_again(is_open);
                     }
                     self.solve_system(stage.context.timing.h, None);
-                    if round == LETTING_GO_ROUNDS {
-                        may_let_go = !is_open;
+                    if let Some(kind) = LETTING_GO_ROUNDS.iter().position(|&last| last == round) {
+                        may_let_go[kind] = !is_open;
                     }
                     is_open = self.take_solution(stage, may_let_go, is_open);
                     if !L::any(is_open) {
@@ -139,7 +139,7 @@ impl<D: Solve, L: Lanes> Block<'_, D, L> {
 
     /// Takes the rows' impulses from the solution. Returns the open lanes that need another round.
     #[inline(always)]
-    fn take_solution(&mut self, stage: &Stage<'_, D>, may_let_go: L::Mask, is_open: L::Mask) -> L::Mask {
+    fn take_solution(&mut self, stage: &Stage<'_, D>, may_let_go: [L::Mask; 2], is_open: L::Mask) -> L::Mask {
         let (slop, h, system) = (stage.context.step.params.slop, stage.context.timing.h, &mut self.system);
         let (mut is_wrong, mut speeds) = (L::ZERO.less(L::ZERO), [L::Double::zeroed(); MAX_AXES]);
         let mut has_surged = is_wrong;

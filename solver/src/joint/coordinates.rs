@@ -9,6 +9,8 @@
 //!
 //! A coupled axis, such as a gear's, has any Jacobian.
 
+use std::f32::consts::PI;
+
 use rockslide_core::{Lanes, MAX_WIDTH, Rotation, Vector, Wide, wide};
 
 use super::anchors::control_of;
@@ -24,7 +26,7 @@ wide! {
         /// One if body a acts at anchor b, so that a wide gap leaves the angular momentum as it is.
         pub(super) reaches: L,
         ratio: L,
-        /// The coordinate of a gear, ratchet, rack or path at the start of the step.
+        /// The coordinate of a gear, ratchet, rack or path at the start of the step. For a ball, its cone's angle.
         first_position: L,
         /// The inverse of a ball's target.
         from_target: D::Rotation<L>,
@@ -74,6 +76,8 @@ impl<D: Solve, L: Lanes> JointRows<'_, D, L> {
         }
         match self.kernel {
             JointKernel::Ball => {
+                own.first_position =
+                    L::gather(|lane| &controls[lane].axes[D::AXES].high).at_most(L::splat(PI));
                 own.from_target = Rotation::from_turn(Vector::from_axes(
                     #[inline(always)]
                     |axis| -L::gather(|lane| &controls[lane].axes[D::AXES + axis].target),
@@ -212,7 +216,7 @@ impl<D: Solve, L: Lanes> JointRows<'_, D, L> {
         match kernel {
             JointKernel::Ball => {
                 angular[D::SPIN_AXES].set_angle(angles.twist, twist);
-                let (swing, gradient) = cone::<D, L>(&angles, own.ratio);
+                let (swing, gradient) = cone::<D, L>(&angles, own.ratio, own.first_position);
                 angular[D::SPIN_AXES + 1].set_angle(swing, a.rotate_spin(gradient));
             }
             JointKernel::Ratchet => {
@@ -295,13 +299,21 @@ fn across<L: Lanes, V: Vector<L>>(velocity: V, direction: V, length: L) -> L {
     (velocity - direction * direction.dot(velocity)).length_squared() * length.inverse_or_zero()
 }
 
-/// The swing, with its part about y stretched by `ratio`, and the gradient of that.
+/// A coordinate that is `limit` on the rim of a cone, and its gradient. The swing about y counts `ratio` times, and
+/// the result is scaled back to radians across the rim.
 #[inline(always)]
-fn cone<D: Solve, L: Lanes>(angles: &SwingTwist<D, L>, ratio: L) -> (L, D::Angular<L>) {
+fn cone<D: Solve, L: Lanes>(angles: &SwingTwist<D, L>, ratio: L, limit: L) -> (L, D::Angular<L>) {
     let (x, y) = (angles.swing_axis.axis(0), angles.swing_axis.axis(1) * ratio);
-    let stretch = (x * x + y * y).sqrt();
-    let gradient = angles.gradients[0] * x + angles.gradients[1] * (y * ratio);
-    (angles.swing * stretch, gradient * stretch.inverse_or_zero())
+    let (stretch, steep) = ((x * x + y * y).sqrt(), y * ratio);
+    let scale = (x * x + steep * steep).sqrt().inverse_or_zero();
+    let past =
+        L::select(scale.greater(L::ZERO), (angles.swing * stretch - limit) * (stretch * scale), -limit);
+    // Past the tip of a narrow cone, the rim's direction would tell only of its sides.
+    let past_tip = angles.swing - limit / ratio.at_most(L::ONE);
+    let is_tip = past_tip.greater(past);
+    let [x, y] =
+        [L::select(is_tip, x, x * scale), L::select(is_tip, angles.swing_axis.axis(1), steep * scale)];
+    (limit + past.at_least(past_tip), angles.gradients[0] * x + angles.gradients[1] * y)
 }
 
 impl<D: Solve, L: Lanes> Coordinates<D, L> {

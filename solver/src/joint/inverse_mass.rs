@@ -63,10 +63,10 @@ impl<L: Lanes> InverseMasses<L> {
                     }
                     plain[row] = matrix[at(row, row)];
                 }
-                for pivot in 0..count {
+                for (pivot, &plain) in plain[..count].iter().enumerate() {
                     let held = own.held[pivot].greater(L::ZERO);
                     if L::any(held) {
-                        sweep(matrix, count, pivot, held, plain[pivot]);
+                        sweep(matrix, count, pivot, held, plain);
                     }
                 }
                 for axis in 0..count {

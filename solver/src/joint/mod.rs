@@ -8,7 +8,9 @@ mod coordinates;
 mod geometry;
 mod inverse_mass;
 mod law;
+mod prepare;
 mod record;
+mod row;
 mod rows;
 mod store;
 #[cfg(test)]
@@ -17,9 +19,10 @@ mod tests;
 pub(crate) use anchors::{Anchors, Displacement, Records, Start};
 pub use geometry::{Articulate, SwingTwist};
 pub(crate) use inverse_mass::InverseMasses;
-pub(crate) use law::{CONTACT_SHAPE, Role, Row, Run, Scale, Term};
+pub(crate) use law::{CONTACT_SHAPE, Role, Run, Scale, Term};
 pub use record::{
     Control, Controls, Efforts, Joint, JointKernel, Linkage, Outcome, Spring, Strength, Winding,
 };
+pub(crate) use row::Row;
 pub(crate) use rows::{Axis, JointRows, MAX_AXES, take, take_many};
 pub(crate) use store::store_outcome;

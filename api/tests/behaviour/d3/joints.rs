@@ -210,6 +210,23 @@ fn an_elliptic_cone_allows_each_of_its_angles() {
 }
 
 #[test]
+fn a_narrow_cone_holds_a_limb_that_is_pushed_round_its_rim() {
+    for half_angles in [[0.02, 1.5], [1.2, 0.035], [0.1, 1.5]] {
+        let rod = ShapeDef::new(Geometry::cuboid(0.1, 1.0, 0.1)).density(200.0);
+        let (mut world, ground, rod) = floating(BodyDef::dynamic().at([0.0, -0.5, 0.0]).shape(rod));
+        let def = BallDef::new(ground, rod, Vec3::ZERO).elliptic_cone(-Vec3::Y, Vec3::X, half_angles);
+        world.add_joint(def.twist(-0.3, 0.3)).unwrap();
+        for step in 0..400 {
+            let (sin, cos) = sin_cos(step as f32 * 0.02);
+            world.body_mut(rod).unwrap().apply_force(Vec3::new(cos, 0.4, sin) * 60.0).unwrap();
+            world.step(DT).unwrap();
+            let swing = world.body(rod).unwrap().position().as_vec3().angle_between(-Vec3::Y);
+            assert!(swing < half_angles[0].max(half_angles[1]) + 0.05, "{half_angles:?}: {swing}");
+        }
+    }
+}
+
+#[test]
 fn balls_and_six_axis_joints_follow_a_pose_alike() {
     for is_ball in [true, false] {
         let (mut prefab, mut world) = (Prefab::new(), World::new());

@@ -41,7 +41,7 @@ impl<D: Space> Rigid<D> {
 
     /// Gives the solver the arc that each awake path joint follows in this step.
     pub(crate) fn follow_paths(&mut self) {
-        for row in 0..if self.joints.tracks.len() == 0 { 0 } else { self.joints.awake.len() } {
+        for row in 0..if self.joints.tracks.is_empty() { 0 } else { self.joints.awake.len() } {
             let tag = self.joints.awake.tags[row];
             if tag.with_kind(Kind::Joint(JointKernel::Path)) == tag
                 && let Some(station) = self.station_of(JointSlot::new(self.joints.awake.joints[row].slot))

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use rockslide_core::error::{check_range, invalid};
 use rockslide_core::{
-    Columns, Dim, Error, Lanes, Pose, Rotation, StateHash, StateHasher, Stored, Vector, stored, tuning,
+    Columns, Dim, Error, Lanes, Pose, Rotation, StateHash, StateHasher, Stored, Vector, VectorOf, stored,
+    tuning,
 };
 
 use crate::check;
@@ -65,7 +66,7 @@ impl<D: FrameAlong> Track<D> {
     }
 
     /// What it was made from.
-    pub fn parts(&self) -> (&[D::Vector<f32>], &[D::Vector<f32>], bool) {
+    pub fn parts(&self) -> Source<'_, D> {
         self.0.as_ref().map_or((&[], &[], false), |curve| (&curve.points, &curve.ups, curve.is_loop))
     }
 
@@ -156,9 +157,10 @@ impl<D: FrameAlong> Track<D> {
     }
 }
 
-fn bytes_of<'a, D: Dim>(
-    (points, ups, is_loop): (&'a [D::Vector<f32>], &'a [D::Vector<f32>], bool),
-) -> ([&'a [u8]; 2], bool) {
+/// The points, the ups, and whether it is closed.
+type Source<'a, D> = (&'a [VectorOf<D>], &'a [VectorOf<D>], bool);
+
+fn bytes_of<D: Dim>((points, ups, is_loop): Source<'_, D>) -> ([&[u8]; 2], bool) {
     ([points, ups].map(bytemuck::cast_slice), is_loop)
 }
 
@@ -203,15 +205,15 @@ fn knots<D: FrameAlong>(
 
     // The side of a level frame. A steep stretch keeps the last one, and may so leave the track upside down.
     let (mut last, mut sign) = (D::Vector::<f32>::unit(D::AXES - 1), 1.0);
-    for index in 0..count {
-        let Knot { tangent, side: up, .. } = knots[index];
+    for (index, knot) in knots[..count].iter_mut().enumerate() {
+        let Knot { tangent, side: up, .. } = *knot;
         let (level, kept) = (D::side_of(tangent, up), last - tangent * last.dot(tangent));
         // It has passed the vertical if it now heads the other way, and has kept its plane.
         let is_over = index > 0 && ups.is_empty() && (level * sign).direction_or(kept).dot(last) < -0.5;
         sign = if is_over { -sign } else { sign };
         let is_defined = level.length() > if ups.is_empty() { STEEP_TRACK_SINE } else { 1e-3 };
         last = if is_defined { level * sign } else { kept }.direction_or(Vector::unit(0));
-        knots[index].side = last;
+        knot.side = last;
     }
     if is_loop {
         knots.push(knots[0]);

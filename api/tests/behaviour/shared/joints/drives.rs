@@ -77,3 +77,25 @@ fn a_prefab_follows_an_animation_and_goes_limp_without_effort() {
     run(&mut world, 0.3);
     assert!(miss(&world, 2.0) > 0.2);
 }
+
+#[test]
+fn a_strong_drive_that_touches_a_limit_jerks_no_other_joint() {
+    for effort in [1e3, 3e4, 1e5, 3e5, 1e6] {
+        let ((mut world, mut last), mut joints) = (grounded(10.0), Vec::new());
+        for (x, mass, low) in [(0.0, 30.0, -0.5), (0.3, 2.0, -1.4), (0.6, 1.0, 0.0)] {
+            let bone = world.spawn(weight(x + 0.15, 0.0, block(0.3, 0.08), mass)).unwrap();
+            joints.push(
+                world
+                    .add_joint(hinge(last, bone, xy(x, 0.0)).limits(low, 1.6).drive_to(0.0, effort))
+                    .unwrap(),
+            );
+            last = bone;
+        }
+        for step in 0..130 {
+            let target = 1.5 * (0.05 * step as f32).sin().powi(2);
+            world.joint_mut(joints[2]).unwrap().set_target(target - 0.01).unwrap();
+            world.step(DT).unwrap();
+            joints[..2].iter().for_each(|&joint| assert_near(angle(&world, joint), 0.0, 0.01));
+        }
+    }
+}
