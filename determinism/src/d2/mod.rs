@@ -15,6 +15,7 @@ const OWN_JOINTS: &[Join] = &[
     |a, b, _| AngleDef::new(a, b).limits(-0.3, 0.3).into(),
     |a, b, _| RatchetDef::new(a, b, 0.3).into(),
     |a, b, _| GearDef::new(a, b, 2.0).into(),
+    |a, b, at| RackDef::new(a, b, at, Vector::X, 0.3).into(),
 ];
 
 fn xy(x: f32, y: f32) -> Vector {

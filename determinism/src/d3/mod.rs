@@ -23,6 +23,8 @@ const OWN_JOINTS: &[Join] = &[
     |a, b, _| AngleDef::new(a, b, Vector::Z).limits(-0.3, 0.3).into(),
     |a, b, _| RatchetDef::new(a, b, Vector::Z, 0.3).into(),
     |a, b, _| GearDef::new(a, b, Vector::Z, Vector::X, 2.0).into(),
+    |a, b, at| RackDef::new(a, b, at, Vector::X, Vector::Z, 0.3).into(),
+    |a, b, at| BallDef::new(a, b, at).elliptic_cone(Vector::X, Vector::Y, [0.2, 0.6]).into(),
     |a, b, at| BallDef::new(a, b, at).into(),
     |a, b, at| BallDef::new(a, b, at).cone(Vector::X, 0.5).twist(-0.2, 0.2).friction(0.5).into(),
     |a, b, at| {

@@ -5,7 +5,7 @@ use super::*;
 /// Each kind, between two tumbling bodies that hang from a fixed one, and a chain that breaks.
 pub fn every_kind(play: &mut Play) -> Outcome {
     let ground = play.world.spawn(floor())?;
-    let shared: [Join; 9] = [
+    let shared: [Join; 11] = [
         |a, b, at| hinge(a, b, at).limits(-0.5, 1.0).motor(2.0, 5.0).spring(1.0, 0.3).into(),
         |a, b, at| SliderDef::new(a, b, at, xy(0.6, 0.8)).limits(-0.5, 0.5).spring(2.0, 0.2).into(),
         |a, b, at| WeldDef::new(a, b, at).into(),
@@ -19,6 +19,10 @@ pub fn every_kind(play: &mut Play) -> Outcome {
         },
         |a, b, at| ServoDef::new(a, b, at).target(xy(0.5, 0.5), turn(1.0)).max_force(50.0).into(),
         |a, b, at| DragDef::new(a, b, at).into(),
+        |a, b, at| hinge(a, b, at).drive_to(1.0, 30.0).into(),
+        |a, b, at| {
+            PathDef::new(a, b, &[at + xy(-1.0, 0.4), at, at + xy(1.0, 0.2), at + xy(2.0, 1.0)], at).into()
+        },
     ];
     for (join, place) in shared.iter().chain(OWN_JOINTS).zip(0..) {
         let at = xy(5.0 * place as f32 - 45.0, 4.0);
