@@ -90,7 +90,8 @@ impl Engine for Rapier {
             }
         }
         let [a, b] = joint.bodies.map(|body| self.bodies[body]);
-        if self.joints == Joints::Impulse || self.world.multibody_joints.insert(a, b, generic, true).is_none() {
+        if self.joints == Joints::Impulse || self.world.multibody_joints.insert(a, b, generic, true).is_none()
+        {
             self.world.insert_impulse_joint(a, b, generic);
         }
         Ok(())
