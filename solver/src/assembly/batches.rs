@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rockslide_core::{Lanes, MAX_WIDTH, Vector};
+use rockslide_core::{Lanes, MAX_WIDTH, Vector, own_frame};
 use rockslide_jobs::{PerWorker, Team, pieces};
 
 use super::Topology;
@@ -200,7 +200,10 @@ fn run_block<D: Solve, L: Lanes>(
                 Job::Solve => block.solve(stage),
                 Job::Relax => block.relax(stage),
                 Job::Store => block.store(stage, batch, findings),
-                Job::Rejoin => block.rejoin(stage, batch),
+                Job::Rejoin => own_frame(
+                    #[inline(always)]
+                    || block.rejoin(stage, batch),
+                ),
             }
         },
     );

@@ -1,6 +1,6 @@
 //! The registers of `L::WIDTH` assemblies of one pattern, and how a step starts and ends for them.
 
-use rockslide_core::{Inertia, Lanes, MAX_WIDTH, Vector, Wide, per_lane};
+use rockslide_core::{Inertia, Lanes, MAX_WIDTH, Vector, Wide, own_frame, per_lane};
 
 use super::Pattern;
 use super::batches::{Batch, Stage};
@@ -105,7 +105,10 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> {
             #[inline(always)]
             || {
                 let (context, pattern) = (stage.context, self.pattern);
-                let mut scale = self.prepare_links(stage, batch);
+                let mut scale = own_frame(
+                    #[inline(always)]
+                    || self.prepare_links(stage, batch),
+                );
                 *self.inertia = scale.masses[1];
                 let (links, mut number) = (&mut *self.links, 0);
                 for (tie, tension, mut rows) in joints::<D, L>(pattern, self.joints) {

@@ -3,7 +3,7 @@
 //! It is Newton's method on the positions, with the weights of the substeps. It changes no velocity, so it is calm.
 
 use bytemuck::Zeroable;
-use rockslide_core::{Doubles, Lanes, Vector, Wide};
+use rockslide_core::{Doubles, Lanes, Vector, Wide, own_frame};
 
 use super::block::{Block, joints, links_of};
 use crate::Solve;
@@ -55,7 +55,10 @@ impl<D: Solve, L: Lanes> Block<'_, D, L> {
             || {
                 let (h, mut is_open, mut least) = (context.timing.h, self.is_used, L::splat(CLOSED_SLOPS));
                 for round in 0..CLOSING_ROUNDS {
-                    let [error, gap] = self.sum_errors(context);
+                    let [error, gap] = own_frame(
+                        #[inline(always)]
+                        || self.sum_errors(context),
+                    );
                     is_open = is_open & error.greater(least);
                     if !L::any(is_open) {
                         return;
@@ -68,7 +71,10 @@ impl<D: Solve, L: Lanes> Block<'_, D, L> {
                                 * (width * width * width * width).at_most(L::splat(MAX_TURNING_WEIGHT)),
                         ),
                     );
-                    self.find_tensions(h);
+                    own_frame(
+                        #[inline(always)]
+                        || self.find_tensions(h),
+                    );
                     // A chain that is nearly straight would be turned far past straight.
                     let moves = is_open
                         & !self.expect_surges(
@@ -76,7 +82,10 @@ impl<D: Solve, L: Lanes> Block<'_, D, L> {
                             1.0,
                             is_open & L::splat(round as f32).less(L::splat(CLOSING_ROUNDS as f32 - 1.0)),
                         );
-                    self.move_links(moves, round + 1 < CLOSING_ROUNDS, &mut is_open, context);
+                    own_frame(
+                        #[inline(always)]
+                        || self.move_links(moves, round + 1 < CLOSING_ROUNDS, &mut is_open, context),
+                    );
                     least = L::select(moves, L::splat(OPEN_SLOPS), least);
                 }
             },

@@ -1,7 +1,7 @@
 //! One substep of a block of assemblies.
 
 use bytemuck::Zeroable;
-use rockslide_core::{Doubles, Inertia, Lanes, Vector};
+use rockslide_core::{Doubles, Inertia, Lanes, Vector, own_frame};
 
 use super::batches::Stage;
 use super::block::{Block, joints, links_of};
@@ -16,23 +16,35 @@ impl<D: Solve, L: Lanes> Block<'_, D, L> {
         L::enter(
             #[inline(always)]
             || {
-                self.begin(stage);
+                own_frame(
+                    #[inline(always)]
+                    || self.begin(stage),
+                );
                 let (mut is_open, mut may_let_go) = (self.is_used, [L::ZERO.equal(L::ZERO); 2]);
                 for round in 0..MAX_ROUNDS {
                     // A lane that is done repeats its last round, bit for bit.
                     if round > 0 {
-                        self.guess_again(is_open);
+                        own_frame(
+                            #[inline(always)]
+                            || self.guess_again(is_open),
+                        );
                     }
                     self.solve_system(stage.context.timing.h, None);
                     if let Some(kind) = LETTING_GO_ROUNDS.iter().position(|&last| last == round) {
                         may_let_go[kind] = !is_open;
                     }
-                    is_open = self.take_solution(stage, may_let_go, is_open);
+                    is_open = own_frame(
+                        #[inline(always)]
+                        || self.take_solution(stage, may_let_go, is_open),
+                    );
                     if !L::any(is_open) {
                         break;
                     }
                 }
-                self.advance(stage);
+                own_frame(
+                    #[inline(always)]
+                    || self.advance(stage),
+                );
             },
         );
     }
@@ -100,7 +112,13 @@ impl<D: Solve, L: Lanes> Block<'_, D, L> {
         L::enter(
             #[inline(always)]
             || {
-                let (mean, system) = (self.make_dampers(h), &mut self.system);
+                let (mean, system) = (
+                    own_frame(
+                        #[inline(always)]
+                        || self.make_dampers(h),
+                    ),
+                    &mut self.system,
+                );
                 let (is_pushed, more) =
                     (turning_weight.is_none(), Vector::uniform(turning_weight.unwrap_or(L::ZERO)));
                 system.clear_blocks();
@@ -128,8 +146,20 @@ impl<D: Solve, L: Lanes> Block<'_, D, L> {
                 }
                 for (tie, tension, rows) in joints::<D, L>(self.pattern, self.joints) {
                     let is_rod = tie.kernel == JointKernel::Distance;
-                    system.add_weights(tie, &rows, is_rod.then_some(tension.sway_weight));
-                    system.add_efforts(tie, &rows, (is_rod && is_pushed).then_some(tension.sway_effort));
+                    own_frame(
+                        #[inline(always)]
+                        || system.add_weights(tie, &rows, is_rod.then_some(tension.sway_weight)),
+                    );
+                    own_frame(
+                        #[inline(always)]
+                        || {
+                            system.add_efforts(
+                                tie,
+                                &rows,
+                                (is_rod && is_pushed).then_some(tension.sway_effort),
+                            )
+                        },
+                    );
                 }
                 system.factor();
                 system.solve();

@@ -1,6 +1,6 @@
 //! Building the rows of a block of joints, from their records and controls.
 
-use rockslide_core::{Lanes, MAX_WIDTH, Rotation, Vector, Wide};
+use rockslide_core::{Lanes, MAX_WIDTH, Rotation, Vector, Wide, own_frame};
 
 use super::anchors::control_of;
 use super::law::{Role, Run, RunShape, Scale, Term};
@@ -33,14 +33,20 @@ impl<D: Solve, L: Lanes> JointRows<'_, D, L> {
                 let mut efforts = Efforts::default();
                 if let Some(controls) = &controls {
                     efforts = records.gather(|joint| &joint.efforts);
-                    self.prepare_coordinates(start, records, controls);
+                    own_frame(
+                        #[inline(always)]
+                        || self.prepare_coordinates(start, records, controls),
+                    );
                 } else if const { D::SPIN_AXES == 1 } {
                     let relative = start.frames[0].rotation.inverse() * start.frames[1].rotation;
                     head.first_winding = head.first_winding.following(D::swing_twist(relative).twist);
                 }
                 self.add_runs(controls.as_ref(), start, &efforts, context);
                 self.follow([&Displacement::none(); 2]);
-                self.tune(controls.as_ref(), start, scale, context);
+                own_frame(
+                    #[inline(always)]
+                    || self.tune(controls.as_ref(), start, scale, context),
+                );
             },
         );
     }

@@ -5,7 +5,7 @@
 //! others   lambda += (kept - weight (J v - target) - lambda) / (1 + weight K)
 //! ```
 
-use rockslide_core::{Inertia, Lanes, Vector, Wide, wide};
+use rockslide_core::{Inertia, Lanes, Vector, Wide, own_frame, wide};
 
 use super::{Block, softness, turn_inertias};
 use crate::access::Ends;
@@ -173,7 +173,10 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for General<'a, D, L> {
     fn solve(&mut self, is_relaxing: bool, context: &Context<'_, D>) {
         let mut velocities = context.velocities.gather(&self.sweep.ends);
         if is_relaxing {
-            self.follow(&context.delta_pose.gather(&self.sweep.ends));
+            own_frame(
+                #[inline(always)]
+                || self.follow(&context.delta_pose.gather(&self.sweep.ends)),
+            );
         } else {
             self.apply(&mut velocities, self.sweep.corrections);
         }
@@ -203,8 +206,14 @@ impl<'a, D: Solve, L: Lanes> Block<'a, D, L> for General<'a, D, L> {
                 axis.effort = L::ZERO;
             }
             match role {
-                Some(role) => self.solve_role(role, &softness, &inverse_masses),
-                None => self.solve_locks(&softness),
+                Some(role) => own_frame(
+                    #[inline(always)]
+                    || self.solve_role(role, &softness, &inverse_masses),
+                ),
+                None => own_frame(
+                    #[inline(always)]
+                    || self.solve_locks(&softness),
+                ),
             }
             self.apply(&mut velocities, self.rows.impulses());
             self.rows.measure([&velocities[0], &velocities[1]]);
