@@ -55,6 +55,40 @@ pub trait Cut<D: Dim> {
     fn below(&self, up: D::Vector<f32>, height: f32) -> Portion<D>;
     /// The area of its parallel projection along a direction; in 2D, the width.
     fn silhouette(&self, direction: D::Vector<f32>) -> f32;
+
+    /// The area that meets a flow, as the tensor `sum(A n n^T) / 2` over the surface. It is the sum of `r r^T` over
+    /// these vectors, of which 2D has two. A box gives the area of its faces along each axis.
+    fn frontal_areas(&self) -> [D::Vector<f32>; 3];
+}
+
+/// A sum of `A n n^T / 2`, by columns.
+pub(crate) struct Facing<D: Dim>([D::Vector<f32>; 3]);
+
+impl<D: Dim> Facing<D> {
+    /// That of a surface which faces each axis with this area, on both sides.
+    pub fn along_axes(areas: D::Vector<f32>) -> Self {
+        Self(std::array::from_fn(|axis| D::Vector::<f32>::unit(axis).times(areas)))
+    }
+
+    /// With another face, whose normal is as long as its area.
+    pub fn with(self, face: D::Vector<f32>) -> Self {
+        let half = face.direction_or(Vector::zero()) * 0.5;
+        Self(std::array::from_fn(|axis| self.0[axis] + face * half.dot(Vector::unit(axis))))
+    }
+
+    /// The columns of its Cholesky factor.
+    pub fn roots(self) -> [D::Vector<f32>; 3] {
+        let (Self(mut columns), mut roots) = (self, [D::Vector::<f32>::zero(); 3]);
+        let least = 1e-6 * (0..D::AXES).map(|axis| columns[axis].axis(axis)).sum::<f32>();
+        for axis in 0..D::AXES {
+            let pivot = columns[axis].axis(axis);
+            if pivot > least {
+                roots[axis] = columns[axis] * (1.0 / pivot.sqrt());
+                (axis + 1..D::AXES).for_each(|later| columns[later] -= roots[axis] * roots[axis].axis(later));
+            }
+        }
+        roots
+    }
 }
 
 /// The area of a disc below a height over its centre, and the moment of that area along the height.

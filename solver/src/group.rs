@@ -354,7 +354,6 @@ fn run_span<D: Solve, L: Lanes>(
     match kind {
         Kind::Contact(kind) => contact::run_pass::<D, L>(pass, kind, entries, registers, context, findings),
         Kind::Joint(kernel) => net::run_pass::<D, L>(pass, kernel, entries, registers, context, findings),
-        Kind::Wheel if const { D::AXES > 2 } => wheel::run_pass::<D, L>(pass, entries, registers, context),
-        Kind::Wheel => {}
+        Kind::Wheel => wheel::run_pass::<D, L>(pass, entries, registers, context),
     }
 }

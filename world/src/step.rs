@@ -27,6 +27,7 @@ impl<D: Space> State<D> {
         rigid.begin_step(context);
         systems.before_collide(rigid, context);
         run.task(EDITS, || rigid.apply_marks(context));
+        systems.after_edits(rigid);
         run.task(COLLIDE, || rigid.collide(context));
         systems.before_plan(rigid, context);
         run.task(PLAN, || rigid.plan(context));
@@ -47,6 +48,7 @@ impl<D: Space> State<D> {
         systems.before_advance(rigid, context);
         run.task(ADVANCE, || rigid.advance(context));
         run.task(PAIRS, || rigid.find_pairs(context));
+        systems.before_sensors(rigid, context);
         run.task(SENSORS, || rigid.update_sensors(context));
         run.task(SLEEP, || rigid.sleep(context));
         systems.after_sleep(rigid, context);

@@ -50,8 +50,18 @@ pub(crate) const UNSEEN_DEPTH: f32 = 0.15;
 pub(crate) const OMITTED_SLOPS: f32 = 0.1;
 /// A pair keeps its room until its shapes are this many speculative margins apart, since most come back.
 pub(crate) const LEAVING_GAP: f32 = 2.0;
+/// A force that passed a threshold counts as above it down to this share, so that a trembling load is one event.
+pub(crate) const EASED_SHARE: f32 = 0.8;
 /// An overlap of fewer slops is put down to rounding.
 pub(crate) const FLUSH_SLOPS: f32 = 0.02;
+
+// Feet and wheels
+
+/// A body bears a foot or a wheel that carries up to this many times its own mass.
+pub(crate) const MAX_BURDEN: f32 = 100.0;
+
+/// Light ground is stepped for this many times the weight on it, since it may lie on more that is as light.
+pub(crate) const BRACING_MARGIN: f32 = 2.0;
 
 // Queries
 

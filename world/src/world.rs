@@ -271,6 +271,11 @@ impl<D: Space> World<D> {
         self.state.rigid.body_ids().iter().map(|slot| self.body_in(slot))
     }
 
+    /// The bodies that the next step simulates, by row.
+    pub fn awake_bodies(&self) -> impl ExactSizeIterator<Item = BodyView<'_, D>> {
+        self.state.rigid.awake_bodies().labels.iter().map(|label| self.body_in(label.slot()))
+    }
+
     /// Visits the enabled bodies that are not fixed, by ascending slot.
     #[inline]
     pub fn visit_movable_bodies(&self, mut visit: impl FnMut(BodyId)) {

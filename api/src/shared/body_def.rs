@@ -82,7 +82,9 @@ def! {
         locked_rotations: RotationLocks = RotationLocks::default();
         /// Contacts cannot push this body if its rank is above the other body's. Joints can.
         dominance: i32 = 0;
-        /// A mass to use instead of the shapes', until a shape's geometry, pose or density changes.
+        /// The whole mass in kilograms, spread as the shapes' own masses are. It stays when they change.
+        mass: Option<f32> = None => mass(mass: f32) { Some(mass) };
+        /// A mass to use instead of that and of the shapes', until a shape's geometry, pose or density changes.
         mass_properties: Option<MassProperties> = None => mass_properties(mass: MassProperties) { Some(mass) };
         /// A number of the game's own, which events repeat.
         user_data: u64 = 0;
@@ -135,6 +137,7 @@ impl BodyDef {
             max_spin: self.max_spin.into(),
             sleep_threshold: self.sleep_threshold.into(),
             user_data: Bits64::new(self.user_data),
+            mass: self.mass.into(),
         };
         BodySpec {
             props,
@@ -169,6 +172,7 @@ impl BodyDef {
             locked_translations: axes_of(props.locked_translations),
             locked_rotations: math::rotation_locks_from(axes_of(props.locked_rotations)),
             dominance: props.dominance,
+            mass: props.mass.get(),
             mass_properties: body.mass_override().map(Engine::public),
             user_data: props.user_data.get(),
             shapes: body.shapes().map(|shape| ShapeDef::of(shape.spec())).collect(),

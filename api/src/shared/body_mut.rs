@@ -167,6 +167,7 @@ setters! {
     set_can_sleep(can_sleep: bool) => |props| set_flag(&mut props.flags, BodyProps::CAN_SLEEP, can_sleep);
     set_sleep_threshold(sleep_threshold: impl Into<Option<f32>>) => |props| props.sleep_threshold = sleep_threshold.into().into();
     set_extra_substeps(extra_substeps: u32) => |props| props.extra_substeps = extra_substeps;
+    set_mass(mass: impl Into<Option<f32>>) => |props| props.mass = mass.into().into();
     set_gravity_scale(gravity_scale: f32) => |props| props.gravity_scale = gravity_scale;
     set_linear_damping(linear_damping: f32) => |props| props.linear_damping = linear_damping;
     set_angular_damping(angular_damping: f32) => |props| props.angular_damping = angular_damping;

@@ -25,6 +25,9 @@ pub struct Participant {
     pub body_user_data: u64,
     /// The shape's layer.
     pub layer: u8,
+    /// In a contact, its beginning, an impact or a force: the [`surface`](field@super::Material::surface) of the
+    /// shape where the two meet. Otherwise that of the shape's own material.
+    pub surface: u32,
 }
 
 impl Participant {
@@ -35,6 +38,7 @@ impl Participant {
             shape_user_data: participant.shape_user_data.get(),
             body_user_data: participant.body_user_data.get(),
             layer: participant.layer as u8,
+            surface: participant.surface,
         }
     }
 
@@ -146,6 +150,25 @@ impl Impact {
     }
 }
 
+/// The force between two shapes rose above the threshold of one of them. The next such event for the two comes only
+/// after it has fallen to 80% of that.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ContactForce {
+    /// The number of the step.
+    pub step: u64,
+    /// The shape with the lower id.
+    pub a: Participant,
+    /// The other shape.
+    pub b: Participant,
+    /// The centre of the force.
+    pub point: Position,
+    /// From a to b.
+    pub normal: Vector,
+    /// The force along the normal, averaged over the step.
+    pub force: f32,
+}
+
 /// A body was simulated, spawned, teleported or enabled. These are all that a renderer needs to follow.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -194,8 +217,10 @@ struct Lists {
     broken: LazyList<JointBroken>,
     /// The slot of each moved body above its place in the log. These sort faster than the events would.
     moved_order: LazyList<u64>,
-    restored: Vec<BodyId>,
-    restored_in_order: LazyList<BodyId>,
+    /// The bodies that a restore moved, and those that it removed.
+    restored: [Vec<BodyId>; 2],
+    restored_in_order: [LazyList<BodyId>; 2],
+    strains: LazyList<ContactForce>,
 }
 
 /// Lists the slot of each event above its place, ascending. A body has one event at most.
@@ -230,11 +255,11 @@ impl Events {
         &mut self.recycle_lists(spare).log
     }
 
-    /// Empties every list, and returns the one for the bodies that a restore moves.
-    pub(super) fn clear_for_restore(&mut self, spare: &mut Self, step: u64) -> &mut Vec<BodyId> {
+    /// Empties every list, and returns those for the bodies that a restore moves and removes.
+    pub(super) fn clear_for_restore(&mut self, spare: &mut Self, step: u64) -> [&mut Vec<BodyId>; 2] {
         let lists = self.recycle_lists(spare);
         lists.log.clear(step);
-        &mut lists.restored
+        lists.restored.each_mut()
     }
 
     fn recycle_lists(&mut self, spare: &mut Self) -> &mut Lists {
@@ -259,6 +284,7 @@ impl Events {
             moved_order,
             restored,
             restored_in_order,
+            strains,
         } = lists;
         began.reset();
         ended.reset();
@@ -270,9 +296,17 @@ impl Events {
         fragments.reset();
         broken.reset();
         moved_order.reset();
-        restored.clear();
-        restored_in_order.reset();
+        restored.iter_mut().for_each(Vec::clear);
+        restored_in_order.iter_mut().for_each(LazyList::reset);
+        strains.reset();
         lists
+    }
+
+    fn restored(&self, which: usize) -> &[BodyId] {
+        self.0.restored_in_order[which].get(|list| {
+            list.extend(&self.0.restored[which]);
+            list.sort_unstable();
+        })
     }
 
     #[allow(dead_code, reason = "only 3D has fragments")]
@@ -308,6 +342,18 @@ impl Events {
         let log = &self.0.log;
         self.0.impacts.get(|list| {
             list.extend(log.rigid.impacts.iter().flatten().map(|event| Impact::of(log.rigid.step, event)));
+            list.sort_unstable_by_key(|event| (event.a.shape, event.b.shape));
+        })
+    }
+
+    /// The pairs of shapes whose force rose above a [`force_threshold`](field@super::ShapeDef::force_threshold).
+    pub fn contact_forces(&self) -> &[ContactForce] {
+        let log = &self.0.log;
+        self.0.strains.get(|list| {
+            list.extend(log.rigid.strains.iter().map(|(event, force)| {
+                let Impact { step, a, b, point, normal, .. } = Impact::of(log.rigid.step, event);
+                ContactForce { step, a, b, point, normal, force: *force }
+            }));
             list.sort_unstable_by_key(|event| (event.a.shape, event.b.shape));
         })
     }
@@ -358,11 +404,13 @@ impl super::World {
     /// After a [`restore`](Self::restore) and until the next step: the bodies that it moved or brought back,
     /// ascending. They are to a restore what [`Events::moved`] is to a step.
     pub fn restored_bodies(&self) -> &[BodyId] {
-        let lists = &self.events.0;
-        lists.restored_in_order.get(|list| {
-            list.extend(&lists.restored);
-            list.sort_unstable();
-        })
+        self.events.restored(0)
+    }
+
+    /// After a [`restore`](Self::restore) and until the next step: the bodies that it removed, ascending. A later
+    /// spawn gives their ids out again.
+    pub fn removed_bodies(&self) -> &[BodyId] {
+        self.events.restored(1)
     }
 }
 
@@ -389,6 +437,7 @@ between_layers! {
     contacts_began_between: contacts_began -> ContactBegan.normal;
     contacts_ended_between: contacts_ended -> ContactEnded;
     impacts_between: impacts -> Impact.normal;
+    contact_forces_between: contact_forces -> ContactForce.normal;
 }
 
 impl std::fmt::Debug for Events {

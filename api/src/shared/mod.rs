@@ -26,6 +26,7 @@ mod shape_def;
 mod snapshot;
 mod soft;
 mod water;
+mod waves;
 pub(super) mod world;
 
 pub use body::Body;
@@ -37,7 +38,9 @@ pub use contact::Contact;
 pub(super) use convert::{Engine, vector, vectors};
 pub use destruction::{ExplosionDef, PieceDef};
 pub use draw::{DebugDraw, DrawOptions};
-pub use events::{BodyLost, ContactBegan, ContactEnded, ContactPoint, Events, Impact, Moved, Participant};
+pub use events::{
+    BodyLost, ContactBegan, ContactEnded, ContactForce, ContactPoint, Events, Impact, Moved, Participant,
+};
 pub use field::FieldDef;
 pub use geometry::{Bounds, Geometry};
 pub use hooks::{Hooks, PendingContact, WorldView};
@@ -56,6 +59,7 @@ pub use shape_def::{Material, ShapeDef};
 pub use snapshot::Snapshot;
 pub use soft::*;
 pub use water::{Water, WaterDef, WaterId, WaterMut};
+pub use waves::{Wave, Waves};
 #[allow(unused_imports, reason = "only 3D has ids of its own")]
 pub(super) use world::sealed;
 pub use world::{Id, World};

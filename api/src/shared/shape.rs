@@ -69,6 +69,11 @@ for_both_views! {
             self.view().props().has(ShapeProps::<D>::SENSOR)
         }
 
+        /// Whether the shape meets others and is seen by queries, while its body is enabled.
+        pub fn is_enabled(&self) -> bool {
+            !self.view().props().has(ShapeProps::<D>::DISABLED)
+        }
+
         /// The shape's row of the layer matrix.
         pub fn layer(&self) -> u8 {
             self.view().props().filter.layer as u8
@@ -131,7 +136,21 @@ setters! {
     set_geometry(ShapeDef::geometry: Geometry) => |spec| spec.geometry = geometry.0;
     set_offset(ShapeDef::offset: impl IntoVector) => |spec| spec.pose.position = convert::vector(offset);
     set_rotation(ShapeDef::rotation: impl IntoRotation) => |spec| spec.pose.rotation = Engine::of(rotation.into_rotation());
-    set_density(ShapeDef::density: f32) => |spec| spec.props.density = density;
+    set_density(ShapeDef::density: f32) => |spec| {
+        set_flag(&mut spec.props.flags, ShapeProps::<D>::GIVEN_MASS, false);
+        spec.props.density = density;
+    };
+    set_mass(ShapeDef::mass: f32) => |spec| {
+        set_flag(&mut spec.props.flags, ShapeProps::<D>::GIVEN_MASS, true);
+        spec.props.density = mass;
+    };
+    set_enabled(ShapeDef::enabled: bool) => |spec| set_flag(&mut spec.props.flags, ShapeProps::<D>::DISABLED, !enabled);
+    set_surface(Material::surface: u32) => |spec| spec.props.material.surface = surface;
+    set_force_threshold(ShapeDef::force_threshold: impl Into<Option<f32>>) => |spec| {
+        let threshold = force_threshold.into();
+        set_flag(&mut spec.props.flags, ShapeProps::<D>::FORCE_EVENTS, threshold.is_some());
+        spec.props.force_threshold = threshold.unwrap_or(0.0);
+    };
     set_material(ShapeDef::material: Material) => |spec| spec.props.material = Engine::of(material);
     set_friction(Material::friction: f32) => |spec| spec.props.material.friction = friction;
     set_restitution(Material::restitution: f32) => |spec| spec.props.material.restitution = restitution;

@@ -26,6 +26,8 @@ def! {
         /// Makes a conveyor. In 2D it is a clockwise speed, so a floor with +1 carries its load toward +x.
         /// In 3D it is a velocity in the shape's frame, of which the part along the surface counts.
         surface_velocity: Angular = Angular::default() => surface_velocity(velocity: impl IntoAngular) { velocity.into_angular() };
+        /// The game's own id for the kind of surface, which hits and contacts repeat: for footsteps and tyres.
+        surface: u32 = 0;
     }
 }
 
@@ -42,6 +44,7 @@ impl Engine for engine::Material<D> {
             restitution_combine,
             rolling_resistance_combine,
             surface_velocity: self.surface_velocity.public(),
+            surface: self.surface,
         }
     }
     fn of(material: Material) -> Self {
@@ -53,6 +56,7 @@ impl Engine for engine::Material<D> {
             rolling_resistance: material.rolling_resistance,
             rules: rules.map(|rule| rule.map_or(0, |rule| rule as u32)),
             surface_velocity: Engine::of(material.surface_velocity),
+            surface: material.surface,
         }
     }
 }
@@ -70,7 +74,11 @@ def! {
         /// How the shape is turned, in its body's frame.
         rotation: Rotation = math::NO_ROTATION => rotation(rotation: impl IntoRotation) { rotation.into_rotation() };
         /// The mass per unit of volume, or of area in 2D. By default 1.
-        density: f32 = 1.0;
+        density: f32 = 1.0 => none;
+        /// A mass in kilograms, in place of the density. It stays when the geometry changes.
+        mass: Option<f32> = None => mass(mass: f32) { Some(mass) };
+        /// Whether the shape meets others and is seen by queries, as by default. A disabled one keeps its mass.
+        enabled: bool = true;
         /// What the surface is like.
         material: Material = Material::default();
         /// The materials of a chain's links in order, or those that a mesh's triangles choose from. A link or
@@ -93,6 +101,8 @@ def! {
         contact_events: bool = true;
         /// Whether the shape asks for an event when it is struck.
         impact_events: bool = false;
+        /// Asks for a [`ContactForce`](super::ContactForce) when the force of a contact rises above this.
+        force_threshold: Option<f32> = None => force_threshold(force: f32) { Some(force) };
         /// Whether entering and leaving raise events, as by default. Both the sensor and the visitor must ask.
         sensor_events: bool = true;
         /// Whether [`Hooks::allow_pair`](super::Hooks::allow_pair) is asked about the shape's pairs.
@@ -108,6 +118,20 @@ impl ShapeDef {
     /// A shape of this form, with every other field at its default.
     pub fn new(geometry: Geometry) -> Self {
         Self::default().geometry(geometry)
+    }
+
+    /// Sets the mass per unit of volume, or of area in 2D, in place of any [`mass`](field@Self::mass).
+    #[must_use]
+    pub fn density(mut self, density: f32) -> Self {
+        (self.density, self.mass) = (density, None);
+        self
+    }
+
+    /// Sets the material's [`surface`](field@Material::surface).
+    #[must_use]
+    pub fn surface(mut self, id: u32) -> Self {
+        self.material.surface = id;
+        self
     }
 
     /// Sets the material's [`friction`](Material::friction).
@@ -148,6 +172,9 @@ impl ShapeDef {
                 (self.pair_hook, ShapeProps::<D>::PAIR_HOOK),
                 (self.pre_solve_hook, ShapeProps::<D>::PRE_SOLVE_HOOK),
                 (self.one_way.is_some(), ShapeProps::<D>::ONE_WAY),
+                (!self.enabled, ShapeProps::<D>::DISABLED),
+                (self.mass.is_some(), ShapeProps::<D>::GIVEN_MASS),
+                (self.force_threshold.is_some(), ShapeProps::<D>::FORCE_EVENTS),
             ]),
             filter: Filter {
                 layer: self.layer.into(),
@@ -157,7 +184,8 @@ impl ShapeDef {
             },
             user_data: Bits64::new(self.user_data),
             material: Engine::of(self.material),
-            density: self.density,
+            density: self.mass.unwrap_or(self.density),
+            force_threshold: self.force_threshold.unwrap_or(0.0),
             one_way: Engine::of(self.one_way.unwrap_or_default()),
         };
         let part_materials = self.part_materials.iter().copied().map(Engine::of);
@@ -174,7 +202,10 @@ impl ShapeDef {
             geometry: Geometry(geometry),
             offset: pose.position.public(),
             rotation: pose.rotation.exact(),
-            density: props.density,
+            density: if props.has(ShapeProps::<D>::GIVEN_MASS) { 1.0 } else { props.density },
+            mass: props.has(ShapeProps::<D>::GIVEN_MASS).then_some(props.density),
+            enabled: !props.has(ShapeProps::<D>::DISABLED),
+            force_threshold: props.has(ShapeProps::<D>::FORCE_EVENTS).then_some(props.force_threshold),
             material: props.material.public(),
             part_materials: part_materials
                 .iter()

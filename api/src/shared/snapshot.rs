@@ -82,14 +82,15 @@ impl World {
     /// Becomes the world that a snapshot holds, whichever world that was saved from.
     ///
     /// The run continues bit for bit, and the next spawn returns the id that it returned the first time. So drop
-    /// the ids made since the save. The [`events`](Self::events) are emptied, and
-    /// [`restored_bodies`](Self::restored_bodies) lists what has to be drawn anew.
+    /// the ids made since the save. The [`events`](Self::events) are emptied.
+    /// [`restored_bodies`](Self::restored_bodies) lists what has to be drawn anew, and
+    /// [`removed_bodies`](Self::removed_bodies) what is gone.
     /// An empty snapshot is `Invalid`.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
         with_default_fenv(|| {
             if !snapshot.is_empty() {
-                let moved = self.events.clear_for_restore(&mut self.spare_events, snapshot.steps());
-                self.engine.bodies_moved_by(&snapshot.0, moved);
+                let lists = self.events.clear_for_restore(&mut self.spare_events, snapshot.steps());
+                self.engine.bodies_changed_by(&snapshot.0, lists);
             }
             self.engine.restore(&snapshot.0)
         })

@@ -6,31 +6,37 @@ pub use rockslide_world::WaterId;
 use rockslide_world::base::{Bits64, BodyId, Error};
 use rockslide_world::{self as engine, Edit, Slot, WaterVolume, with_default_fenv};
 
-use super::World;
 use super::convert::{self, Engine};
 use super::math::{self, D, IntoPosition, IntoRotation, IntoVector, Position, Rotation, Vector};
 use super::world::Apply;
+use super::{Wave, Waves, World};
 
 def! {
-    /// A box of water, whose top is the surface. With no density and a current, it is wind.
+    /// A box of water, whose top is the surface, or of [`wind`](Self::wind).
     ///
-    /// It lifts each solid shape of a dynamic body by the weight of the water that the shape displaces, at
-    /// the centroid of that water. Volumes that overlap add up.
+    /// It bears each solid shape of a dynamic body up by the weight of the water that the shape displaces. It drags and
+    /// lifts the shape by the area that meets the flow. Volumes that overlap add up.
     #[derive(Copy)]
     pub struct WaterDef {
         /// The centre of the box.
         position: Position = Position::ZERO => at(position: impl IntoPosition) { position.into_position() };
-        /// How the box is turned. Lift always opposes gravity.
+        /// How the box is turned. Buoyancy always opposes gravity.
         rotation: Rotation = math::NO_ROTATION => rotation(rotation: impl IntoRotation) { rotation.into_rotation() };
         /// The full size of the box.
         size: Vector = Vector::ONE => size(size: impl IntoVector) { size.into_vector() };
-        /// In the units of a shape's density. By default 1, in which a default shape neither sinks nor rises.
-        density: f32 = 1.0;
-        /// The rate, per second, at which a body that floats or is wholly under takes on the current's
-        /// velocity. By default 2.
-        linear_drag: f32 = 2.0;
-        /// The rate, per second, at which such a body loses its spin. By default 2.
-        angular_drag: f32 = 2.0;
+        /// In the units of a shape's density. By default 1,000, as in kilograms and metres.
+        density: f32 = 1000.0;
+        /// Whether it bears bodies up, as by default.
+        buoyant: bool = true;
+        /// The factor on drag and lift. By default 1, which is about right for a box.
+        drag_coefficient: f32 = 1.0;
+        /// More drag, whatever the shape: the rate, per second, at which a body that floats or is wholly under takes
+        /// on the current's velocity. By default 0.
+        linear_drag: f32 = 0.0;
+        /// Likewise, the rate at which such a body loses its spin. By default 0.5.
+        angular_drag: f32 = 0.5;
+        /// The waves on its surface.
+        waves: Waves = Waves::default() => waves(waves: impl IntoIterator<Item = Wave>) { waves.into_iter().collect() };
         /// The water's velocity, in world axes.
         current: Vector = Vector::ZERO => current(velocity: impl IntoVector) { velocity.into_vector() };
         /// Only shapes on these layers feel the water. By default all.
@@ -46,9 +52,9 @@ impl WaterDef {
         Self::default().at(center).size(size)
     }
 
-    /// A box that drags bodies toward a velocity, and lifts nothing.
+    /// A box of air that blows at a velocity. It has a density of 1.2, and bears nothing up.
     pub fn wind(center: impl IntoPosition, size: impl IntoVector, velocity: impl IntoVector) -> Self {
-        Self::new(center, size).density(0.0).current(velocity)
+        Self::new(center, size).density(1.2).buoyant(false).angular_drag(0.0).current(velocity)
     }
 }
 
@@ -65,6 +71,9 @@ impl Engine for WaterVolume<D> {
             current: self.current.public(),
             layer_mask: self.layers,
             user_data: self.user_data.get(),
+            buoyant: self.is_weightless == 0,
+            drag_coefficient: self.drag_coefficient,
+            waves: self.waves().iter().map(|wave| wave.public()).collect(),
         }
     }
     fn of(def: WaterDef) -> Self {
@@ -78,6 +87,12 @@ impl Engine for WaterVolume<D> {
             current: Engine::of(def.current),
             layers: def.layer_mask,
             user_data: Bits64::new(def.user_data),
+            is_weightless: (!def.buoyant).into(),
+            drag_coefficient: def.drag_coefficient,
+            wave_count: def.waves.given,
+            waves: std::array::from_fn(|place| {
+                def.waves.get(place).copied().map_or_else(Default::default, Engine::of)
+            }),
         }
     }
 }
@@ -130,7 +145,22 @@ for_both_views! {
 
         /// Whether a point is in it.
         pub fn contains(&self, point: impl IntoPosition) -> Result<bool, Error> {
-            with_default_fenv(|| self.world.systems().is_in_water(self.volume(), convert::position(point)))
+            with_default_fenv(|| Ok(self.world.systems().sound(self.volume(), convert::position(point))?.is_inside))
+        }
+
+        /// The point of the surface, waves included, that lies above or below a point.
+        pub fn surface_at(&self, point: impl IntoPosition) -> Result<Position, Error> {
+            with_default_fenv(|| Ok(self.world.systems().sound(self.volume(), convert::position(point))?.surface.public()))
+        }
+
+        /// The velocity of the water at a point: its current, and the circling of its waves.
+        pub fn velocity_at(&self, point: impl IntoPosition) -> Result<Vector, Error> {
+            with_default_fenv(|| Ok(self.world.systems().sound(self.volume(), convert::position(point))?.velocity.public()))
+        }
+
+        /// The time that [`Wave`]s go by: the seconds that the world has been stepped while it had water.
+        pub fn time(&self) -> f64 {
+            self.world.systems().water_time()
         }
 
         /// The volume, or the area in 2D, that a body of any kind displaces in it now.
@@ -153,6 +183,11 @@ impl WaterMut<'_> {
     /// Moves the centre of its box, as a tide does.
     pub fn set_position(&mut self, position: impl IntoPosition) -> Result<(), Error> {
         self.replace(WaterVolume { center: convert::position(position), ..*self.volume() })
+    }
+
+    /// Replaces its waves.
+    pub fn set_waves(&mut self, waves: impl IntoIterator<Item = Wave>) -> Result<(), Error> {
+        self.set_def(self.def().waves(waves))
     }
 
     /// Changes the water's velocity.

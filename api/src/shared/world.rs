@@ -239,6 +239,12 @@ impl World {
         self.engine.bodies().map(Body)
     }
 
+    /// The bodies that the next step simulates. It costs only those. Their order is the same on every machine, and
+    /// changes from step to step.
+    pub fn awake_bodies(&self) -> impl ExactSizeIterator<Item = Body<'_>> {
+        self.engine.awake_bodies().map(Body)
+    }
+
     /// All shapes, by ascending slot.
     pub fn shapes(&self) -> impl Iterator<Item = Shape<'_>> {
         self.engine.shapes().map(Shape)

@@ -5,7 +5,7 @@
 use rockslide_core::{D2, Lanes, Vec2, Vector};
 
 use super::Geometry;
-use crate::cut::{crossing, disc_below};
+use crate::cut::{Facing, crossing, disc_below};
 use crate::{Convex, Core, Cut, Geometry as _, Portion};
 
 impl Cut<D2> for Geometry {
@@ -30,6 +30,22 @@ impl Cut<D2> for Geometry {
     fn silhouette(&self, direction: Vec2) -> f32 {
         let across = direction.left();
         self.convex().map_or(0.0, |convex| across.dot(convex.support(across) - convex.support(-across)))
+    }
+
+    fn frontal_areas(&self) -> [Vec2; 3] {
+        let Some(Convex { core, radius }) = self.convex() else { return [Vec2::zero(); 3] };
+        let round = Vec2::uniform(std::f32::consts::FRAC_PI_2 * radius);
+        let around = |corners: &[Vec2]| {
+            let sides = corners.iter().zip(corners.iter().cycle().skip(1));
+            sides.fold(Facing::<D2>::along_axes(round), |sum, (&from, &to)| sum.with((to - from).right()))
+        };
+        match core {
+            Core::Box(Vec2 { x, y }) => Facing::along_axes(round + Vec2::new(y, x) * 2.0),
+            Core::Points(corners) => around(corners),
+            Core::Segment(ends) => around(&ends),
+            _ => Facing::along_axes(round),
+        }
+        .roots()
     }
 }
 

@@ -6,7 +6,7 @@ use rockslide_core::{D3, Lanes, Vec3, Vector};
 
 use super::Geometry;
 use super::polytope::{CuboidHull, Polytope};
-use crate::cut::{crossing, disc_below};
+use crate::cut::{Facing, crossing, disc_below};
 use crate::{Cut, Portion};
 
 /// The nodes and weights of five-point Gauss-Legendre quadrature on -1 to 1.
@@ -65,6 +65,29 @@ impl Cut<D3> for Geometry {
                 .fold(0.0, |sum, [a, b, c]| sum + 0.25 * direction.dot((b - a).cross(c - a)).abs()),
             _ => 0.0,
         }
+    }
+
+    fn frontal_areas(&self) -> [Vec3; 3] {
+        let ball = |radius: f32| Vec3::uniform(2.0 / 3.0 * PI * radius * radius);
+        let tube = |half_height: f32, radius: f32| Vec3::new(1.0, 0.0, 1.0) * (PI * radius * half_height);
+        match *self {
+            Self::Sphere { radius } => Facing::<D3>::along_axes(ball(radius)),
+            Self::Capsule { half_length, radius } => {
+                Facing::along_axes(ball(radius) + tube(half_length, radius))
+            }
+            Self::Cylinder { half_height, radius } => {
+                Facing::along_axes(tube(half_height, radius) + Vec3::unit(1) * (PI * radius * radius))
+            }
+            Self::Cuboid { half_extents: Vec3 { x, y, z } } => {
+                Facing::along_axes(Vec3::new(y * z, x * z, x * y) * 4.0)
+            }
+            Self::Hull(ref hull) => (hull.polytope().triangles())
+                .fold(Facing::along_axes(Vec3::zero()), |sum, [a, b, c]| {
+                    sum.with((b - a).cross(c - a) * 0.5)
+                }),
+            _ => Facing::along_axes(Vec3::zero()),
+        }
+        .roots()
     }
 }
 

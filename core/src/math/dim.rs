@@ -81,6 +81,8 @@ pub trait Inertia<D: Dim, L: Lanes>:
 {
     /// The inertia with these moments about the axes.
     fn from_moments(moments: D::Angular<L>) -> Self;
+    /// The inertia with these entries, by row and column. Only those on and above the diagonal are read.
+    fn from_entries(entry: impl Fn(usize, usize) -> L) -> Self;
     /// The inertia of a unit mass at an offset.
     fn of_point(offset: D::Vector<L>) -> Self;
     /// The moments about the axes.

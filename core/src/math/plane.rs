@@ -111,6 +111,11 @@ impl<L: Lanes> Rotation<D2, L> for Rot2<L> {
 
 impl<L: Lanes> Inertia<D2, L> for L {
     #[cfg_attr(not(unoptimized), inline(always))]
+    fn from_entries(entry: impl Fn(usize, usize) -> L) -> Self {
+        entry(0, 0)
+    }
+
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn from_moments(moments: L) -> L {
         moments
     }

@@ -187,6 +187,18 @@ linear!(Sym3, xx, yy, zz, xy, xz, yz);
 
 impl<L: Lanes> Inertia<D3, L> for Sym3<L> {
     #[cfg_attr(not(unoptimized), inline(always))]
+    fn from_entries(entry: impl Fn(usize, usize) -> L) -> Self {
+        Self {
+            xx: entry(0, 0),
+            yy: entry(1, 1),
+            zz: entry(2, 2),
+            xy: entry(0, 1),
+            xz: entry(0, 2),
+            yz: entry(1, 2),
+        }
+    }
+
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn from_moments(moments: Vec3<L>) -> Self {
         Self { xx: moments.x, yy: moments.y, zz: moments.z, ..Self::default() }
     }

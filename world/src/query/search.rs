@@ -65,7 +65,8 @@ impl QueryFilter {
 
     #[inline]
     fn passes<D: Space>(&self, props: &ShapeProps<D>) -> bool {
-        (self.sensors || !props.has(ShapeProps::<D>::SENSOR)) && self.sees(&props.filter)
+        !props.has(ShapeProps::<D>::DISABLED | if self.sensors { 0 } else { ShapeProps::<D>::SENSOR })
+            && self.sees(&props.filter)
     }
 
     #[inline]

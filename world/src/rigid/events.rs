@@ -19,6 +19,7 @@ record! {
         pub shape_user_data: Bits64,
         pub body_user_data: Bits64,
         pub layer: u32,
+        pub surface: u32,
     }
 }
 
@@ -92,6 +93,8 @@ cloneable! {
         pub ended: Vec<ContactEnd>,
         /// Pairs that struck each other, likewise.
         pub impacts: Vec<Vec<ContactEvent<D>>>,
+        /// Pairs whose force passed their threshold, each with that force.
+        pub strains: Vec<(ContactEvent<D>, f32)>,
         /// Shapes that entered sensors.
         pub entered: Vec<Visit>,
         /// Shapes that left sensors.
@@ -117,6 +120,7 @@ impl<D: Space> RigidEvents<D> {
         self.step = step;
         self.began.iter_mut().chain(&mut self.impacts).for_each(Vec::clear);
         self.ended.clear();
+        self.strains.clear();
         self.entered.clear();
         self.left.clear();
         self.lost.clear();
@@ -141,6 +145,16 @@ impl<D: Space> Rigid<D> {
     #[inline]
     pub fn participant(&self, shape: ShapeSlot) -> EventParticipant {
         self.participant_of(shape, self.shapes.colliders[shape].body)
+    }
+
+    /// The shapes of a pair as they meet at a link or triangle of the first.
+    #[inline(always)]
+    pub fn participants_at(&self, key: &Key, part: u32) -> [EventParticipant; 2] {
+        let mut participants = self.participants(key);
+        if key.has(Key::SPECIAL) {
+            participants[0].surface = self.material(key.shapes[0], part).surface;
+        }
+        participants
     }
 
     /// The shapes of a pair, none of which is gone.
@@ -168,6 +182,7 @@ impl<D: Space> Rigid<D> {
             shape_user_data: props.user_data,
             body_user_data: body.user_data,
             layer: props.filter.layer,
+            surface: props.material.surface,
         }
     }
 

@@ -34,7 +34,7 @@ record! {
 
 record! {
     /// Two shapes that touch, or pass through each other. The lower slot is first.
-    struct PairHistory { shapes: Both<ShapeId>, is_touching: u32, is_reported: u32, is_passing: u32 }
+    struct PairHistory { shapes: Both<ShapeId>, is_touching: u32, is_reported: u32, is_passing: u32, is_strained: u32 }
 }
 
 /// What cannot be found again if the caches are dropped. Its order is that of slots, never that of rows.
@@ -61,6 +61,7 @@ impl<D: Space> History<D> {
             is_touching: key.has(Key::TOUCHING).into(),
             is_reported: key.has(Key::REPORTED).into(),
             is_passing: key.has(Key::PASSING).into(),
+            is_strained: key.has(Key::STRAINED).into(),
         };
         let mut touches: Vec<_> =
             reviewed.all_keys().filter(|key| key.has(Key::HISTORY)).map(touch).collect();
@@ -192,7 +193,8 @@ impl<D: Space> Rigid<D> {
         let flag = |is_set: u32, flag: u32| if is_set != 0 { flag } else { 0 };
         let flags = flag(touch.is_touching, Key::TOUCHING)
             | flag(touch.is_reported, Key::REPORTED)
-            | flag(touch.is_passing, Key::PASSING);
+            | flag(touch.is_passing, Key::PASSING)
+            | flag(touch.is_strained, Key::STRAINED);
         let island =
             bodies.iter().filter(|&&body| self.may_join_island(body)).map(|&body| motions[body].island);
         let island = island.max().and_then(|island| islands.get_mut(&island));

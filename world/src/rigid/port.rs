@@ -5,10 +5,11 @@ use std::ops::{Deref, DerefMut};
 use rockslide_broadphase::{Tiers, WorldBox};
 use rockslide_collide::{Geometry, Voxels};
 use rockslide_core::{Error, Handle, Position};
-use rockslide_solver::{Coupled, Frame, Twist, Wheel, Wrench};
+use rockslide_solver::{Coupled, Frame, InverseMass, Twist, Wheel, Wrench};
 
+use super::pair::Key;
 use super::shape::Mark;
-use super::{BodyEdit, BodySpec, News, Rigid, RigidScratch, ShapeSpec, StepContext};
+use super::{BodyEdit, BodySpec, News, Rigid, RigidEvents, RigidScratch, ShapeSpec, StepContext};
 use crate::space::Space;
 use crate::store::{BodyRow, BodySlot, ShapeSlot};
 
@@ -78,6 +79,36 @@ impl<D: Space> Port<'_, D> {
         (self.rigid.bodies.awake.loads, self.rigid.bodies.are_loaded) = (loads, 1);
     }
 
+    /// Pushes an awake body through this step, and lets it fall asleep all the same.
+    pub fn add_load(&mut self, row: BodyRow, load: Wrench<D>) {
+        let bodies = &mut self.rigid.bodies;
+        (bodies.awake.loads[row], bodies.are_loaded) = (bodies.awake.loads[row].plus(load), 1);
+    }
+
+    /// Lets an awake shape go on through the one-way shapes that it has sunk into.
+    pub fn let_pass(&mut self, shape: ShapeSlot) {
+        let keys = self.rigid.pairs.tables_mut().into_iter().flat_map(|table| table.keys.iter_mut());
+        keys.filter(|key| key.has(Key::ONE_WAY) && key.shapes.contains(&shape))
+            .for_each(|key| key.flags |= Key::PASSING);
+    }
+
+    /// After the bodies have advanced: says that one began the step this far back, and reports where it is now.
+    pub fn restate_move(&mut self, row: BodyRow, back: D::Vector<f32>, log: &mut RigidEvents<D>) {
+        let (awake, moved) = (&mut self.rigid.bodies.awake, &mut log.moved[row.index()]);
+        awake.previous[row].position = awake.previous[row].position.moved(-back);
+        (moved.previous, moved.placement.position) = (awake.previous[row], awake.positions[row]);
+    }
+
+    /// Exchanges the mass of an awake body, for the solve alone: after the plan, and back before the bodies advance.
+    pub fn swap_inverse_mass(&mut self, row: BodyRow, mass: &mut InverseMass<D>) {
+        std::mem::swap(&mut self.rigid.bodies.awake.inverse_masses[row], mass);
+    }
+
+    /// Restarts the wait of an awake body for sleep.
+    pub fn keep_awake(&mut self, row: BodyRow) {
+        self.rigid.bodies.awake.still_times[row] = 0.0;
+    }
+
     pub fn set_velocity(&mut self, row: BodyRow, velocity: Twist<D>) {
         self.rigid.bodies.awake.velocities[row] = velocity;
     }
@@ -108,6 +139,20 @@ impl<D: Space> StepPort<'_, D> {
         let additions = &mut self.scratch.additions;
         additions.outline.wheel_ends.push(ground_and_chassis.map(|body| self.port.bodies.indices[body]));
         additions.wheels.push(wheel);
+    }
+
+    /// Fills a list, by row, with whether the solver has any constraint on each awake body.
+    pub fn find_linked(&self, are_linked: &mut Vec<bool>) {
+        are_linked.clear();
+        are_linked.resize(self.bodies.awake.len(), false);
+        let tables = self.pairs.tables().map(|table| &table.body_indices[..]);
+        let others = [&self.joints.body_indices[..], &self.scratch.additions.outline.wheel_ends];
+        for ends in tables[1..].iter().chain(&others) {
+            ends.as_flattened()
+                .iter()
+                .filter_map(|end| end.row())
+                .for_each(|row| are_linked[row as usize] = true);
+        }
     }
 
     /// The wheels of this step, in the order of their adding.

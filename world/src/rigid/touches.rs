@@ -149,7 +149,7 @@ impl<D: Space> Rigid<D> {
     fn touch(&self, key: &Key, contact: &Contact<D>) -> Touch<D> {
         let (seen, report) = (self.describe_contact(key, contact), &contact.report);
         let mut touch = Touch {
-            participants: key.shapes.map(|shape| self.participant(shape)),
+            participants: self.participants_at(key, contact.part),
             normal: seen.normal,
             points: Default::default(),
             len: contact.points().len(),

@@ -89,6 +89,17 @@ impl<D: Space> Rigid<D> {
         self.bodies.velocity(body)
     }
 
+    /// The acceleration that gravity and force fields give an awake body, or would if it were not weightless.
+    pub fn pull_on(&self, row: BodyRow) -> D::Vector<f32> {
+        let awake = &self.bodies.awake;
+        let info = &self.bodies.info[awake.labels[row].slot()];
+        let center = awake.positions[row].moved(awake.inverse_masses[row].center);
+        let fields = self.fields.iter().filter(|field| field.layers & info.layers != 0);
+        fields.fold(self.settings.gravity * info.props.gravity_scale, |sum, field| {
+            sum + field.acceleration::<f32>(field.center - center, self.settings.margins().slop)
+        })
+    }
+
     /// The object that a system has built on a body.
     pub fn body_attachment(&self, body: BodySlot) -> Option<Handle> {
         self.body_attachments.attached(body)

@@ -22,7 +22,7 @@ pub use soft::{
     Holder, RestMesh, SoftBodyId, SoftEdit, SoftHit, SoftProps, SoftSpec, SoftSubsteps, SoftView,
 };
 pub use vehicle::*;
-pub use water::{WaterId, WaterVolume};
+pub use water::{MAX_WAVES, WaterId, WaterVolume, WaveTrain};
 
 use crate::canvas::{Canvas, DrawLayers};
 use crate::check::Misuse;
@@ -106,12 +106,19 @@ impl<'a, D: Space, const TASKS: usize> SystemStep<'a, D, TASKS> {
         let dt = context.params.dt;
         run.task(VOXELS, || destruction::shed_fragments(rigid, &mut events.fragments));
         systems.hear(rigid);
-        run.task(CHARACTERS, || systems.characters.prepare(rigid, dt, &mut scratch.characters));
+        run.task(CHARACTERS, || {
+            systems.characters.begin_step(rigid, (context.team, dt), context.hooks, &mut scratch.characters)
+        });
         systems.hear(rigid);
         run.task(VEHICLES, || systems.vehicles.begin_step(rigid, dt, &mut scratch.vehicles));
         systems.hear(rigid);
         run.task(SOFT, || systems.soft.begin_step(rigid, dt, &mut scratch.soft));
         systems.hear(rigid);
+    }
+
+    /// Every shape has its pairs, and none has been collided.
+    pub fn after_edits(&mut self, rigid: &mut Rigid<D>) {
+        self.systems.characters.release_drops(&mut rigid.port(), &self.scratch.characters);
     }
 
     /// No rigid body may wake from here to the end of the solve. Systems add their rows, and couple bodies.
@@ -120,13 +127,14 @@ impl<'a, D: Space, const TASKS: usize> SystemStep<'a, D, TASKS> {
         let rigid = &mut rigid.port_in(context);
         systems.hear(rigid);
         run.task(VEHICLES, || systems.vehicles.add_wheels(rigid, team, params.dt, &mut scratch.vehicles));
+        run.task(CHARACTERS, || systems.characters.add_feet(rigid, params.dt, &mut scratch.characters));
         run.task(SOFT, || systems.soft.prepare(rigid, &systems.waters, team, params, &mut scratch.soft));
     }
 
     /// Systems add loads.
     pub fn before_solve(&mut self, rigid: &mut Rigid<D>, context: &mut StepContext<'_, '_, D>) {
-        let (Self { systems, run, scratch, .. }, rigid) = (self, &mut rigid.port());
-        run.task(WATER, || scratch.water.run(&systems.waters, rigid, context.team, context.params));
+        let (Self { systems, run, scratch, .. }, team, params) = (self, context.team, context.params);
+        run.task(WATER, || scratch.water.run(&systems.waters, &mut rigid.port_in(context), team, params));
     }
 
     /// Systems take their turn, and push the bodies that they coupled.
@@ -143,16 +151,27 @@ impl<'a, D: Space, const TASKS: usize> SystemStep<'a, D, TASKS> {
     /// Systems read what became of their rows and their pushes.
     pub fn after_solve(&mut self, rigid: &mut Rigid<D>, context: &mut StepContext<'_, '_, D>) {
         let (Self { systems, run, scratch, .. }, team, dt) = (self, context.team, context.params.dt);
+        run.task(WATER, || scratch.water.finish(&mut systems.waters, &mut rigid.port(), dt));
         let rigid = &rigid.port_in(context);
         run.task(VEHICLES, || systems.vehicles.roll(rigid, dt, &scratch.vehicles));
+        run.task(CHARACTERS, || systems.characters.note_forces(rigid, &scratch.characters));
         run.task(SOFT, || systems.soft.finish(rigid, team, dt, &mut scratch.soft));
     }
 
     /// The bodies have not moved yet. Systems may change their delta poses and velocities.
     pub fn before_advance(&mut self, rigid: &mut Rigid<D>, context: &mut StepContext<'_, '_, D>) {
-        let (Self { systems, run, scratch, .. }, team) = (self, context.team);
+        let (Self { systems, run, scratch, .. }, team, dt) = (self, context.team, context.params.dt);
         run.task(CHARACTERS, || {
-            systems.characters.carry(&mut rigid.port_in(context), team, &mut scratch.characters)
+            systems.characters.carry(&mut rigid.port_in(context), (team, dt), &mut scratch.characters)
+        });
+    }
+
+    /// All bodies have moved, and can be found where they are. Systems may shift theirs a little.
+    pub fn before_sensors(&mut self, rigid: &mut Rigid<D>, context: &mut StepContext<'_, '_, D>) {
+        let (Self { systems, run, scratch, .. }, rigid) = (self, &mut rigid.port());
+        let pace = (context.team, context.params.dt);
+        run.task(CHARACTERS, || {
+            systems.characters.land(rigid, pace, context.events, &mut scratch.characters)
         });
     }
 
@@ -184,7 +203,7 @@ impl<D: Space> Systems<D> {
 
     /// The systems' share of the next step, in about as many awake bodies.
     pub fn work(&self) -> usize {
-        self.soft.awake_particles() / 4
+        self.soft.awake_particles() / 4 + 4 * self.characters.active.iter().count()
     }
 
     /// The rows that their scratch has to hold.
@@ -227,7 +246,7 @@ impl<D: Space> Systems<D> {
     pub fn draw(&self, rigid: &Rigid<D>, canvas: &mut Canvas<'_, D>, layers: &DrawLayers) {
         self.characters.draw(rigid, canvas, layers);
         self.vehicles.draw(rigid, canvas, layers);
-        self.waters.draw(canvas, layers);
+        self.waters.draw(rigid, canvas, layers);
         self.soft.draw(rigid, canvas, layers);
     }
 }

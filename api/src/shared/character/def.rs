@@ -1,6 +1,7 @@
 //! The description of a character.
 
-use rockslide_world::base::Bits64;
+use rockslide_world::base::tuning::MASS_RANGE;
+use rockslide_world::base::{Bits64, Dim, Lanes};
 use rockslide_world::{CharacterProps, CharacterSpec, Filter, with_default_fenv};
 
 use super::super::convert::Engine;
@@ -32,9 +33,9 @@ def! {
         max_slope: f32 = 0.8;
         /// How far the ground may fall away in one move without its leaving it. By default 0.3.
         snap_distance: f32 = 0.3;
-        /// Its mass, which sets its strength. By default 80.
+        /// Its mass. By default 80.
         mass: f32 = 80.0;
-        /// It pushes dynamic bodies of up to this many times its mass. By default 2.
+        /// Its strength: it pushes with up to this many times its mass, times 20 m/s². By default 2.
         push_ratio: f32 = 2.0;
         /// As for a [`ShapeDef`](super::super::ShapeDef): its row of the layer matrix.
         layer: u8 = 0;
@@ -55,7 +56,8 @@ impl CharacterDef {
         Self::default().at(position)
     }
 
-    /// Multiplies its sizes, but not its position, such as by a world's `units_per_meter`.
+    /// Multiplies its sizes, but not its position, such as by a world's `units_per_meter`. Its mass grows as that of a
+    /// shape would, so it stays as heavy against things of the same density.
     #[must_use]
     pub fn scaled(mut self, factor: f32) -> Self {
         with_default_fenv(|| {
@@ -64,6 +66,10 @@ impl CharacterDef {
             {
                 *length *= factor;
             }
+            let [least, most] = MASS_RANGE;
+            self.mass = (0..D::AXES)
+                .fold(self.mass, |mass, _| mass * factor)
+                .within(least.at_most(self.mass), most.at_least(self.mass));
             self
         })
     }

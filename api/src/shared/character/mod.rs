@@ -25,7 +25,7 @@ impl sealed::Id for CharacterId {
 }
 
 impl World {
-    /// Adds a character, and a kinematic body with its capsule.
+    /// Adds a character, and a dynamic body with its capsule.
     pub fn add_character(&mut self, def: impl Borrow<CharacterDef>) -> Result<CharacterId, Error> {
         let edit = CharacterEdit::Add(Engine::of(*def.borrow()));
         self.engine.edit(Edit::Character(edit)).map(|made| CharacterId(made[1]))

@@ -40,12 +40,21 @@ pub struct CharacterHit {
     pub normal: Vector,
     /// The triangle or chain link; zero for other geometry.
     pub part: u32,
+    /// The game's id of the [`surface`](field@super::super::Material::surface) there.
+    pub surface: u32,
 }
 
 impl CharacterHit {
     fn of(touch: &Encounter<D>) -> Self {
         let (point, normal) = (touch.point.public(), touch.normal.public());
-        Self { body: BodyId(touch.body), shape: ShapeId(touch.shape), point, normal, part: touch.part }
+        Self {
+            body: BodyId(touch.body),
+            shape: ShapeId(touch.shape),
+            point,
+            normal,
+            part: touch.part,
+            surface: touch.surface,
+        }
     }
 }
 
@@ -56,7 +65,7 @@ for_both_views! {
             self.view().id()
         }
 
-        /// The kinematic body that events and queries name it by.
+        /// The body that has its mass, and that events and queries name it by.
         pub fn body(&self) -> BodyId {
             self.view().shape().body().id()
         }
@@ -79,6 +88,11 @@ for_both_views! {
         /// The height of its capsule, standing or crouching as it is.
         pub fn height(&self) -> f32 {
             self.view().props().present_height()
+        }
+
+        /// Its velocity in the last step, which is its body's: that of its walking, its ground, its fall and any shove.
+        pub fn velocity(&self) -> Vector {
+            self.view().shape().body().velocity().linear.public()
         }
 
         /// How far its last move took it.
@@ -148,17 +162,33 @@ impl CharacterMut<'_> {
         Character(self.view()).hits()
     }
 
+    /// Has it walk at a velocity, relative to its ground, from the next step until it is told otherwise. It falls and
+    /// floats as the world's gravity and water make it.
+    ///
+    /// If it stands on something, the upward part of the velocity is one jump at that speed. Otherwise that part is
+    /// ignored.
+    pub fn walk(&mut self, velocity: impl IntoVector) -> Result<(), Error> {
+        self.apply(CharacterEdit::Walk(self.id, convert::vector(velocity)))
+    }
+
+    /// Has it sink into the [one-way](field@super::super::ShapeDef::one_way) shape that it stands on, so that it falls
+    /// through. Returns whether it did, which it does not on any other ground.
+    pub fn drop_through(&mut self) -> Result<bool, Error> {
+        let stood = self.is_grounded();
+        self.apply(CharacterEdit::Drop(self.id)).map(|()| stood && !self.is_grounded())
+    }
+
     /// Moves it at once, as far as the world allows, and returns how far that was.
     ///
-    /// The displacement is relative to its ground, and includes any fall: a character feels no gravity.
-    /// The bodies that it walked into are pushed in the next step.
+    /// The displacement is relative to its ground, and includes any fall: this ends a [`walk`](Self::walk), and leaves
+    /// gravity to the game. The bodies that it walked into are pushed in the next step.
     pub fn move_by(&mut self, displacement: impl IntoVector) -> Result<Vector, Error> {
         let stride = Stride { character: self.id.0, displacement: convert::vector(displacement) };
         self.apply(CharacterEdit::Move(Cow::Borrowed(&[stride])))?;
         Ok(self.displacement())
     }
 
-    /// Puts its centre somewhere else. Its next move takes it out of anything that it overlaps there.
+    /// Puts its centre somewhere else, at rest. Its next move takes it out of anything that it overlaps there.
     pub fn teleport(&mut self, position: impl IntoPosition) -> Result<(), Error> {
         self.set_def(self.def().at(position))
     }

@@ -13,6 +13,11 @@ pub fn balloon() -> SoftBodyDef {
     SoftBodyDef::outline(&points).unwrap()
 }
 
+/// 1.5 m long toward +x, of 300 g, and pinned at x = 0.
+pub fn flag() -> SoftBodyDef {
+    SoftBodyDef::rope([0.0, 0.0], [1.5, 0.0], 16).unwrap().particle_mass(0.3 / 16.0).pin(0)
+}
+
 /// 3 m across at y = 0, and pinned at its rim.
 pub fn trampoline() -> SoftBodyDef {
     SoftBodyDef::rope([-1.5, 0.0], [1.5, 0.0], 17).unwrap().pin(0).pin(16)

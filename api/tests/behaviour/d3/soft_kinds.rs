@@ -19,6 +19,14 @@ pub fn balloon() -> SoftBodyDef {
     SoftBodyDef::triangle_mesh(&points, &surface.iter().map(renumbered).collect::<Vec<_>>()).unwrap()
 }
 
+/// 1.5 m long toward +x, of 300 g, and pinned along x = 0.
+pub fn flag() -> SoftBodyDef {
+    let cloth = SoftBodyDef::sheet(1.5, 1.0, 16, 11).unwrap().particle_mass(0.3 / 176.0);
+    (0..11)
+        .map(|row| 16 * row)
+        .fold(cloth.at([0.75, 0.0, 0.0]).rotation(Quat::from_rotation_x(1.55)), SoftBodyDef::pin)
+}
+
 /// 3 m across at y = 0, and pinned at its rim.
 pub fn trampoline() -> SoftBodyDef {
     let rim = (0..17 * 17).filter(|particle| particle % 17 % 16 == 0 || particle / 17 % 16 == 0);

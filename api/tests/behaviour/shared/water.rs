@@ -4,9 +4,13 @@ use super::super::plane::{about_z, z_part};
 use super::kinds::{Position, Vector, convex_kinds, turn};
 use super::*;
 
-/// A wide, deep sea with its surface at y = 0.
+/// A wide, deep sea with its surface at y = 0. It is as dense as a default shape, and drags only by its rates.
 fn sea() -> WaterDef {
     WaterDef::new(xy(0.0, -100.0), Vector::splat(200.0))
+        .density(1.0)
+        .drag_coefficient(0.0)
+        .linear_drag(2.0)
+        .angular_drag(2.0)
 }
 
 fn afloat(water: WaterDef, body: BodyDef) -> (World, WaterId, BodyId) {
@@ -108,7 +112,9 @@ fn angular_drag_slows_a_spin_and_never_reverses_it() {
 
 #[test]
 fn wind_carries_a_body_and_does_not_lift_it() {
-    let wind = WaterDef::wind(Vector::ZERO, Vector::splat(200.0), xy(5.0, 0.0)).linear_drag(1.0);
+    let wind = WaterDef::wind(Vector::ZERO, Vector::splat(200.0), xy(5.0, 0.0))
+        .drag_coefficient(0.0)
+        .linear_drag(1.0);
     let (mut world, _, body) = afloat(wind, crate_at(0.0, 50.0));
     run(&mut world, 8.0);
     assert_near(world.body(body).unwrap().velocity().x, 5.0, 0.01);
@@ -170,7 +176,7 @@ fn body_beside_below_or_filtered_out_of_the_water_falls_freely() {
 #[test]
 fn surface_of_a_deep_sea_far_from_the_origin_is_sharp() {
     let surface = Position::X * 1e8 + Position::Y * 0.123;
-    let ocean = WaterDef::new(surface - Position::Y * 5e5, Vector::splat(1e6));
+    let ocean = sea().at(surface - Position::Y * 5e5).size(Vector::splat(1e6));
     let (mut world, water, body) =
         afloat(ocean, made_of(block(0.2, 0.02), 0.5, 0.0).at(surface).can_sleep(false));
     run(&mut world, 3.0);
@@ -212,6 +218,12 @@ fn bad_water_is_refused_by_name_and_changes_nothing() {
         (sea().linear_drag(-1.0), "linear_drag"),
         (sea().angular_drag(f32::NAN), "angular_drag"),
         (sea().current(xy(1e6, 0.0)), "current"),
+        (sea().drag_coefficient(-1.0), "drag_coefficient"),
+        (sea().waves([Wave::new(-1.0, 9.0)]), "amplitude"),
+        (sea().waves([Wave::new(0.0, 0.0)]), "wavelength"),
+        (sea().waves([Wave::new(1.0, 9.0).direction(xy(0.0, 1.0))]), "direction"),
+        (sea().waves([Wave::new(1.0, 9.0).speed(f32::NAN)]), "speed"),
+        (sea().waves(std::iter::repeat(Wave::default())), "number of waves"),
     ] {
         assert!(world.add_water(def).unwrap_err().to_string().contains(name));
         assert!(world.water_mut(water).unwrap().set_def(def).unwrap_err().to_string().contains(name));
@@ -286,7 +298,11 @@ fn water_blasts_and_shattering_survive_snapshots_bytes_and_recordings() {
                 world.shatter(body, [half(-0.5), half(0.5)], &mut Vec::new()).unwrap();
             }
             9 => assert!(world.remove_water(water)),
-            11 => _ = world.add_water(sea().density(3.0)).unwrap(),
+            11 => {
+                _ = world
+                    .add_water(sea().density(3.0).drag_coefficient(1.0).waves([Wave::new(0.3, 5.0)]))
+                    .unwrap()
+            }
             _ => {}
         }
         world.step(DT).unwrap();

@@ -47,6 +47,7 @@ impl<D: Space> Rigid<D> {
         let body = self.collider(shape).body;
         let (kind, row) = (self.body_info(body).props.kind(), self.row(body));
         match (kind, row) {
+            _ if self.shape_props(shape).has(ShapeProps::<D>::DISABLED) => Color::GREY.translucent(),
             _ if self.shape_props(shape).has(ShapeProps::<D>::SENSOR) => Color::YELLOW.translucent(),
             (BodyKind::Fixed, _) => Color::GREEN,
             (_, None) if layers.sleep_tint => Color::GREY,

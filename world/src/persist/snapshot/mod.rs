@@ -86,9 +86,9 @@ impl<D: Space> World<D> {
         Ok(())
     }
 
-    /// Adds the bodies of a snapshot that are elsewhere in this world, or not in it, in no set order.
-    pub fn bodies_moved_by(&self, snapshot: &Snapshot<D>, out: &mut Vec<BodyId>) {
-        self.state.rigid.bodies_moved_by(&snapshot.state.rigid, out);
+    /// Lists the bodies that restoring a snapshot would move or bring back, and those it would remove, in no set order.
+    pub fn bodies_changed_by(&self, snapshot: &Snapshot<D>, lists: [&mut Vec<BodyId>; 2]) {
+        self.state.rigid.bodies_changed_by(&snapshot.state.rigid, lists);
     }
 
     /// The hash of each part of the state, by name.

@@ -42,9 +42,11 @@ impl<D: Space> Rigid<D> {
     /// Checks what sensors and hooks keep.
     pub(super) fn audit_pair_sets(&self) -> Result<(), Error> {
         let shapes = &self.shapes;
-        for (count, flags) in
-            [(self.sensors.count, ShapeProps::<D>::SENSOR), (self.hooked.shapes, ShapeProps::<D>::HOOKS)]
-        {
+        for (count, flags) in [
+            (self.sensors.count, ShapeProps::<D>::SENSOR),
+            (self.hooked.shapes, ShapeProps::<D>::HOOKS),
+            (self.shapes.gauges, ShapeProps::<D>::FORCE_EVENTS),
+        ] {
             let flagged = || shapes.info.entries().filter(|(_, info)| info.props.has(flags));
             ensure!(
                 flagged().count() == count as usize && flagged().all(|(shape, _)| shapes.ids.holds(shape)),

@@ -231,7 +231,9 @@ impl<D: Space> Rigid<D> {
             self.shapes.compounds.forget(slot);
             self.measure_body(slot);
         }
-
+        if props.mass != old.mass {
+            self.reweigh(slot);
+        }
         if is_enabled && !was_enabled {
             self.enter_simulation(slot, true);
         } else if is_enabled && changes_pairs {

@@ -63,7 +63,7 @@ impl<D: Space> Rigid<D> {
         }
         let sum = self.sum_of_shapes(slot);
         if self.bodies.info[slot].mass_is_overridden == 0 {
-            self.set_mass(slot, self.mass_of(&sum));
+            self.set_mass(slot, self.mass_of(&sum, self.bodies.info[slot].props.mass.get()));
         }
         // A body with no shape still needs a size to tell whether it spins.
         let reach = match sum.layers {
@@ -97,19 +97,44 @@ impl<D: Space> Rigid<D> {
         }
     }
 
-    fn mass_of(&self, &Sum { mass: total, center, unit_inertia, .. }: &Sum<D>) -> BodyMass<D> {
-        if total == 0.0 {
-            // One kilogram, about as hard to turn as a box of one metre.
-            let unit = self.settings.units_per_meter;
-            let inertia = Inertia::from_moments(Vector::uniform(unit * unit / 6.0));
-            return BodyMass { mass: 1.0, center: Vector::zero(), inertia };
+    /// Gives a body the mass of its settings. A mass that overrides the shapes' keeps its centre and its spread.
+    pub(super) fn reweigh(&mut self, slot: BodySlot) {
+        let info = &self.bodies.info[slot];
+        if let Some(mass) = info.props.mass.get().filter(|_| info.mass_is_overridden != 0) {
+            let unit_inertia = info.mass.inertia * (1.0 / info.mass.mass);
+            let turns = unit_inertia.moments().zip(Vector::zero(), |moment, _| f32::from(moment > 0.0));
+            let spread = BodyMass::<D>::spread(mass, info.mass.center, unit_inertia);
+            self.set_mass(slot, BodyMass { inertia: spread.inertia.masked(turns), ..spread });
         }
-        let mass = (total as f32).within(tuning::MASS_RANGE[0], tuning::MASS_RANGE[1]);
+        self.measure_body(slot);
+    }
+
+    fn mass_of(&self, sum: &Sum<D>, given: Option<f32>) -> BodyMass<D> {
+        let unit = self.settings.units_per_meter;
+        match given {
+            _ if sum.mass > 0.0 => {
+                BodyMass::spread(given.unwrap_or(sum.mass as f32), sum.center, sum.unit_inertia)
+            }
+            Some(mass) if sum.layers != 0 => BodyMass::spread(mass, sum.hollow().0, sum.hollow().1),
+            // About as hard to turn as a box of one metre.
+            _ => BodyMass::spread(
+                given.unwrap_or(1.0),
+                Vector::zero(),
+                Inertia::from_moments(Vector::uniform(unit * unit / 6.0)),
+            ),
+        }
+    }
+}
+
+impl<D: Dim> BodyMass<D> {
+    /// A mass with this inertia for each kilogram, both brought into range.
+    fn spread(mass: f32, center: D::Vector<f32>, unit_inertia: D::Inertia<f32>) -> Self {
+        let mass = mass.within(tuning::MASS_RANGE[0], tuning::MASS_RANGE[1]);
         let (inertia, [least, greatest]) = (unit_inertia * mass, tuning::INERTIA_RANGE);
         let inertia = inertia * (greatest / inertia.moments().greatest()).at_most(1.0);
         // A needle's least moment is raised to where the tensor can still be inverted in any orientation.
         let floor = least.at_least(inertia.moments().greatest() * 1e-5);
         let lacking = (D::Angular::uniform(floor) - inertia.moments()).upper(Vector::zero());
-        BodyMass { mass, center, inertia: inertia + Inertia::from_moments(lacking) }
+        Self { mass, center, inertia: inertia + Inertia::from_moments(lacking) }
     }
 }

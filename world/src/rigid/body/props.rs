@@ -48,6 +48,7 @@ record! {
         pub max_spin: Maybe,
         pub sleep_threshold: Maybe,
         pub user_data: Bits64,
+        pub mass: Maybe,
     }
 }
 
@@ -58,6 +59,10 @@ impl BodyProps {
     pub const BULLET: u32 = 2;
     /// The body may fall asleep.
     pub const CAN_SLEEP: u32 = 4;
+    /// A system keeps the body out of fixed shapes, so it has no contacts with those.
+    pub const WALKS: u32 = 8;
+    /// Such a body feels gravity, force fields and water only with this.
+    pub const FALLS: u32 = 16;
 
     /// Whether a flag is set.
     #[inline]
@@ -80,12 +85,29 @@ impl BodyProps {
         self.kind() == BodyKind::Dynamic
     }
 
+    #[inline]
+    pub(crate) fn is_weightless(&self) -> bool {
+        self.flags & (Self::WALKS | Self::FALLS) == Self::WALKS
+    }
+
+    /// Whether contacts act between two bodies with these settings.
+    #[inline]
+    pub(crate) fn meets(&self, other: &Self) -> bool {
+        let yields = |own: &Self, other: &Self| {
+            own.is_dynamic() && !(own.has(Self::WALKS) && other.kind() == BodyKind::Fixed)
+        };
+        yields(self, other) || yields(other, self)
+    }
+
     pub(crate) fn validate(&self) -> Result<(), Error> {
         check_range("the kind of a body", self.kind, 0, BodyKind::Dynamic as u32)?;
         check_range("extra_substeps", self.extra_substeps, 0, tuning::MAX_SUBSTEPS - 1)?;
         check_range("gravity_scale", self.gravity_scale, -check::MAX_SETTING, check::MAX_SETTING)?;
         check::non_negative("linear_damping", self.linear_damping)?;
         check::non_negative("angular_damping", self.angular_damping)?;
+        if let Some(mass) = self.mass.get() {
+            check_range("mass", mass, tuning::MASS_RANGE[0], tuning::MASS_RANGE[1])?;
+        }
         check::optional_speed("max_speed", self.max_speed)?;
         check::optional_speed("max_spin", self.max_spin)?;
         check::optional_speed("sleep_threshold", self.sleep_threshold)

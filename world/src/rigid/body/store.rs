@@ -195,7 +195,7 @@ impl<D: Space> Bodies<D> {
             previous: placement,
             still_time: 0.0,
             pace: Pace::new(info.props.extra_substeps),
-            layers: info.layers,
+            layers: if info.props.is_weightless() { 0 } else { info.layers },
             is_dynamic: info.props.is_dynamic().into(),
         }
     }
@@ -221,7 +221,7 @@ impl<D: Space> BodyInfo<D> {
             _ => 0.0,
         };
         Dynamics {
-            gravity_scale: props.gravity_scale,
+            gravity_scale: if props.is_weightless() { 0.0 } else { props.gravity_scale },
             linear_damping: props.linear_damping,
             angular_damping: props.angular_damping,
             max_speed: props.max_speed.get().unwrap_or(tuning::MAX_SPEED),

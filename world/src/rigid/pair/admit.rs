@@ -15,10 +15,10 @@ impl<D: Space> Rigid<D> {
     pub fn shapes_collide(&self, shapes: [ShapeSlot; 2]) -> bool {
         let [a, b] = shapes.map(|shape| &self.shapes.info[shape].props);
         let colliders = shapes.map(|shape| &self.shapes.colliders[shape]);
-        (a.flags | b.flags) & ShapeProps::<D>::SENSOR == 0
+        (a.flags | b.flags) & (ShapeProps::<D>::SENSOR | ShapeProps::<D>::DISABLED) == 0
             && a.filter.allows(&b.filter, &self.settings.layer_matrix)
             && colliders.iter().any(|collider| collider.class == Class::Convex)
-            && colliders.iter().any(|collider| self.bodies.info[collider.body].props.is_dynamic())
+            && self.bodies.info[colliders[0].body].props.meets(&self.bodies.info[colliders[1].body].props)
             && !self.joints.keep_apart(colliders.map(|collider| collider.body))
     }
 
@@ -64,6 +64,7 @@ impl<D: Space> Rigid<D> {
             | flag(is_special, Key::SPECIAL)
             | either(ShapeProps::<D>::CONTACT_EVENTS, Key::CONTACT_EVENTS)
             | either(ShapeProps::<D>::IMPACT_EVENTS, Key::IMPACT_EVENTS)
+            | either(ShapeProps::<D>::FORCE_EVENTS, Key::FORCE_EVENTS)
             | either(ShapeProps::<D>::PRE_SOLVE_HOOK, Key::PRE_SOLVE)
             | either(ShapeProps::<D>::PAIR_HOOK, Key::UNASKED)
             | flag(self.settings.has(WorldSettings::<D>::PAIR_HOOK), Key::UNASKED)

@@ -36,6 +36,7 @@ impl<D: Space> Rigid<D> {
             let [a, b] = pair.map(|shape| &shapes.info[shape].props);
             let is_dynamic = |shape: ShapeSlot| bodies.info[shapes.colliders[shape].body].props.is_dynamic();
             a.filter.allows(&b.filter, &settings.layer_matrix)
+                && (a.flags | b.flags) & ShapeProps::<D>::DISABLED == 0
                 && match [a, b].map(|props| props.has(ShapeProps::<D>::SENSOR)) {
                     [false, false] => pair.into_iter().any(is_dynamic),
                     [a, b] => a != b,

@@ -33,8 +33,10 @@ impl Key {
     pub const REPORTED: u32 = 1 << 1;
     /// One shape is on its way through the other, which is one-way.
     pub const PASSING: u32 = 1 << 2;
+    /// Its force is above its shapes' threshold.
+    pub const STRAINED: u32 = 1 << 3;
     /// The flags that are the pair's own history. The others follow from its shapes and bodies.
-    pub const HISTORY: u32 = Self::TOUCHING | Self::REPORTED | Self::PASSING;
+    pub const HISTORY: u32 = Self::TOUCHING | Self::REPORTED | Self::PASSING | Self::STRAINED;
 
     /// For each side: its body is dynamic.
     pub const DYNAMIC: [u32; 2] = [1 << 8, 1 << 9];
@@ -53,6 +55,7 @@ impl Key {
     pub const UNASKED: u32 = 1 << 18;
     /// It is one too many in a crowd, and gets no contact in this step.
     pub const DEFERRED: u32 = 1 << 19;
+    pub const FORCE_EVENTS: u32 = 1 << 20;
 
     #[inline]
     pub fn has(&self, flag: u32) -> bool {

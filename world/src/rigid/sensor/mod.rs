@@ -67,6 +67,7 @@ impl<D: Space> Rigid<D> {
         let colliders = shapes.map(|shape| &self.shapes.colliders[shape]);
         let bodies = colliders.map(|collider| collider.body);
         let sees = bodies[0] != bodies[1]
+            && shapes.iter().all(|&shape| !self.shapes.info[shape].props.has(ShapeProps::<D>::DISABLED))
             && sensor.allows(visitor, &self.settings.layer_matrix)
             && colliders.iter().any(|collider| collider.class == Class::Convex)
             && !self.joints.keep_apart(bodies);

@@ -53,10 +53,13 @@ impl<D: Space> Sum<D> {
         };
         sum.thinnest[usize::from(is_sensor)] = extent.inner_radius.at_most(f32::MAX);
         let own = collider.geometry.mass_properties();
-        let mass = f64::from(own.volume) * f64::from(props.density);
-        if mass > 0.0 && !is_sensor {
+        let mass = props.mass(own.volume);
+        if mass > 0.0 && own.volume > 0.0 {
             (sum.mass, sum.center) = (mass, collider.pose.apply(own.center));
             sum.unit_inertia = own.unit_inertia.rotated(collider.pose.rotation);
+        } else if mass > 0.0 {
+            (sum.mass, sum.center) = (mass, sum.cores.min);
+            sum.unit_inertia = rod_inertia::<D>(extent.outer_radius);
         }
         sum
     }
@@ -81,11 +84,21 @@ impl<D: Space> Sum<D> {
         }
     }
 
+    /// The centre and inertia to give a mass that no density spreads.
+    pub fn hollow(&self) -> (D::Vector<f32>, D::Inertia<f32>) {
+        (self.cores.center(), rod_inertia::<D>(self.reach_from(self.cores.center())))
+    }
+
     /// A bound on how far the shapes reach from a point. It is exact for one shape.
     fn reach_from(&self, point: D::Vector<f32>) -> f32 {
         let corner = (self.cores.max - point).upper(point - self.cores.min);
         (corner.length() + self.outer_radius).at_most(self.reach + point.length())
     }
+}
+
+/// For each kilogram, about every axis: the inertia of a rod that reaches this far from its middle.
+fn rod_inertia<D: Space>(reach: f32) -> D::Inertia<f32> {
+    Inertia::from_moments(Vector::uniform(reach * reach / 3.0))
 }
 
 /// The trees over the shapes of the bodies that have many.

@@ -50,7 +50,7 @@ impl<D: Space> Rigid<D> {
         let changed_flags = old_props.flags ^ spec.props.flags;
         let changes_mass = (&old.geometry, old.pose, old_props.density)
             != (&spec.geometry, spec.pose, spec.props.density)
-            || changed_flags & ShapeProps::<D>::SENSOR != 0;
+            || changed_flags & (ShapeProps::<D>::SENSOR | ShapeProps::<D>::GIVEN_MASS) != 0;
         let same_props = (ShapeProps { user_data: old_props.user_data, ..spec.props }) == old_props;
         if same_props
             && !changes_mass
@@ -227,6 +227,7 @@ impl<D: Space> Rigid<D> {
         for (count, flags) in [
             (&mut self.sensors.count, ShapeProps::<D>::SENSOR),
             (&mut self.hooked.shapes, ShapeProps::<D>::HOOKS),
+            (&mut self.shapes.gauges, ShapeProps::<D>::FORCE_EVENTS),
         ] {
             *count = *count + u32::from(props.has(flags)) - u32::from(old.has(flags));
         }

@@ -53,6 +53,7 @@ record! {
         /// The [`Combine`] of each of the three, as a number; zero if none was chosen.
         pub rules: [u32; 3],
         pub surface_velocity: D::Surface,
+        pub surface: u32,
     }
 }
 

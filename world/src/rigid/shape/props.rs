@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rockslide_broadphase::Signature;
 use rockslide_collide::Geometry;
 use rockslide_core::error::check_range;
-use rockslide_core::{Bits64, Error, Pose, Vector, record, tuning};
+use rockslide_core::{Bits64, Error, Lanes, Pose, Vector, record, tuning};
 
 use super::Material;
 use crate::check;
@@ -50,9 +50,11 @@ record! {
         pub filter: Filter,
         pub user_data: Bits64,
         pub material: Material<D>,
+        /// The whole mass instead, with [`ShapeProps::GIVEN_MASS`].
         pub density: f32,
         /// The side that stops things, in the shape's frame, if the shape is one-way.
         pub one_way: D::Vector<f32>,
+        pub force_threshold: f32,
     }
 }
 
@@ -71,6 +73,12 @@ impl<D: Space> ShapeProps<D> {
     pub const PAIR_HOOK: u32 = 32;
     /// The pre-solve hook is asked about the shape's contacts.
     pub const PRE_SOLVE_HOOK: u32 = 64;
+    /// The shape meets nothing, and no query sees it.
+    pub const DISABLED: u32 = 128;
+    /// `density` holds its mass.
+    pub const GIVEN_MASS: u32 = 256;
+    /// The shape wants an event when a contact's force passes `force_threshold`.
+    pub const FORCE_EVENTS: u32 = 512;
     /// Either hook.
     pub const HOOKS: u32 = Self::PAIR_HOOK | Self::PRE_SOLVE_HOOK;
 
@@ -78,6 +86,30 @@ impl<D: Space> ShapeProps<D> {
     #[inline]
     pub fn has(&self, flag: u32) -> bool {
         self.flags & flag != 0
+    }
+
+    /// Whether it pushes what it meets: it is neither a sensor nor disabled.
+    #[inline]
+    pub fn is_solid(&self) -> bool {
+        !self.has(Self::SENSOR | Self::DISABLED)
+    }
+
+    /// Its mass, if it has this volume.
+    pub(crate) fn mass(&self, volume: f32) -> f64 {
+        match (self.has(Self::SENSOR), self.has(Self::GIVEN_MASS)) {
+            (true, _) => 0.0,
+            (false, true) => f64::from(self.density),
+            (false, false) => f64::from(self.density) * f64::from(volume),
+        }
+    }
+
+    /// The settings of a piece that is cut from a shape of this volume.
+    pub(crate) fn of_piece(self, whole_volume: f32) -> Self {
+        if !self.has(Self::GIVEN_MASS) {
+            return self;
+        }
+        let density = (self.density * whole_volume.inverse_or_zero()).at_most(f32::MAX);
+        Self { flags: self.flags & !Self::GIVEN_MASS, density, ..self }
     }
 
     /// Whether the shape is one-way, and lets things through where this is its outward normal.
@@ -105,7 +137,11 @@ impl<D: Space> ShapeSpec<D> {
         body.accepts::<D>(&self.geometry)?;
         check::each_axis("offset", self.pose.position, tuning::MAX_EXTENT)?;
         check::rotation::<D>("the shape's rotation", self.pose.rotation)?;
-        check_range("density", self.props.density, 0.0, f32::MAX)?;
+        match self.props.has(ShapeProps::<D>::GIVEN_MASS) {
+            true => check_range("the shape's mass", self.props.density, 0.0, tuning::MASS_RANGE[1])?,
+            false => check_range("density", self.props.density, 0.0, f32::MAX)?,
+        }
+        check_range("force_threshold", self.props.force_threshold, 0.0, check::MAX_EFFORT)?;
         check_range("layer", self.props.filter.layer, 0, 31)?;
         if self.props.has(ShapeProps::<D>::ONE_WAY) {
             check::direction("one_way", self.props.one_way)?;

@@ -159,6 +159,8 @@ state! {
         pub info: BySlot<ShapeId, ShapeInfo<D>>,
         /// Only as long as it has to be.
         pub part_materials: BySlot<ShapeId, PartMaterials<D>>,
+        /// The number of shapes that have a threshold of force.
+        pub gauges: u32,
     }
     cache {
         pub indices as "homes": BySlot<ShapeId, TableIndex>,

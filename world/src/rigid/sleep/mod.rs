@@ -26,7 +26,7 @@ use rockslide_solver::{Solver, WHEEL_TABLE};
 
 use crate::rigid::pair::{Key, Pair, RecyclingCache};
 use crate::rigid::step::Additions;
-use crate::rigid::{BodyKind, BodyProps, Rigid, RigidEvents, ShapeProps, WorldSettings};
+use crate::rigid::{BodyKind, BodyProps, Rigid, RigidEvents, WorldSettings};
 use crate::space::Space;
 use crate::store::{BodySlot, NO_SLOT, ShapeSlot, Slot, Slots, state};
 
@@ -155,7 +155,7 @@ impl<D: Space> Rigid<D> {
     }
 
     fn wake_neighbours(&mut self, shape: ShapeSlot, test: impl Fn(&Self, ShapeSlot) -> bool) {
-        if self.shapes.info[shape].props.has(ShapeProps::<D>::SENSOR) {
+        if !self.shapes.info[shape].props.is_solid() {
             return;
         }
         self.outbox.post(|news| news.wakes_within.push(self.shapes.fat_of(shape)));
@@ -163,7 +163,7 @@ impl<D: Space> Rigid<D> {
         self.overlapping(self.shapes.fat_of(shape), Tiers::RESTING, |other| {
             let body = self.shapes.colliders[other].body;
             if self.bodies.info[body].props.is_dynamic()
-                && !self.shapes.info[other].props.has(ShapeProps::<D>::SENSOR)
+                && self.shapes.info[other].props.is_solid()
                 && test(self, other)
             {
                 near.push(body);

@@ -106,9 +106,10 @@ impl<D: Space> Rigid<D> {
     }
 
     /// Turns what the solver found into events.
-    pub fn report(&mut self, StepContext { team, scratch, events, .. }: &mut StepContext<'_, '_, D>) {
+    pub fn report(&mut self, StepContext { team, params, scratch, events, .. }: &mut StepContext<'_, '_, D>) {
         let findings = scratch.solver.findings();
         scratch.reporter.run(self, team, &findings.contacts, events);
+        self.report_strains(params.dt, events);
         self.report_broken_joints(&findings.broken_joints, events);
     }
 

@@ -5,9 +5,10 @@ use rockslide_jobs::{Team, each};
 use rockslide_solver::{ConstraintIndex, Contact};
 
 use crate::rigid::pair::{Key, ROOM};
-use crate::rigid::{ContactEvent, Rigid, RigidEvents};
+use crate::rigid::{ContactEvent, Rigid, RigidEvents, ShapeProps};
 use crate::space::Space;
 use crate::store::{BodySlot, lists_for};
+use crate::tuning::EASED_SHARE;
 
 /// The noted contacts that a worker takes at once.
 const BLOCK_LEN: usize = 128;
@@ -91,10 +92,41 @@ impl Findings {
                 impacts.extend(Some(event(rigid, key, chief, contacts)).filter(|event| event.impulse > 0.0));
             }
         } else {
-            flags &= !(Key::TOUCHING | Key::REPORTED);
+            flags &= !(Key::TOUCHING | Key::REPORTED | Key::STRAINED);
             self.ended.push(*key);
         }
         self.flags.push((table, index, flags));
+    }
+}
+
+impl<D: Space> Rigid<D> {
+    /// Reports the pairs whose mean force in a step of this length has risen above the threshold of a shape.
+    pub(super) fn report_strains(&mut self, dt: f32, log: &mut RigidEvents<D>) {
+        if self.shapes.gauges == 0 || dt == 0.0 {
+            return;
+        }
+        for table in 1..ROOM.len() {
+            for index in 0..self.pairs.tables()[table].len() {
+                let key = &self.pairs.tables()[table].keys[index];
+                if !key.has(Key::FORCE_EVENTS) {
+                    continue;
+                }
+                let contacts = self.pairs.contacts(table, index).1;
+                let impulse = |contact: &Contact<D>| contact.report.normal.as_ref().iter().sum::<f32>();
+                let force = contacts.iter().map(impulse).sum::<f32>() / dt;
+                let share = if key.has(Key::STRAINED) { EASED_SHARE } else { 1.0 };
+                let is_strained = key.shapes.iter().map(|&shape| self.shape_props(shape)).any(|props| {
+                    props.has(ShapeProps::<D>::FORCE_EVENTS) && force > share * props.force_threshold
+                });
+                if is_strained != key.has(Key::STRAINED) {
+                    let chief = contacts.iter().reduce(|a, b| if impulse(b) > impulse(a) { b } else { a });
+                    log.strains.extend(
+                        chief.filter(|_| is_strained).map(|chief| (event(self, key, chief, contacts), force)),
+                    );
+                    self.pairs.table_mut(table).keys[index].flags ^= Key::STRAINED;
+                }
+            }
+        }
     }
 }
 
@@ -112,7 +144,7 @@ fn event<D: Space>(rigid: &Rigid<D>, key: &Key, chief: &Contact<D>, all: &[Conta
     let [a, b] = key.bodies.map(|body| rigid.bodies.frame(body));
     let normal = a.rotation.rotate(chief.face.normal);
     ContactEvent {
-        participants: rigid.participants(key),
+        participants: rigid.participants_at(key, chief.part),
         frame: rigid.bodies.placement(key.bodies[1]),
         normal,
         height: normal.dot(a.offset_to(*b)),

@@ -4,18 +4,22 @@ use std::borrow::Cow;
 
 use rockslide_broadphase::{Tiers, WorldBox};
 use rockslide_core::error::{check_range, limit};
-use rockslide_core::{Error, Handle, Pose, Position, Vector, stored};
+use rockslide_core::{Error, Handle, Lanes, Pose, Position, Vector, stored, tuning};
 use rockslide_jobs::Jobs;
-use rockslide_solver::{Placement, Twist};
+use rockslide_solver::{Placement, Twist, Wrench};
 
-use super::motion::{Heed, stance_after};
-use super::store::{CharacterInfo, MAX_HITS, Stance};
+use super::motion::{Heed, Outcome, stance_after};
+use super::store::{CharacterInfo, MAX_HITS, Motion, Stance};
+use super::tuning::{DROP_SLOPS, LEAVING_SPEED};
 use super::{
-    CharacterId, CharacterProps, CharacterScratch, CharacterSlot, CharacterSpec, Characters, Stride,
+    CharacterId, CharacterProps, CharacterScratch, CharacterSlot, CharacterSpec, Characters, Encounter,
+    Stride,
 };
 use crate::check;
 use crate::query::mover::MoverScratch;
-use crate::rigid::{BodyEdit, BodyKind, BodyProps, BodySpec, Material, Port, Rigid, ShapeProps, ShapeSpec};
+use crate::rigid::{
+    BodyEdit, BodyKind, BodyProps, BodySpec, Material, Port, Push, Rigid, ShapeProps, ShapeSpec,
+};
 use crate::space::Space;
 use crate::store::{BodySlot, ShapeSlot};
 
@@ -30,9 +34,13 @@ pub enum CharacterEdit<'a, D: Space> {
     Crouch(CharacterId, bool),
     /// Moves some at the same time.
     Move(Cow<'a, [Stride<D>]>),
+    /// Has one keep walking at a velocity, and jump at its upward part.
+    Walk(CharacterId, D::Vector<f32>),
+    /// Has one sink into the one-way shape that it stands on.
+    Drop(CharacterId),
 }
 
-stored!([D: Space] enum CharacterEdit<'_, D> { Add(spec), Set(id, spec), Crouch(id, crouches), Move(strides) });
+stored!([D: Space] enum CharacterEdit<'_, D> { Add(spec), Set(id, spec), Crouch(id, crouches), Move(strides), Walk(id, velocity), Drop(id) });
 
 impl<D: Space> Characters<D> {
     pub fn edit(
@@ -46,9 +54,21 @@ impl<D: Space> Characters<D> {
         let lists = scratch.own_lists.get_mut().unwrap_or_else(std::sync::PoisonError::into_inner);
         match *edit {
             CharacterEdit::Add(ref spec) => self.add(rigid, spec, lists, made),
-            CharacterEdit::Set(id, ref spec) => self.set(rigid, self.slot(id)?, spec, lists),
+            CharacterEdit::Set(id, ref spec) => {
+                let slot = self.slot(id)?;
+                let is_teleport = spec.position != self.position_of(rigid, slot);
+                self.set(rigid, slot, spec, lists)?;
+                if is_teleport {
+                    let wish = self.stances[slot].motion.wish;
+                    self.stances[slot].motion = Motion { wish, flags: Motion::<D>::DUE, ..Motion::default() };
+                    rigid.edit_body(self.body_of(rigid, slot), BodyEdit::Velocity(Vector::zero()))?;
+                }
+                Ok(())
+            }
             CharacterEdit::Crouch(id, crouches) => self.crouch(rigid, self.slot(id)?, crouches, lists),
             CharacterEdit::Move(ref strides) => self.move_all(rigid, strides, jobs, scratch),
+            CharacterEdit::Walk(id, velocity) => self.walk(rigid, self.walker_slot(rigid, id)?, velocity),
+            CharacterEdit::Drop(id) => self.drop_through(rigid, self.walker_slot(rigid, id)?, lists),
         }
     }
 
@@ -67,16 +87,19 @@ impl<D: Space> Characters<D> {
                 flags: ShapeProps::<D>::CONTACT_EVENTS | ShapeProps::<D>::SENSOR_EVENTS,
                 filter: spec.filter,
                 user_data: spec.user_data,
-                material: Material { friction: 0.6, ..Material::default() },
+                material: Material::default(),
                 density: 1.0,
                 one_way: Vector::zero(),
+                force_threshold: 0.0,
             },
             part_materials: None,
         }];
         let body = BodySpec {
             props: BodyProps {
-                kind: BodyKind::Kinematic as u32,
-                flags: BodyProps::ENABLED | BodyProps::CAN_SLEEP,
+                kind: BodyKind::Dynamic as u32,
+                flags: BodyProps::ENABLED | BodyProps::CAN_SLEEP | BodyProps::WALKS,
+                locked_rotations: (1 << D::SPIN_AXES) - 1,
+                mass: Some(props.mass).into(),
                 gravity_scale: 1.0,
                 user_data: spec.user_data,
                 ..BodyProps::default()
@@ -118,7 +141,11 @@ impl<D: Space> Characters<D> {
         capsule.geometry = D::capsule(props.present_height(), props.radius);
         (capsule.props.filter, capsule.props.user_data) = (spec.filter, spec.user_data);
         rigid.set_shape(shape, &capsule)?;
-        let body_props = BodyProps { user_data: spec.user_data, ..rigid.body_info(body).props };
+        let body_props = BodyProps {
+            user_data: spec.user_data,
+            mass: Some(props.mass).into(),
+            ..rigid.body_info(body).props
+        };
         rigid.edit_body(body, BodyEdit::Props(body_props))?;
         let placement = Placement { position: spec.position, rotation: props.rotation() };
         if placement != rigid.placement(body) {
@@ -140,6 +167,9 @@ impl<D: Space> Characters<D> {
             let Some((ground, lag)) = self.ground_of(rigid, slot) else { continue };
             let ground = ShapeSlot::of(ground.shape);
             if edited == ground || edited == capsule {
+                // The pair hook may have changed its mind.
+                self.stances[slot].motion.flags |= if rigid.uses_hooks() { Motion::<D>::MOVED } else { 0 };
+                self.active.activate(slot);
                 // Its ground may have gone ahead of it, and must not lose it for that.
                 let (props, position) = (&self.info[slot].props, self.position_of(rigid, slot).moved(lag));
                 let footing =
@@ -158,8 +188,82 @@ impl<D: Space> Characters<D> {
             walk.ground = walk.footing();
             stance_after(rigid, walk)
         });
-        let Stance { displacement, hit_count, .. } = self.stances[slot];
-        self.set_stance(slot, Stance { displacement, hit_count, ..found });
+        let (Stance { displacement, hit_count, motion, .. }, stood) =
+            (self.stances[slot], self.stances[slot].ground.exists());
+        self.set_stance(slot, Stance { displacement, hit_count, motion, ..found });
+        if self.falls(rigid, slot) {
+            self.stances[slot].motion.flags |= Motion::<D>::DUE;
+            rigid.wake(self.body_of(rigid, slot));
+            if !stood && found.ground.exists() {
+                self.land_unless_rising(rigid, slot);
+            }
+        }
+    }
+
+    fn walk(
+        &mut self,
+        rigid: &mut Port<'_, D>,
+        slot: CharacterSlot,
+        velocity: D::Vector<f32>,
+    ) -> Result<(), Error> {
+        check::length("velocity", velocity, tuning::MAX_SPEED)?;
+        let (up, body, old) =
+            (self.info[slot].props.up, self.body_of(rigid, slot), self.stances[slot].motion);
+        let (rise, least) = (up.dot(velocity), LEAVING_SPEED * rigid.settings().units_per_meter);
+        let wish = velocity - up * rise;
+        if (wish - old.wish).length_squared() > 0.0 || !self.falls(rigid, slot) {
+            self.set_falling(rigid, slot, true);
+            self.stances[slot].motion = Motion { wish, flags: old.flags | Motion::<D>::DUE, ..old };
+            self.active.activate(slot);
+        }
+
+        let Some((&ground, _)) = self.ground_of(rigid, slot).filter(|_| rise > least) else { return Ok(()) };
+        rigid.wake(body);
+        let (below, carried) = (BodySlot::of(ground.body), self.ground_velocity(rigid, slot, &ground));
+        let mut drift = self.drift(rigid, slot);
+        if rigid.body_info(below).props.is_dynamic() {
+            // It pushes light ground down no faster than it jumps.
+            let [own, other] = [body, below].map(|body| rigid.body_info(body).mass.mass);
+            let push =
+                Push { wrench: Wrench::new(up * (-rise * own.at_most(other)), Vector::zero()), point: None };
+            rigid.edit_body(below, BodyEdit::Impulse(push))?;
+        } else {
+            drift += carried - old.carried;
+        }
+        (self.stances[slot].ground, self.stances[slot].motion.carried) = (Encounter::default(), carried);
+        if let Some(row) = rigid.row(body) {
+            self.set_drift(rigid, (slot, row), drift + up * (rise + up.dot(carried - drift)));
+        }
+        Ok(())
+    }
+
+    fn drop_through(
+        &mut self,
+        rigid: &mut Port<'_, D>,
+        slot: CharacterSlot,
+        lists: &mut MoverScratch<D>,
+    ) -> Result<(), Error> {
+        let is_one_way = |ground: &Encounter<D>| {
+            rigid.shape_props(ShapeSlot::of(ground.shape)).has(ShapeProps::<D>::ONE_WAY)
+        };
+        let Some((ground, _)) = self.ground_of(rigid, slot).filter(|(ground, _)| is_one_way(ground)) else {
+            return Ok(());
+        };
+        let (props, start) = (&self.info[slot].props, self.position_of(rigid, slot));
+        let depth = (props.skin + DROP_SLOPS * rigid.settings().margins().slop)
+            / props.up.dot(ground.normal).at_least(props.least_rise());
+        let mut outcome = Outcome { slot, ..Outcome::default() };
+        let is_free = self.walking(rigid, slot, (props, start), Heed::TwoWay, lists, |walk| {
+            let is_free = walk.advance(props.up * -depth).is_none();
+            outcome.note(rigid, walk);
+            is_free
+        });
+        if is_free {
+            check::position("the position that a character would reach", outcome.stance.position)?;
+            self.make_move(rigid, &outcome);
+            self.stances[slot].motion.flags |= Motion::<D>::DROPS;
+        }
+        Ok(())
     }
 
     fn crouch(

@@ -3,11 +3,11 @@
 use rockslide_broadphase::{Tiers, WorldBox};
 use rockslide_core::error::invalid;
 use rockslide_core::{Error, Handle, Lanes, Position, Vector, record, tuning};
-use rockslide_jobs::{Jobs, PerWorker, chunks};
+use rockslide_jobs::{Jobs, Team};
 
-use super::store::{MAX_HITS, Stance};
+use super::store::{MAX_HITS, Motion, Stance};
 use super::walk::Walk;
-use super::{CharacterId, CharacterProps, CharacterSlot, Characters, Encounter};
+use super::{CharacterId, CharacterProps, CharacterScratch, CharacterSlot, Characters, Encounter};
 use crate::check;
 use crate::query::mover::{MoverScratch, Nearest, Surroundings};
 use crate::rigid::{BodyKind, BodyProps, Port, Rigid, ShapeProps};
@@ -23,27 +23,28 @@ record! {
     pub struct Stride<D: Space> { pub character: Handle, pub displacement: D::Vector<f32> }
 }
 
-/// The memory that characters reuse. Nothing in it steers a result.
-#[derive(Default)]
-pub(crate) struct CharacterScratch<D: Space> {
-    pub(super) lists: PerWorker<MoverScratch<D>>,
-    /// For edits of one character. It is never locked: the mutex only lets threads share a world.
-    pub(super) own_lists: std::sync::Mutex<MoverScratch<D>>,
-    outcomes: Vec<Outcome<D>>,
-    pub(super) slots: Vec<CharacterSlot>,
-    /// The characters that this step carries.
-    pub(super) riders: Vec<Rider<D>>,
+/// What a sweep of one character found.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Outcome<D: Space> {
+    pub slot: CharacterSlot,
+    /// Without its motion.
+    pub stance: Stance<D>,
+    pub hits: [Encounter<D>; MAX_HITS],
 }
 
-crate::store::heap::heap!(CharacterScratch<D> { outcomes slots riders  } uncounted { lists own_lists });
+impl<D: Space> Outcome<D> {
+    /// Notes where a walk has got to, and what it met.
+    pub fn note(&mut self, rigid: &Rigid<D>, walk: &Walk<'_, D>) {
+        self.stance = Stance { displacement: walk.center, ..stance_after(rigid, walk) };
+        for (touch, hit) in self.hits.iter_mut().zip(walk.hits.iter().flatten()) {
+            *touch = encounter(rigid, walk.around.origin, hit);
+            self.stance.hit_count += 1;
+        }
+    }
 
-/// A character's slot, and how far it is carried.
-pub(super) struct Rider<D: Space>(pub CharacterSlot, pub D::Vector<f32>);
-
-#[derive(Clone, Copy, Default)]
-struct Outcome<D: Space> {
-    stance: Stance<D>,
-    hits: [Encounter<D>; MAX_HITS],
+    pub fn hits(&self) -> &[Encounter<D>] {
+        &self.hits[..self.stance.hit_count as usize]
+    }
 }
 
 /// Which shapes a walk heeds, of those that the filters let it meet.
@@ -52,8 +53,10 @@ pub(super) enum Heed {
     All,
     /// Other characters move at the same time, by up to about this much. Each may use half of a gap.
     Crowd(f32),
-    /// Only those that stand still, and are not on this body.
-    Still(BodySlot),
+    /// Only those that are neither dynamic nor awake.
+    Still,
+    /// All but the one-way ones.
+    TwoWay,
 }
 
 impl<D: Space> Characters<D> {
@@ -63,8 +66,9 @@ impl<D: Space> Characters<D> {
         rigid: &mut Port<'_, D>,
         strides: &[Stride<D>],
         jobs: &Jobs,
-        CharacterScratch { lists, outcomes, slots, .. }: &mut CharacterScratch<D>,
+        scratch: &mut CharacterScratch<D>,
     ) -> Result<(), Error> {
+        let slots = &mut scratch.slots;
         slots.clear();
         for stride in strides {
             slots.push(self.walker_slot(rigid, CharacterId(stride.character))?);
@@ -80,74 +84,85 @@ impl<D: Space> Characters<D> {
             ));
         }
 
-        outcomes.resize(strides.len(), Outcome::default());
-        jobs.run(strides.len() > BLOCK_LEN, |team| {
-            lists.prepare(team);
-            team.for_each_part(chunks(outcomes, BLOCK_LEN), |block, outcomes, worker| {
-                let lists = &mut *lists.get(worker);
-                for (outcome, stride) in outcomes.iter_mut().zip(&strides[block * BLOCK_LEN..]) {
-                    self.plan_move(rigid, stride, strides.len() > 1, lists, outcome);
+        jobs.run(strides.len() > BLOCK_LEN, |team| self.plan_moves(rigid, strides, team, scratch));
+        let mut ends = scratch.outcomes.iter().map(|outcome| outcome.stance.position);
+        ends.try_for_each(|end| check::position("the position that a character would reach", end))?;
+
+        for outcome in &scratch.outcomes {
+            self.set_falling(rigid, outcome.slot, false);
+            self.make_move(rigid, outcome);
+            let motion = &mut self.stances[outcome.slot].motion;
+            (motion.wish, motion.flags) = (Vector::zero(), motion.flags | Motion::<D>::MOVED);
+        }
+        Ok(())
+    }
+
+    /// Fills the scratch with the outcome of each stride.
+    pub(super) fn plan_moves(
+        &self,
+        rigid: &Rigid<D>,
+        strides: &[Stride<D>],
+        team: &Team,
+        scratch: &mut CharacterScratch<D>,
+    ) {
+        scratch.outcomes.resize(strides.len(), Outcome::default());
+        scratch.sweep_each(team, &|place, lists, out| {
+            let (slot, wish) = (CharacterSlot::of(strides[place].character), strides[place].displacement);
+            let (props, start) = (&self.info[slot].props, self.position_of(rigid, slot));
+            let heed =
+                if strides.len() > 1 { Heed::Crowd(wish.length().at_most(props.radius)) } else { Heed::All };
+            self.walking(rigid, slot, (props, start), heed, lists, |walk| {
+                if let Some((ground, lag)) = self.ground_of(rigid, slot) {
+                    walk.ground = Some(ground.seen_from(start.moved(-lag)));
+                    walk.slide(lag);
+                }
+                walk.run(wish);
+
+                out.slot = slot;
+                out.note(rigid, walk);
+                for (touch, hit) in out.hits.iter_mut().zip(walk.hits.iter().flatten()) {
+                    if walk.loose_mass(hit.shape).is_some()
+                        && walk.ground.is_none_or(|ground| ground.shape != hit.shape)
+                    {
+                        touch.push =
+                            wish.dot(-walk.level(hit.normal).direction_or(Vector::zero())).at_least(0.0);
+                    }
                 }
             });
         });
-        let mut ends = outcomes.iter().map(|outcome| outcome.stance.position);
-        ends.try_for_each(|end| check::position("the position that a character would reach", end))?;
-        for (stride, Outcome { stance, hits }) in strides.iter().zip(outcomes.iter()) {
-            let slot = CharacterSlot::of(stride.character);
-            self.set_hits(slot, &hits[..stance.hit_count as usize]);
-            self.set_stance(slot, *stance);
-            rigid.slide(self.body_of(rigid, slot), stance.position);
+    }
+
+    /// Has a character's legs take it where a plan found that they do.
+    pub(super) fn make_move(&mut self, rigid: &mut Port<'_, D>, outcome: &Outcome<D>) {
+        let (slot, mut stance) = (outcome.slot, outcome.stance);
+        let (body, lands) =
+            (self.body_of(rigid, slot), stance.ground.exists() && self.ground_of(rigid, slot).is_none());
+        self.forget_teleport(rigid, slot);
+        stance.motion = self.stances[slot].motion;
+        stance.motion.stride = (stance.motion.stride + stance.displacement).capped(tuning::MAX_EXTENT);
+        self.set_hits(slot, outcome.hits());
+        self.set_stance(slot, stance);
+        rigid.slide(body, stance.position);
+
+        if lands && !self.falls(rigid, slot) {
+            self.stances[slot].motion.flags |= Motion::<D>::ARRIVED;
+            self.touch_down(rigid, slot);
+        } else if lands {
+            self.land_unless_rising(rigid, slot);
         }
-        Ok(())
     }
 
     /// Whether a character's body is as a character needs it.
     pub(super) fn can_walk(&self, rigid: &Rigid<D>, slot: CharacterSlot) -> bool {
         let props = &rigid.body_info(self.body_of(rigid, slot)).props;
-        props.has(BodyProps::ENABLED) && props.kind() == BodyKind::Kinematic
+        props.has(BodyProps::ENABLED)
+            && (props.kind() == BodyKind::Kinematic || (props.is_dynamic() && props.has(BodyProps::WALKS)))
     }
 
-    fn walker_slot(&self, rigid: &Rigid<D>, id: CharacterId) -> Result<CharacterSlot, Error> {
+    pub(super) fn walker_slot(&self, rigid: &Rigid<D>, id: CharacterId) -> Result<CharacterSlot, Error> {
         let slot = self.slot(id)?;
-        let refusal = || invalid(format_args!("the body of {id:?}"), "changed", "enabled and kinematic");
+        let refusal = || invalid(format_args!("the body of {id:?}"), "changed", "enabled, and not fixed");
         self.can_walk(rigid, slot).then_some(slot).ok_or_else(refusal)
-    }
-
-    fn plan_move(
-        &self,
-        rigid: &Rigid<D>,
-        stride: &Stride<D>,
-        is_crowd: bool,
-        lists: &mut MoverScratch<D>,
-        out: &mut Outcome<D>,
-    ) {
-        let (slot, wish) = (CharacterSlot::of(stride.character), stride.displacement);
-        let (props, start) = (&self.info[slot].props, self.position_of(rigid, slot));
-        let heed = if is_crowd { Heed::Crowd(wish.length().at_most(props.radius)) } else { Heed::All };
-        self.walking(rigid, slot, (props, start), heed, lists, |walk| {
-            if let Some((ground, lag)) = self.ground_of(rigid, slot) {
-                let (shape, part, normal) = (ShapeSlot::of(ground.shape), ground.part, ground.normal);
-                walk.ground = Some(Nearest {
-                    gap: 0.0,
-                    normal,
-                    point: ground.point - start + lag,
-                    shape,
-                    part,
-                    is_solid: true,
-                });
-                walk.slide(lag);
-            }
-            walk.run(wish);
-            out.stance = Stance { displacement: walk.center, ..stance_after(rigid, walk) };
-            for (touch, hit) in out.hits.iter_mut().zip(walk.hits.iter().flatten()) {
-                *touch = encounter(rigid, start, hit);
-                if walk.yields(hit.shape) && walk.ground.is_none_or(|ground| ground.shape != hit.shape) {
-                    let away = -walk.level(hit.normal).direction_or(Vector::zero());
-                    touch.push = wish.dot(away).at_least(0.0);
-                }
-                out.stance.hit_count += 1;
-            }
-        });
     }
 
     pub(super) fn position_of(&self, rigid: &Rigid<D>, slot: CharacterSlot) -> Position<D> {
@@ -164,23 +179,22 @@ impl<D: Space> Characters<D> {
         lists: &mut MoverScratch<D>,
         task: impl FnOnce(&mut Walk<'_, D>) -> T,
     ) -> T {
-        let (own, own_body) = (self.info[slot].shape, self.body_of(rigid, slot));
-        let filter = &rigid.shape_props(own).filter;
+        let (own, passes) = (self.info[slot].shape, self.passes_of(slot));
         let finder = |bounds: WorldBox<D>, visit: &mut dyn FnMut(ShapeSlot, f32)| {
             let (bounds, tiers) = match heed {
-                Heed::All => (bounds, Tiers::ALL),
+                Heed::All | Heed::TwoWay => (bounds, Tiers::ALL),
                 Heed::Crowd(reach) => (bounds.grown(reach), Tiers::ALL),
-                Heed::Still(_) => (bounds, Tiers::FIXED | Tiers::RESTING),
+                Heed::Still => (bounds, Tiers::FIXED | Tiers::RESTING),
             };
             rigid.overlapping(bounds, tiers, |shape| {
-                let body = rigid.collider(shape).body;
-                if body == own_body || matches!(heed, Heed::Still(ground) if ground == body) {
-                    return true;
-                }
-                let other = rigid.shape_props(shape);
-                if !other.has(ShapeProps::<D>::SENSOR)
-                    && filter.allows(&other.filter, &rigid.settings().layer_matrix)
-                    && !rigid.are_kept_apart([own_body, body])
+                let is_heeded = match heed {
+                    Heed::Still => !rigid.body_info(rigid.collider(shape).body).props.is_dynamic(),
+                    Heed::TwoWay => !rigid.shape_props(shape).has(ShapeProps::<D>::ONE_WAY),
+                    Heed::All | Heed::Crowd(_) => true,
+                };
+                if is_heeded
+                    && meets(rigid, own, shape)
+                    && (passes.is_empty() || passes.binary_search(&rigid.shape_ids().handle(shape)).is_err())
                 {
                     let crowd = self.of_shape(shape).filter(|_| matches!(heed, Heed::Crowd(_)));
                     visit(shape, crowd.map_or(0.0, |other| 0.5 * self.level_gap(rigid, props, start, other)));
@@ -213,6 +227,25 @@ impl<D: Space> Characters<D> {
     }
 }
 
+/// Whether the filters let a capsule meet a shape.
+#[inline]
+pub(super) fn meets<D: Space>(rigid: &Rigid<D>, capsule: ShapeSlot, shape: ShapeSlot) -> bool {
+    let (bodies, other) =
+        ([capsule, shape].map(|shape| rigid.collider(shape).body), rigid.shape_props(shape));
+    bodies[0] != bodies[1]
+        && other.is_solid()
+        && rigid.shape_props(capsule).filter.allows(&other.filter, &rigid.settings().layer_matrix)
+        && !rigid.are_kept_apart(bodies)
+}
+
+impl<D: Space> Encounter<D> {
+    /// It as a walk from this point has it.
+    pub(super) fn seen_from(&self, origin: Position<D>) -> Nearest<D> {
+        let (shape, part, normal) = (ShapeSlot::of(self.shape), self.part, self.normal);
+        Nearest { gap: 0.0, normal, point: self.point - origin, shape, part, is_solid: true }
+    }
+}
+
 fn encounter<D: Space>(rigid: &Rigid<D>, origin: Position<D>, contact: &Nearest<D>) -> Encounter<D> {
     Encounter {
         shape: rigid.shape_ids().handle(contact.shape),
@@ -221,6 +254,7 @@ fn encounter<D: Space>(rigid: &Rigid<D>, origin: Position<D>, contact: &Nearest<
         point: origin.moved(contact.point),
         normal: contact.normal,
         push: 0.0,
+        surface: rigid.material(contact.shape, contact.part).surface,
     }
 }
 

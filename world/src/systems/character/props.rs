@@ -3,9 +3,11 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use rockslide_core::error::check_range;
-use rockslide_core::{Bits64, Dim, Error, Lanes, Position, Rotation, Vector, atan2, id_type, record, tuning};
+use rockslide_core::{
+    Bits64, Dim, Error, Lanes, Position, Rotation, Vector, atan2, id_type, record, sin_cos, tuning,
+};
 
-use super::tuning::CROUCH_SHARE;
+use super::tuning::{CROUCH_SHARE, KNEE_SHARE, UPRIGHT};
 use crate::check;
 use crate::check::Maybe;
 use crate::query::mover::Capsule;
@@ -73,7 +75,16 @@ impl<D: Space> CharacterProps<D> {
         Capsule::upright(self.present_height(), self.radius, self.up)
     }
 
-    /// The mass of the heaviest body that it pushes.
+    /// The cosine of the steepest slope. One of exactly the limit is climbed, whichever way it was rounded.
+    pub(crate) fn least_rise(&self) -> f32 {
+        (sin_cos(self.max_slope).1 - 1e-5).at_least(UPRIGHT)
+    }
+
+    pub(crate) fn knee_travel(&self) -> f32 {
+        KNEE_SHARE * self.height
+    }
+
+    /// The mass of a body that it pushes with ease.
     pub(crate) fn strength(&self) -> f32 {
         self.mass * self.push_ratio
     }

@@ -1,7 +1,8 @@
 //! Where characters are kept.
 
 use rockslide_core::error::stale;
-use rockslide_core::{Error, Handle, Position, ShapeId, record};
+use rockslide_core::{Error, Handle, Position, ShapeId, record, wide};
+use rockslide_solver::WheelForces;
 
 use super::{CharacterId, CharacterProps, CharacterSlot};
 use crate::rigid::{News, Port, Rigid};
@@ -29,6 +30,8 @@ record! {
         pub normal: D::Vector<f32>,
         /// How far the next step is to push the body away.
         pub push: f32,
+        /// The game's id of the surface.
+        pub surface: u32,
     }
 }
 
@@ -59,7 +62,59 @@ record! {
         /// How far its last move took it.
         pub displacement: D::Vector<f32>,
         pub hit_count: u32,
+        pub motion: Motion<D>,
     }
+}
+
+wide! {
+    /// A still surface that a character is pressed against.
+    pub(crate) struct Wall<D: Space, L> { pub normal: D::Vector<L>, pub force: L }
+}
+
+record! {
+    /// How a character moves. Its body's velocity is the sum of its gait, what it is carried at, and the rest: its *shove*.
+    pub(crate) struct Motion<D: Space> {
+        /// The level velocity that it keeps walking at.
+        pub wish: D::Vector<f32>,
+        /// How far its legs have taken it since the last step, and their velocity in that step.
+        pub stride: D::Vector<f32>,
+        pub gait: D::Vector<f32>,
+        /// The velocity of its ground, or of that which it fell or jumped from.
+        pub carried: D::Vector<f32>,
+        pub foot: WheelForces,
+        /// How far the spring of its legs is compressed. That softens what it does to dynamic ground, and moves nothing.
+        pub knee: f32,
+        /// The normals of those that are not in use are zero.
+        pub walls: [Wall<D>; 2],
+        /// The body of one of them.
+        pub wall_body: Handle,
+        /// The bits [`Motion::MOVED`] and so on.
+        pub flags: u32,
+    }
+}
+
+impl<D: Space> Motion<D> {
+    /// The game has moved it since the last step.
+    pub const MOVED: u32 = 1;
+    /// That move brought it down on its ground, and has covered the way that this goes in the next step.
+    pub const ARRIVED: u32 = 2;
+    /// Its legs are to move in the next step, even with no wish.
+    pub const DUE: u32 = 4;
+    /// It has sunk into a one-way shape, whose contact must let it go.
+    pub const DROPS: u32 = 64;
+    /// In this step: the solver alone moves it with its ground; its foot is pressed down; and that does not slip.
+    pub const BORNE: u32 = 8;
+    pub const PRESSES: u32 = 16;
+    pub const GRIPS: u32 = 32;
+
+    pub fn has(&self, flag: u32) -> bool {
+        self.flags & flag != 0
+    }
+}
+
+state! {
+    /// The shapes near a character that the pair hook lets it pass, ascending.
+    pub(crate) struct Passes { pub shapes: Vec<Handle> }
 }
 
 state! {
@@ -72,6 +127,8 @@ state! {
         pub(super) hits: Tracked<Encounter<D>, { BLOCK_LEN * MAX_HITS }>,
         /// By shape, and only as long as it has to be: one more than the slot of its character, or zero.
         pub(super) of_shapes: BySlot<ShapeId, u32>,
+        /// Only as long as it has to be.
+        pub(super) passes: Keyed<CharacterId, Tracked<Passes, BLOCK_LEN>>,
     }
     derived { pub active: ActiveSet<CharacterId> }
 }
@@ -90,6 +147,12 @@ impl<D: Space> Characters<D> {
     pub(super) fn hits_of(&self, slot: CharacterSlot) -> &[Encounter<D>] {
         let first = slot.index() * MAX_HITS;
         &self.hits[first..first + self.stances[slot].hit_count as usize]
+    }
+
+    /// The shapes that the pair hook lets a character pass, ascending.
+    #[inline]
+    pub(super) fn passes_of(&self, slot: CharacterSlot) -> &[Handle] {
+        if slot.index() < self.passes.len() { &self.passes[slot].shapes } else { &[] }
     }
 
     /// Replaces a character's stance, and with it what the character may be waiting for.
@@ -121,6 +184,9 @@ impl<D: Space> Characters<D> {
                 self.set_hits(slot, &[]);
                 self.stances[slot] = Stance::default();
                 self.info[slot] = CharacterInfo::default();
+                if slot.index() < self.passes.len() {
+                    self.passes[slot].shapes.clear();
+                }
                 self.ids.free(slot);
             }
         }
@@ -132,6 +198,7 @@ impl<D: Space> Characters<D> {
         if let Some(span) = self.ids.trim() {
             self.info.truncate(span);
             self.stances.truncate(span);
+            self.passes.truncate(span);
             self.hits.truncate(span * MAX_HITS);
             self.of_shapes.clear_pages_where(|&owner| owner == 0);
             self.active = ActiveSet::of_all(&self.ids);

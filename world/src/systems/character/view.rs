@@ -55,8 +55,8 @@ impl<'a, D: Space> CharacterView<'a, D> {
 
     /// The velocity of the surface that it stands on.
     pub fn ground_velocity(self) -> D::Vector<f32> {
-        let motion = self.ground().map(|ground| self.characters.ground_motion(self.rigid, self.slot, ground));
-        motion.map_or(Vector::zero(), |[carried, belt]| carried + belt)
+        self.ground()
+            .map_or(Vector::zero(), |ground| self.characters.ground_velocity(self.rigid, self.slot, ground))
     }
 
     /// What was in the way of its last move.

@@ -1,11 +1,12 @@
 //! One character's move: out of what it overlaps, then up, along and down, a short leg at a time.
 
-use rockslide_core::{Aabb, Lanes, Vector, sin_cos};
+use rockslide_core::{Aabb, Lanes, Vector};
 
 use super::CharacterProps;
 use super::store::MAX_HITS;
-use super::tuning::{FORESIGHT_SHARE, MAX_LEGS, SAME_SURFACE, UPRIGHT};
+use super::tuning::{FORESIGHT_SHARE, MAX_LEGS, SAME_SURFACE};
 use crate::query::mover::{Nearest, Surroundings, nearest_free};
+use crate::rigid::BodyProps;
 use crate::space::Space;
 use crate::store::ShapeSlot;
 
@@ -46,8 +47,7 @@ impl<D: Space> Planes<D> {
 
 impl<'a, D: Space> Walk<'a, D> {
     pub fn new(mut around: Surroundings<'a, D>, props: &'a CharacterProps<D>) -> Self {
-        // A slope of exactly the limit is climbed, whichever way it was rounded.
-        let least_rise = (sin_cos(props.max_slope).1 - 1e-5).at_least(UPRIGHT);
+        let least_rise = props.least_rise();
         around.foresight = FORESIGHT_SHARE * around.capsule.radius;
         Self { around, props, least_rise, center: Vector::zero(), ground: None, hits: [None; MAX_HITS] }
     }
@@ -96,15 +96,26 @@ impl<'a, D: Space> Walk<'a, D> {
         self.height(normal) >= self.least_rise
     }
 
-    /// Whether a shape is on a dynamic body that is light enough to push.
-    pub fn yields(&self, shape: ShapeSlot) -> bool {
-        let rigid = self.around.rigid;
-        let info = rigid.body_info(rigid.collider(shape).body);
-        info.props.is_dynamic() && info.mass.mass <= self.props.strength()
+    /// The mass of a shape's body, if that is dynamic and no character.
+    pub fn loose_mass(&self, shape: ShapeSlot) -> Option<f32> {
+        let info = self.around.rigid.body_info(self.around.rigid.collider(shape).body);
+        (info.props.is_dynamic() && !info.props.has(BodyProps::WALKS)).then_some(info.mass.mass)
+    }
+
+    fn is_light(&self, shape: ShapeSlot) -> bool {
+        self.loose_mass(shape).is_some_and(|mass| mass <= self.props.strength())
+    }
+
+    /// Whether an overlap is for the solver to undo, by momentum.
+    fn is_contact(&self, overlap: &Nearest<D>) -> bool {
+        let is_dynamic =
+            self.around.rigid.body_info(self.around.rigid.collider(overlap.shape).body).props.is_dynamic();
+        let is_shallow = overlap.gap > -self.props.skin - self.around.foresight;
+        (self.is_light(overlap.shape) || (is_dynamic && is_shallow)) && !self.is_walkable(overlap.normal)
     }
 
     /// Moves up to the first thing in the way, and returns that with the share of the move that is left.
-    fn advance(&mut self, by: D::Vector<f32>) -> Option<(f32, Nearest<D>)> {
+    pub fn advance(&mut self, by: D::Vector<f32>) -> Option<(f32, Nearest<D>)> {
         let hit = (by.length_squared() > 0.0).then(|| self.around.sweep(self.center, by)).flatten();
         self.center += by * hit.map_or(1.0, |(time, _)| time);
         hit.map(|(time, contact)| (1.0 - time, contact))
@@ -116,7 +127,7 @@ impl<'a, D: Space> Walk<'a, D> {
         self.hits[place.unwrap_or(MAX_HITS - 1)] = Some(hit);
     }
 
-    /// Takes a short way out of everything that it overlaps. Light bodies make way by themselves.
+    /// Takes a short way out of everything that it overlaps. Dynamic bodies mostly make way by themselves.
     pub fn escape(&mut self) {
         let (start, rigid) = (self.center, self.around.rigid);
         let (mut planes, mut fixed) = (Planes::<D>::new(), 0);
@@ -147,7 +158,7 @@ impl<'a, D: Space> Walk<'a, D> {
             shallowest.into_iter().filter(|old| new.gap < gap(old)).for_each(|old| *old = Some(new));
         });
         let matters = |overlap: &Nearest<D>| {
-            (!self.yields(overlap.shape) || self.is_walkable(overlap.normal))
+            !self.is_contact(overlap)
                 && planes.list[..planes.len].iter().all(|plane| plane.0.dot(overlap.normal) < 1.0 - 1e-6)
         };
         let deepest = overlaps.into_iter().flatten().filter(matters).min_by(|a, b| a.gap.total_cmp(&b.gap));
@@ -221,7 +232,7 @@ impl<'a, D: Space> Walk<'a, D> {
     /// Whether this is a loose ball, which is pushed and not climbed.
     fn kicks(&self, hit: &Nearest<D>) -> bool {
         self.around.rigid.collider(hit.shape).curved
-            && self.yields(hit.shape)
+            && self.is_light(hit.shape)
             && self.ground.is_none_or(|ground| ground.shape != hit.shape)
     }
 

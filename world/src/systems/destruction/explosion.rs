@@ -9,7 +9,7 @@ use rockslide_solver::Wrench;
 
 use super::voxels::carve;
 use crate::check;
-use crate::rigid::{Filter, Port, Rigid, ShapeProps};
+use crate::rigid::{Filter, Port, Rigid};
 use crate::space::Space;
 use crate::store::ShapeSlot;
 
@@ -67,7 +67,7 @@ pub fn explode<D: Space>(rigid: &mut Port<'_, D>, blast: &Explosion<D>) -> Resul
     shapes.retain(|&shape| {
         let props = rigid.shape_props(shape);
         blast.reaches(&props.filter)
-            && !props.has(ShapeProps::<D>::SENSOR)
+            && props.is_solid()
             && rigid.body_info(rigid.collider(shape).body).props.is_dynamic()
     });
     for shape in shapes {

@@ -2,12 +2,12 @@
 
 use rockslide_collide::Geometry;
 use rockslide_core::error::invalid;
-use rockslide_core::{BodyId, Error, Handle, Pose, Rotation, Vector, tuning};
+use rockslide_core::{BodyId, Error, Handle, Lanes, Pose, Rotation, Vector, tuning};
 use rockslide_solver::{Placement, Twist};
 
 use crate::check;
 use crate::check::in_speed_range;
-use crate::rigid::{BodySpec, Port, ShapeProps, ShapeSpec};
+use crate::rigid::{BodyProps, BodySpec, Port, ShapeSpec};
 use crate::space::Space;
 
 /// One piece of a body that is shattered.
@@ -43,7 +43,8 @@ pub fn shatter<D: Space>(
     if shards.is_empty() {
         return Err(invalid("the number of pieces", 0, "at least 1"));
     }
-    let props = *rigid.shape_props(first);
+    let props = rigid.shape_props(first).of_piece(rigid.collider(first).geometry.mass_properties().volume);
+    let volume_of = |shard: &Shard<D>| f64::from(shard.geometry.mass_properties().volume);
     let shape_of = |shard: &Shard<D>| ShapeSpec {
         geometry: shard.geometry.clone(),
         pose: Pose::identity(),
@@ -53,19 +54,21 @@ pub fn shatter<D: Space>(
     let shapes: Vec<_> = shards.iter().map(shape_of).collect();
 
     let (parent, motion) = (rigid.placement(body), rigid.velocity(body));
-    let mut pieces = Vec::with_capacity(shards.len());
+    shapes.iter().try_for_each(|shape| shape.validate(&info.props))?;
+    let (mut pieces, volume) = (Vec::with_capacity(shards.len()), shards.iter().map(volume_of).sum::<f64>());
     for (shard, shape) in shards.iter().zip(&shapes) {
-        shape.validate(&info.props)?;
         check::each_axis("a piece's offset", shard.pose.position, tuning::MAX_EXTENT)?;
         let pose =
             Pose { rotation: check::rotation::<D>("a piece's rotation", shard.pose.rotation)?, ..shard.pose };
         // A body with no mass of its own has its centre at its origin.
         let own = shard.geometry.mass_properties();
-        let has_mass = own.volume > 0.0 && props.density > 0.0 && !props.has(ShapeProps::<D>::SENSOR);
+        let share = if volume > 0.0 { volume_of(shard) / volume } else { 1.0 / shards.len() as f64 };
+        let mass = info.props.mass.get().map(|mass| (mass * share as f32).at_least(tuning::MASS_RANGE[0]));
+        let has_mass = props.mass(own.volume) > 0.0;
         let center = pose.apply(if has_mass { own.center } else { Vector::zero() });
         let linear = motion.at(parent.rotation.rotate(center - info.local_center()));
         pieces.push(BodySpec {
-            props: info.props,
+            props: BodyProps { mass: mass.into(), flags: info.props.flags & !BodyProps::WALKS, ..info.props },
             placement: Placement {
                 position: parent.position.moved(parent.rotation.rotate(pose.position)),
                 rotation: parent.rotation * pose.rotation,

@@ -10,7 +10,7 @@ use rockslide_solver::{Placement, Twist};
 
 use super::{Explosion, FragmentEvent};
 use crate::check;
-use crate::rigid::{Port, Rigid, ShapeProps, ShapeView};
+use crate::rigid::{Port, Rigid, ShapeView};
 use crate::space::Space;
 use crate::store::{ShapeSlot, Slot};
 
@@ -61,7 +61,7 @@ pub fn set_cells<D: Space>(
 pub fn carve<D: Space>(rigid: &mut Port<'_, D>, blast: &Explosion<D>) -> Result<(), Error> {
     for shape in rigid.shapes_within(blast.bounds(blast.carve_radius), Tiers::ALL) {
         let props = rigid.shape_props(shape);
-        let is_reached = blast.reaches(&props.filter) && !props.has(ShapeProps::<D>::SENSOR);
+        let is_reached = blast.reaches(&props.filter) && props.is_solid();
         if is_reached && rigid.collider(shape).geometry.voxels().is_some() {
             set_cells(rigid, rigid.shape(shape).id(), Cells::Ball(blast.center, blast.carve_radius), 0)?;
         }
@@ -85,7 +85,7 @@ pub fn shed_fragments<D: Space>(rigid: &mut Port<'_, D>, fragments: &mut Vec<Fra
         let velocity = Twist::new(motion.at(frame.position - rigid.placement(body).position), motion.angular);
         for clump in clumps {
             wake_near_cells(rigid, shape, clump.bounds());
-            let (participant, props) = (rigid.participant(shape), *rigid.shape_props(shape));
+            let (participant, props) = (rigid.participant(shape), rigid.shape_props(shape).of_piece(0.0));
             fragments.push(FragmentEvent {
                 participant,
                 props,

@@ -11,7 +11,7 @@ use rockslide_solver::{InverseMass, MIN_MOTION, Placement, Twist, snapped};
 use super::solve::{Lever, Timing};
 use super::store::SoftBody;
 use crate::check::{in_effort_range, in_speed_range};
-use crate::rigid::{BodyProps, Rigid, ShapeProps, StepPort};
+use crate::rigid::{BodyProps, Rigid, StepPort};
 use crate::space::Space;
 use crate::store::heap::heap;
 use crate::store::{BodyRow, BodySlot, ShapeSlot};
@@ -73,8 +73,7 @@ impl<D: Space> MovingBody<D> {
 #[inline]
 pub(super) fn soft_body_meets<D: Space>(rigid: &Rigid<D>, soft: &SoftBody<D>, shape: ShapeSlot) -> bool {
     let props = rigid.shape_props(shape);
-    !props.has(ShapeProps::<D>::SENSOR)
-        && soft.props.filter.allows(&props.filter, &rigid.settings().layer_matrix)
+    props.is_solid() && soft.props.filter.allows(&props.filter, &rigid.settings().layer_matrix)
 }
 
 #[derive(Clone, Copy, Default)]

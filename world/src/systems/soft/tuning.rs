@@ -6,6 +6,13 @@ pub(crate) const USUAL_INTERVALS: u32 = 32;
 pub(crate) const MAX_PUSH: f32 = 1e24;
 /// The most times its own mass that a particle displaces.
 pub(crate) const MAX_DISPLACED: f32 = 1e6;
+/// The drag coefficient of cloth that lies along a flow, by its whole area. Flags have 0.1 to 0.2 (Hoerner, 1965).
+pub(crate) const FLUTTER_DRAG: f32 = 0.15;
+
+/// Eddies are this share of a current, and come so many to the metre along the axes.
+pub(crate) const GUST_SHARE: f32 = 0.1;
+pub(crate) const EDDY_NUMBERS: [f64; 3] = [0.23, 0.37, 0.59];
+
 /// Shorter links count as having no length.
 pub(crate) const SHORTEST_LINK: f32 = 1e-6;
 /// A cell is flat if it fills less than this share of the box on its longest edge.

@@ -7,7 +7,7 @@ use rockslide_core::{Aabb, Lanes, Pose, Position, Rotation, Vector};
 
 use super::tuning::MIN_FACING;
 use super::{MAX_WHEELS, VehicleSlot, Vehicles, WheelProps};
-use crate::rigid::{Port, Rigid, ShapeProps};
+use crate::rigid::{Port, Rigid};
 use crate::space::Space;
 use crate::store::{BodySlot, ShapeSlot, Slot};
 
@@ -99,7 +99,7 @@ fn carries_wheels<D: Space>(rigid: &Rigid<D>, chassis: BodySlot, shape: ShapeSlo
     let (body, own) = (rigid.collider(shape).body, rigid.body_info(chassis).first_shape);
     let props = rigid.shape_props(shape);
     body != chassis
-        && !props.has(ShapeProps::<D>::SENSOR)
+        && props.is_solid()
         && (own == ShapeSlot::NONE
             || rigid.shape_props(own).filter.allows(&props.filter, &rigid.settings().layer_matrix))
         && !rigid.are_kept_apart([chassis, body])

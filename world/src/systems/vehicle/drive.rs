@@ -10,14 +10,12 @@ use super::drivetrain::Shaft;
 use super::layout::Layout;
 use super::roll::hang;
 use super::store::VehicleInfo;
-use super::tuning::{
-    CORNERING_STIFFNESS, GRAVITY, MAX_BURDEN, MAX_FORCE, RIM_SHARE, STIFFEST, TANK_RESPONSE,
-};
+use super::tuning::{CORNERING_STIFFNESS, GRAVITY, MAX_FORCE, RIM_SHARE, STIFFEST, TANK_RESPONSE};
 use super::{MAX_WHEELS, Running, VehicleSlot, Vehicles, WheelProps, WheelState};
 use crate::rigid::{Material, Rigid};
 use crate::space::Space;
 use crate::store::{BodyRow, BodySlot};
-use crate::systems::footing::surface_motion;
+use crate::systems::footing::{bearing, surface_motion};
 
 /// A vehicle at the start of a step.
 pub(super) struct Drive<'a, D: Space> {
@@ -236,15 +234,5 @@ impl<D: Space> Drive<'_, D> {
             },
             ..Wheel::default()
         }
-    }
-}
-
-/// The share of its forces that a wheel which carries this mass puts on a body. All of them would fire a loose pebble
-/// through the floor.
-fn bearing<D: Space>(rigid: &Rigid<D>, ground: BodySlot, carried: f32) -> f32 {
-    if rigid.has_joints(ground) {
-        1.0
-    } else {
-        (MAX_BURDEN * rigid.body_info(ground).mass.mass / carried).at_most(1.0)
     }
 }

@@ -2,16 +2,17 @@
 
 use rockslide_core::{Lanes, Vector};
 use rockslide_jobs::{Team, each};
-use rockslide_solver::{Wheel, intervals_to_bear};
+use rockslide_solver::Wheel;
 
 use super::roll::roll;
-use super::tuning::BRACING_MARGIN;
+
 use super::{Running, VehicleSlot, Vehicles, WheelState};
 use crate::rigid::{Port, Rigid, StepPort};
 use crate::space::Space;
 use crate::store::heap::heap;
 use crate::store::{BodySlot, ShapeSlot, lists_for};
 use crate::systems::active::Trigger;
+use crate::systems::footing::add_rows;
 
 /// The vehicles that a worker takes at once.
 const BLOCK_LEN: usize = 32;
@@ -84,8 +85,7 @@ impl<D: Space> Vehicles<D> {
                 self.running[slot] = running;
                 self.wheels[places].copy_from_slice(own);
                 for (wheel, &rows) in own.iter().filter(|wheel| wheel.touches()).zip(&mut rows) {
-                    rigid.add_wheel([BodySlot::of(wheel.body), chassis], rows);
-                    brace(rigid, [BodySlot::of(wheel.body), chassis], rows.bearing);
+                    add_rows(rigid, [BodySlot::of(wheel.body), chassis], rows);
                 }
             }
         }
@@ -174,18 +174,6 @@ impl<D: Space> Vehicles<D> {
             {
                 rigid.wake(ground);
             }
-        }
-    }
-}
-
-/// Asks for the substeps in which light ground passes a share of a vehicle's weight on to its contacts and joints.
-fn brace<D: Space>(rigid: &mut StepPort<'_, D>, [ground, chassis]: [BodySlot; 2], share: f32) {
-    if let Some(row) = rigid.row(ground).filter(|&row| rigid.awake_bodies().is_dynamic[row] != 0) {
-        let [own, whole] = [ground, chassis].map(|body| rigid.body_info(body).mass.mass);
-        let [_, most] = rigid.awake_bodies().paces[row].affordable_intervals();
-        let intervals = intervals_to_bear(BRACING_MARGIN * share * whole / own, most);
-        if intervals > rigid.settings().substeps {
-            rigid.couple(row, intervals);
         }
     }
 }

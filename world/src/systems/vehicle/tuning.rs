@@ -30,7 +30,3 @@ pub(crate) const MIN_LOAD: f32 = 0.1;
 pub(crate) const MAX_FORCE: f32 = 1e15;
 /// Just short of a right angle, in radians.
 pub(crate) const MAX_STEER: f32 = 1.57;
-/// A body bears a wheel whose share of the vehicle is up to this many times its own mass.
-pub(crate) const MAX_BURDEN: f32 = 100.0;
-/// Light ground is stepped for this many times a vehicle's weight, since it may lie on more that is as light.
-pub(crate) const BRACING_MARGIN: f32 = 2.0;

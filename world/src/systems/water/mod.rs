@@ -4,15 +4,24 @@ mod draw;
 mod floater;
 mod flow;
 mod immersion;
+mod matrix;
 mod tuning;
+mod waves;
 
+pub(crate) use floater::attached_lift;
 pub(crate) use flow::Flow;
 use immersion::feels;
 use rockslide_broadphase::{Tiers, WorldBox};
 use rockslide_core::error::{check_range, invalid, stale};
 use rockslide_core::tuning::{MAX_POSITION, MAX_SPEED};
-use rockslide_core::{Aabb, Bits64, BodyId, Dim, Error, Handle, Position, Rotation, Vector, id_type, record};
+use rockslide_core::{
+    Aabb, Bits64, BodyId, Dim, Error, Handle, Position, Rotation, StateHash, Vector, id_type, record,
+};
 use rockslide_solver::Placement;
+pub(crate) use tuning::CREEPING_SPEED;
+pub use tuning::MAX_WAVES;
+pub(crate) use waves::Moment;
+pub use waves::WaveTrain;
 
 use self::tuning::MAX_DRAG;
 use crate::check;
@@ -42,12 +51,18 @@ record! {
         pub current: D::Vector<f32>,
         pub layers: u32,
         pub user_data: Bits64,
+        pub drag_coefficient: f32,
+        /// One if it has no buoyancy.
+        pub is_weightless: u32,
+        /// How many waves were given, which may be too many.
+        pub wave_count: u32,
+        pub waves: [WaveTrain<D>; MAX_WAVES],
     }
 }
 
 impl<D: Dim> WaterVolume<D> {
     /// Refuses what is out of range, and returns the volume with its rotation at unit length.
-    pub(crate) fn checked(self) -> Result<Self, Error> {
+    pub(crate) fn checked(mut self) -> Result<Self, Error> {
         check::position("the water's position", self.center)?;
         for size in (0..D::AXES).map(|axis| self.size.axis(axis)) {
             if !(size > 0.0 && f64::from(size) <= 2.0 * MAX_POSITION) {
@@ -59,24 +74,28 @@ impl<D: Dim> WaterVolume<D> {
         check_range("linear_drag", self.linear_drag, 0.0, MAX_DRAG)?;
         check_range("angular_drag", self.angular_drag, 0.0, MAX_DRAG)?;
         check::length("current", self.current, MAX_SPEED)?;
-        Ok(Self { rotation: check::rotation::<D>("the water's rotation", self.rotation)?, ..self })
+        check_range("drag_coefficient", self.drag_coefficient, 0.0, MAX_DRAG)?;
+        self.rotation = check::rotation::<D>("the water's rotation", self.rotation)?;
+        self.check_waves().map(|()| self)
+    }
+
+    /// The density that bodies are borne up by.
+    pub(crate) fn buoyant_density(&self) -> f32 {
+        if self.is_weightless != 0 { 0.0 } else { self.density }
     }
 
     /// Bounds in the world that hold it, whatever the rounding.
     pub(crate) fn bounds(&self) -> WorldBox<D> {
-        let reach = self.rotation.rotate_extents(self.size * 0.500_001);
+        let reach = self
+            .rotation
+            .rotate_extents(self.size * 0.500_001 + D::Vector::<f32>::unit(1) * self.wave_height());
         WorldBox::at(self.center, Aabb::around(Vector::zero(), reach))
     }
 
-    /// Whether a point is in it.
-    pub(crate) fn contains(&self, point: Position<D>) -> bool {
-        self.depths(point).least() >= 0.0
-    }
-
-    /// How far a point is inside the nearer face on each of the box's axes; negative outside.
-    pub(crate) fn depths(&self, point: Position<D>) -> D::Vector<f32> {
+    /// How far a point is inside the nearest face, where waves raise the surface by `rise`; negative outside.
+    pub(crate) fn depth(&self, point: Position<D>, rise: f32) -> f32 {
         let [to_lower, to_upper] = self.faces_from(point);
-        (-to_lower).lower(to_upper)
+        (-to_lower).lower(to_upper + D::Vector::<f32>::unit(1) * rise).least()
     }
 
     /// Where the lower and the upper face lie on each of the box's axes, measured from a point. The sums are
@@ -98,6 +117,8 @@ state! {
     pub(crate) struct Waters<D> {
         pub ids: Ids<WaterId>,
         volumes: BySlot<WaterId, WaterVolume<D>>,
+        /// The seconds for which there has been any, as the bits of an `f64`.
+        clock: Bits64,
     }
 }
 
@@ -107,9 +128,38 @@ impl<D: Space> Waters<D> {
         self.ids.iter().map(|slot| &self.volumes[slot])
     }
 
+    /// What waves depend on, this long from now.
+    pub fn moment(&self, rigid: &Rigid<D>, ahead: f32) -> Moment {
+        Moment {
+            time: f64::from_bits(self.clock.get()) + f64::from(ahead),
+            gravity: rigid.settings().gravity.length(),
+        }
+    }
+
+    fn tick(&mut self, dt: f32) {
+        if self.ids.len() > 0 {
+            self.clock = Bits64::new((f64::from_bits(self.clock.get()) + f64::from(dt)).to_bits());
+        }
+    }
+
+    /// A hash of all but the clock.
+    fn layout_hash(&self) -> u64 {
+        self.ids.state_hash() ^ self.volumes.state_hash()
+    }
+
     fn slot(&self, id: WaterId) -> Result<WaterSlot, Error> {
         if self.ids.contains(id.0) { Ok(WaterSlot::of(id)) } else { Err(stale(id)) }
     }
+}
+
+/// What a volume of water is like at a point.
+pub struct Sounding<D: Dim> {
+    /// Whether the point is in it.
+    pub is_inside: bool,
+    /// The point of the surface that is above or below.
+    pub surface: Position<D>,
+    /// That of the current and the waves.
+    pub velocity: D::Vector<f32>,
 }
 
 /// Wakes what else may feel a volume that came, changed or went.
@@ -158,6 +208,10 @@ impl<D: Space> Waters<D> {
 
     pub fn audit(&self) -> Result<(), Error> {
         self.ids.audit()?;
+        ensure!(
+            (0.0..1e18).contains(&f64::from_bits(self.clock.get())),
+            "the clock of the water is out of range"
+        );
         ensure!(self.volumes.len() == self.ids.span(), "the volumes of water do not match their ids");
         self.iter().try_for_each(|water| water.checked().map(drop))
     }
@@ -195,9 +249,20 @@ impl<'a, D: Space> SystemsView<'a, D> {
         ids.iter().map(|slot| WaterId(ids.handle(slot)))
     }
 
-    /// Whether a point is in a volume of water.
-    pub fn is_in_water(self, water: &WaterVolume<D>, point: Position<D>) -> Result<bool, Error> {
-        self.misuse.counted(check::position("point", point)).map(|()| water.contains(point))
+    /// The time that waves go by.
+    pub fn water_time(self) -> f64 {
+        self.systems.waters.moment(self.rigid, 0.0).time
+    }
+
+    /// What a volume of water is like at a point.
+    pub fn sound(self, water: &WaterVolume<D>, point: Position<D>) -> Result<Sounding<D>, Error> {
+        self.misuse.counted(check::position("point", point))?;
+        let swell = water.swell(point, self.systems.waters.moment(self.rigid, 0.0), |_| 0.0);
+        Ok(Sounding {
+            is_inside: water.depth(point, swell.rise) >= 0.0,
+            surface: point.moved(water.up() * (water.faces_from(point)[1].axis(1) + swell.rise)),
+            velocity: water.current + swell.velocity,
+        })
     }
 
     /// How much of a body's solid shapes is in a volume of water.
@@ -205,7 +270,8 @@ impl<'a, D: Space> SystemsView<'a, D> {
         let (rigid, body) = (self.rigid, self.misuse.counted(self.rigid.body_slot(body))?);
         let Placement { position, rotation } = rigid.placement(body);
         let shapes = rigid.shapes_of(body).filter(|&shape| feels(rigid, shape, water));
-        let wet = shapes.filter_map(|shape| water.immerse(rigid.collider(shape), position, rotation));
+        let moment = self.systems.waters.moment(rigid, 0.0);
+        let wet = shapes.filter_map(|shape| water.immerse(rigid.collider(shape), position, rotation, moment));
         Ok(wet.fold(0.0, |sum, wet| sum + wet.volume))
     }
 }

@@ -1,6 +1,7 @@
 //! Characters.
 
 mod company;
+mod falling;
 mod life;
 mod riding;
 mod roaming;
@@ -60,6 +61,15 @@ impl Game {
             let wish = (velocity - self.hero().up() * self.fall_speed) * self.dt;
             self.hero_mut().move_by(wish).unwrap();
             look(self);
+            self.world.step(self.dt).unwrap();
+            look(self);
+        }
+    }
+
+    /// Leaves all to the world, and looks at the character after each step.
+    fn stroll(&mut self, velocity: impl IntoVector, seconds: f32, mut look: impl FnMut(&Self)) {
+        self.hero_mut().walk(velocity).unwrap();
+        for _ in 0..(seconds / self.dt).round() as u32 {
             self.world.step(self.dt).unwrap();
             look(self);
         }

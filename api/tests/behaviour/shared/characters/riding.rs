@@ -59,11 +59,10 @@ fn conveyor_carries_a_character_up_to_a_wall() {
 }
 
 #[test]
-fn character_does_not_hold_back_a_dynamic_lift() {
-    let lift = platform().kind(BodyKind::Dynamic).gravity_scale(-0.2);
-    let mut game = Game::among([lift]);
+fn character_weighs_down_a_dynamic_lift() {
+    let mut game = Game::among([platform().kind(BodyKind::Dynamic).mass(320.0).gravity_scale(-0.5)]);
     game.walk_grounded(0.0, 2.0);
-    assert_near(game.body(0).velocity().y, 4.0, 0.05);
+    assert_near(game.body(0).velocity().y, 2.0 * (1600.0 - 800.0) / 400.0, 0.05);
     game.assert_at(0.0, game.body(0).position().y + 0.25 + STANDING, 0.01);
 }
 

@@ -3,14 +3,17 @@
 use super::super::stage::Seeded;
 use super::*;
 
-const SEEDS: u64 = 50;
+/// `ROCKSLIDE_WALKS` asks for more.
+pub(super) fn seeds() -> u64 {
+    std::env::var("ROCKSLIDE_WALKS").map_or(50, |count| count.parse().unwrap())
+}
 
-fn any_rate(random: &mut Seeded) -> f32 {
+pub(super) fn any_rate(random: &mut Seeded) -> f32 {
     30.0 * 10_f32.powf(random.between(0.0, 1.0))
 }
 
 /// A path through the origin whose gradient wanders, in small changes and in large ones.
-fn hills(random: &mut Seeded, steepest: f32) -> Vec<[f32; 2]> {
+pub(super) fn hills(random: &mut Seeded, steepest: f32) -> Vec<[f32; 2]> {
     let (mut path, mut gradient) = (vec![[-3.0, 0.0], [0.6, 0.0]], 0.0_f32);
     let (roughness, width) = (10_f32.powf(random.between(-2.5, 0.0)), random.between(0.1, 1.0));
     while let Some(&[x, y]) = path.last().filter(|last| last[0] < 7.0) {
@@ -22,7 +25,7 @@ fn hills(random: &mut Seeded, steepest: f32) -> Vec<[f32; 2]> {
 
 #[test]
 fn hills_never_slow_a_character() {
-    for seed in 0..SEEDS {
+    for seed in 0..seeds() {
         let random = &mut Seeded(seed);
         let mut game = Game::among([terrain(&hills(random, 0.9))]).at_rate(any_rate(random));
         let (speed, drift) = (random.between(2.0, 9.0), random.between(-1.0, 1.0));
@@ -36,7 +39,7 @@ fn hills_never_slow_a_character() {
 
 #[test]
 fn character_backs_out_from_under_any_ceiling_at_full_speed() {
-    for seed in (0..SEEDS).chain([277]) {
+    for seed in (0..seeds()).chain([277]) {
         let random = &mut Seeded(seed);
         let rise = if seed == 0 { 10.0 } else { random.between(-30.0, 40.0) };
         let tilt = if seed == 0 { 1.0 } else { rise - random.between(4.0, 50.0) };
@@ -63,7 +66,7 @@ fn character_backs_out_from_under_any_ceiling_at_full_speed() {
 
 #[test]
 fn a_step_is_climbed_however_slowly_it_is_neared() {
-    for seed in 0..SEEDS {
+    for seed in 0..seeds() {
         let random = &mut Seeded(seed);
         let (radius, height) = (random.between(0.12, 0.5), random.between(0.03, 0.35));
         let (edge, mut hertz) = (radius + 0.03, any_rate(random));
@@ -87,7 +90,7 @@ fn a_step_is_climbed_however_slowly_it_is_neared() {
 
 #[test]
 fn a_faceted_log_is_climbed_at_any_rate() {
-    for seed in 0..SEEDS {
+    for seed in 0..seeds() {
         let random = &mut Seeded(seed);
         let (radius, top, facets) =
             (random.between(0.1, 0.3), random.between(0.15, 0.3), 8 + seed as usize % 5);
@@ -115,7 +118,7 @@ fn cave(random: &mut Seeded) -> Vec<BodyDef> {
 
 #[test]
 fn wherever_it_walks_or_jumps_to_a_character_can_leave_again() {
-    for seed in 0..SEEDS {
+    for seed in 0..seeds() {
         let random = &mut Seeded(seed);
         let mut game = Game::among(cave(random)).at_rate(any_rate(random));
         for _ in 0..6 {

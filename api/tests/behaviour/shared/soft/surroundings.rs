@@ -3,7 +3,7 @@
 use super::*;
 
 fn pool() -> WaterDef {
-    WaterDef::new(xy(0.0, -5.0), xy(0.0, 0.0).map(|_| 10.0))
+    WaterDef::new(xy(0.0, -5.0), xy(0.0, 0.0).map(|_| 10.0)).drag_coefficient(0.0)
 }
 
 #[test]
@@ -44,4 +44,23 @@ fn a_blast_throws_a_balloon_as_it_does_a_ball() {
         0.05,
     );
     assert!(!world.soft_body(beyond).unwrap().is_awake());
+}
+
+#[test]
+fn a_flag_flies_in_a_wind_and_hangs_without_one() {
+    let tips = [0.0, 8.0, 30.0].map(|speed| {
+        let mut world = World::new();
+        world.add_water(WaterDef::wind(xy(0.0, 0.0), xy(0.0, 0.0).map(|_| 100.0), xy(speed, 0.0))).unwrap();
+        let flag = world.add_soft_body(super::super::super::soft_kinds::flag()).unwrap();
+        run(&mut world, 6.0);
+        let (mut reach, mut flutter) = (0.0, 0.0_f32);
+        for _ in 0..120 {
+            world.step(DT).unwrap();
+            reach += world.soft_body(flag).unwrap().center_of_mass().x / 120.0;
+            flutter = flutter.max(world.soft_body(flag).unwrap().velocity().length());
+        }
+        assert!(flutter < 0.5 * speed + 0.5 && (speed == 0.0 || flutter > 0.05), "{flutter} in {speed}");
+        reach
+    });
+    assert!(tips[0] < 0.35 && tips[1] > 0.55 && tips[2] > 0.65, "{tips:?}");
 }

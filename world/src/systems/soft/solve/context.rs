@@ -8,7 +8,7 @@ use crate::rigid::Rigid;
 use crate::space::Space;
 use crate::store::BodySlot;
 use crate::systems::soft::coupling::{Load, MovingBody};
-use crate::systems::soft::fluid::immerse;
+use crate::systems::soft::fluid::Bather;
 use crate::systems::soft::pace::Rate;
 use crate::systems::soft::store::Hold;
 use crate::systems::soft::tuning::{MAX_SMOOTHED_DT, PUSH_OUT_SHARE, RECOVERED_SHARE};
@@ -107,6 +107,7 @@ impl<'a, D: Space> Context<'a, D> {
         member: &Member<D>,
         particle: usize,
         waters: &[WaterVolume<D>],
+        sail: D::Vector<f32>,
     ) -> (D::Vector<f32>, f32) {
         let (body, settings) = (&member.body, self.rigid.settings());
         let mut acceleration = settings.gravity * body.props.gravity_scale;
@@ -121,9 +122,16 @@ impl<'a, D: Space> Context<'a, D> {
         }
         let mut drag = settings.linear_damping + body.props.linear_damping;
         for water in waters {
-            let (depth, size) =
-                (water.depths(body.positions[particle]).least(), (member.radius, body.bulk(member.radius)));
-            let (lift, resistance) = immerse(water, depth, size, settings.gravity, self.timing.dt);
+            let bather = Bather {
+                position: body.positions[particle],
+                velocity: body.velocities[particle],
+                radius: member.radius,
+                bulk: body.bulk(member.radius),
+                sail: sail * (1.0 / body.topology().rest_mesh.masses[particle]),
+                rig: body.rig(),
+            };
+            let (lift, resistance) =
+                bather.immerse(water, self.waters.moment(self.rigid, 0.0), settings, self.timing.dt);
             (acceleration, drag) = (acceleration + lift, drag + resistance);
         }
         (acceleration, drag)

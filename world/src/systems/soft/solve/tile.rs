@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rockslide_core::{Kernel, Lanes, Vector};
+use rockslide_core::{Kernel, Lanes, Vector, VectorOf};
 use rockslide_solver::Palette;
 
 use super::batch::{Batch, Row, Width, index_bits, row};
@@ -29,6 +29,8 @@ pub(super) struct Tile<D: Space> {
     keeps: Vec<Row>,
     /// The water near one member.
     waters: Vec<WaterVolume<D>>,
+    /// The area of each of its particles, if there is such water.
+    sails: Vec<VectorOf<D>>,
     elastic: Elastic<D>,
     touches: Batch<D, PlaneContact<D>>,
     palette: Palette,
@@ -95,6 +97,10 @@ impl<D: Space> Tile<D> {
         self.waters.clear();
         self.waters
             .extend(context.waters.iter().filter(|water| body.may_feel(water, context.rigid.settings())));
+        self.sails.clear();
+        if self.waters.iter().any(|water| water.density * water.drag_coefficient > 0.0) {
+            body.sails(particles.clone(), member.radius, &mut self.sails);
+        }
         let mut set =
             |particle: usize, weight: f32, step: D::Vector<f32>, gain: D::Vector<f32>, keep: f32| {
                 let place = start + particle - particles.start;
@@ -102,7 +108,8 @@ impl<D: Space> Tile<D> {
                 (self.gains[place], self.keeps[place]) = (row::<D>(gain, 0.0), [keep; 4]);
             };
         for particle in particles.clone() {
-            let (acceleration, drag) = context.surroundings(member, particle, &self.waters);
+            let sail = self.sails.get(particle - particles.start).copied().unwrap_or(Vector::zero());
+            let (acceleration, drag) = context.surroundings(member, particle, &self.waters, sail);
             let keep = 1.0 / (1.0 + h * drag);
             let gain = (acceleration * (h * keep)).upper(-context.fastest()).lower(context.fastest()) * h;
             let weight = 1.0 / body.topology().rest_mesh.masses[particle];
@@ -169,4 +176,4 @@ impl Kernel for Drift<'_> {
     }
 }
 
-crate::store::heap::heap!(Tile<D> { gains keeps elastic touches shape_contacts first_row stretches waters } uncounted { palette finder });
+crate::store::heap::heap!(Tile<D> { gains keeps elastic touches shape_contacts first_row stretches waters sails } uncounted { palette finder });
