@@ -24,6 +24,40 @@ pub enum Core<'a, D: Dim> {
         /// The distance of the side from the y axis.
         radius: f32,
     },
+    /// The hull of two discs or balls.
+    Taper(Taper<D>),
+}
+
+rockslide_core::record! {
+    /// The hull of two level discs or of two balls on the y axis, stretched: a cone, a tapered capsule or an ellipsoid.
+    pub struct Taper<D: Dim> {
+        /// Half the distance between their centres.
+        pub half_height: f32,
+        /// Of the lower one and of the upper one.
+        pub radii: [f32; 2],
+        /// One for balls.
+        pub has_balls: u32,
+        /// The factor on each axis, above zero.
+        pub stretch: D::Vector<f32>,
+    }
+}
+
+impl<D: Dim> Taper<D> {
+    /// Its bounds.
+    pub fn bounds(&self) -> Aabb<D> {
+        let [low, high] = [0, 1].map(|end| {
+            let half = |axis| if axis == 1 && self.has_balls == 0 { 0.0 } else { self.radii[end] };
+            Aabb::<D>::around(D::Vector::<f32>::unit(1) * self.height_of(end), Vector::from_axes(half))
+        });
+        let both = low.union(high);
+        Aabb { min: both.min.times(self.stretch), max: both.max.times(self.stretch) }
+    }
+
+    /// That of the centre of an end, before stretching.
+    #[inline]
+    pub(crate) fn height_of(&self, end: usize) -> f32 {
+        if end == 0 { -self.half_height } else { self.half_height }
+    }
 }
 
 /// All points within `radius` of a core.
@@ -53,6 +87,7 @@ impl<D: Dim> Core<'_, D> {
             Self::Segment(ends) => of_points(&ends),
             Self::Triangle(corners) => of_points(&corners),
             Self::Points(points) => of_points(points),
+            Self::Taper(taper) => taper.bounds(),
             Self::Box(half_extents) => Aabb::around(Vector::zero(), half_extents),
             Self::Cylinder { half_height, radius } => Aabb::around(
                 Vector::zero(),
@@ -72,7 +107,7 @@ impl<D: Dim> Core<'_, D> {
             Self::Segment(ends) => mean(ends),
             Self::Triangle(corners) => mean(corners),
             Self::Points(points) => mean(points),
-            Self::Point | Self::Box(_) | Self::Cylinder { .. } => Vector::zero(),
+            Self::Point | Self::Box(_) | Self::Cylinder { .. } | Self::Taper(_) => Vector::zero(),
         }
     }
 }

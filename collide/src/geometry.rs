@@ -2,10 +2,10 @@
 
 use std::fmt::Debug;
 
-use rockslide_core::{Aabb, Dim, Error, StateHash, Stored};
+use rockslide_core::{Aabb, Dim, Error, StateHash, Stored, Vector, tuning};
 
-use crate::Convex;
 use crate::d3::Voxels;
+use crate::{Convex, Grid};
 
 /// How a geometry is collided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +42,11 @@ pub struct Extent<D: Dim> {
     pub inner_radius: f32,
     /// Whether the surface is curved, so that contact points wander over it as it turns.
     pub curved: bool,
+}
+
+/// They reach past the range of positions.
+pub(crate) fn half_space_bounds<D: Dim>() -> Aabb<D> {
+    Aabb::around(Vector::zero(), Vector::uniform(4.0 * tuning::MAX_POSITION as f32))
 }
 
 /// One link or triangle of a composite.
@@ -86,7 +91,7 @@ pub trait Geometry<D: Dim>:
     fn extent(&self) -> Extent<D>;
     /// Its tight bounds after a rotation; for a composite, those of its rotated bounds.
     fn bounds(&self, rotation: D::Rotation<f32>) -> Aabb<D>;
-    /// A copy stretched along its axes by positive factors. Curved geometry needs equal ones.
+    /// A copy stretched along its axes by factors other than zero.
     fn scaled(&self, factors: D::Vector<f32>) -> Result<Self, Error>;
     /// The address and size of the heavy data that clones share, if there is any.
     fn shared_memory(&self) -> Option<(usize, usize)>;
@@ -117,6 +122,12 @@ pub trait Geometry<D: Dim>:
     fn voxels_mut(&mut self) -> Option<&mut Voxels> {
         None
     }
+    /// Its cells, if it is a height field or a tile map.
+    fn grid(&self) -> Option<&Grid>;
+
+    /// Those to change, which may widen its bounds.
+    fn grid_mut(&mut self) -> Option<&mut Grid>;
+
     /// Which of its shape's materials a part uses: a link's index, or the one given for a triangle.
     fn material_index(&self, part: u32) -> u32;
     /// One more than the greatest [`material_index`](Self::material_index); zero if it has no parts.

@@ -14,12 +14,15 @@ pub mod d3;
 #[allow(dead_code, unused_imports)]
 mod d3;
 mod geometry;
+mod grid;
 pub mod query;
+mod span;
 mod tree;
 
 pub use contact::{BATCH_LEN, Collide, ConvexOutcome, ConvexPair, Margins};
-pub use convex::{Convex, Core};
+pub use convex::{Convex, Core, Taper};
 pub use cut::{Cut, Portion};
 pub use d3::{Block, Clump, Voxels};
 pub use geometry::{Class, Extent, Geometry, MassProperties, Part, RayHit};
+pub use grid::{Grid, GridEdit, GridKind, Patch};
 pub use tree::{BoxTree, PartTree};

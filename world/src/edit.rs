@@ -1,5 +1,6 @@
 //! The one gate that every change to a world passes.
 
+use rockslide_collide::GridEdit;
 use rockslide_core::{BodyId, Error, Handle, JointId, ShapeId};
 use rockslide_jobs::Jobs;
 use rockslide_solver::ForceField;
@@ -68,6 +69,8 @@ pub enum Edit<'a, D: Space> {
     Shatter(BodyId, &'a [Shard<D>]),
     /// Gives some cells of a voxel shape a value.
     SetCells(ShapeId, Cells<D>, u16),
+    /// Changes a height field or a tile map.
+    Grid(ShapeId, GridEdit<'a>),
 }
 
 impl<D: Space> Edit<'_, D> {
@@ -123,7 +126,14 @@ impl<D: Space> State<D> {
             Edit::Body(body, edit) => rigid.edit_body(rigid.body_slot(body)?, edit)?,
             Edit::Sleep(bodies) => rigid.put_to_sleep(bodies)?,
             Edit::AddShape(body, spec) => made.push(rigid.add_shape(rigid.body_slot(body)?, spec)?),
-            Edit::SetShape(shape, spec) => rigid.set_shape(rigid.shape_slot(shape)?, spec)?,
+            Edit::SetShape(shape, spec) => {
+                let shape = rigid.shape_slot(shape)?;
+                systems.set_shape(&mut rigid.port(), shape, spec)?
+            }
+            Edit::Grid(shape, ref edit) => {
+                let shape = rigid.shape_slot(shape)?;
+                systems.edit_grid(&mut rigid.port(), shape, edit)?
+            }
             Edit::SetPartMaterial(shape, index, material) => {
                 rigid.set_part_material(rigid.shape_slot(shape)?, index, material)?
             }

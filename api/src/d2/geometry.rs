@@ -28,13 +28,13 @@ impl Geometry {
         with_default_fenv(|| Self(Form::segment(vector(from), vector(to))))
     }
 
-    /// This geometry grown by a radius on all sides. A chain cannot be rounded.
+    /// This geometry grown by a radius on all sides. Terrain cannot be rounded.
     #[must_use]
     pub fn rounded(self, radius: f32) -> Self {
         with_default_fenv(|| Self(self.0.rounded(radius)))
     }
 
-    /// The convex hull of some points, in any order. It may have up to 8 vertices; for more, or for a
+    /// The convex hull of some points, in any order. It may have up to 64 vertices, and is fastest with up to 8. For a
     /// concave outline, see [`decompose`](Self::decompose).
     pub fn polygon<V: IntoVector + Copy>(points: &[V]) -> Result<Self, Error> {
         with_default_fenv(|| Form::polygon(&vectors(points)).map(Self))
@@ -43,6 +43,11 @@ impl Geometry {
     /// Convex polygons that together cover a simple outline of up to 1,024 points, in either winding.
     pub fn decompose<V: IntoVector + Copy>(outline: &[V]) -> Result<Vec<Self>, Error> {
         with_default_fenv(|| Ok(Form::decompose(&vectors(outline))?.into_iter().map(Self).collect()))
+    }
+
+    /// Everything behind the line through the origin with this outward normal. Not for dynamic bodies.
+    pub fn half_space(normal: impl IntoVector) -> Self {
+        with_default_fenv(|| Self(Form::half_space(vector(normal))))
     }
 
     /// A run of one-sided links, on whose seams nothing snags. Walking along the points, a link stops only

@@ -2,10 +2,12 @@
 
 use glam::Vec2;
 use rockslide_world::base::Error;
+use rockslide_world::collide::GridKind;
 use rockslide_world::collide::d2::{Geometry as Form, Polygon};
 use serde::{Deserialize, Serialize};
 
-use super::shared::{Engine, Geometry, vectors};
+use super::Tile;
+use super::shared::{Engine, Geometry, vector, vectors};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Geometry", rename_all = "snake_case")]
@@ -43,6 +45,20 @@ pub(super) enum GeometryForm {
     ChainLoop {
         points: Vec<Vec2>,
     },
+    HalfSpace {
+        normal: Vec2,
+    },
+    HeightField {
+        heights: Vec<f32>,
+        cell_size: f32,
+        holes: Option<Vec<bool>>,
+        materials: Option<Vec<u16>>,
+    },
+    TileMap {
+        tiles: Vec<Tile>,
+        columns: u32,
+        cell_size: [f32; 2],
+    },
 }
 
 impl GeometryForm {
@@ -61,6 +77,21 @@ impl GeometryForm {
             Form::Polygon { polygon, .. } => {
                 Self::Polygon { points: public(polygon.vertices()), rounding: radius }
             }
+            Form::HalfSpace { normal, .. } => Self::HalfSpace { normal: normal.public() },
+            Form::Grid { grid, .. } if grid.kind() == GridKind::Tiles => {
+                let [columns, rows] = grid.size();
+                Self::TileMap {
+                    tiles: (0..columns * rows).map(|cell| Tile(grid.cell(cell))).collect(),
+                    columns: columns as u32,
+                    cell_size: grid.cell_size(),
+                }
+            }
+            Form::Grid { grid, .. } => Self::HeightField {
+                heights: grid.heights(),
+                cell_size: grid.cell_size()[0],
+                holes: grid.holes(),
+                materials: grid.materials(),
+            },
             Form::Chain { chain, .. } if chain.is_loop() => {
                 Self::ChainLoop { points: public(chain.points()) }
             }
@@ -89,6 +120,19 @@ impl GeometryForm {
             }
             Self::Chain { points, before, after } => Geometry::chain_with_ghosts(&points, before, after)?,
             Self::ChainLoop { points } => Geometry::chain_loop(&points)?,
+            // Normalising a unit vector again may change its last bit.
+            Self::HalfSpace { normal } if (normal.length_squared() - 1.0).abs() < 1e-6 => {
+                Geometry(Form::HalfSpace { normal: vector(normal), radius: 0.0 })
+            }
+            Self::HalfSpace { normal } => Geometry::half_space(normal),
+            Self::HeightField { heights, cell_size, holes, materials } => {
+                let field = Geometry::height_field(&heights, cell_size)?;
+                let field = holes.iter().try_fold(field, |field, holes| field.with_holes(holes))?;
+                materials.iter().try_fold(field, |field, materials| field.with_cell_materials(materials))?
+            }
+            Self::TileMap { tiles, columns, cell_size } => {
+                Geometry::tile_map_of(&tiles, columns as usize, cell_size)?
+            }
         })
     }
 }

@@ -9,8 +9,10 @@ mod math;
 #[path = "../shared/mod.rs"]
 mod shared;
 mod soft;
+mod terrain;
 
 #[doc(no_inline)]
 pub use glam::{DVec2, Vec2};
 pub use math::{IntoAngular, IntoPosition, IntoRotation, IntoVector, rotate_vector};
 pub use shared::*;
+pub use terrain::Tile;

@@ -29,6 +29,29 @@ impl Geometry {
         with_default_fenv(|| Self(Form::cylinder(height, radius)))
     }
 
+    /// An upright cone with its tip at the top. The origin is halfway up, above its centre of mass.
+    pub fn cone(height: f32, radius: f32) -> Self {
+        Self::truncated_cone(height, radius, 0.0)
+    }
+
+    /// A [`cone`](Self::cone) between two discs, such as a bucket.
+    pub fn truncated_cone(height: f32, bottom_radius: f32, top_radius: f32) -> Self {
+        with_default_fenv(|| Self(Form::frustum(height, [bottom_radius, top_radius])))
+    }
+
+    /// An upright capsule whose caps differ. The height includes them, and the origin is midway between their centres.
+    pub fn tapered_capsule(height: f32, bottom_radius: f32, top_radius: f32) -> Self {
+        with_default_fenv(|| {
+            Self(Form::tapered_capsule(height - (bottom_radius + top_radius), [bottom_radius, top_radius]))
+        })
+    }
+
+    /// This geometry grown by a radius on all sides, which rounds its edges. Terrain cannot be rounded.
+    #[must_use]
+    pub fn rounded(self, radius: f32) -> Self {
+        with_default_fenv(|| Self(self.0.rounded(radius)))
+    }
+
     /// The convex hull of any cloud of points. One of more than 64 vertices is simplified to 64.
     pub fn hull<V: IntoVector + Copy>(points: &[V]) -> Result<Self, Error> {
         with_default_fenv(|| Form::hull(&vectors(points)).map(Self))

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::Vec3;
 use rockslide_world::base::Error;
 use rockslide_world::base::error::invalid;
-use rockslide_world::collide::d3::{Geometry as Form, Hull};
+use rockslide_world::collide::Taper;
+use rockslide_world::collide::d3::{Base, Geometry as Form, Hull, Smooth};
 use serde::{Deserialize, Serialize};
 
 use super::shared::{Engine, Geometry, vector, vectors};
@@ -59,6 +60,32 @@ pub(super) enum GeometryForm {
         triangles: Vec<[u32; 3]>,
         materials: Option<Vec<u16>>,
     },
+    /// The length is between the centres of the two discs or balls, and the lower radius comes first.
+    Taper {
+        length: f32,
+        radii: [f32; 2],
+        #[serde(default)]
+        balls: bool,
+        stretch: Option<Vec3>,
+        #[serde(default)]
+        rounding: f32,
+    },
+    RoundedCuboid {
+        size: Vec3,
+        rounding: f32,
+    },
+    RoundedHull {
+        points: Vec<Vec3>,
+        faces: Option<Vec<Vec<u8>>>,
+        rounding: f32,
+    },
+    PaintedHeightField {
+        heights: Vec<f32>,
+        columns: u32,
+        cell_size: [f32; 2],
+        holes: Option<Vec<bool>>,
+        materials: Vec<u16>,
+    },
 }
 
 impl GeometryForm {
@@ -89,11 +116,30 @@ impl GeometryForm {
                 anchored: Some(grid.is_anchored()),
                 boxes: grid.runs(),
             },
-            Form::HeightField(ref field) => Self::HeightField {
-                heights: field.heights().to_vec(),
-                columns: field.columns() as u32,
-                cell_size: field.cell_size(),
-                holes: field.holes().map(<[_]>::to_vec),
+            Form::HeightField(ref field) => {
+                let (heights, columns, cell_size, holes) =
+                    (field.heights(), field.size()[0] as u32 + 1, field.cell_size(), field.holes());
+                match field.materials() {
+                    Some(materials) => {
+                        Self::PaintedHeightField { heights, columns, cell_size, holes, materials }
+                    }
+                    None => Self::HeightField { heights, columns, cell_size, holes },
+                }
+            }
+            Form::Smooth(ref smooth) => match (smooth.base(), smooth.radius()) {
+                (&Base::Taper(Taper { half_height, radii, has_balls, stretch }), rounding) => {
+                    let stretch = Some(stretch.public()).filter(|&stretch| stretch != Vec3::ONE);
+                    Self::Taper { length: 2.0 * half_height, radii, balls: has_balls != 0, stretch, rounding }
+                }
+                (&Base::Cuboid(half_extents), rounding) => {
+                    Self::RoundedCuboid { size: (half_extents * 2.0).public(), rounding }
+                }
+                (Base::Hull(hull), rounding) => Self::RoundedHull {
+                    points: public(hull.vertices()),
+                    faces: Some(hull.faces().map(<[_]>::to_vec).collect()),
+                    rounding,
+                },
+                (Base::Terrain, rounding) => Self::RoundedHull { points: Vec::new(), faces: None, rounding },
             },
         }
     }
@@ -122,6 +168,30 @@ impl GeometryForm {
             }
             Self::TwoSidedMesh { vertices, triangles, materials } => {
                 Self::Mesh { vertices, triangles, materials }.build()?.two_sided()?
+            }
+            Self::Taper { length, radii, balls, stretch, rounding } => {
+                let stretch = vector(stretch.unwrap_or(Vec3::ONE));
+                Geometry(
+                    Smooth::new(
+                        Base::Taper(Taper {
+                            half_height: 0.5 * length,
+                            radii,
+                            has_balls: balls.into(),
+                            stretch,
+                        }),
+                        rounding,
+                    )
+                    .into(),
+                )
+            }
+            Self::RoundedCuboid { size, rounding } => Self::Cuboid { size }.build()?.rounded(rounding),
+            Self::RoundedHull { points, faces, rounding } => {
+                Self::Hull { points, faces }.build()?.rounded(rounding)
+            }
+            Self::PaintedHeightField { heights, columns, cell_size, holes, materials } => {
+                Self::HeightField { heights, columns, cell_size, holes }
+                    .build()?
+                    .with_cell_materials(&materials)?
             }
             Self::Voxels { size, cell_size, anchored, boxes } => {
                 let mut grid = anchored

@@ -11,6 +11,7 @@ mod math;
 #[path = "../shared/mod.rs"]
 mod shared;
 mod soft;
+mod terrain;
 mod vehicle;
 mod voxels;
 

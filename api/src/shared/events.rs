@@ -8,7 +8,7 @@ use rockslide_world::{ContactEvent, EventLog, EventParticipant, MovedEvent, with
 use super::convert::Engine;
 use super::math::{D, Position, Rotation, Vector};
 use super::poses::ListMoved;
-use super::{JointBroken, SensorEntered, SensorLeft};
+use super::{JointBroken, SensorEntered, SensorLeft, SoftTouch};
 use crate::lazy::LazyList;
 
 /// A shape and its body, as they were at an event. It stays useful when they are gone.
@@ -221,6 +221,7 @@ struct Lists {
     restored: [Vec<BodyId>; 2],
     restored_in_order: [LazyList<BodyId>; 2],
     strains: LazyList<ContactForce>,
+    soft: [LazyList<SoftTouch>; 2],
 }
 
 /// Lists the slot of each event above its place, ascending. A body has one event at most.
@@ -285,6 +286,7 @@ impl Events {
             restored,
             restored_in_order,
             strains,
+            soft,
         } = lists;
         began.reset();
         ended.reset();
@@ -299,6 +301,7 @@ impl Events {
         restored.iter_mut().for_each(Vec::clear);
         restored_in_order.iter_mut().for_each(LazyList::reset);
         strains.reset();
+        soft.iter_mut().for_each(LazyList::reset);
         lists
     }
 
@@ -366,6 +369,18 @@ impl Events {
     /// The shapes that left sensors. For a pair in both lists, leaving came first.
     pub fn sensors_left(&self) -> &[SensorLeft] {
         self.0.left.get(|list| SensorLeft::list(self.0.log.rigid.step, &self.0.log.rigid.left, list))
+    }
+
+    /// The soft bodies that began to touch a shape, or entered a sensor.
+    pub fn soft_touches_began(&self) -> &[SoftTouch] {
+        self.0.soft[0]
+            .get(|list| SoftTouch::list(self.0.log.rigid.step, &self.0.log.systems.soft_began, list))
+    }
+
+    /// Those that ceased to, also because one of the two was removed or filtered out.
+    pub fn soft_touches_ended(&self) -> &[SoftTouch] {
+        self.0.soft[1]
+            .get(|list| SoftTouch::list(self.0.log.rigid.step, &self.0.log.systems.soft_ended, list))
     }
 
     /// The bodies whose pose a renderer must update.

@@ -40,7 +40,10 @@ impl Bounds {
 }
 
 impl Geometry {
-    /// A copy stretched along its own axes by positive factors. Round geometry needs equal ones.
+    /// A copy stretched along its own axes. A negative factor mirrors it, which a grid of any kind refuses.
+    ///
+    /// Unequal factors keep spheres, capsules, cylinders and cones curved. Anything round in 2D, and anything
+    /// [`rounded`](Self::rounded), becomes a polygon or hull of up to 64 vertices. Voxels need equal factors.
     pub fn scaled(&self, factors: impl IntoVector) -> Result<Self, Error> {
         with_default_fenv(|| {
             self.0.validate()?;

@@ -25,6 +25,7 @@ mod shape;
 mod shape_def;
 mod snapshot;
 mod soft;
+mod terrain;
 mod water;
 mod waves;
 pub(super) mod world;

@@ -81,8 +81,8 @@ def! {
         enabled: bool = true;
         /// What the surface is like.
         material: Material = Material::default();
-        /// The materials of a chain's links in order, or those that a mesh's triangles choose from. A link or
-        /// triangle that has none here has the shape's own.
+        /// The materials of a chain's links in order, or those that triangles, cells and tiles choose from. A
+        /// part that has none here has the shape's own.
         part_materials: Vec<Material> = Vec::new() => part_materials(materials: impl Into<Vec<Material>>) { materials.into() };
         /// Whether the shape only detects others. A sensor never pushes, and has no mass.
         sensor: bool = false;

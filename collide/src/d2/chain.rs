@@ -4,6 +4,7 @@ use rockslide_core::error::{invalid, limit};
 use rockslide_core::{Aabb, D2, Error, StateHasher, Vec2, Vector};
 
 use super::geometry::{check_point, check_points, coincide};
+use super::links::Links;
 use super::outline::bounds_of;
 use super::precise::right_normal;
 use crate::tree::PartTree;
@@ -20,7 +21,7 @@ pub struct Chain {
     ghosts: [Option<Vec2>; 2],
     is_loop: bool,
     /// The unit normal of each link's front.
-    pub(super) normals: Vec<Vec2>,
+    normals: Vec<Vec2>,
     /// The numbers of the links that have a length, which are the parts of the tree.
     solid: Vec<u32>,
     tree: PartTree<D2>,
@@ -97,43 +98,15 @@ impl Chain {
         self.normals.len() as u32
     }
 
-    #[inline]
-    pub(super) fn link(&self, index: u32) -> [Vec2; 2] {
-        [self.points[index as usize], self.points[index as usize + 1]]
-    }
-
-    /// The link that ends where this one starts, or with `ahead` the one that starts where it ends.
-    #[inline]
-    pub(super) fn neighbour(&self, index: u32, ahead: bool) -> Option<u32> {
-        let is_in_place = self.solid.get(index as usize) == Some(&index);
-        let place = if is_in_place { index as usize } else { self.solid.partition_point(|&own| own < index) };
-        let (next, wrapped) =
-            if ahead { (place + 1, self.solid.first()) } else { (place.wrapping_sub(1), self.solid.last()) };
-        self.solid.get(next).or(wrapped.filter(|_| self.is_loop)).copied()
-    }
-
-    /// The normal of that link, real or ghost.
-    #[inline]
-    pub(super) fn normal_beside(&self, index: u32, ahead: bool) -> Option<Vec2> {
-        let of_ghost = || {
-            let (ghost, end) = (self.ghosts[usize::from(ahead)]?, self.link(index)[usize::from(ahead)]);
-            Some(if ahead { right_normal(end, ghost) } else { right_normal(ghost, end) }.rounded())
-        };
-        self.neighbour(index, ahead).map(|link| self.normals[link as usize]).or_else(of_ghost)
-    }
-
-    /// Visits at least the links that a moving box meets. The visitor returns the share that still matters.
-    #[inline]
-    pub(super) fn visit_links(&self, start: Aabb<D2>, translation: Vec2, mut visit: impl FnMut(u32) -> f32) {
-        self.tree.visit(start, translation, |place| visit(self.solid[place as usize]));
-    }
-
+    /// A mirror image runs the other way, so that its fronts stay outside.
     pub(super) fn scaled(&self, factors: Vec2) -> Result<Self, Error> {
-        let points: Vec<_> = self.points().iter().map(|point| point.times(factors)).collect();
-        if self.is_loop {
-            return Self::closed(&points);
+        let mut points: Vec<_> = self.points.iter().map(|point| point.times(factors)).collect();
+        let mut ghosts = self.ghosts.map(|ghost| ghost.map(|ghost| ghost.times(factors)));
+        if (factors.x < 0.0) != (factors.y < 0.0) {
+            points.reverse();
+            ghosts.reverse();
         }
-        Self::open(&points, self.ghosts.map(|ghost| ghost.map(|ghost| ghost.times(factors))))
+        if self.is_loop { Self::closed(&points) } else { Self::open(&points, ghosts) }
     }
 
     /// The bytes that it occupies.
@@ -143,6 +116,48 @@ impl Chain {
             + size_of_val(&*self.normals)
             + size_of_val(&*self.solid)
             + self.tree.memory_bytes()
+    }
+}
+
+impl Links for Chain {
+    const IS_EDITABLE: bool = false;
+
+    #[inline]
+    fn link(&self, index: u32) -> [Vec2; 2] {
+        [self.points[index as usize], self.points[index as usize + 1]]
+    }
+
+    #[inline]
+    fn neighbour(&self, index: u32, ahead: bool) -> Option<u32> {
+        let is_in_place = self.solid.get(index as usize) == Some(&index);
+        let place = if is_in_place { index as usize } else { self.solid.partition_point(|&own| own < index) };
+        let (next, wrapped) =
+            if ahead { (place + 1, self.solid.first()) } else { (place.wrapping_sub(1), self.solid.last()) };
+        self.solid.get(next).or(wrapped.filter(|_| self.is_loop)).copied()
+    }
+
+    #[inline]
+    fn normal_beside(&self, index: u32, ahead: bool) -> Option<Vec2> {
+        let of_ghost = || {
+            let (ghost, end) = (self.ghosts[usize::from(ahead)]?, self.link(index)[usize::from(ahead)]);
+            Some(if ahead { right_normal(end, ghost) } else { right_normal(ghost, end) }.rounded())
+        };
+        self.neighbour(index, ahead).map(|link| self.normals[link as usize]).or_else(of_ghost)
+    }
+
+    #[inline]
+    fn visit_links(&self, start: Aabb<D2>, translation: Vec2, mut visit: impl FnMut(u32) -> f32) {
+        self.tree.visit(start, translation, |place| visit(self.solid[place as usize]));
+    }
+
+    #[inline]
+    fn rank(&self, index: u32) -> u64 {
+        index.into()
+    }
+
+    #[inline]
+    fn normal(&self, index: u32) -> Vec2 {
+        self.normals[index as usize]
     }
 }
 

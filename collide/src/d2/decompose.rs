@@ -4,11 +4,11 @@
 use rockslide_core::error::{invalid, limit};
 use rockslide_core::{Error, ShellSort, Vec2};
 
-use super::MAX_VERTICES;
 use super::chain::without_closing_point;
 use super::geometry::{check_points, coincide};
 use super::hull::{MIN_THICKNESS, span};
 use super::outline::bounds_of;
+use super::polygon::FEW_VERTICES;
 use super::precise::{Precise, distance, turn};
 
 /// The work grows with the cube of the number of points at worst.
@@ -140,5 +140,5 @@ fn join(a: &[Vec2], b: &[Vec2]) -> Option<Vec<Vec2>> {
     let mut simplest = joined.clone();
     drop_straight_vertices(&mut simplest);
     let convex = (0..simplest.len()).all(|index| plumpness(corner(&simplest, index)) > 0.0);
-    (convex && simplest.len() <= MAX_VERTICES).then_some(joined)
+    (convex && simplest.len() <= FEW_VERTICES).then_some(joined)
 }

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use rockslide_core::error::{check_range, invalid};
 use rockslide_core::tuning::MAX_EXTENT;
-use rockslide_core::{Error, StateHash, StateHasher, Vec2};
+use rockslide_core::{Error, StateHash, StateHasher, Vec2, Vector};
 
 use super::decompose::decompose;
 use super::hull::hull;
+use super::precise::Precise;
 use super::{Chain, Polygon};
+use crate::{Grid, GridKind};
 
 /// The form of a 2D shape. Each kind is a sharp core, grown by a radius.
 ///
@@ -59,6 +61,20 @@ pub enum Geometry {
         /// The rounding asked for. Only zero is valid.
         radius: f32,
     },
+    /// A height field or a tile map.
+    Grid {
+        /// Its cells.
+        grid: Grid,
+        /// The rounding asked for. Only zero is valid.
+        radius: f32,
+    },
+    /// Everything behind a line through the origin.
+    HalfSpace {
+        /// The outward unit normal.
+        normal: Vec2,
+        /// The rounding asked for. Only zero is valid.
+        radius: f32,
+    },
 }
 
 const _: () = assert!(size_of::<Geometry>() <= 24);
@@ -86,7 +102,7 @@ impl Geometry {
 
     /// The convex hull of the points, which may come in any order. Near points are welded.
     ///
-    /// A hull with no area is `Invalid`, and one of more than 8 vertices is a `Limit` error.
+    /// A hull with no area is `Invalid`, and one of more than 64 vertices is a `Limit` error.
     pub fn polygon(points: &[Vec2]) -> Result<Self, Error> {
         check_points(points, 3)?;
         Self::of_vertices(&hull(points)?)
@@ -125,6 +141,16 @@ impl Geometry {
         Chain::closed(points).map(Self::from)
     }
 
+    /// Terrain that faces up, from heights that lie `cell_size` apart from the origin toward x.
+    pub fn height_field(heights: &[f32], cell_size: f32) -> Result<Self, Error> {
+        Grid::of_heights(GridKind::Profile, heights, heights.len(), [cell_size; 2]).map(Self::from)
+    }
+
+    /// Everything behind the line through the origin with this outward normal, of any length but zero.
+    pub fn half_space(normal: Vec2) -> Self {
+        Self::HalfSpace { normal: Precise::new(normal).direction().rounded(), radius: 0.0 }
+    }
+
     /// Grows the geometry by `by` in every direction. A chain cannot be rounded.
     #[must_use]
     pub fn rounded(mut self, by: f32) -> Self {
@@ -133,7 +159,9 @@ impl Geometry {
         | Self::Capsule { radius, .. }
         | Self::Segment { radius, .. }
         | Self::Polygon { radius, .. }
-        | Self::Chain { radius, .. }) = &mut self;
+        | Self::Chain { radius, .. }
+        | Self::Grid { radius, .. }
+        | Self::HalfSpace { radius, .. }) = &mut self;
         // A negative radius must not be hidden in a sum, or validation would miss it.
         if *radius >= 0.0 {
             *radius = if by < 0.0 { by } else { *radius + by };
@@ -149,7 +177,9 @@ impl Geometry {
         | Self::Capsule { radius, .. }
         | Self::Segment { radius, .. }
         | Self::Polygon { radius, .. }
-        | Self::Chain { radius, .. }) = self;
+        | Self::Chain { radius, .. }
+        | Self::Grid { radius, .. }
+        | Self::HalfSpace { radius, .. }) = self;
         *radius
     }
 
@@ -184,7 +214,21 @@ impl Geometry {
             Self::Chain { radius, .. } if radius != 0.0 => {
                 return Err(invalid("a chain's rounding", radius, 0));
             }
-            Self::Polygon { .. } | Self::Chain { .. } => {}
+            Self::Grid { radius, .. } | Self::HalfSpace { radius, .. } if radius != 0.0 => {
+                return Err(invalid("the rounding of terrain", radius, 0));
+            }
+            Self::Grid { ref grid, .. } if grid.kind() == GridKind::Surface => {
+                return Err(invalid("a height field", "of 3D", "of 2D"));
+            }
+            Self::HalfSpace { normal, .. } if (normal.length() - 1.0).abs() < 1e-5 => {}
+            Self::HalfSpace { normal: Vec2 { x, y }, .. } => {
+                return Err(invalid(
+                    "a half-space's normal",
+                    format_args!("({x}, {y})"),
+                    "a finite direction",
+                ));
+            }
+            Self::Polygon { .. } | Self::Chain { .. } | Self::Grid { .. } => {}
         }
         check_range("a geometry's rounding", self.radius(), 0.0, MAX_EXTENT)
     }
@@ -209,6 +253,12 @@ impl From<Chain> for Geometry {
     }
 }
 
+impl From<Grid> for Geometry {
+    fn from(grid: Grid) -> Self {
+        Self::Grid { grid, radius: 0.0 }
+    }
+}
+
 impl StateHash for Geometry {
     fn hash_state(&self, hasher: &mut StateHasher) {
         let word = |vector: Vec2| u64::from(vector.x.to_bits()) | u64::from(vector.y.to_bits()) << 32;
@@ -219,6 +269,8 @@ impl StateHash for Geometry {
             Self::Segment { ends, .. } => (3, ends.map(word)),
             Self::Polygon { polygon, .. } => (4, [polygon.hash, 0]),
             Self::Chain { chain, .. } => (5, [chain.hash, 0]),
+            Self::Grid { grid, .. } => (6, [grid.state_hash(), 0]),
+            Self::HalfSpace { normal, .. } => (7, [word(*normal), 0]),
         };
         for number in [kind << 32 | u64::from(self.radius().to_bits()), data[0], data[1]] {
             hasher.number(number);

@@ -6,10 +6,16 @@ use std::sync::Arc;
 use rockslide_core::error::invalid;
 use rockslide_core::{Aabb, D2, Error, Pose, Rot2, Rotation, Vec2, Vector};
 
+use super::links::{Links, with_links};
 use super::outline::{Outline, bounds_of};
 use super::ray::Ray;
-use super::{Geometry, Polygon};
-use crate::{Class, Convex, Core, Extent, MassProperties, Part, RayHit};
+use super::tiles::Tiles;
+use super::{Geometry, MAX_VERTICES};
+use crate::geometry::half_space_bounds;
+use crate::{Class, Convex, Core, Extent, Grid, GridKind, MassProperties, Part, RayHit};
+
+/// Half the length of the line that stands for a half-space.
+const LINE_REACH: f32 = 1e4;
 
 impl crate::Geometry<D2> for Geometry {
     fn validate(&self) -> Result<(), Error> {
@@ -18,11 +24,15 @@ impl crate::Geometry<D2> for Geometry {
 
     #[inline]
     fn class(&self) -> Class {
-        if matches!(self, Self::Chain { .. }) { Class::Composite } else { Class::Convex }
+        match self {
+            Self::Chain { .. } | Self::Grid { .. } => Class::Composite,
+            Self::HalfSpace { .. } => Class::HalfSpace,
+            _ => Class::Convex,
+        }
     }
 
     fn can_be_dynamic(&self) -> bool {
-        true
+        !matches!(self, Self::Grid { .. } | Self::HalfSpace { .. })
     }
 
     #[inline]
@@ -63,9 +73,11 @@ impl crate::Geometry<D2> for Geometry {
             }
             Self::Polygon { polygon, radius: 0.0 } => polygon.extent,
             Self::Polygon { polygon, radius } => {
-                Extent { inner_radius: polygon.outline.centroid_depth(*radius), ..polygon.extent }
+                Extent { inner_radius: Outline::of(self).centroid_depth(*radius), ..polygon.extent }
             }
             Self::Chain { chain, .. } => boxed(chain.bounds, 0.0),
+            Self::Grid { grid, .. } => boxed(grid.bounds(), 0.0),
+            Self::HalfSpace { .. } => boxed(half_space_bounds(), 0.0),
             _ => Outline::of(self).extent(),
         };
         let radius = self.radius();
@@ -90,27 +102,43 @@ impl crate::Geometry<D2> for Geometry {
             Self::Segment { ends, .. } => around(ends),
             Self::Polygon { polygon, .. } => around(polygon.vertices()),
             Self::Chain { chain, .. } => chain.bounds.posed(Pose { position: Vec2::zero(), rotation }),
+            Self::Grid { grid, .. } => grid.bounds::<D2>().posed(Pose { position: Vec2::zero(), rotation }),
+            Self::HalfSpace { .. } => half_space_bounds(),
         };
         core.grown(self.radius())
     }
 
     fn scaled(&self, factors: Vec2) -> Result<Self, Error> {
-        let refuse =
-            |allowed| Err(invalid("the scale", format!("({:?}, {:?})", factors.x, factors.y), allowed));
-        if !(factors.x > 0.0 && factors.y > 0.0 && factors.greatest().is_finite()) {
-            return refuse("finite and above 0 on each axis");
+        let sizes = factors.magnitudes();
+        if !(sizes.x > 0.0 && sizes.y > 0.0 && sizes.greatest().is_finite()) {
+            return Err(invalid(
+                "the scale",
+                format!("({:?}, {:?})", factors.x, factors.y),
+                "finite and not 0 on each axis",
+            ));
         }
-        if self.radius() != 0.0 && factors.x != factors.y {
-            return refuse("the same on each axis for a curved geometry");
+        if self.radius() != 0.0 && sizes.x != sizes.y {
+            // A curve stays round only under equal factors.
+            let mut points = Vec::new();
+            self.visit_lines(&mut |[from, _]| points.push(from.times(factors)));
+            let kept: Vec<_> = points.iter().copied().step_by(points.len().div_ceil(MAX_VERTICES)).collect();
+            return Self::polygon(&kept);
         }
-        let radius = self.radius() * factors.x;
+        let radius = self.radius() * sizes.x;
         let scaled = match self {
             Self::Circle { .. } => Self::circle(radius),
             Self::Rectangle { half_extents, .. } => {
-                Self::Rectangle { half_extents: half_extents.times(factors), radius }
+                Self::Rectangle { half_extents: half_extents.times(sizes), radius }
             }
             Self::Capsule { half_extents, .. } => {
-                Self::Capsule { half_extents: half_extents.times(factors), radius }
+                Self::Capsule { half_extents: half_extents.times(sizes), radius }
+            }
+            Self::Grid { grid, .. } if grid.kind() == GridKind::Tiles => {
+                grid.scaled([factors.x, factors.y, 1.0])?.into()
+            }
+            Self::Grid { grid, .. } => grid.scaled([factors.x, factors.x, factors.y])?.into(),
+            Self::HalfSpace { normal, .. } => {
+                Self::half_space(normal.zip(factors, |own, factor| own / factor))
             }
             Self::Segment { ends, .. } => Self::Segment { ends: ends.map(|end| end.times(factors)), radius },
             Self::Polygon { polygon, .. } => {
@@ -125,7 +153,8 @@ impl crate::Geometry<D2> for Geometry {
 
     fn shared_memory(&self) -> Option<(usize, usize)> {
         match self {
-            Self::Polygon { polygon, .. } => Some((Arc::as_ptr(polygon).addr(), size_of::<Polygon>())),
+            Self::Polygon { polygon, .. } => Some((Arc::as_ptr(polygon).addr(), polygon.bytes())),
+            Self::Grid { grid, .. } => Some(grid.shared_memory()),
             Self::Chain { chain, .. } => Some((Arc::as_ptr(chain).addr(), chain.memory())),
             _ => None,
         }
@@ -139,50 +168,89 @@ impl crate::Geometry<D2> for Geometry {
             Self::Capsule { half_extents, .. } => Core::Segment([-*half_extents, *half_extents]),
             Self::Segment { ends, .. } => Core::Segment(*ends),
             Self::Polygon { polygon, .. } => Core::Points(polygon.vertices()),
-            Self::Chain { .. } => return None,
+            Self::Chain { .. } | Self::Grid { .. } | Self::HalfSpace { .. } => return None,
         };
         Some(Convex { core, radius: self.radius() })
     }
 
+    #[inline]
     fn plane_normal(&self) -> Option<Vec2> {
-        None
+        if let Self::HalfSpace { normal, .. } = *self { Some(normal) } else { None }
     }
 
     fn visit_parts(&self, start: Aabb<D2>, translation: Vec2, visit: &mut dyn FnMut(Part<'_, D2>) -> f32) {
-        if let Self::Chain { chain, .. } = self {
-            chain.visit_links(start, translation, |index| {
-                let convex = Convex { core: Core::Segment(chain.link(index)), radius: 0.0 };
-                visit(Part { index, convex, front: chain.normals[index as usize] })
-            });
-        }
+        with_links!(
+            self,
+            |links| links.visit_links(start, translation, |index| {
+                let convex = Convex { core: Core::Segment(links.link(index)), radius: 0.0 };
+                visit(Part { index, convex, front: links.normal(index) })
+            }),
+            ()
+        );
+    }
+
+    #[inline]
+    fn part_at(&self, point: Vec2) -> Option<u32> {
+        Tiles(self.grid().filter(|grid| grid.kind() == GridKind::Tiles)?).part_at(point)
+    }
+
+    #[inline]
+    fn grid(&self) -> Option<&Grid> {
+        if let Self::Grid { grid, .. } = self { Some(grid) } else { None }
+    }
+
+    fn grid_mut(&mut self) -> Option<&mut Grid> {
+        if let Self::Grid { grid, .. } = self { Some(grid) } else { None }
     }
 
     fn material_index(&self, part: u32) -> u32 {
-        part
+        self.grid().map_or(part, |grid| {
+            grid.material_of(part as usize / if grid.kind() == GridKind::Tiles { 8 } else { 1 })
+        })
     }
 
     fn material_count(&self) -> u32 {
-        if let Self::Chain { chain, .. } = self { chain.link_count() } else { 0 }
+        match self {
+            Self::Chain { chain, .. } => chain.link_count(),
+            Self::Grid { .. } => Grid::MATERIAL + 1,
+            _ => 0,
+        }
     }
 
     fn ray(&self, origin: Vec2, translation: Vec2, max_fraction: f32) -> Option<RayHit<D2>> {
         let ray = Ray::new(origin, translation, max_fraction)?;
-        match self {
-            Self::Chain { chain, .. } => ray.against_chain(chain, false),
-            &Self::Circle { radius, .. } => ray.against_circle(radius),
-            &Self::Rectangle { half_extents, radius: 0.0 } => ray.against_rectangle(half_extents),
-            _ => ray.against_outline(&Outline::of(self), self.radius()),
+        match *self {
+            Self::Circle { radius, .. } => ray.against_circle(radius),
+            Self::Rectangle { half_extents, radius: 0.0 } => ray.against_rectangle(half_extents),
+            Self::HalfSpace { normal, .. } => ray.against_half_space(normal),
+            _ => with_links!(
+                self,
+                |links| ray.against_links(links, false),
+                ray.against_outline(&Outline::of(self), self.radius())
+            ),
         }
     }
 
     fn ray_at_backs(&self, origin: Vec2, translation: Vec2, max_fraction: f32) -> Option<RayHit<D2>> {
-        let Self::Chain { chain, .. } = self else { return None };
-        Ray::new(origin, translation, max_fraction)?.against_chain(chain, true)
+        let ray = Ray::new(origin, translation, max_fraction)?;
+        with_links!(self, |links| ray.against_links(links, true), None)
     }
 
     fn visit_lines(&self, visit: &mut dyn FnMut([Vec2; 2])) {
-        match self {
-            Self::Chain { chain, .. } => (0..chain.link_count()).for_each(|index| visit(chain.link(index))),
+        match *self {
+            Self::Chain { ref chain, .. } => {
+                (0..chain.link_count()).for_each(|index| visit(chain.link(index)))
+            }
+            Self::Grid { ref grid, .. } => self.visit_parts(grid.bounds(), Vec2::zero(), &mut |part| {
+                if let Core::Segment(ends) = part.convex.core {
+                    visit(ends);
+                }
+                1.0
+            }),
+            Self::HalfSpace { normal, .. } => {
+                visit([normal.right() * LINE_REACH, normal.left() * LINE_REACH]);
+                visit([Vec2::zero(), normal]);
+            }
             _ => Outline::of(self).visit_boundary(self.radius(), visit),
         }
     }

@@ -6,12 +6,15 @@ mod cut;
 mod decompose;
 mod geometry;
 mod hull;
+mod links;
 mod measure;
 mod outline;
 mod polygon;
 mod precise;
+mod profile;
 mod ray;
 mod stored;
+mod tiles;
 
 pub use chain::Chain;
 pub use contact::Scratch;

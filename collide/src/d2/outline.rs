@@ -12,60 +12,64 @@ use crate::{Extent, MassProperties};
 /// The straight pieces that a full circle is drawn with.
 const CIRCLE_PIECES: f32 = 32.0;
 
-/// One to eight distinct vertices, counter-clockwise.
+/// Distinct vertices, counter-clockwise.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Outline {
-    slots: [Vec2; MAX_VERTICES],
-    len: u32,
+pub(super) enum Outline<'a> {
+    /// The first so many of these.
+    Own([Vec2; 4], usize),
+    Listed(&'a [Vec2]),
 }
 
-impl Outline {
-    pub fn new(vertices: &[Vec2]) -> Self {
-        let mut slots = [Vec2::zero(); MAX_VERTICES];
-        slots[..vertices.len()].copy_from_slice(vertices);
-        Self { slots, len: vertices.len() as u32 }
-    }
-
-    /// The core of a geometry. That of a chain is the origin.
+impl<'a> Outline<'a> {
+    /// The core of a geometry. That of terrain is the origin.
     #[inline]
-    pub fn of(geometry: &Geometry) -> Self {
-        let line = |ends: [Vec2; 2]| Self::new(&ends[..if coincide(ends[0], ends[1]) { 1 } else { 2 }]);
+    pub fn of(geometry: &'a Geometry) -> Self {
+        let line =
+            |[from, to]: [Vec2; 2]| Self::Own([from, to, to, to], if coincide(from, to) { 1 } else { 2 });
         match geometry {
-            Geometry::Circle { .. } | Geometry::Chain { .. } => Self::new(&[Vec2::zero()]),
             &Geometry::Rectangle { half_extents: Vec2 { x, y }, .. } => {
-                Self::new(&[Vec2::new(-x, -y), Vec2::new(x, -y), Vec2::new(x, y), Vec2::new(-x, y)])
+                Self::Own([Vec2::new(-x, -y), Vec2::new(x, -y), Vec2::new(x, y), Vec2::new(-x, y)], 4)
             }
             &Geometry::Capsule { half_extents, .. } => line([-half_extents, half_extents]),
             Geometry::Segment { ends, .. } => line(*ends),
-            Geometry::Polygon { polygon, .. } => polygon.outline,
+            Geometry::Polygon { polygon, .. } => Self::Listed(polygon.vertices()),
+            _ => line([Vec2::zero(); 2]),
         }
     }
 
     #[inline]
     pub fn vertices(&self) -> &[Vec2] {
-        &self.slots[..self.len as usize]
+        match self {
+            Self::Own(slots, len) => &slots[..*len],
+            Self::Listed(vertices) => vertices,
+        }
+    }
+
+    #[inline]
+    fn len(&self) -> usize {
+        self.vertices().len()
     }
 
     /// The ends of the side that starts at a vertex.
     #[inline]
     pub fn side(&self, index: usize) -> [Vec2; 2] {
-        [self.slots[index], self.slots[if index + 1 < self.len as usize { index + 1 } else { 0 }]]
+        [self.vertices()[index], self.vertices()[if index + 1 < self.len() { index + 1 } else { 0 }]]
     }
 
     /// The ends of every side. A point has none, and a line has two.
     pub fn sides(&self) -> impl Iterator<Item = [Vec2; 2]> {
-        (0..if self.len > 1 { self.len as usize } else { 0 }).map(|index| self.side(index))
+        (0..if self.len() > 1 { self.len() } else { 0 }).map(|index| self.side(index))
     }
 
     /// Each vertex, the normal of the side that ends there, and the angle on to the next side's normal.
     fn corners(&self) -> impl Iterator<Item = (Vec2, Vec2, f32)> {
-        let len = self.len as usize;
+        let len = self.len();
         (0..len).map(move |index| {
             if len == 1 {
-                return (self.slots[0], Vec2::unit(0), TAU);
+                return (self.vertices()[0], Vec2::unit(0), TAU);
             }
             let [vertex, next] = self.side(index);
-            let before = right_normal(self.slots[(index + len - 1) % len], vertex).rounded();
+            let before = right_normal(self.vertices()[(index + len - 1) % len], vertex).rounded();
             let after = right_normal(vertex, next).rounded();
             (vertex, before, atan2(before.cross(after).abs(), before.dot(after)))
         })
@@ -82,7 +86,7 @@ impl Outline {
 
     /// How far inside the unrounded outline the centroid of the rounded one lies.
     pub fn centroid_depth(&self, radius: f32) -> f32 {
-        if self.len < 3 {
+        if self.len() < 3 {
             return 0.0;
         }
         let centroid = self.mass_properties(radius).center;
@@ -94,7 +98,7 @@ impl Outline {
     pub fn mass_properties(&self, radius: f32) -> MassProperties<D2> {
         // The area, and its first and polar moments about the first vertex.
         let (mut area, mut first, mut polar) = (0.0, Precise::default(), 0.0);
-        let origin = Precise::new(self.slots[0]);
+        let origin = Precise::new(self.vertices()[0]);
         let r = f64::from(radius);
         for [from, to] in self.sides() {
             let (a, b) = (Precise::new(from) - origin, Precise::new(to) - origin);
@@ -127,13 +131,13 @@ impl Outline {
     /// Visits the lines around the rounded outline, counter-clockwise.
     pub fn visit_boundary(&self, radius: f32, visit: &mut dyn FnMut([Vec2; 2])) {
         if radius == 0.0 {
-            return self.sides().take(if self.len == 2 { 1 } else { MAX_VERTICES }).for_each(visit);
+            return self.sides().take(if self.len() == 2 { 1 } else { MAX_VERTICES }).for_each(visit);
         }
         let mut ends: Option<[Vec2; 2]> = None;
         for (vertex, normal, angle) in self.corners() {
             let pieces = (angle * (CIRCLE_PIECES / TAU)).nearest_whole().at_least(1.0);
             // A circle's last point would repeat its first.
-            for piece in 0..pieces as u32 + u32::from(self.len > 1) {
+            for piece in 0..pieces as u32 + u32::from(self.len() > 1) {
                 let point = vertex + Rot2::from_turn(angle * piece as f32 / pieces).rotate(normal) * radius;
                 if let Some([_, last]) = ends {
                     visit([last, point]);

@@ -4,7 +4,7 @@
 
 use rockslide_core::{Aabb, D2, Vec2};
 
-use super::Chain;
+use super::links::Links;
 use super::outline::Outline;
 use super::precise::{Precise, right_normal};
 use crate::RayHit;
@@ -33,7 +33,7 @@ impl Ray {
     }
 
     /// The line enters a convex shape once. If that is behind the origin, the ray starts inside or past it.
-    pub fn against_outline(&self, outline: &Outline, radius: f32) -> Option<RayHit<D2>> {
+    pub fn against_outline(&self, outline: &Outline<'_>, radius: f32) -> Option<RayHit<D2>> {
         let radius = f64::from(radius);
         let mut first: Option<Entry> = None;
         let mut offer = |entry: Option<Entry>| {
@@ -77,11 +77,17 @@ impl Ray {
         )
     }
 
+    pub fn against_half_space(&self, normal: Vec2) -> Option<RayHit<D2>> {
+        let normal = Precise::new(normal);
+        let approach = Some(-normal.dot(self.translation)).filter(|&approach| approach > 0.0)?;
+        self.hit(Entry { fraction: normal.dot(self.origin) / approach, order: 0.0, normal }, 0)
+    }
+
     /// Meets the backs of the links if `from_behind`, and else their fronts.
-    pub fn against_chain(&self, chain: &Chain, from_behind: bool) -> Option<RayHit<D2>> {
+    pub fn against_links(&self, links: &impl Links, from_behind: bool) -> Option<RayHit<D2>> {
         let mut first: Option<RayHit<D2>> = None;
-        chain.visit_links(Aabb::point(self.origin.rounded()), self.translation.rounded(), |index| {
-            let [from, to] = chain.link(index).map(Precise::new);
+        links.visit_links(Aabb::point(self.origin.rounded()), self.translation.rounded(), |index| {
+            let [from, to] = links.link(index).map(Precise::new);
             let (from, to) = if from_behind { (to, from) } else { (from, to) };
             if let Some(hit) = self.enter_side(from, to).and_then(|entry| self.hit(entry, index))
                 && first.is_none_or(|first| (hit.fraction, hit.part) < (first.fraction, first.part))

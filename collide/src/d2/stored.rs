@@ -12,7 +12,7 @@ stored!([] enum Geometry {
     Capsule { half_extents, radius },
     Segment { ends, radius },
     Polygon { polygon, radius },
-    Chain { chain, radius },
+    Chain { chain, radius },Grid { grid, radius }, HalfSpace { normal, radius },
 });
 
 impl Polygon {

@@ -35,6 +35,13 @@ impl Cut<D3> for Geometry {
                 up,
                 hull.mass.center + up * (height - up.dot(hull.mass.center)),
             ),
+            Self::Smooth(ref smooth) => {
+                let apex = smooth.mass.center + up * (height - up.dot(smooth.mass.center));
+                let mut sum = Portion::default();
+                smooth.visit_triangles(&mut |corners| sum = sum + triangle_below(corners, up, apex));
+                Portion { volume: sum.volume * smooth.fullness, moment: sum.moment * smooth.fullness }
+                    .moved(apex)
+            }
             Self::Cylinder { half_height, radius } => Slicer::new(up, height).tube(half_height, radius),
             Self::Capsule { half_length, radius } => {
                 let slicer = Slicer::new(up, height);
@@ -57,6 +64,13 @@ impl Cut<D3> for Geometry {
             }
             Self::Cuboid { half_extents: half } => {
                 4.0 * (x * half.y * half.z + y * half.x * half.z + z * half.x * half.y)
+            }
+            Self::Smooth(ref smooth) => {
+                let mut sum = 0.0;
+                smooth.visit_triangles(&mut |[a, b, c]| {
+                    sum += 0.25 * direction.dot((b - a).cross(c - a)).abs()
+                });
+                sum
             }
             // The front and the back each cover it once.
             Self::Hull(ref hull) => hull
@@ -85,6 +99,7 @@ impl Cut<D3> for Geometry {
                 .fold(Facing::along_axes(Vec3::zero()), |sum, [a, b, c]| {
                     sum.with((b - a).cross(c - a) * 0.5)
                 }),
+            Self::Smooth(ref smooth) => return smooth.areas,
             _ => Facing::along_axes(Vec3::zero()),
         }
         .roots()
@@ -93,24 +108,30 @@ impl Cut<D3> for Geometry {
 
 /// Sums the tetrahedra between the faces and a point of the plane, so the cut itself adds nothing.
 fn polytope_below(polytope: Polytope<'_>, up: Vec3, apex: Vec3) -> Portion<D3> {
+    polytope
+        .triangles()
+        .fold(Portion::default(), |sum, corners| sum + triangle_below(corners, up, apex))
+        .moved(apex)
+}
+
+/// One of those, measured from the point.
+#[inline]
+fn triangle_below(corners: [Vec3; 3], up: Vec3, apex: Vec3) -> Portion<D3> {
     let tetrahedron = |a: Vec3, b: Vec3, c: Vec3| Portion::at(a.dot(b.cross(c)) / 6.0, (a + b + c) * 0.25);
-    let sum = polytope.triangles().fold(Portion::default(), |sum, corners| {
-        let [a, b, c] = corners.map(|corner| (corner - apex, up.dot(corner - apex)));
-        // The corner that is alone on its side comes first.
-        let [a, b, c] = match [a.1 < 0.0, b.1 < 0.0, c.1 < 0.0] {
-            [false, false, false] => return sum,
-            [true, true, true] => return sum + tetrahedron(a.0, b.0, c.0),
-            [first, second, _] if first == second => [c, a, b],
-            [first, _, third] if first == third => [b, c, a],
-            _ => [a, b, c],
-        };
-        if a.1 < 0.0 {
-            return sum + tetrahedron(a.0, crossing(a, b), crossing(a, c));
-        }
-        let (after, before) = (crossing(b, a), crossing(c, a));
-        sum + tetrahedron(after, b.0, c.0) + tetrahedron(after, c.0, before)
-    });
-    sum.moved(apex)
+    let [a, b, c] = corners.map(|corner| (corner - apex, up.dot(corner - apex)));
+    // The corner that is alone on its side comes first.
+    let [a, b, c] = match [a.1 < 0.0, b.1 < 0.0, c.1 < 0.0] {
+        [false, false, false] => return Portion::default(),
+        [true, true, true] => return tetrahedron(a.0, b.0, c.0),
+        [first, second, _] if first == second => [c, a, b],
+        [first, _, third] if first == third => [b, c, a],
+        _ => [a, b, c],
+    };
+    if a.1 < 0.0 {
+        return tetrahedron(a.0, crossing(a, b), crossing(a, c));
+    }
+    let (after, before) = (crossing(b, a), crossing(c, a));
+    tetrahedron(after, b.0, c.0) + tetrahedron(after, c.0, before)
 }
 
 /// Sums a solid of revolution about y as discs, each cut exactly.

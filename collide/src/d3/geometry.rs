@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use rockslide_core::error::{check_range, invalid};
-use rockslide_core::tuning::{MAX_EXTENT, MAX_POSITION};
+use rockslide_core::tuning::MAX_EXTENT;
 use rockslide_core::{Aabb, D3, Error, Lanes, Pose, Quat, Rotation, StateHash, StateHasher, Vec3, Vector};
 
 use super::precise::Precise;
 use super::terrain::{Backs, Surface};
-use super::{HeightField, Hull, Mesh, Voxels, mass, outline, ray};
-use crate::{Class, Convex, Core, Extent, MassProperties, Part, RayHit};
+use super::{Base, Hull, Mesh, Smooth, Voxels, mass, outline, ray};
+use crate::geometry::half_space_bounds;
+use crate::{Class, Convex, Core, Extent, Grid, GridKind, MassProperties, Part, RayHit};
 
 /// The form of a 3D shape, in its own frame. Cloning is cheap.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,9 +49,11 @@ pub enum Geometry {
     /// An open surface of triangles.
     Mesh(Mesh),
     /// A grid of heights that faces up.
-    HeightField(HeightField),
+    HeightField(Grid),
     /// A grid of cubic cells.
     Voxels(Voxels),
+    /// Any other convex shape.
+    Smooth(Arc<Smooth>),
 }
 
 const _: () = assert!(size_of::<Geometry>() <= 24);
@@ -130,6 +133,7 @@ impl StateHash for Geometry {
             Self::Cuboid { half_extents: Vec3 { x, y, z } } => hasher.records(&[2.0, x, y, z]),
             Self::Cylinder { half_height, radius } => hasher.records(&[3.0, half_height, radius]),
             Self::HalfSpace { normal: Vec3 { x, y, z } } => hasher.records(&[4.0, x, y, z]),
+            Self::Smooth(ref smooth) => smooth.hash_state(hasher),
             Self::Hull(ref hull) => hasher.number(hull.hash),
             Self::Mesh(ref surface) => surface.hash_state(hasher),
             Self::HeightField(ref surface) => surface.hash_state(hasher),
@@ -143,17 +147,6 @@ fn check_size(argument: &str, value: f32, most: f32) -> Result<(), Error> {
         return Ok(());
     }
     Err(invalid(argument, value, format_args!("above 0 and at most {most}")))
-}
-
-fn check_equal(factor: f32, other: f32) -> Result<(), Error> {
-    if factor == other {
-        return Ok(());
-    }
-    Err(invalid("a scale factor", other, format_args!("{factor} too, to keep a curved surface round")))
-}
-
-fn half_space_bounds() -> Aabb<D3> {
-    Aabb::around(Vec3::zero(), Vec3::uniform(4.0 * MAX_POSITION as f32))
 }
 
 impl crate::Geometry<D3> for Geometry {
@@ -181,6 +174,10 @@ impl crate::Geometry<D3> for Geometry {
             Self::HalfSpace { normal: Vec3 { x, y, z } } => {
                 Err(invalid("a half-space's normal", format_args!("({x}, {y}, {z})"), "a finite direction"))
             }
+            Self::Smooth(ref smooth) => smooth.check(),
+            Self::HeightField(ref grid) if grid.kind() != GridKind::Surface => {
+                Err(invalid("a height field", "of 2D", "of 3D"))
+            }
             Self::Hull(_) | Self::Mesh(_) | Self::HeightField(_) | Self::Voxels(_) => Ok(()),
         }
     }
@@ -198,6 +195,15 @@ impl crate::Geometry<D3> for Geometry {
         self.class() == Class::Convex
     }
 
+    #[inline]
+    fn centroid(&self) -> Vec3 {
+        match self {
+            Self::Hull(hull) => hull.mass.center,
+            Self::Smooth(smooth) => smooth.mass.center,
+            _ => Vec3::zero(),
+        }
+    }
+
     fn mass_properties(&self) -> MassProperties<D3> {
         match *self {
             Self::Sphere { radius } => mass::capsule(0.0, radius),
@@ -205,6 +211,7 @@ impl crate::Geometry<D3> for Geometry {
             Self::Cuboid { half_extents } => mass::cuboid(half_extents),
             Self::Cylinder { half_height, radius } => mass::cylinder(half_height, radius),
             Self::Hull(ref hull) => hull.mass,
+            Self::Smooth(ref smooth) => smooth.mass,
             _ => mass::centered(0.0, Vec3::zero()),
         }
     }
@@ -228,11 +235,12 @@ impl crate::Geometry<D3> for Geometry {
                 centered(Vec3::new(radius, half_height, radius), 0.0, radii, true)
             }
             Self::Hull(ref hull) => hull.extent,
+            Self::Smooth(ref smooth) => smooth.extent,
             Self::Mesh(ref surface) => surface.extent(),
             Self::HeightField(ref surface) => surface.extent(),
             Self::Voxels(ref surface) => surface.extent(),
             Self::HalfSpace { .. } => {
-                let half = half_space_bounds().max;
+                let half = half_space_bounds::<D3>().max;
                 centered(half, 0.0, [0.0, half.length()], false)
             }
         }
@@ -256,38 +264,46 @@ impl crate::Geometry<D3> for Geometry {
                 let corners = hull.vertices().iter().map(|&vertex| Aabb::point(axes.apply(vertex)));
                 corners.fold(Aabb::empty(), Aabb::union)
             }
+            Self::Smooth(ref smooth) => smooth.bounds(rotation),
             Self::HalfSpace { .. } => half_space_bounds(),
             Self::Mesh(ref surface) => surface.bounds().posed(Pose { position: Vec3::zero(), rotation }),
             Self::HeightField(ref surface) => {
-                surface.bounds().posed(Pose { position: Vec3::zero(), rotation })
+                Surface::bounds(surface).posed(Pose { position: Vec3::zero(), rotation })
             }
             Self::Voxels(ref surface) => surface.bounds().posed(Pose { position: Vec3::zero(), rotation }),
         }
     }
 
     fn scaled(&self, factors: Vec3) -> Result<Self, Error> {
-        let Vec3 { x, y, z } = factors;
-        for factor in [x, y, z] {
-            check_range("a scale factor", factor, f32::MIN_POSITIVE, f32::MAX)?;
+        let sizes @ Vec3 { x, y, z } = factors.magnitudes();
+        for size in [x, y, z] {
+            check_range("the size of a scale factor", size, f32::MIN_POSITIVE, f32::MAX)?;
         }
-        let uniform = || check_equal(x, y).and_then(|()| check_equal(x, z));
+        let is_even = x == y && x == z;
         let scaled = match *self {
-            Self::Sphere { radius } => uniform().map(|()| Self::sphere(radius * x))?,
-            Self::Capsule { half_length, radius } => {
-                uniform().map(|()| Self::Capsule { half_length: half_length * x, radius: radius * x })?
+            Self::Sphere { radius } if is_even => Self::sphere(radius * x),
+            Self::Capsule { half_length, radius } if is_even => {
+                Self::Capsule { half_length: half_length * x, radius: radius * x }
             }
-            Self::Cuboid { half_extents } => Self::Cuboid { half_extents: half_extents.times(factors) },
-            Self::Cylinder { half_height, radius } => check_equal(x, z)
-                .map(|()| Self::Cylinder { half_height: half_height * y, radius: radius * x })?,
+            Self::Cuboid { half_extents } => Self::Cuboid { half_extents: half_extents.times(sizes) },
+            Self::Cylinder { half_height, radius } if x == z => {
+                Self::Cylinder { half_height: half_height * y, radius: radius * x }
+            }
+            Self::Smooth(ref smooth) if is_even || self.base() == Base::Terrain => smooth.scaled(factors)?,
+            Self::Sphere { .. } | Self::Capsule { .. } | Self::Cylinder { .. } | Self::Smooth(_) => {
+                Smooth::new(self.base(), 0.0).scaled(factors)?
+            }
             Self::Hull(ref hull) => Self::Hull(Arc::new(hull.scaled(factors)?)),
             Self::Mesh(ref mesh) => Self::Mesh(mesh.scaled(factors)?),
-            Self::HeightField(ref field) => Self::HeightField(field.scaled(factors)?),
-            Self::Voxels(ref voxels) if x == y && x == z => Self::Voxels(voxels.scaled(x)?),
+            Self::HeightField(ref field) => {
+                Self::HeightField(field.scaled([factors.x, factors.z, factors.y])?)
+            }
+            Self::Voxels(ref voxels) if is_even && factors == sizes => Self::Voxels(voxels.scaled(x)?),
             Self::Voxels(_) => {
                 return Err(invalid(
                     "a voxel grid's scale",
-                    format_args!("({x}, {y}, {z})"),
-                    "the same on each axis",
+                    format_args!("({}, {}, {})", factors.x, factors.y, factors.z),
+                    "above 0 and the same on each axis",
                 ));
             }
             Self::HalfSpace { normal } => {
@@ -300,6 +316,7 @@ impl crate::Geometry<D3> for Geometry {
     fn shared_memory(&self) -> Option<(usize, usize)> {
         match self {
             Self::Hull(hull) => Some((Arc::as_ptr(hull).addr(), hull.bytes())),
+            Self::Smooth(smooth) => Some((Arc::as_ptr(smooth).addr(), smooth.bytes())),
             Self::Mesh(mesh) => Some(mesh.shared_memory()),
             Self::HeightField(field) => Some(field.shared_memory()),
             Self::Voxels(voxels) => Some(voxels.shared_memory()),
@@ -317,6 +334,7 @@ impl crate::Geometry<D3> for Geometry {
             Self::Cuboid { half_extents } => (Core::Box(half_extents), 0.0),
             Self::Cylinder { half_height, radius } => (Core::Cylinder { half_height, radius }, 0.0),
             Self::Hull(ref hull) => (Core::Points(hull.vertices()), 0.0),
+            Self::Smooth(ref smooth) => return Some(smooth.convex()),
             _ => return None,
         };
         Some(Convex { core, radius })
@@ -350,11 +368,27 @@ impl crate::Geometry<D3> for Geometry {
         if let Self::Voxels(voxels) = self { Some(voxels) } else { None }
     }
 
+    #[inline]
+    fn grid(&self) -> Option<&Grid> {
+        if let Self::HeightField(grid) = self { Some(grid) } else { None }
+    }
+
+    fn grid_mut(&mut self) -> Option<&mut Grid> {
+        if let Self::HeightField(grid) = self { Some(grid) } else { None }
+    }
+
     fn material_index(&self, part: u32) -> u32 {
-        self.as_mesh().map_or(0, |mesh| mesh.material_index(part))
+        match self {
+            Self::Mesh(mesh) => mesh.material_index(part),
+            Self::HeightField(grid) => grid.material_of(part as usize / 2),
+            _ => 0,
+        }
     }
 
     fn material_count(&self) -> u32 {
+        if self.grid().is_some() {
+            return Grid::MATERIAL + 1;
+        }
         let greatest = self.as_mesh().and_then(|mesh| mesh.materials()?.iter().max());
         greatest.map_or(0, |&index| index.into()) + u32::from(self.class() == Class::Composite)
     }
@@ -367,6 +401,9 @@ impl crate::Geometry<D3> for Geometry {
             Self::Cuboid { half_extents } => ray.through_cuboid(half_extents),
             Self::Cylinder { half_height, radius } => ray.through_cylinder(half_height, radius),
             Self::Hull(ref hull) => ray.through_hull(hull),
+            Self::Smooth(ref smooth) => {
+                ray.through_convex(smooth.convex(), smooth.extent.core.grown(smooth.radius()))
+            }
             Self::HalfSpace { normal } => ray.behind(normal, 0.0),
             Self::Mesh(ref surface) => return surface.ray(origin, translation, max_fraction),
             Self::HeightField(ref surface) => return surface.ray(origin, translation, max_fraction),

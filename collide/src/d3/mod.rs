@@ -13,6 +13,7 @@ mod polytope;
 mod precise;
 mod ray;
 mod reduce;
+mod smooth;
 mod stored;
 mod terrain;
 
@@ -20,4 +21,6 @@ pub use geometry::Geometry;
 pub use hull::{Hull, MAX_HULL_VERTICES};
 #[cfg(feature = "d3")]
 pub use pairs::Scratch;
-pub use terrain::{Block, Clump, HeightField, Mesh, Voxels};
+pub use smooth::{Base, Smooth};
+pub(crate) use terrain::MAX_TRIANGLES;
+pub use terrain::{Block, Clump, Mesh, Voxels};

@@ -9,7 +9,7 @@ use super::polytope::CuboidHull;
 use super::terrain::Surface;
 
 /// The number of pieces that stand for a circle.
-const SECTORS: usize = 24;
+pub(super) const SECTORS: usize = 24;
 /// Half the size of the square that stands for a half-space.
 const PLANE_REACH: f32 = 100.0;
 
@@ -19,6 +19,7 @@ pub(super) fn visit_lines(geometry: &Geometry, visit: &mut dyn FnMut([Vec3; 2]))
         Geometry::Mesh(ref surface) => surface.visit_lines(visit),
         Geometry::HeightField(ref surface) => surface.visit_lines(visit),
         Geometry::Voxels(ref surface) => surface.visit_lines(visit),
+        Geometry::Smooth(ref smooth) => smooth.visit_lines(visit),
         Geometry::Hull(ref hull) => hull.polytope().lines().for_each(visit),
         Geometry::HalfSpace { normal } => {
             let corners = plane_corners(normal);
@@ -49,6 +50,7 @@ pub(super) fn visit_triangles(geometry: &Geometry, visit: &mut dyn FnMut([Vec3; 
         Geometry::Mesh(ref surface) => surface.visit_triangles(visit),
         Geometry::HeightField(ref surface) => surface.visit_triangles(visit),
         Geometry::Voxels(ref surface) => surface.visit_triangles(visit),
+        Geometry::Smooth(ref smooth) => smooth.visit_triangles(visit),
         Geometry::Hull(ref hull) => hull.polytope().triangles().for_each(visit),
         Geometry::HalfSpace { normal } => {
             let [a, b, c, d] = plane_corners(normal);
@@ -74,7 +76,7 @@ fn plane_corners(normal: Vec3) -> [Vec3; 4] {
 }
 
 /// A point of a profile, given as its distance from the y axis and its height, turned about that axis.
-fn revolved([reach, height]: [f32; 2], sector: usize) -> Vec3 {
+pub(super) fn revolved([reach, height]: [f32; 2], sector: usize) -> Vec3 {
     let (sin, cos) = sin_cos((sector % SECTORS) as f32 * (TAU / SECTORS as f32));
     Vec3::new(reach * sin, height, reach * cos)
 }

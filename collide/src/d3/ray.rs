@@ -1,6 +1,6 @@
 //! Rays against convex geometry, in `f64` so that far origins and long translations lose nothing.
 
-use rockslide_core::{D3, Pose, Vec3, Vector};
+use rockslide_core::{Aabb, D3, Pose, Vec3, Vector};
 
 use super::Hull;
 use super::polytope::Polytope;
@@ -158,6 +158,38 @@ impl Ray {
         } else {
             self.trimmed(Span { leave: grown.leave, ..span }, hull, rounding)
         }
+    }
+
+    /// Where it enters any convex shape with these bounds. Each step goes on to a plane that has the shape behind it.
+    pub fn through_convex(self, convex: Convex<'_, D3>, bounds: Aabb<D3>) -> Span {
+        let rounding = 4.0 * f32::EPSILON * bounds.min.magnitudes().upper(bounds.max).length();
+        let around = Self { origin: self.origin - Precise::new(bounds.center()), ..self };
+        let mut span = around.through_cuboid(bounds.half_extents() + Vec3::uniform(4.0 * rounding));
+        span.enter = span.enter.max(0.0);
+        for cut in 0..MAX_CUTS {
+            if span.is_empty() {
+                break;
+            }
+            let gap = distance(
+                convex,
+                Convex::ball(0.0),
+                Pose { position: self.at(span.enter).rounded(), ..Pose::identity() },
+            );
+            if gap.distance <= 0.0 && span.enter == 0.0 {
+                break;
+            }
+            // Rounding decides the direction across so short a gap, so the last plane's normal stands.
+            if gap.distance <= rounding && (cut > 0 || span.enter > 0.0) {
+                return span;
+            }
+            let behind = self.behind(gap.normal, gap.normal.dot(convex.support(gap.normal)));
+            span = Span {
+                enter: behind.enter.max(span.enter),
+                outward: behind.outward,
+                ..span.intersection(behind)
+            };
+        }
+        Span::NONE
     }
 
     #[inline]

@@ -12,4 +12,5 @@ rockslide_core::stored!([] enum Geometry {
     Mesh(mesh),
     HeightField(field),
     Voxels(grid),
+Smooth(smooth),
 });

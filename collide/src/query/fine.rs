@@ -5,7 +5,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use rockslide_core::{Dim, Pose, Rotation, Vector};
 
-use crate::Core;
+use crate::{Core, Taper};
 
 /// A vector in `f64`. Axes that the dimension lacks are never computed.
 #[derive(Clone, Copy, Debug)]
@@ -78,6 +78,16 @@ impl<D: Dim> Fine<D> {
             Core::Triangle(ref corners) => direction.farthest(corners),
             Core::Points(points) => direction.farthest(points),
             Core::Box(half_extents) => Self::from_axes(|axis| signed(half_extents.axis(axis), axis)),
+            Core::Taper(Taper { half_height, radii, has_balls, stretch }) => {
+                let stretched =
+                    |vector: Self| Self::from_axes(|axis| vector.0[axis] * f64::from(stretch.axis(axis)));
+                let direction = stretched(direction);
+                let outward =
+                    if has_balls != 0 { direction } else { direction.level() }.direction_or(Self::ZERO);
+                let low = outward * f64::from(radii[0]) - Self::UP * f64::from(half_height);
+                let high = outward * f64::from(radii[1]) + Self::UP * f64::from(half_height);
+                stretched(if direction.dot(high) > direction.dot(low) { high } else { low })
+            }
             Core::Cylinder { half_height, radius } => {
                 direction.level().direction_or(Self::ZERO) * f64::from(radius)
                     + Self::UP * signed(half_height, 1)

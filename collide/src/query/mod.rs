@@ -19,4 +19,4 @@ pub(crate) use fine::Fine;
 pub use impact::{Impact, time_of_impact};
 pub use path::Motion;
 pub use proximity::{Closest, Separation, closest_point, contains, overlaps, separation};
-pub use sweep::{SweepHit, sweep, sweep_both_sides};
+pub use sweep::{SweepHit, sweep, sweep_at_convex, sweep_both_sides};

@@ -132,7 +132,7 @@ pub(super) fn point_gap<D: Dim>(core: &Core<'_, D>, point: Fine<D>) -> Option<Ga
                 && over.weights[..3].iter().all(|&weight| weight > 0.0))
             .then(|| Gap { distance, normal: over.point * (1.0 / distance), on_a: point - over.point })
         }
-        Core::Points(_) => None,
+        Core::Points(_) | Core::Taper(_) => None,
     }
 }
 

@@ -18,6 +18,7 @@ pub use mover::{Capsule, KitScratch, solve_planes};
 pub use nearby::Region;
 pub(crate) use nearby::check_box;
 pub use posed::{ManifoldScratch, PlacedManifold, Posed};
+pub(crate) use probe::Probe;
 pub use probe::{Cloud, Form};
 pub use search::{QueryFilter, Scene, Search};
 pub use target::Proximity;

@@ -26,7 +26,7 @@ pub enum Region<'a, D: Space> {
 
 impl<'a, D: Space> Region<'a, D> {
     #[inline(always)]
-    fn probe(&self) -> Result<Probe<'a, D>, Error> {
+    pub(crate) fn probe(&self) -> Result<Probe<'a, D>, Error> {
         match *self {
             Self::Posed(form, placement) => Probe::new(form, placement),
             Self::Box(corners) => check_box(corners).map(|()| box_probe(corners)),

@@ -47,7 +47,7 @@ pub enum Form<'a, D: Space> {
 
 /// A checked form at a pose.
 #[derive(Clone, Copy)]
-pub(super) struct Probe<'a, D: Space> {
+pub(crate) struct Probe<'a, D: Space> {
     pub convex: Convex<'a, D>,
     pub placement: Placement<D>,
     /// In world axes, measured from its origin.

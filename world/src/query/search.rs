@@ -110,7 +110,9 @@ impl<'a, D: Space> Search<'a, D> {
         query_filter.only.map(|shape| scene.rigid.shape_slot(shape)).transpose()?;
         let is_narrowed =
             query_filter.layers != u32::MAX || query_filter.mask.is_some() || query_filter.category.is_some();
-        let reads_props = is_narrowed || (!query_filter.sensors && scene.rigid.has_sensors());
+        let reads_props = is_narrowed
+            || scene.rigid.has_disabled_shapes()
+            || (!query_filter.sensors && scene.rigid.has_sensors());
         Ok(Self { scene, query_filter, own_body: BodySlot::NONE, predicate, reads_props })
     }
 

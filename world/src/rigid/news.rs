@@ -18,6 +18,8 @@ cloneable! {
         pub removed_shapes: Vec<ShapeSlot>,
         /// Where something solid came, went or began to move.
         pub wakes_within: Vec<WorldBox<D>>,
+        /// Where a sensor did.
+        pub senses_within: Vec<WorldBox<D>>,
         /// Whether gravity, a field or the layer matrix changed, which may concern anything.
         pub wakes_all: bool,
     }
@@ -32,6 +34,7 @@ impl<D: Space> News<D> {
             removed_bodies,
             removed_shapes,
             wakes_within,
+            senses_within,
             wakes_all,
         } = self;
         changed_bodies.clear();
@@ -40,6 +43,7 @@ impl<D: Space> News<D> {
         removed_bodies.clear();
         removed_shapes.clear();
         wakes_within.clear();
+        senses_within.clear();
         *wakes_all = false;
     }
 }

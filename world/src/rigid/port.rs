@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use rockslide_broadphase::{Tiers, WorldBox};
-use rockslide_collide::{Geometry, Voxels};
+use rockslide_collide::{Geometry, Grid, Voxels};
 use rockslide_core::{Error, Handle, Position};
 use rockslide_solver::{Coupled, Frame, InverseMass, Twist, Wheel, Wrench};
 
@@ -207,6 +207,16 @@ impl<D: Space> Port<'_, D> {
     /// The cells of a grid. Tell [`Self::reshaped`] where they changed.
     pub fn voxels_mut(&mut self, shape: ShapeSlot) -> Option<&mut Voxels> {
         self.rigid.shapes.colliders[shape].geometry.voxels_mut()
+    }
+
+    /// Changes a height field or tile map, and wakes nothing. Tell [`Self::reshaped`] where it changed.
+    pub fn edit_grid(&mut self, shape: ShapeSlot, change: &mut dyn FnMut(&mut Grid)) {
+        let collider = &mut self.rigid.shapes.colliders[shape];
+        let bounds = collider.geometry.extent().core;
+        collider.geometry.grid_mut().into_iter().for_each(change);
+        if collider.geometry.extent().core != bounds {
+            self.rigid.widen_shape(shape);
+        }
     }
 
     /// Lists an enabled shape among the [edited ones](Rigid::edited_shapes).

@@ -160,6 +160,11 @@ impl<D: Space> Rigid<D> {
         self.sensors.count > 0
     }
 
+    #[inline]
+    pub fn has_disabled_shapes(&self) -> bool {
+        self.shapes.disabled > 0
+    }
+
     /// The object that a system has built on a shape.
     pub fn shape_attachment(&self, shape: ShapeSlot) -> Option<Handle> {
         self.shape_attachments.attached(shape)

@@ -8,6 +8,7 @@ mod character;
 pub(crate) mod destruction;
 mod footing;
 pub(crate) mod soft;
+mod terrain;
 mod vehicle;
 mod water;
 
@@ -19,7 +20,7 @@ use rockslide_core::{Error, Handle};
 use rockslide_jobs::Run;
 use rockslide_solver::Interval;
 pub use soft::{
-    Holder, RestMesh, SoftBodyId, SoftEdit, SoftHit, SoftProps, SoftSpec, SoftSubsteps, SoftView,
+    Holder, RestMesh, SoftBodyId, SoftEdit, SoftHit, SoftProps, SoftSpec, SoftSubsteps, SoftTouch, SoftView,
 };
 pub use vehicle::*;
 pub use water::{MAX_WAVES, WaterId, WaterVolume, WaveTrain};
@@ -64,12 +65,18 @@ cloneable! {
     pub struct SystemEvents<D> {
         /// Cells that fell off voxel grids, by ascending shape.
         pub fragments: Vec<FragmentEvent<D>>,
+        /// The touches of soft bodies that began, and those that ended, in no set order.
+        pub soft_began: Vec<SoftTouch>,
+        /// See `soft_began`.
+        pub soft_ended: Vec<SoftTouch>,
     }
 }
 
 impl<D: Space> SystemEvents<D> {
     pub(crate) fn clear(&mut self) {
         self.fragments.clear();
+        self.soft_began.clear();
+        self.soft_ended.clear();
     }
 }
 
@@ -107,7 +114,13 @@ impl<'a, D: Space, const TASKS: usize> SystemStep<'a, D, TASKS> {
         run.task(VOXELS, || destruction::shed_fragments(rigid, &mut events.fragments));
         systems.hear(rigid);
         run.task(CHARACTERS, || {
-            systems.characters.begin_step(rigid, (context.team, dt), context.hooks, &mut scratch.characters)
+            systems.characters.begin_step(
+                rigid,
+                (context.team, dt),
+                &systems.soft,
+                context.hooks,
+                &mut scratch.characters,
+            )
         });
         systems.hear(rigid);
         run.task(VEHICLES, || systems.vehicles.begin_step(rigid, dt, &mut scratch.vehicles));
@@ -168,11 +181,11 @@ impl<'a, D: Space, const TASKS: usize> SystemStep<'a, D, TASKS> {
 
     /// All bodies have moved, and can be found where they are. Systems may shift theirs a little.
     pub fn before_sensors(&mut self, rigid: &mut Rigid<D>, context: &mut StepContext<'_, '_, D>) {
-        let (Self { systems, run, scratch, .. }, rigid) = (self, &mut rigid.port());
+        let (Self { systems: Systems { characters, soft, .. }, run, scratch, events }, rigid) =
+            (self, &mut rigid.port());
         let pace = (context.team, context.params.dt);
-        run.task(CHARACTERS, || {
-            systems.characters.land(rigid, pace, context.events, &mut scratch.characters)
-        });
+        run.task(CHARACTERS, || characters.land(rigid, pace, soft, context.events, &mut scratch.characters));
+        run.task(SOFT, || soft.report(rigid, events, &mut scratch.soft));
     }
 
     /// Systems let what rests follow the bodies to sleep.

@@ -3,7 +3,7 @@
 use rockslide_world::base::{Bits64, BodyId};
 use rockslide_world::{
     DrivetrainProps, Numbers, VehicleControls, VehicleProps, VehicleSpec, VehicleView, WheelControls,
-    WheelProps,
+    WheelProps, with_default_fenv,
 };
 
 use super::super::math::D;
@@ -38,6 +38,12 @@ def! {
         /// Its inertia about its axle, which matters only while it skids or is in the air. By default that of
         /// a tenth of its even share of the chassis, at its rim.
         inertia: Option<f32> = None => inertia(inertia: f32) { Some(inertia) };
+        /// Joins it by an anti-roll bar to the next wheel that has one, such as the other of its
+        /// [`axle`](VehicleDef::axle). The bar is this many times as stiff as their springs, up to 100.
+        anti_roll: f32 = 0.0;
+        /// The track that it runs in, from 0 to 15. The wheels of a track turn at one speed, and those on the ground take
+        /// the drive and brake of all.
+        track: Option<u8> = None => track(track: u8) { Some(track) };
     }
 }
 
@@ -101,7 +107,7 @@ def! {
     pub struct VehicleDef {
         /// The body. Its mass is the vehicle's, and its wheels meet what its first shape would.
         chassis: BodyId = BodyId::from_bits(0);
-        /// From 1 to 8 wheels.
+        /// From 1 to 1,024 wheels.
         wheels: Vec<VehicleWheelDef> = Vec::new() => none;
         /// The direction of its roof, in the frame of the chassis. By default y.
         up: Vec3 = Vec3::Y => up(up: impl IntoVector) { up.into_vector() };
@@ -115,6 +121,8 @@ def! {
         handbrake_force: f32 = 10_000.0;
         /// Makes it steer by driving its two sides apart, at this rate of turn in radians a second.
         tank_steering: Option<f32> = None => tank_steering(rate: f32) { Some(rate) };
+        /// Makes it a bike, which keeps its balance and leans into turns by up to this angle: at most 1.2 radians.
+        max_lean: Option<f32> = None => max_lean(angle: f32) { Some(angle) };
         /// Whether wheels are swept as balls, which roll over kerbs, and not cast as rays, which is faster.
         round_wheels: bool = false;
         /// Drives it by an engine and gears, in place of `drive_force`.
@@ -143,6 +151,23 @@ impl VehicleDef {
         self.wheel(wheel).wheel(wheel.mount([-wheel.mount.x, wheel.mount.y, wheel.mount.z]))
     }
 
+    /// Adds a track of so many wheels like this one, evenly from its mount to another, and then the mirror image of that
+    /// track in the plane x = 0.
+    #[must_use]
+    pub fn tracks(mut self, first: VehicleWheelDef, last_mount: impl IntoVector, wheels: u8) -> Self {
+        let (last, used) =
+            (last_mount.into_vector(), self.wheels.iter().filter_map(|wheel| wheel.track).max());
+        for (side, mirror) in [(0, 1.0), (1, -1.0)] {
+            let track = used.map_or(side, |used| used.saturating_add(1 + side));
+            self.wheels.extend((0..wheels).map(|wheel| {
+                let share = || f32::from(wheel) / f32::from(wheels.max(2) - 1);
+                let mount = with_default_fenv(|| first.mount + (last - first.mount) * share());
+                first.mount([mount.x * mirror, mount.y, mount.z]).track(track)
+            }));
+        }
+        self
+    }
+
     pub(super) fn spec(&self) -> VehicleSpec<'static, D> {
         let props = VehicleProps {
             up: Engine::of(self.up),
@@ -151,6 +176,7 @@ impl VehicleDef {
             brake_force: self.brake_force,
             handbrake_force: self.handbrake_force,
             tank_steering: self.tank_steering.into(),
+            max_lean: self.max_lean.into(),
             has_round_wheels: self.round_wheels.into(),
             has_drivetrain: self.drivetrain.is_some().into(),
             drivetrain: self.drivetrain.as_ref().map(DrivetrainDef::props).unwrap_or_default(),
@@ -174,6 +200,7 @@ impl VehicleDef {
             brake_force: props.brake_force,
             handbrake_force: props.handbrake_force,
             tank_steering: props.tank_steering.get(),
+            max_lean: props.max_lean.get(),
             round_wheels: props.has_round_wheels != 0,
             drivetrain: props.drivetrain().map(DrivetrainDef::of),
             user_data: props.user_data.get(),
@@ -288,6 +315,8 @@ impl Engine for WheelProps<D> {
             brake_share,
             handbrake_share,
             inertia,
+            anti_roll: self.anti_roll,
+            track: self.track.checked_sub(1).map(|track| track as u8),
         }
     }
 
@@ -307,6 +336,8 @@ impl Engine for WheelProps<D> {
             brake_share,
             handbrake_share,
             inertia,
+            anti_roll: def.anti_roll,
+            track: def.track.map_or(0, |track| u32::from(track) + 1),
         }
     }
 }

@@ -49,6 +49,8 @@ pub struct WheelContact {
     pub normal: Vec3,
     /// The whole force of the ground on the wheel. Its part along the normal is the wheel's load.
     pub force: Vec3,
+    /// The game's id of the [`surface`](field@super::super::Material::surface) there.
+    pub surface: u32,
 }
 
 for_both_views! {
@@ -213,6 +215,7 @@ impl<'w> Wheel<'w> {
             body: BodyId(wheel.body),
             shape: ShapeId(wheel.shape),
             part: wheel.part,
+            surface: wheel.surface,
             point,
             normal,
             force,

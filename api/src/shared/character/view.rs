@@ -4,7 +4,7 @@ use std::borrow::{Borrow, Cow};
 
 use rockslide_world::base::{BodyId, Error, ShapeId};
 use rockslide_world::{
-    self as engine, CharacterEdit, CharacterId, CharacterView, Edit, Encounter, Slot, Stride,
+    self as engine, CharacterEdit, CharacterId, CharacterView, Edit, Encounter, Slot, SoftBodyId, Stride,
     with_default_rounding,
 };
 
@@ -102,10 +102,15 @@ for_both_views! {
 
         /// Whether it stands on something.
         pub fn is_grounded(&self) -> bool {
-            with_default_rounding(|| self.view().ground().is_some())
+            with_default_rounding(|| self.view().ground().is_some()) || self.soft_ground().is_some()
         }
 
-        /// What it stands on.
+        /// The soft body that it stands on.
+        pub fn soft_ground(&self) -> Option<SoftBodyId> {
+            self.view().soft_ground()
+        }
+
+        /// The shape that it stands on.
         pub fn ground(&self) -> Option<CharacterHit> {
             with_default_rounding(|| self.view().ground().map(CharacterHit::of))
         }

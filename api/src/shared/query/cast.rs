@@ -26,13 +26,24 @@ pub struct Hit {
     pub distance: f32,
     /// The triangle or chain link; zero for other geometry.
     pub part: u32,
+    /// The game's id of the [`surface`](field@super::super::Material::surface) there.
+    pub surface: u32,
 }
 
 impl Hit {
     #[inline]
     fn of(shape: ShapeView<'_, D>, CastHit { fraction, distance, point, normal, part }: CastHit<D>) -> Self {
         let (point, normal) = (point.public(), normal.public());
-        Self { body: shape.body().id(), shape: shape.id(), point, normal, fraction, distance, part }
+        Self {
+            body: shape.body().id(),
+            shape: shape.id(),
+            point,
+            normal,
+            fraction,
+            distance,
+            part,
+            surface: shape.surface(part),
+        }
     }
 }
 
@@ -133,10 +144,10 @@ impl<F: Predicate> Cast<'_, F> {
         self.query.answer(|search| nearest(search, &self.cast))
     }
 
-    /// The first soft body on a ray, of those that the layers and masks let it see. A sweep is refused.
+    /// The first soft body in the way, of those that the layers and masks let it see. A tie goes to the lower id.
     ///
-    /// The ray meets either side of a [surface](super::super::SoftBody::surface), or with none the particles
-    /// and the links between them. A tie goes to the lower id.
+    /// A ray meets either side of a [surface](super::super::SoftBody::surface), or with none the particles and the links
+    /// between them. To a sweep, all of these are as thick as the particles.
     pub fn nearest_soft(&self) -> Result<Option<super::super::SoftHit>, Error> {
         super::super::SoftHit::nearest(self.query.world, &self.cast, &self.query.query_filter)
     }

@@ -117,7 +117,16 @@ fn sweep(search: &Search<'_, D>, mover: &Mover, translation: Vector) -> Result<O
     let hit = with_scratch(&mut |scratch| search.mover_sweep(capsule, center, translation, scratch))?;
     Ok(hit.map(|(shape, CastHit { fraction, distance, point, normal, part })| {
         let (point, normal) = (point.public(), normal.public());
-        Hit { body: shape.body().id(), shape: shape.id(), point, normal, fraction, distance, part }
+        Hit {
+            body: shape.body().id(),
+            shape: shape.id(),
+            point,
+            normal,
+            fraction,
+            distance,
+            part,
+            surface: shape.surface(part),
+        }
     }))
 }
 

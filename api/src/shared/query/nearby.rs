@@ -1,7 +1,9 @@
 //! Overlaps and closest points.
 
 use rockslide_world::base::{self, BodyId, Error, ShapeId, ShellSort};
-use rockslide_world::{Form, Proximity, Region, Search, ShapeView};
+use rockslide_world::{
+    Form, Proximity, QueryFilter, Region, Search, ShapeView, SoftBodyId, World, with_default_fenv,
+};
 
 use super::super::Geometry;
 use super::super::convert::{self, Engine};
@@ -25,12 +27,22 @@ pub struct Closest {
     pub distance: f32,
     /// The triangle or chain link; zero for other geometry.
     pub part: u32,
+    /// The game's id of the [`surface`](field@super::super::Material::surface) there.
+    pub surface: u32,
 }
 
 impl Closest {
     fn of(shape: ShapeView<'_, D>, Proximity { distance, point, normal, part, .. }: Proximity<D>) -> Self {
         let (point, normal) = (point.public(), normal.public());
-        Self { body: shape.body().id(), shape: shape.id(), point, normal, distance, part }
+        Self {
+            body: shape.body().id(),
+            shape: shape.id(),
+            point,
+            normal,
+            distance,
+            part,
+            surface: shape.surface(part),
+        }
     }
 }
 
@@ -85,6 +97,17 @@ impl<'a> Area<'a> {
         })?;
         shapes[start..].shell_sort_by_key(|shape| shape.0.slot);
         Ok(())
+    }
+
+    #[inline(never)]
+    fn soft_bodies(
+        &self,
+        world: &World<D>,
+        filter: &QueryFilter,
+        bodies: &mut Vec<SoftBodyId>,
+    ) -> Result<(), Error> {
+        bodies.clear();
+        with_default_fenv(|| world.counted(world.systems().soft_overlaps(&self.region, filter, bodies)))
     }
 
     #[inline(never)]
@@ -177,6 +200,12 @@ impl<F: Predicate> Overlap<'_, F> {
     pub fn all(&self, shapes: &mut Vec<ShapeId>) -> Result<(), Error> {
         shapes.clear();
         self.query.answer(|search| self.area.append(search, shapes))
+    }
+
+    /// Replaces `bodies` with the soft bodies that are touched, ascending. Their faces and links count as being as thick as
+    /// their particles.
+    pub fn all_soft(&self, bodies: &mut Vec<SoftBodyId>) -> Result<(), Error> {
+        self.area.soft_bodies(self.query.world, &self.query.query_filter, bodies)
     }
 
     /// Replaces `contacts` with the deepest point of each shape that is really touched, by ascending shape.

@@ -156,7 +156,9 @@ impl SoftBodyDef {
         radius: f32, stretch_compliance: f32, shear_compliance: f32, bend_compliance: f32,
         volume_compliance: impl Into<Option<f32>>, pressure: f32, density: f32, damping: f32, linear_damping: f32,
         gravity_scale: f32, friction: f32, layer: u8, group: i32, category: u64, mask: u64,
-        self_collision: bool, substeps: u32, can_sleep: bool, user_data: u64,
+        self_collision: bool, substeps: u32, can_sleep: bool,
+        contact_events: bool,
+        sensor_events: bool, user_data: u64,
     }
 
     #[inline(never)]

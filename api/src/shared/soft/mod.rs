@@ -9,18 +9,18 @@ use std::borrow::Borrow;
 
 pub use def::{Hold, SoftBodyDef};
 pub use rockslide_world::SoftBodyId;
-use rockslide_world::base::Error;
+use rockslide_world::base::{Error, ShellSort};
 use rockslide_world::{self as engine, Edit, with_default_fenv};
 pub use settings::SoftSettings;
 pub use view::SoftBody;
 pub use view_mut::SoftBodyMut;
 
-use super::World;
 use super::convert::Engine;
 use super::math::{D, Position, Vector};
 use super::world::Apply;
+use super::{Participant, World};
 
-/// Where a ray first meets a soft body.
+/// Where a ray or sweep first meets a soft body.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SoftHit {
@@ -30,7 +30,7 @@ pub struct SoftHit {
     pub particle: u32,
     /// The point that was hit.
     pub point: Position,
-    /// The unit normal, on the side that the ray came from.
+    /// The unit normal, on the side that the cast came from. It is zero if a sweep starts in the body.
     pub normal: Vector,
     /// The share of the translation before the hit, from 0 to 1.
     pub fraction: f32,
@@ -45,12 +45,44 @@ impl SoftHit {
         query_filter: &engine::QueryFilter,
     ) -> Result<Option<Self>, Error> {
         with_default_fenv(|| {
-            Ok(world.counted(world.systems().ray_at_soft_bodies(ray, query_filter))?.map(Self::of))
+            Ok(world.counted(world.systems().cast_at_soft_bodies(ray, query_filter))?.map(Self::of))
         })
     }
 
     fn of(engine::SoftHit { body, particle, fraction, distance, point, normal }: engine::SoftHit<D>) -> Self {
         Self { soft_body: body, particle, point: point.public(), normal: normal.public(), fraction, distance }
+    }
+}
+
+/// A soft body began or ceased to touch a shape, or to be in a sensor. Each beginning is followed by exactly one end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SoftTouch {
+    /// The number of the step.
+    pub step: u64,
+    /// The soft body.
+    pub soft_body: SoftBodyId,
+    /// Its user data.
+    pub user_data: u64,
+    /// The shape.
+    pub other: Participant,
+    /// Whether that is a sensor.
+    pub is_sensor: bool,
+    /// A particle that touched it at the beginning.
+    pub particle: u32,
+}
+
+impl SoftTouch {
+    pub(super) fn list(step: u64, touches: &[engine::SoftTouch], list: &mut Vec<Self>) {
+        list.extend(touches.iter().map(|touch| Self {
+            step,
+            soft_body: SoftBodyId(touch.body),
+            user_data: touch.user_data.get(),
+            other: Participant::of(touch.other),
+            is_sensor: touch.is_sensor != 0,
+            particle: touch.particle,
+        }));
+        list.shell_sort_by_key(|event| (event.soft_body, event.other.shape));
     }
 }
 

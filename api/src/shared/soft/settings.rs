@@ -51,6 +51,10 @@ def! {
         substeps: u32 = 16;
         /// Whether it may fall asleep.
         can_sleep: bool = true;
+        /// Whether it asks for [events](super::super::Events::soft_touches_began) when it begins and ceases to touch a shape.
+        contact_events: bool = false;
+        /// Whether it asks for those when it enters and leaves a sensor that asks too, as by default.
+        sensor_events: bool = true;
         /// A number of the game's own.
         user_data: u64 = 0;
     }
@@ -79,6 +83,8 @@ impl Engine for SoftProps {
             self_collision: self.has(Self::SELF_COLLISION),
             substeps: self.substeps,
             can_sleep: self.has(Self::CAN_SLEEP),
+            contact_events: self.has(Self::CONTACT_EVENTS),
+            sensor_events: self.has(Self::SENSOR_EVENTS),
             user_data: self.user_data.get(),
         }
     }
@@ -87,6 +93,8 @@ impl Engine for SoftProps {
         Self {
             flags: flags([
                 (settings.can_sleep, Self::CAN_SLEEP),
+                (settings.contact_events, Self::CONTACT_EVENTS),
+                (settings.sensor_events, Self::SENSOR_EVENTS),
                 (settings.self_collision, Self::SELF_COLLISION),
             ]),
             substeps: settings.substeps,

@@ -40,7 +40,11 @@ pub(super) fn with_box<L: Lanes>(pair: &Pair<L>, margins: Margins) -> Found<L> {
 }
 
 #[inline(always)]
-pub(super) fn with_ring<L: Lanes>(pair: &Pair<L>, rings: &Rings<L>, margins: Margins) -> Found<L> {
+pub(super) fn with_ring<L: Lanes, const N: usize>(
+    pair: &Pair<L>,
+    rings: &Rings<L, N>,
+    margins: Margins,
+) -> Found<L> {
     let (flipped, center) = locate_circle(pair);
     let (face, separation) = rings.best_face(
         #[inline(always)]

@@ -34,15 +34,15 @@ pub(super) struct Stretch {
 }
 
 /// A convex shape on the chain's axes.
-pub(super) struct Guest {
-    pub ring: Rings<f32>,
+pub(super) struct Guest<const N: usize> {
+    pub ring: Rings<f32, N>,
     pub radius: f32,
     /// A point well inside, which decides on which side of a link the shape is.
     pub center: Vec2,
     pub tolerances: Tolerances<f32>,
 }
 
-impl Guest {
+impl<const N: usize> Guest<N> {
     /// Whether a point is surely outside.
     fn is_clear_of(&self, point: Vec2) -> bool {
         self.ring.sides().iter().any(|&[vertex, normal]| normal.dot(point - vertex) > self.radius)
@@ -50,7 +50,7 @@ impl Guest {
 }
 
 impl Stretch {
-    pub fn collide(&self, guest: &Guest) -> Option<Manifold<D2>> {
+    pub fn collide<const N: usize>(&self, guest: &Guest<N>) -> Option<Manifold<D2>> {
         let Guest { ring, radius, tolerances, .. } = guest;
         let own = ring.height_above(self.ends[0], self.normal);
         if own - radius >= tolerances.speculative {
@@ -119,12 +119,12 @@ impl Stretch {
 
     /// Whether the patch belongs to this stretch, and the shape comes from the front. At an end where it
     /// `defers`, the neighbour has half of the fan.
-    fn answers_for(
+    fn answers_for<const N: usize>(
         &self,
         patch: &LaneManifold<f32>,
         flipped: bool,
         defers: [bool; 2],
-        guest: &Guest,
+        guest: &Guest<N>,
     ) -> bool {
         let in_front = self.normal.dot(guest.center - self.ends[0]) >= 0.0;
         if patch.beside && !patch.at_vertex {

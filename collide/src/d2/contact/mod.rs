@@ -1,5 +1,6 @@
 //! The 2D narrow phase: pairs are sorted by kinds, and each kernel runs one pair in each lane.
 
+mod alone;
 mod boxes;
 mod circles;
 mod graze;
@@ -9,18 +10,22 @@ mod patch;
 mod polygons;
 mod runs;
 
-use rockslide_core::{D2, Kernel, Lanes, MAX_WIDTH, Manifold, Pose, Simd, Vec2, Vector, Wide};
+use rockslide_core::{D2, Kernel, Lanes, MAX_WIDTH, Manifold, Pose, Rotation, Simd, Vec2, Vector, Wide};
 
 use self::graze::Axis;
 use self::pair::{Found, Pair};
 use self::polygons::{Rings, Sides};
+use super::links::with_links;
+use super::polygon::FEW_VERTICES;
+use super::tiles::Tiles;
 use super::{Geometry, MAX_VERTICES};
-use crate::{BATCH_LEN, Collide, ConvexOutcome, ConvexPair, Margins};
+use crate::{BATCH_LEN, Class, Collide, ConvexOutcome, ConvexPair, Geometry as _, GridKind, Margins};
 
 // The buckets. That of a pair is the sum of its geometries' weights, so their order does not matter.
 const CIRCLE: usize = 0;
 const BOX: usize = 1;
 const RING: usize = 3;
+const ALONE: usize = 2 * RING + 1;
 const BUCKETS: usize = RING + BOX + 1;
 
 /// The buffers of one worker's 2D narrow phase.
@@ -62,7 +67,11 @@ impl Collide for D2 {
                 memory: f32::from_bits(pair.cache),
                 index: f32::from_bits(index as u32),
             };
-            lens[bucket] += 1;
+            if weight_a + weight_b < ALONE {
+                lens[bucket] += 1;
+            } else {
+                outcomes[index] = alone::collide(pair, &scratch.buckets[bucket][lens[bucket]], margins);
+            }
         }
         simd.run(Buckets { margins, pairs, outcomes, scratch, lens });
     }
@@ -77,12 +86,44 @@ impl Collide for D2 {
         scratch: &mut Scratch,
     ) -> f32 {
         manifolds.clear();
-        match composite {
-            Geometry::Chain { chain, .. } if has_area(convex) => {
-                runs::collide(margins, chain, convex, pose, material_of, manifolds, &mut scratch.links)
-            }
-            _ => f32::MAX,
+        if !has_area(convex) {
+            return f32::MAX;
         }
+        if let Some(grid) = composite.grid().filter(|grid| grid.kind() == GridKind::Tiles)
+            && let Some(own) = convex.convex()
+        {
+            let center = convex.centroid();
+            let reach = |way: Vec2| {
+                pose.rotation.unrotate(way).dot(own.support(pose.rotation.unrotate(way)) - center)
+            };
+            manifolds.extend(Tiles(grid).unearth(pose.apply(center), reach));
+        }
+        let list = &mut scratch.links;
+        with_links!(
+            composite,
+            |links| match classify(convex).0 {
+                _ if !manifolds.is_empty() => 0.0,
+                ALONE => runs::collide::<MAX_VERTICES, _>(
+                    margins,
+                    links,
+                    convex,
+                    pose,
+                    material_of,
+                    manifolds,
+                    list
+                ),
+                _ => runs::collide::<FEW_VERTICES, _>(
+                    margins,
+                    links,
+                    convex,
+                    pose,
+                    material_of,
+                    manifolds,
+                    list
+                ),
+            },
+            f32::MAX
+        )
     }
 }
 
@@ -96,15 +137,19 @@ fn classify(geometry: &Geometry) -> (usize, Vec2) {
         | Geometry::Capsule { half_extents, .. } => {
             (if half_extents.y > 0.0 { BOX } else { CIRCLE }, half_extents)
         }
-        Geometry::Polygon { ref polygon, .. } => {
-            (RING, Vec2::uniform(polygon.extent.inner_radius.at_least(f32::MIN_POSITIVE)))
+        Geometry::Polygon { ref polygon, .. } => (
+            if polygon.has_many() { ALONE } else { RING },
+            Vec2::uniform(polygon.extent.inner_radius.at_least(f32::MIN_POSITIVE)),
+        ),
+        Geometry::HalfSpace { .. } => (ALONE, Vec2::new(0.0, 1.0)),
+        Geometry::Segment { .. } | Geometry::Chain { .. } | Geometry::Grid { .. } => {
+            (RING, Vec2::new(0.0, 1.0))
         }
-        Geometry::Segment { .. } | Geometry::Chain { .. } => (RING, Vec2::new(0.0, 1.0)),
     }
 }
 
 fn has_area(geometry: &Geometry) -> bool {
-    !matches!(geometry, Geometry::Segment { radius: 0.0, .. } | Geometry::Chain { .. })
+    geometry.class() == Class::Convex && !matches!(geometry, Geometry::Segment { radius: 0.0, .. })
 }
 
 struct Buckets<'a> {
@@ -148,7 +193,7 @@ impl Kernel for Buckets<'_> {
         if self.lens[RING + CIRCLE] + self.lens[RING + BOX] == 0 {
             return;
         }
-        let (mut a, mut b, mut axes) = (Rings::empty(), Rings::empty(), [Axis::default(); 2 * MAX_VERTICES]);
+        let (mut a, mut b, mut axes) = (Rings::empty(), Rings::empty(), [Axis::default(); 2 * FEW_VERTICES]);
         run_bucket!(self, RING + CIRCLE, |pair, live| {
             let other = |pair: &Pair| {
                 let ConvexPair { a, b, .. } = pairs[pair.index()];

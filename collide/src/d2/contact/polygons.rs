@@ -6,20 +6,21 @@ use super::graze::{Axis, Tolerances, settle};
 use super::pair::{Found, Pair};
 use super::patch::{Face, clip};
 use crate::Margins;
-use crate::d2::{Geometry, MAX_VERTICES};
+use crate::d2::Geometry;
+use crate::d2::polygon::FEW_VERTICES;
 
 /// A vertex, and the outward normal of the side that starts there.
 type Side<L = f32> = [Vec2<L>; 2];
 
 /// The sides of one core. Spare slots repeat the first.
-pub(super) type Sides = [Side; MAX_VERTICES];
+pub(super) type Sides = [Side; FEW_VERTICES];
 
 /// One core in each lane.
 ///
 /// A lane's spare sides repeat its first, which never wins a strict comparison. So `len`, the most sides of
 /// any lane, does not influence the result of another.
-pub(super) struct Rings<L: Lanes> {
-    sides: [Side<L>; MAX_VERTICES],
+pub(super) struct Rings<L: Lanes, const N: usize = FEW_VERTICES> {
+    sides: [Side<L>; N],
     counts: L,
     len: usize,
 }
@@ -59,19 +60,26 @@ fn fill<const LEN: usize>(room: &mut Sides, sides: [Side; LEN]) -> usize {
     LEN
 }
 
-impl Rings<f32> {
+impl<const N: usize> Rings<f32, N> {
+    /// It must have no more sides than there is room for.
     #[inline]
     pub fn of(geometry: &Geometry) -> Self {
         let mut room = Sides::default();
-        let (&sides, len) = sides_of(geometry, &mut room);
-        Self { sides, counts: len as f32, len }
+        let (sides, len) = sides_of(geometry, &mut room);
+        let sides =
+            if let Geometry::Polygon { polygon, .. } = geometry { polygon.all_sides() } else { sides };
+        Self {
+            sides: std::array::from_fn(|slot| *sides.get(slot).unwrap_or(&sides[0])),
+            counts: len as f32,
+            len,
+        }
     }
 }
 
 impl<L: Lanes> Rings<L> {
     #[inline(always)]
     pub fn empty() -> Self {
-        Self { sides: [Side::default(); MAX_VERTICES], counts: L::ZERO, len: 0 }
+        Self { sides: [Side::default(); FEW_VERTICES], counts: L::ZERO, len: 0 }
     }
 
     #[inline(always)]
@@ -80,7 +88,7 @@ impl<L: Lanes> Rings<L> {
         geometries: impl Iterator<Item = &'a Geometry>,
         stage: &'a mut [Sides; MAX_WIDTH],
     ) {
-        const UNUSED: &Sides = &[[Vec2::new(0.0, 0.0); 2]; MAX_VERTICES];
+        const UNUSED: &Sides = &[[Vec2::new(0.0, 0.0); 2]; FEW_VERTICES];
         let (mut lanes, mut counts) = ([UNUSED; MAX_WIDTH], [0.0; MAX_WIDTH]);
         self.len = 0;
         for ((lane, room), geometry) in stage.iter_mut().enumerate().zip(geometries) {
@@ -96,7 +104,9 @@ impl<L: Lanes> Rings<L> {
             );
         }
     }
+}
 
+impl<L: Lanes, const N: usize> Rings<L, N> {
     #[inline(always)]
     pub fn sides(&self) -> &[Side<L>] {
         &self.sides[..self.len]
@@ -165,10 +175,10 @@ impl<L: Lanes> Rings<L> {
 
 /// Works on a's axes with b's origin as the origin, which stays precise however large a is.
 #[inline(always)]
-pub(super) fn collide<L: Lanes>(
+pub(super) fn collide<L: Lanes, const N: usize>(
     pair: &Pair<L>,
-    [a, b]: [&mut Rings<L>; 2],
-    axes: &mut [Axis<L>; 2 * MAX_VERTICES],
+    [a, b]: [&mut Rings<L, N>; 2],
+    axes: &mut [Axis<L>],
     margins: Margins,
 ) -> Found<L> {
     let thickness = pair.thickness();

@@ -6,17 +6,18 @@ use rockslide_core::{Aabb, D2, Lanes, Manifold, Pose, Rotation, Vec2, Vector};
 use super::graze::Tolerances;
 use super::links::{Guest, Joint, Stretch};
 use super::polygons::Rings;
+use crate::d2::Geometry;
+use crate::d2::links::Links;
 use crate::d2::outline::bounds_of;
-use crate::d2::{Chain, Geometry};
 use crate::{Geometry as _, Margins};
 
 /// Links whose normals differ by a smaller sine may be joined, if they also stay close to one line.
 const STRAIGHT: f32 = 0.01;
 
 /// Adds the manifolds, and returns a lower bound on the distance if there are none.
-pub(super) fn collide(
+pub(super) fn collide<const N: usize, C: Links>(
     margins: Margins,
-    chain: &Chain,
+    chain: &C,
     convex: &Geometry,
     pose: Pose<D2>,
     material_of: &dyn Fn(u32) -> u32,
@@ -26,7 +27,7 @@ pub(super) fn collide(
     let bounds = convex.bounds(pose.rotation).moved_outward(pose.position);
     find_links(chain, bounds.grown(margins.speculative), links);
     if !links.is_empty() {
-        let guest = guest(convex, pose, margins);
+        let guest = guest::<N>(convex, pose, margins);
         let mut rest = &links[..];
         while !rest.is_empty() {
             let run;
@@ -39,28 +40,33 @@ pub(super) fn collide(
         }
         thin_out(manifolds);
     }
-    if manifolds.is_empty() { clearance(chain, bounds, margins) } else { 0.0 }
+    match manifolds.len() {
+        0 if C::IS_EDITABLE => margins.speculative,
+        0 => clearance(chain, bounds, margins),
+        _ => 0.0,
+    }
 }
 
 /// Lists the links whose bounds meet a box, in their order along the chain.
-fn find_links(chain: &Chain, bounds: Aabb<D2>, links: &mut Vec<u32>) {
+fn find_links(chain: &impl Links, bounds: Aabb<D2>, links: &mut Vec<u32>) {
     links.clear();
     chain.visit_links(bounds, Vec2::zero(), |link| {
         links.push(link);
         1.0
     });
-    links.sort_unstable();
+    links.sort_unstable_by_key(|&link| chain.rank(link));
     let follows = |link: u32, next: u32| chain.neighbour(link, true) == Some(next);
     if let [first, .., last] = links[..]
         && follows(last, first)
     {
         let after_seam = 1 + links.windows(2).take_while(|pair| follows(pair[0], pair[1])).count();
-        links.rotate_left(after_seam);
+        let shift = after_seam % links.len();
+        links.rotate_left(shift);
     }
 }
 
 /// The shape on the chain's axes, around its own origin, which keeps it precise far along the chain.
-fn guest(convex: &Geometry, pose: Pose<D2>, margins: Margins) -> Guest {
+pub(super) fn guest<const N: usize>(convex: &Geometry, pose: Pose<D2>, margins: Margins) -> Guest<N> {
     let mut ring = Rings::of(convex);
     ring.rotate(pose.rotation);
     let center = match convex {
@@ -74,22 +80,27 @@ fn guest(convex: &Geometry, pose: Pose<D2>, margins: Margins) -> Guest {
 }
 
 /// How many of the first links follow each other in a line and share a material.
-fn straight_len(chain: &Chain, links: &[u32], material_of: &dyn Fn(u32) -> u32, tolerance: f32) -> usize {
-    let (start, normal) = (chain.link(links[0])[0], chain.normals[links[0] as usize]);
+fn straight_len(
+    chain: &impl Links,
+    links: &[u32],
+    material_of: &dyn Fn(u32) -> u32,
+    tolerance: f32,
+) -> usize {
+    let (start, normal) = (chain.link(links[0])[0], chain.normal(links[0]));
     let continues = |pair: &&[u32]| {
-        let next = chain.normals[pair[1] as usize];
-        chain.neighbour(pair[0], true) == Some(pair[1])
-            && normal.cross(next).abs() < STRAIGHT * normal.dot(next)
+        let next = chain.normal(pair[1]);
+        normal.cross(next).abs() < STRAIGHT * normal.dot(next)
+            && chain.neighbour(pair[0], true) == Some(pair[1])
             && normal.dot(chain.link(pair[1])[1] - start).abs() <= tolerance
             && material_of(pair[0]) == material_of(pair[1])
     };
     1 + links.windows(2).take_while(continues).count()
 }
 
-fn stretch(chain: &Chain, run: &[u32], origin: Vec2) -> Stretch {
+fn stretch(chain: &impl Links, run: &[u32], origin: Vec2) -> Stretch {
     let (first, last) = (run[0], run[run.len() - 1]);
     let (from, to) = (chain.link(first)[0], chain.link(last)[1]);
-    let mut normal = chain.normals[first as usize];
+    let mut normal = chain.normal(first);
     if first != last {
         normal = (to - from).right().direction_or(normal);
     }
@@ -106,10 +117,10 @@ fn stretch(chain: &Chain, run: &[u32], origin: Vec2) -> Stretch {
 }
 
 /// The link of a run that lies under the middle of the points that touch.
-fn link_under(chain: &Chain, run: &[u32], manifold: &Manifold<D2>, margins: Margins) -> u32 {
+fn link_under(chain: &impl Links, run: &[u32], manifold: &Manifold<D2>, margins: Margins) -> u32 {
     let touching = manifold.points().iter().filter(|point| point.separation < margins.speculative);
     let middle = bounds_of(touching.map(|point| point.point)).center();
-    let passed = |&link: &u32| chain.normals[link as usize].cross(middle - chain.link(link)[1]) > 0.0;
+    let passed = |&link: &u32| chain.normal(link).cross(middle - chain.link(link)[1]) > 0.0;
     run[run[..run.len() - 1].partition_point(passed)]
 }
 
@@ -132,11 +143,11 @@ fn thin_out(manifolds: &mut Vec<Manifold<D2>>) {
 }
 
 /// A lower bound on the distance from a box to the chain. It looks about as far as the box is wide.
-fn clearance(chain: &Chain, bounds: Aabb<D2>, margins: Margins) -> f32 {
+fn clearance(chain: &impl Links, bounds: Aabb<D2>, margins: Margins) -> f32 {
     let (center, half) = (bounds.center(), bounds.half_extents());
     let mut least = 2.0 * (half.greatest() + margins.speculative);
     chain.visit_links(bounds.grown(least), Vec2::zero(), |link| {
-        let (ends, normal) = (chain.link(link), chain.normals[link as usize]);
+        let (ends, normal) = (chain.link(link), chain.normal(link));
         let around = bounds_of(ends);
         let between_bounds = (around.min - bounds.max).upper(bounds.min - around.max).greatest();
         let from_line = normal.dot(center - ends[0]).abs() - normal.magnitudes().dot(half);

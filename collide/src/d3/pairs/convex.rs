@@ -61,6 +61,7 @@ fn solid_form<'a>(geometry: &'a Geometry, storage: &'a mut Option<CuboidHull>) -
             Solid::Polytope(storage.insert(CuboidHull::new(half_extents)).polytope())
         }
         Geometry::Hull(ref hull) => Solid::Polytope(hull.polytope()),
+        Geometry::Smooth(ref smooth) => Solid::Smooth(smooth),
         _ => Solid::HalfSpace(crate::Geometry::plane_normal(geometry)?),
     })
 }
@@ -72,6 +73,7 @@ fn precedence(solid: &Solid<'_>) -> u8 {
         Solid::HalfSpace(_) => 0,
         Solid::Polytope(_) => 1,
         Solid::Rod(rod) => 2 + u8::from(rod.disc == 0.0),
+        Solid::Smooth(_) => 4,
     }
 }
 

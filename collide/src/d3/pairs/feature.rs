@@ -117,7 +117,7 @@ impl Features {
             // The face ends at its edges, so a rod that lies beside one is no deeper than that edge makes it.
             let foot = if lying_rod.is_some() { onto(sides, outward, corner.point) } else { corner.point };
             let height = plane.normal.dot(corner.point).at_least(plane.normal.dot(foot));
-            let separation = (height - plane.offset) * rate - incident.rounding;
+            let separation = (height - plane.offset) * rate - incident.rounding - reference.rounding;
             let point = corner.point - outward * (incident.rounding + 0.5 * separation);
             self.points.push(ManifoldPoint { point, separation, id: corner.id() });
             least = least.at_most(separation);

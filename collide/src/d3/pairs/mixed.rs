@@ -1,9 +1,9 @@
-//! The pairs that have no kernel of their own: those with a half-space or a cylinder, and hulls with balls.
+//! The pairs that have no kernel of their own: those with a half-space, a cylinder or a [`Smooth`], and hulls with balls.
 //!
 //! Each tries the axes that resting shapes touch along. If the contact points along the best of them are not
 //! as deep as it promises, the shapes meet at a rim, edge or corner, and the general distance query takes over.
 
-use rockslide_core::{D3, Lanes, ManifoldPoint, Pose, Vec3, Vector, Wide};
+use rockslide_core::{D3, Lanes, ManifoldPoint, Mat3, Pose, Vec3, Vector, Wide};
 
 use super::DEPTH_TOLERANCE;
 use super::batch::{PairKernel, sign};
@@ -12,6 +12,7 @@ use super::feature::{Features, Frame, Landing, apart};
 use super::ledge::{Aim, Ledge, ledge_floor};
 use super::round::CapsuleCapsule;
 use super::solid::{Rod, Solid};
+use crate::d3::Smooth;
 use crate::d3::polytope::{Plane, Polytope};
 use crate::query::signed_distance;
 use crate::{ConvexOutcome, ConvexPair, Geometry as _, Margins};
@@ -42,7 +43,7 @@ impl<'a> MixedPair<'a> {
     #[inline(always)]
     pub fn collide<L: Lanes>(mut self) -> ConvexOutcome<D3> {
         match self.solids {
-            [Solid::HalfSpace(normal), Solid::Polytope(_) | Solid::Rod(_)] => {
+            [Solid::HalfSpace(normal), Solid::Polytope(_) | Solid::Rod(_) | Solid::Smooth(_)] => {
                 let separation = self.overlap(normal);
                 let mut outcome = self.features.outcome(
                     normal,
@@ -70,6 +71,19 @@ impl<'a> MixedPair<'a> {
                 );
                 self.polytope_and_rod(&polytope, faces, floor, rod)
             }
+            [Solid::Polytope(polytope), Solid::Smooth(smooth)] => {
+                let (center, axes) =
+                    (Vec3::<L>::broadcast(self.frame.origin), Mat3::<L>::broadcast(self.frame.axes));
+                let floor = ledge_floor([polytope.inner_radius, smooth.extent.inner_radius], self.margins);
+                let faces = FaceQuery::new(
+                    &polytope,
+                    floor,
+                    #[inline(always)]
+                    |normals: Vec3<L>| normals.dot(center) - smooth.reach(axes.apply_transposed(-normals)),
+                );
+                self.polytope_and_smooth(&polytope, faces, floor, smooth)
+            }
+            [_, Solid::Smooth(_)] => self.any_two(),
             [Solid::Rod(a), Solid::Rod(b)] => self.rods(a, b),
             _ => apart(f32::MAX, 0),
         }
@@ -150,6 +164,57 @@ impl<'a> MixedPair<'a> {
         aim.mind(cap);
         let on_cap = self.features.of_b.plane.is_some();
         self.finish(axis, aim, if on_cap { 0.0 } else { rod.radius() })
+    }
+
+    fn polytope_and_smooth(
+        &mut self,
+        polytope: &Polytope<'_>,
+        faces: FaceQuery,
+        floor: f32,
+        smooth: &Smooth,
+    ) -> ConvexOutcome<D3> {
+        if faces.separation > self.margins.speculative {
+            return apart(faces.separation, 0);
+        }
+        let axis =
+            self.settle(Ledge { normal: polytope.planes[faces.face].normal, separation: faces.separation });
+        let mut aim = Aim::new(axis.normal, [faces.ledge(polytope, |normal| normal), Ledge::none()], floor);
+        faces.mind_ledges(polytope, |normal| normal, &mut aim);
+        self.finish(axis, aim, if self.features.of_b.plane.is_some() { 0.0 } else { smooth.radius() })
+    }
+
+    /// Takes the axis of the distance query, or that of a face which is as good.
+    fn any_two(&mut self) -> ConvexOutcome<D3> {
+        let (Some(a), Some(b)) = (self.pair.a.convex(), self.pair.b.convex()) else {
+            return apart(f32::MAX, 0);
+        };
+        let (closest, tolerance) =
+            (signed_distance(a, b, self.pair.pose), DEPTH_TOLERANCE * self.margins.slop);
+        if closest.distance > self.margins.speculative {
+            return apart(closest.distance, 0);
+        }
+        self.overlap(closest.normal);
+        let faces = [
+            self.features.of_a.plane.map(|plane| plane.normal),
+            self.features.of_b.plane.map(|plane| -plane.normal),
+        ];
+        let along = |normal: Vec3| {
+            let lowest = self.frame.apply(b.support(self.frame.axes.apply_transposed(-normal)));
+            Ledge { normal, separation: normal.dot(lowest - a.support(normal)) }
+        };
+        let face = faces
+            .into_iter()
+            .flatten()
+            .map(along)
+            .find(|face| face.separation >= closest.distance - tolerance);
+        let axis = face.unwrap_or(Ledge { normal: closest.normal, separation: closest.distance });
+        let least = self.overlap(axis.normal);
+        self.features.limit_depth(axis.separation);
+        if least > axis.separation + 2.0 * tolerance {
+            let point = (closest.point_a + closest.point_b) * 0.5;
+            self.features.add(ManifoldPoint { point, separation: axis.separation, id: CLOSEST_ID });
+        }
+        self.features.outcome(axis.normal, axis.separation, self.margins)
     }
 
     /// A cylinder, and another rod.

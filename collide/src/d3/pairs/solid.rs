@@ -2,11 +2,12 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use rockslide_core::{Lanes, Vec3, Vector, Wide};
+use rockslide_core::{D3, Lanes, Vec3, Vector, Wide};
 
 use super::feature::{Feature, Frame};
-use crate::Margins;
 use crate::d3::polytope::{Plane, Polytope};
+use crate::d3::{Base, Smooth};
+use crate::{Margins, Taper};
 
 /// A cap whose rim is level to within this many slops keeps its corners where they are on the cylinder.
 const LEVEL_CAP_SLOPS: f32 = 0.2;
@@ -71,6 +72,7 @@ pub(super) enum Solid<'a> {
     HalfSpace(Vec3),
     Polytope(Polytope<'a>),
     Rod(Rod),
+    Smooth(&'a Smooth),
 }
 
 impl Solid<'_> {
@@ -89,6 +91,46 @@ impl Solid<'_> {
                 feature.set_face(polytope, polytope.facing(faces, local).1, frame, names);
             }
             Self::Rod(rod) => rod.turn(frame, direction, names, margins, feature),
+            Self::Smooth(smooth) => {
+                match smooth.base() {
+                    Base::Taper(taper) => turn_taper(taper, frame, direction, names, feature),
+                    _ => {
+                        _ = smooth.with_polytope(|own| {
+                            Solid::Polytope(own).turn(frame, direction, names, margins, feature)
+                        })
+                    }
+                }
+                feature.rounding = smooth.radius();
+            }
         }
+    }
+}
+
+fn turn_taper(taper: &Taper<D3>, frame: &Frame, direction: Vec3, names: u8, feature: &mut Feature) {
+    let (mut corners, mut len) = ([(Vec3::zero(), 0); 8], 0);
+    let cap = taper.feature(frame.axes.apply_transposed(direction), &mut |corner, name| {
+        (corners[len], len) = ((frame.apply(corner), names + name), len + 1);
+    });
+    feature.outline.reset(corners[..len].iter().copied());
+    feature.plane = cap
+        .map(|normal| frame.axes.apply(normal))
+        .map(|normal| Plane { normal, offset: normal.dot(corners[0].0) });
+    feature.rod = (len == 2).then(|| {
+        ((corners[1].0 - corners[0].0).direction_or(frame.axes.y), taper.radii[0].at_least(taper.radii[1]))
+    });
+}
+
+impl Smooth {
+    /// How far it reaches from its origin along a unit direction of its own frame, in each lane.
+    #[inline(always)]
+    pub(super) fn reach<L: Lanes>(&self, direction: Vec3<L>) -> L {
+        let farthest = |most: L, &vertex: &Vec3| most.at_least(direction.dot(Vec3::<L>::broadcast(vertex)));
+        L::splat(self.radius())
+            + match self.base() {
+                Base::Cuboid(half_extents) => direction.magnitudes().dot(Vec3::<L>::broadcast(*half_extents)),
+                Base::Hull(hull) => hull.vertices().iter().fold(L::splat(f32::MIN), farthest),
+                Base::Taper(taper) => taper.reach(direction),
+                Base::Terrain => L::ZERO,
+            }
     }
 }

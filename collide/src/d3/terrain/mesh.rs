@@ -11,7 +11,7 @@ use super::triangle::Triangle;
 use super::{Surface, Vec3};
 use crate::PartTree;
 
-pub(super) const MAX_TRIANGLES: usize = 1 << 30;
+pub(crate) const MAX_TRIANGLES: usize = 1 << 30;
 
 /// An open surface of triangles whose fronts are counter-clockwise. Clones share the data.
 ///
@@ -93,7 +93,13 @@ impl Mesh {
 
     pub(in crate::d3) fn scaled(&self, factors: Vec3) -> Result<Self, Error> {
         let vertices: Vec<_> = self.vertices().iter().map(|vertex| vertex.times(factors)).collect();
-        Self::new(&vertices, self.triangles(), self.materials()).map(|mesh| mesh.two_sided(self.is_two_sided))
+        let is_mirrored = (factors.x < 0.0) ^ (factors.y < 0.0) ^ (factors.z < 0.0);
+        let triangles: Vec<_> = self
+            .triangles()
+            .iter()
+            .map(|&[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] })
+            .collect();
+        Self::new(&vertices, &triangles, self.materials()).map(|mesh| mesh.two_sided(self.is_two_sided))
     }
 
     pub(in crate::d3) fn shared_memory(&self) -> (usize, usize) {

@@ -4,19 +4,20 @@
 pub(super) mod contact;
 mod height_field;
 mod mesh;
-mod span;
+
 mod surface;
 mod triangle;
 mod voxels;
 
 use rockslide_core::{Error, Vec3};
 
-pub use self::height_field::HeightField;
+pub(crate) use self::mesh::MAX_TRIANGLES;
 pub use self::mesh::Mesh;
 pub(super) use self::surface::{Backs, Surface};
 use self::triangle::Triangle;
 pub use self::voxels::{Block, Clump, Voxels};
 use super::Geometry;
+use crate::{Grid, GridKind};
 
 impl Geometry {
     /// A surface of triangles whose fronts are counter-clockwise. Vertices need not be welded, and triangles
@@ -41,7 +42,7 @@ impl Geometry {
     ///
     /// Refuses less than one cell, a last row that is not whole, and sizes that are out of range.
     pub fn height_field(heights: &[f32], columns: usize, cell_size: f32) -> Result<Self, Error> {
-        HeightField::new(heights, columns, [cell_size; 2], None).map(Self::HeightField)
+        Grid::of_heights(GridKind::Surface, heights, columns, [cell_size; 2]).map(Self::HeightField)
     }
 
     /// A [`height_field`](Self::height_field) that lacks the cells for which `holes` is true. Cells go row by
@@ -52,7 +53,9 @@ impl Geometry {
         cell_size: f32,
         holes: &[bool],
     ) -> Result<Self, Error> {
-        HeightField::new(heights, columns, [cell_size; 2], Some(holes)).map(Self::HeightField)
+        Grid::of_heights(GridKind::Surface, heights, columns, [cell_size; 2])?
+            .with_holes(holes)
+            .map(Self::HeightField)
     }
 
     /// The triangles of a mesh.

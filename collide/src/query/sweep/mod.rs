@@ -68,6 +68,18 @@ pub fn sweep<D: Dim>(
     (!solid.is_some_and(is_flush)).then_some(hit)
 }
 
+/// A [`sweep`] at a convex shape that is no geometry.
+pub fn sweep_at_convex<D: Dim>(
+    target: Convex<'_, D>,
+    probe: Convex<'_, D>,
+    pose: Pose<D>,
+    translation: D::Vector<f32>,
+    slop: f32,
+) -> Option<SweepHit<D>> {
+    let line = Line { translation: Fine::new(translation), slop: slop.into(), max_fraction: 1.0 };
+    line.probe_at_solid(&Solid::Convex(target), &probe, &Frame::of(&probe.core, pose))
+}
+
 /// A [`sweep`] that the backs of links and triangles stop too, unless they enclose voxels.
 pub fn sweep_both_sides<D: Dim>(
     target: &impl Geometry<D>,

@@ -72,6 +72,7 @@ edits! {
     Explode(blast),
     Shatter(body, pieces: Vec<_>),
     SetCells(shape, cells, value),
+    Grid(shape, change),
 }
 
 stored!([D: Space] struct BodySpec<'_, D> { props, placement, velocity, awake, mass, shapes });

@@ -166,9 +166,10 @@ impl<'a, D: Space> Surroundings<'a, D> {
 
         for (neighbour, &Neighbour { shape, pose, padding }) in (0..).zip(neighbours.iter()) {
             let collider = rigid.collider(shape);
-            if collider.class == Class::Composite {
+            // Only the whole of a composite knows the way out of its inside.
+            let shift = pose.unapply(Vector::zero());
+            if collider.class == Class::Composite && collider.geometry.part_at(shift).is_none() {
                 let local = bounds.posed(pose.inverse());
-                let shift = pose.unapply(Vector::zero());
                 collider.geometry.visit_parts(local, Vector::zero(), &mut |part| {
                     let piece = Piece::of_part(part, neighbour, pose, shift, capsule, points);
                     pieces.extend(Some(piece).filter(|piece| piece.meets(bounds)));
@@ -302,6 +303,7 @@ impl<D: Dim> Piece<D> {
                 points.extend(corners.iter().copied().map(place));
                 (Form::Corners([start, points.len()], radius), Core::<D>::Points(&points[start..]).bounds())
             }
+            Core::Taper(taper) => posed(Core::Taper(taper)),
             Core::Point => posed(Core::Point),
             Core::Box(half_extents) => posed(Core::Box(half_extents)),
             Core::Cylinder { half_height, radius } => posed(Core::Cylinder { half_height, radius }),

@@ -46,6 +46,7 @@ impl<D: Space> Rigid<D> {
             (self.sensors.count, ShapeProps::<D>::SENSOR),
             (self.hooked.shapes, ShapeProps::<D>::HOOKS),
             (self.shapes.gauges, ShapeProps::<D>::FORCE_EVENTS),
+            (self.shapes.disabled, ShapeProps::<D>::DISABLED),
         ] {
             let flagged = || shapes.info.entries().filter(|(_, info)| info.props.has(flags));
             ensure!(

@@ -228,6 +228,7 @@ impl<D: Space> Rigid<D> {
             (&mut self.sensors.count, ShapeProps::<D>::SENSOR),
             (&mut self.hooked.shapes, ShapeProps::<D>::HOOKS),
             (&mut self.shapes.gauges, ShapeProps::<D>::FORCE_EVENTS),
+            (&mut self.shapes.disabled, ShapeProps::<D>::DISABLED),
         ] {
             *count = *count + u32::from(props.has(flags)) - u32::from(old.has(flags));
         }
@@ -285,16 +286,34 @@ impl<D: Space> Rigid<D> {
 
     /// Gives a shape that was moved or changed new bounds, and wakes what it now reaches.
     pub fn reseat_shape(&mut self, shape: ShapeSlot) {
+        self.refit_shape(shape);
+        if self.shapes.indices[shape].row().is_none() {
+            self.wake_around(shape);
+        }
+        self.mark_shape(shape, Mark::SEEK | Mark::CHANGED);
+    }
+
+    /// Call when the bounds of a shape that has no mass have grown. Its pairs stand, and nothing wakes.
+    pub fn widen_shape(&mut self, shape: ShapeSlot) {
+        let Collider { geometry, pose, body, .. } = self.shapes.colliders[shape].clone();
+        self.shapes.colliders[shape] = Collider::new(geometry, pose, body);
+        self.reindex_shape(body, shape);
+        self.measure_body(body);
+        self.refresh_row(body);
+        if self.is_enabled(body) {
+            self.refit_shape(shape);
+            self.mark_shape(shape, Mark::SEEK | Mark::PAIRED);
+        }
+    }
+
+    /// Gives an enabled shape a new fat box. It is left to the caller to mark it.
+    pub fn refit_shape(&mut self, shape: ShapeSlot) {
         let (fat, _) = self.seat(shape);
         self.shapes.set_fat(shape, fat);
-        match self.shapes.indices[shape].row() {
-            Some(row) => {
-                self.shapes.awake.outlines[row as usize] = Outline::new(&self.shapes.colliders[shape])
-            }
-            None => self.wake_around(shape),
+        if let Some(row) = self.shapes.indices[shape].row() {
+            self.shapes.awake.outlines[row as usize] = Outline::new(&self.shapes.colliders[shape]);
         }
         self.broad_phase.set_bounds(shape.get(), fat);
-        self.mark_shape(shape, Mark::SEEK | Mark::CHANGED);
     }
 
     pub fn add_awake_shape(&mut self, shape: ShapeSlot) {

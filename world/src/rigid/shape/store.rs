@@ -161,6 +161,8 @@ state! {
         pub part_materials: BySlot<ShapeId, PartMaterials<D>>,
         /// The number of shapes that have a threshold of force.
         pub gauges: u32,
+        /// The number that are disabled.
+        pub disabled: u32,
     }
     cache {
         pub indices as "homes": BySlot<ShapeId, TableIndex>,

@@ -40,6 +40,12 @@ impl<'a, D: Space> ShapeView<'a, D> {
         &self.rigid.shapes.info[self.slot].props
     }
 
+    /// The game's id of the surface of one of its parts.
+    #[inline]
+    pub fn surface(self, part: u32) -> u32 {
+        self.rigid.material(self.slot, part).surface
+    }
+
     /// What would make it again.
     pub fn spec(self) -> ShapeSpec<D> {
         ShapeSpec {

@@ -156,7 +156,7 @@ impl<D: Space> Rigid<D> {
 
     fn wake_neighbours(&mut self, shape: ShapeSlot, test: impl Fn(&Self, ShapeSlot) -> bool) {
         if !self.shapes.info[shape].props.is_solid() {
-            return;
+            return self.outbox.post(|news| news.senses_within.push(self.shapes.fat_of(shape)));
         }
         self.outbox.post(|news| news.wakes_within.push(self.shapes.fat_of(shape)));
         let mut near = Vec::new();

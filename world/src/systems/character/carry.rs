@@ -7,7 +7,7 @@ use rockslide_jobs::Team;
 use rockslide_solver::{Placement, Twist};
 
 use super::motion::{Heed, Outcome};
-use super::store::{MAX_HITS, Motion, Stance, Wall};
+use super::store::{CharacterInfo, MAX_HITS, Motion, Stance, Wall};
 use super::tuning::{LEAVING_SPEED, SAME_SURFACE, THROWN_SPEED, TREMOR_SLOPS};
 use super::{CharacterScratch, CharacterSlot, Characters, Encounter};
 use crate::check;
@@ -15,6 +15,7 @@ use crate::query::mover::MoverScratch;
 use crate::rigid::{Port, Rigid, RigidEvents, StepPort, checked_placement};
 use crate::space::Space;
 use crate::store::{BodyRow, BodySlot};
+use crate::systems::soft::SoftBodies;
 
 impl<D: Space> Characters<D> {
     /// Before the bodies advance: replaces each awake character's delta pose.
@@ -218,6 +219,7 @@ impl<D: Space> Characters<D> {
         &mut self,
         rigid: &mut Port<'_, D>,
         (team, dt): (&Team, f32),
+        soft: &SoftBodies<D>,
         log: &mut RigidEvents<D>,
         scratch: &mut CharacterScratch<D>,
     ) {
@@ -244,8 +246,16 @@ impl<D: Space> Characters<D> {
             let borne_by = self.ground_of(rigid, slot).filter(|_| old.has(Motion::<D>::BORNE));
             let carried =
                 borne_by.map_or(old.carried, |(ground, _)| self.ground_velocity(rigid, slot, ground));
-            let gait = check::in_speed_range(drift + old.stride * (1.0 / dt)) - drift;
-            self.stances[slot].motion = Motion { stride: Vector::zero(), gait, carried, flags: 0, ..old };
+            let gait = check::in_speed_range(drift + old.gait + old.stride * (1.0 / dt)) - drift;
+            let (CharacterInfo { props, shape }, is_airborne) =
+                (self.info[slot], self.ground_of(rigid, slot).is_none());
+            let bears = |&(push, _): &(D::Vector<f32>, _)| {
+                is_airborne && props.up.dot(push) > props.least_rise() * push.length()
+            };
+            let soft_ground =
+                soft.push_on(rigid, shape).filter(bears).map(|(_, body)| body).unwrap_or_default();
+            self.stances[slot].motion =
+                Motion { stride: Vector::zero(), gait, carried, soft_ground, flags: 0, ..old };
             self.set_drift(rigid, (slot, row), drift);
             rigid.restate_move(row, old.stride, log);
         }

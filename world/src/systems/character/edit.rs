@@ -217,6 +217,12 @@ impl<D: Space> Characters<D> {
             self.active.activate(slot);
         }
 
+        if rise > least && old.soft_ground != Handle::default() {
+            rigid.wake(body);
+            let (drift, row) = (self.drift(rigid, slot), rigid.row(body).unwrap_or_default());
+            self.stances[slot].motion.soft_ground = Handle::default();
+            self.set_drift(rigid, (slot, row), drift + up * (rise - up.dot(drift)).at_least(0.0));
+        }
         let Some((&ground, _)) = self.ground_of(rigid, slot).filter(|_| rise > least) else { return Ok(()) };
         rigid.wake(body);
         let (below, carried) = (BodySlot::of(ground.body), self.ground_velocity(rigid, slot, &ground));

@@ -14,6 +14,7 @@ use crate::rigid::{HookDispatcher, Port, Rigid};
 use crate::space::Space;
 use crate::store::{BodySlot, ShapeSlot, Slot};
 use crate::systems::active::Trigger;
+use crate::systems::soft::SoftBodies;
 
 /// The memory that characters reuse. Nothing in it steers a result.
 #[derive(Default)]
@@ -70,7 +71,9 @@ impl<D: Space> Characters<D> {
     /// Whether a character's legs move by themselves in the next step.
     fn strides(&self, rigid: &Rigid<D>, slot: CharacterSlot) -> bool {
         let motion = &self.stances[slot].motion;
-        (motion.wish.length_squared() > 0.0 || motion.has(Motion::<D>::DUE)) && self.falls(rigid, slot)
+        (motion.wish.length_squared() > 0.0 || motion.has(Motion::<D>::DUE))
+            && self.falls(rigid, slot)
+            && !motion.has(Motion::<D>::WADES)
     }
 
     /// Whether a character's ground is a conveyor, or has gone on without it.
@@ -108,6 +111,7 @@ impl<D: Space> Characters<D> {
         &mut self,
         rigid: &mut Port<'_, D>,
         (team, dt): (&Team, f32),
+        soft: &SoftBodies<D>,
         hooks: &mut HookDispatcher<'_, D>,
         scratch: &mut CharacterScratch<D>,
     ) {
@@ -120,6 +124,19 @@ impl<D: Space> Characters<D> {
         if rigid.uses_hooks() || !self.passes.is_empty() {
             (0..scratch.slots.len())
                 .for_each(|place| self.ask_hook(rigid, scratch.slots[place], hooks, scratch));
+        }
+
+        // Particles resist only what the solver moves, so among them a character walks by its velocity.
+        for &slot in &scratch.slots {
+            let (info, wish) = (&self.info[slot], self.stances[slot].motion.wish);
+            let body = self.body_of(rigid, slot);
+            if wish.length_squared() > 0.0
+                && rigid.body_info(body).props.is_dynamic()
+                && soft.is_near(rigid, info.shape, 2.0 * wish.length() * dt + info.props.skin)
+            {
+                self.stances[slot].motion.flags |= Motion::<D>::WADES;
+                rigid.wake(body);
+            }
         }
 
         let mut strides = std::mem::take(&mut scratch.strides);
@@ -221,10 +238,12 @@ impl<D: Space> Characters<D> {
         }
 
         let (drift, motion) = (self.drift(rigid, slot), &mut self.stances[slot].motion);
-        motion.gait = Vector::zero();
+        motion.gait = if motion.has(Motion::<D>::WADES) { motion.wish } else { Vector::zero() };
         match rigid.row(body) {
             Some(row) => self.set_drift(rigid, (slot, row), drift),
-            None => *motion = Motion { wish: motion.wish, ..Motion::default() },
+            None => {
+                *motion = Motion { wish: motion.wish, soft_ground: motion.soft_ground, ..Motion::default() }
+            }
         }
     }
 }

@@ -88,6 +88,8 @@ record! {
         pub walls: [Wall<D>; 2],
         /// The body of one of them.
         pub wall_body: Handle,
+        /// The soft body that bears it, if it has no other ground.
+        pub soft_ground: Handle,
         /// The bits [`Motion::MOVED`] and so on.
         pub flags: u32,
     }
@@ -102,6 +104,8 @@ impl<D: Space> Motion<D> {
     pub const DUE: u32 = 4;
     /// It has sunk into a one-way shape, whose contact must let it go.
     pub const DROPS: u32 = 64;
+    /// In this step, its gait is part of the velocity that the solver sees.
+    pub const WADES: u32 = 128;
     /// In this step: the solver alone moves it with its ground; its foot is pressed down; and that does not slip.
     pub const BORNE: u32 = 8;
     pub const PRESSES: u32 = 16;

@@ -7,7 +7,7 @@ use crate::canvas::{Canvas, Color, DrawLayers};
 use crate::query::KitScratch;
 use crate::rigid::{Rigid, ShapeView};
 use crate::space::Space;
-use crate::systems::SystemsView;
+use crate::systems::{SoftBodyId, SystemsView};
 
 /// A character of a world.
 #[derive(Clone, Copy)]
@@ -51,6 +51,13 @@ impl<'a, D: Space> CharacterView<'a, D> {
     /// What it stands on.
     pub fn ground(self) -> Option<&'a Encounter<D>> {
         self.characters.ground_of(self.rigid, self.slot).map(|(ground, _)| ground)
+    }
+
+    /// The soft body that bore it in the last step.
+    pub fn soft_ground(self) -> Option<SoftBodyId> {
+        Some(self.characters.stances[self.slot].motion.soft_ground)
+            .filter(|&body| body != Default::default())
+            .map(SoftBodyId)
     }
 
     /// The velocity of the surface that it stands on.

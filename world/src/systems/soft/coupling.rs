@@ -33,11 +33,16 @@ impl<D: Space> Load<D> {
         (self.body, self.substeps)
     }
 
+    /// Those of these that are on one body.
+    pub(super) fn on(loads: &[Self], body: Handle) -> impl Iterator<Item = &Self> {
+        loads[loads.partition_point(|load| load.body < body)..]
+            .iter()
+            .take_while(move |load| load.body == body)
+    }
+
     /// The one of these that a system goes on from. Its substeps may have changed since.
     pub(super) fn find(loads: &[Self], body: Handle, substeps: u32) -> Self {
-        let later = loads[loads.partition_point(|load| load.body < body)..].iter();
-        let own = later.take_while(|load| load.body == body);
-        own.min_by_key(|load| load.substeps.abs_diff(substeps)).copied().unwrap_or_default()
+        Self::on(loads, body).min_by_key(|load| load.substeps.abs_diff(substeps)).copied().unwrap_or_default()
     }
 }
 

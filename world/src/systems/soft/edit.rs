@@ -85,6 +85,7 @@ impl<D: Space> SoftBodies<D> {
 
     pub fn remove(&mut self, rigid: &mut Port<'_, D>, slot: SoftBodySlot) {
         self.wake_around(rigid, slot);
+        self.partings.append(&mut self.slots.all[slot].touches);
         self.slots.all[slot] = SoftBody::default();
         self.tree.remove(slot.get());
         self.ids.free(slot);

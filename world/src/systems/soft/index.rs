@@ -70,6 +70,9 @@ impl<D: Space> SoftBodies<D> {
 
     pub fn hear(&mut self, news: &News<D>) {
         news.wakes_within.iter().for_each(|&bounds| self.wake_within(bounds));
+        let mut sensed = Vec::new();
+        news.senses_within.iter().for_each(|&bounds| self.find(bounds, Tiers::RESTING, &mut sensed));
+        sensed.into_iter().for_each(|slot| self.resume(slot));
         if news.wakes_all {
             self.wake_all();
         }

@@ -14,7 +14,9 @@ mod edit;
 mod fluid;
 mod index;
 mod islands;
+mod lift;
 mod pace;
+mod probe;
 mod props;
 mod ray;
 mod rest_mesh;
@@ -23,6 +25,7 @@ mod step;
 mod store;
 mod stored;
 mod topology;
+mod touches;
 mod tuning;
 mod view;
 
@@ -33,6 +36,7 @@ pub use ray::SoftHit;
 pub use rest_mesh::RestMesh;
 pub(crate) use step::SoftScratch;
 pub(crate) use store::SoftBodies;
+pub use touches::SoftTouch;
 pub use view::SoftView;
 
 rockslide_core::id_type! {

@@ -40,6 +40,10 @@ impl SoftProps {
     pub const CAN_SLEEP: u32 = 1;
     /// Its particles collide with each other.
     pub const SELF_COLLISION: u32 = 2;
+    /// It wants events when it begins and ceases to touch a shape.
+    pub const CONTACT_EVENTS: u32 = 4;
+    /// It wants events when it enters and leaves a sensor.
+    pub const SENSOR_EVENTS: u32 = 8;
 
     /// Whether a flag is set.
     #[inline]

@@ -1,6 +1,5 @@
 //! Rays against soft bodies.
 
-use rockslide_core::error::invalid;
 use rockslide_core::{Dim, Error, Lanes, Position, Vector, tuning};
 
 use super::SoftBodyId;
@@ -39,15 +38,15 @@ struct Line<'a, D: Space> {
 }
 
 impl<'a, D: Space> SystemsView<'a, D> {
-    /// The first soft body on a ray. Ties go to the lower slot.
-    pub fn ray_at_soft_bodies(
+    /// The first soft body in the way of a ray or a sweep. Ties go to the lower slot.
+    pub fn cast_at_soft_bodies(
         self,
         cast: &Cast<'_, D>,
         query_filter: &QueryFilter,
     ) -> Result<Option<SoftHit<D>>, Error> {
         let (origin, translation) = (cast.start.position, cast.translation);
         if !matches!(cast.form, Form::Point) {
-            return Err(invalid("a cast at soft bodies", "a sweep", "a ray"));
+            return self.sweep_at_soft_bodies(cast, query_filter);
         }
         check::position("origin", origin)?;
         check::length("translation", translation, tuning::MAX_CAST)?;

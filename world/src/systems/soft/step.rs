@@ -10,7 +10,8 @@ use super::islands::SoftIslands;
 use super::pace::Rate;
 use super::solve::{Context, Member, RUN_LEN, System, Timing, Width};
 use super::store::{Hold, SoftBody};
-use super::{SoftBodies, SoftBodySlot, SoftProps};
+use super::touches::is_sensed;
+use super::{SoftBodies, SoftBodySlot, SoftProps, SoftTouch};
 use crate::rigid::{Port, Rigid, StepPort};
 use crate::space::Space;
 use crate::store::{BodySlot, ShapeSlot, Slot, lists_for};
@@ -28,7 +29,9 @@ pub(crate) struct SoftScratch<D: Space> {
     /// For each awake soft body: its place among the members of its system.
     places: Vec<u32>,
     sleepers: Vec<BodySlot>,
-    slots: Vec<SoftBodySlot>,
+    pub(super) slots: Vec<SoftBodySlot>,
+    pub(super) shapes: Vec<ShapeSlot>,
+    pub(super) touches: Vec<SoftTouch>,
     /// Sleeping soft bodies that a rigid one comes near.
     approached: Vec<SoftBodySlot>,
 }
@@ -47,7 +50,7 @@ impl<D: Space> SoftBodies<D> {
     }
 
     /// Lists the busy soft bodies, ascending.
-    fn list_busy(&mut self, rigid: &Rigid<D>, slots: &mut Vec<SoftBodySlot>) {
+    pub(super) fn list_busy(&mut self, rigid: &Rigid<D>, slots: &mut Vec<SoftBodySlot>) {
         let mut active = std::mem::take(&mut self.active);
         active.hear(rigid.news());
         let triggers = |slot: SoftBodySlot| {
@@ -277,7 +280,9 @@ fn is_approached<D: Space>(rigid: &Rigid<D>, body: &SoftBody<D>, dt: f32, farthe
     let padding = body.radius(rigid.settings()) + rigid.settings().margins().speculative;
     rigid.overlapping(body.bounds.grown(padding + farthest), Tiers::MOVING, |shape| {
         let owner = rigid.row(rigid.collider(shape).body);
-        if let Some(row) = owner.filter(|_| soft_body_meets(rigid, body, shape)) {
+        if let Some(row) =
+            owner.filter(|_| soft_body_meets(rigid, body, shape) || is_sensed(rigid, body, shape))
+        {
             let reach = padding + top_speed(rigid, row.index()) * dt;
             let near = rigid.fat_box(shape).grown(reach);
             is_approached = is_approached
@@ -289,4 +294,4 @@ fn is_approached<D: Space>(rigid: &Rigid<D>, body: &SoftBody<D>, dt: f32, farthe
     is_approached
 }
 
-crate::store::heap::heap!(SoftScratch<D> { islands systems places sleepers slots approached rates });
+crate::store::heap::heap!(SoftScratch<D> { islands systems places sleepers slots shapes touches approached rates });

@@ -9,7 +9,7 @@ use super::bounds::SoftBounds;
 use super::coupling::Load;
 use super::topology::{SharedTopology, Topology};
 use super::tuning::LONE_RADIUS;
-use super::{SoftBodyId, SoftBodySlot, SoftProps};
+use super::{SoftBodyId, SoftBodySlot, SoftProps, SoftTouch};
 use crate::rigid::WorldSettings;
 use crate::space::Space;
 use crate::store::{Ids, Keyed, Slot, Tracked, state};
@@ -94,6 +94,8 @@ state! {
         /// The force that its links are stepped to bear. It rises at once, and fades slowly.
         pub tension: f32,
         pub is_awake: u32,
+        /// The touches that it has reported as begun, by ascending shape.
+        pub touches: Vec<SoftTouch>,
     }
 }
 
@@ -161,6 +163,8 @@ state! {
     pub(crate) struct SoftBodies<D> {
         pub ids: Ids<SoftBodyId>,
         pub(super) slots: SoftSlots<D>,
+        /// The touches of removed ones, whose ends the next step reports.
+        pub(super) partings: Vec<SoftTouch>,
     }
     cache {
         /// What they did to rigid bodies in the last step, by ascending [`Load::key`].

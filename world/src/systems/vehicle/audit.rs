@@ -3,7 +3,7 @@
 use rockslide_core::Error;
 use rockslide_core::error::check_range;
 
-use super::{MAX_WHEELS, Running, Vehicles, WheelState};
+use super::{Running, Vehicles, WheelProps, WheelState};
 use crate::check::{ensure, is_finite};
 use crate::rigid::Rigid;
 use crate::space::Space;
@@ -15,14 +15,19 @@ impl<D: Space> Vehicles<D> {
         let span = self.ids.span();
         ensure!(
             [self.info.len(), self.running.len()] == [span; 2]
-                && [self.wheel_props.len(), self.wheels.len()] == [span * MAX_WHEELS; 2]
-                && self.info.iter().all(|info| info.wheel_count as usize <= MAX_WHEELS)
+                && [self.wheel_props.len(), self.wheels.len()] == [span; 2]
                 && self.of_bodies.iter().filter(|&&owner| owner != 0).count() == self.ids.len(),
             "the vehicles do not match their ids"
         );
         check_range("the reach of the wheels", self.reach, 0.0, 1e6)?;
         for slot in self.ids.all_slots() {
             let (info, running) = (&self.info[slot], self.running[slot]);
+            let count = info.wheel_count as usize;
+            ensure!(
+                self.wheel_props.fits(slot, count) && self.wheels.fits(slot, count),
+                "vehicle {slot} does not match its wheels"
+            );
+            self.wheels[slot].iter().try_for_each(|wheel| audit_wheel(rigid, wheel))?;
             if !self.ids.is_occupied(slot) {
                 ensure!(
                     *info == Default::default() && running == Running::default(),
@@ -31,10 +36,9 @@ impl<D: Space> Vehicles<D> {
                 continue;
             }
             info.props.checked()?;
-            self.props_of_wheels(slot).try_for_each(|wheel| wheel.validate())?;
+            WheelProps::validate_all(self.props_of_wheels(slot))?;
             ensure!(
-                info.wheel_count > 0
-                    && info.chassis.index() < rigid.body_ids().span()
+                info.chassis.index() < rigid.body_ids().span()
                     && rigid.body_ids().is_occupied(info.chassis)
                     && self.of_body(info.chassis) == Some(slot),
                 "vehicle {slot} does not match its chassis"
@@ -44,7 +48,7 @@ impl<D: Space> Vehicles<D> {
             check_range("gear", running.gear, -1, gears as i32)?;
             ensure!(is_finite(&running.shifting) && is_finite(&running.rpm), "engine {slot} is out of range");
         }
-        self.wheels.iter().try_for_each(|wheel| audit_wheel(rigid, wheel))
+        Ok(())
     }
 }
 

@@ -5,8 +5,9 @@ use rockslide_collide::query::sweep;
 use rockslide_collide::{Convex, Geometry};
 use rockslide_core::{Aabb, Lanes, Pose, Position, Rotation, Vector};
 
+use super::layout::Station;
 use super::tuning::MIN_FACING;
-use super::{MAX_WHEELS, VehicleSlot, Vehicles, WheelProps};
+use super::{VehicleSlot, Vehicles, WheelProps};
 use crate::rigid::{Port, Rigid};
 use crate::space::Space;
 use crate::store::{BodySlot, ShapeSlot, Slot};
@@ -23,31 +24,27 @@ pub(super) struct Footprint<D: Space> {
 }
 
 impl<D: Space> Vehicles<D> {
-    /// The ground under each wheel of a vehicle. One search of the world serves all of them.
-    pub(super) fn footprints(
-        &self,
-        rigid: &Rigid<D>,
-        slot: VehicleSlot,
-        wheels: &[WheelProps<D>],
-    ) -> [Option<Footprint<D>>; MAX_WHEELS] {
-        let info = &self.info[slot];
+    /// Finds the ground under each wheel of a vehicle. One search of the world serves all of them.
+    pub(super) fn find_footprints(&self, rigid: &Rigid<D>, slot: VehicleSlot, stations: &mut [Station<D>]) {
+        let (info, wheels) = (&self.info[slot], self.props_of_wheels(slot));
         let (chassis, is_round) = (rigid.placement(info.chassis), info.props.has_round_wheels != 0);
         let (up, mut bounds) = (chassis.rotation.rotate(info.props.up), Aabb::<D>::empty());
-        let mut mounts = [D::Vector::<f32>::zero(); MAX_WHEELS];
-        for (mount, wheel) in mounts.iter_mut().zip(wheels) {
-            *mount = chassis.rotation.rotate(wheel.mount);
-            let path = Aabb::point(*mount).union(Aabb::point(*mount - up * wheel.travel));
-            bounds = bounds.union(path.grown(wheel.radius));
+        for (station, wheel) in stations.iter_mut().zip(wheels) {
+            let mount = chassis.rotation.rotate(wheel.mount);
+            station.path =
+                Aabb::point(mount).union(Aabb::point(mount - up * wheel.travel)).grown(wheel.radius);
+            (station.mount, bounds) = (mount, bounds.union(station.path));
         }
 
-        let mut found = [None::<Footprint<D>>; MAX_WHEELS];
         rigid.overlapping(WorldBox::at(chassis.position, bounds), Tiers::ALL, |shape| {
             if !carries_wheels(rigid, info.chassis, shape) {
                 return true;
             }
             let pose = rigid.shape_pose_from(chassis.position, shape);
-            for ((best, &mount), wheel) in found.iter_mut().zip(&mounts).zip(wheels) {
-                if let Some(new) = footprint(rigid, shape, pose, mount, up, wheel, is_round)
+            let near = rigid.fat_box(shape).seen_from(chassis.position);
+            for (Station { footprint: best, mount, path, .. }, wheel) in stations.iter_mut().zip(wheels) {
+                if near.overlaps(*path)
+                    && let Some(new) = footprint(rigid, shape, pose, *mount, up, wheel, is_round)
                     && best.is_none_or(|best| (new.drop, new.shape) < (best.drop, best.shape))
                 {
                     *best = Some(new);
@@ -55,7 +52,6 @@ impl<D: Space> Vehicles<D> {
             }
             true
         });
-        found
     }
 
     /// Wakes the sleeping vehicles that have a wheel near some bounds.
@@ -84,7 +80,7 @@ impl<D: Space> Vehicles<D> {
     fn has_wheel_in(&self, rigid: &Rigid<D>, slot: VehicleSlot, bounds: WorldBox<D>) -> bool {
         let info = &self.info[slot];
         let chassis = rigid.placement(info.chassis);
-        self.props_of_wheels(slot).any(|wheel| {
+        self.props_of_wheels(slot).iter().any(|wheel| {
             let middle: Position<D> = chassis
                 .position
                 .moved(chassis.rotation.rotate(wheel.mount - info.props.up * (0.5 * wheel.travel)));

@@ -5,8 +5,8 @@ use rockslide_core::{Error, Handle, Lanes, Vector, stored};
 
 use super::store::VehicleInfo;
 use super::{
-    MAX_WHEELS, Running, VehicleControls, VehicleId, VehicleProps, VehicleSlot, VehicleSpec, Vehicles,
-    WheelControls,
+    Running, VehicleControls, VehicleId, VehicleProps, VehicleSlot, VehicleSpec, Vehicles, WheelControls,
+    WheelProps,
 };
 use crate::rigid::Port;
 use crate::space::Space;
@@ -68,10 +68,10 @@ impl<D: Space> Vehicles<D> {
                 }
             }
             VehicleEdit::Wheel(id, wheel, controls) => {
-                let places = self.places(self.slot(id)?);
-                check_range("wheel", wheel as usize, 0, places.len() - 1)?;
+                let slot = self.slot(id)?;
+                check_range("wheel", wheel, 0, self.info[slot].wheel_count - 1)?;
                 controls.validate()?;
-                let wheel = &mut self.wheels[places.start + wheel as usize];
+                let wheel = &mut self.wheels[slot][wheel as usize];
                 if std::mem::replace(&mut wheel.controls, controls) != controls {
                     self.wake(rigid, VehicleSlot::of(id));
                 }
@@ -98,8 +98,7 @@ impl<D: Space> Vehicles<D> {
         let span = self.ids.span();
         self.info.grow_to(span);
         self.running.grow_to(span);
-        self.wheel_props.grow_to(span * MAX_WHEELS);
-        self.wheels.grow_to(span * MAX_WHEELS);
+
         self.of_bodies.grow_to(chassis.index() + 1);
         self.of_bodies[chassis] = handle.slot + 1;
         rigid.attach_to_body(chassis, Some(handle));
@@ -115,12 +114,12 @@ impl<D: Space> Vehicles<D> {
         props: VehicleProps<D>,
         spec: &VehicleSpec<'_, D>,
     ) {
-        let (old, had_drivetrain) = (self.places(slot), self.info[slot].props.drivetrain().is_some());
-        self.clear_wheels(old.start + spec.wheels.len()..old.end);
+        let had_drivetrain = self.info[slot].props.drivetrain().is_some();
+        self.set_wheel_count(slot, spec.wheels.len());
         self.info[slot] =
             VehicleInfo { props, chassis: BodySlot::of(spec.chassis), wheel_count: spec.wheels.len() as u32 };
-        for (place, wheel) in (old.start as u32..).zip(spec.wheels.iter()) {
-            self.wheel_props[place] = *wheel;
+        for (place, wheel) in spec.wheels.iter().enumerate() {
+            self.wheel_props[slot][place] = *wheel;
             self.reach = self.reach.at_least(wheel.mount.length() + wheel.travel + wheel.radius);
         }
         let running = &mut self.running[slot];
@@ -152,7 +151,6 @@ impl<D: Space> Vehicles<D> {
 }
 
 fn checked<D: Space>(spec: &VehicleSpec<'_, D>) -> Result<VehicleProps<D>, Error> {
-    check_range("the number of wheels", spec.wheels.len(), 1, MAX_WHEELS)?;
-    spec.wheels.iter().try_for_each(|wheel| wheel.validate())?;
+    WheelProps::validate_all(&spec.wheels)?;
     spec.props.checked()
 }

@@ -10,10 +10,13 @@ mod drive;
 mod drivetrain;
 mod edit;
 mod layout;
+mod lean;
+mod lists;
 mod props;
 mod roll;
 mod step;
 mod store;
+mod tracks;
 mod tuning;
 mod view;
 

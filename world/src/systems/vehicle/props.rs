@@ -5,13 +5,16 @@ use std::borrow::Cow;
 use rockslide_core::error::{check_range, invalid};
 use rockslide_core::{Bits64, BodyId, Error, Vector, id_type, record, tuning};
 
-use super::tuning::{MAX_FORCE, MAX_STEER};
+use super::tuning::{MAX_FORCE, MAX_LEAN, MAX_STEER};
 use crate::check;
 use crate::check::Maybe;
 use crate::space::Space;
 
 /// The most wheels of a vehicle.
-pub const MAX_WHEELS: usize = 8;
+pub const MAX_WHEELS: usize = 1024;
+
+/// The most tracks of one.
+pub(super) const MAX_TRACKS: usize = 16;
 /// The most gears, and the most points of a torque curve.
 const MAX_NUMBERS: usize = 16;
 
@@ -110,6 +113,7 @@ record! {
         pub has_drivetrain: u32,
         pub drivetrain: DrivetrainProps,
         pub user_data: Bits64,
+        pub max_lean: Maybe,
     }
 }
 
@@ -120,6 +124,7 @@ impl<D: Space> VehicleProps<D> {
         check_range("brake_force", self.brake_force, 0.0, MAX_FORCE)?;
         check_range("handbrake_force", self.handbrake_force, 0.0, MAX_FORCE)?;
         check::optional_speed("tank_steering", self.tank_steering)?;
+        check_range("max_lean", self.max_lean.get().unwrap_or(0.0), 0.0, MAX_LEAN)?;
         self.drivetrain().map_or(Ok(()), DrivetrainProps::validate)?;
         let (up, forward) = (check::direction("up", self.up)?, check::direction("forward", self.forward)?);
         match up.dot(forward).abs() {
@@ -158,11 +163,25 @@ record! {
         pub brake_share: f32,
         pub handbrake_share: f32,
         pub inertia: Maybe,
+        pub anti_roll: f32,
+        /// One more than the number of its track, or zero.
+        pub track: u32,
     }
 }
 
 impl<D: Space> WheelProps<D> {
-    pub(super) fn validate(&self) -> Result<(), Error> {
+    pub(super) fn validate_all(wheels: &[Self]) -> Result<(), Error> {
+        check_range("the number of wheels", wheels.len(), 1, MAX_WHEELS)?;
+        wheels.iter().try_for_each(Self::validate)?;
+        match wheels.iter().filter(|wheel| wheel.anti_roll > 0.0).count() {
+            count if count % 2 == 1 => {
+                Err(invalid("the number of wheels with anti_roll", count, "even: a bar joins two"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn validate(&self) -> Result<(), Error> {
         check::each_axis("a wheel's mount", self.mount, tuning::MAX_EXTENT)?;
         check_range("a wheel's radius", self.radius, 1e-5, tuning::MAX_EXTENT)?;
         check_range("a wheel's travel", self.travel, 0.0, tuning::MAX_EXTENT)?;
@@ -170,6 +189,8 @@ impl<D: Space> WheelProps<D> {
         check_range("a wheel's damping_ratio", self.damping_ratio, 0.0, 1e3)?;
         check_range("a wheel's friction", self.friction, 0.0, 1e3)?;
         check_range("a wheel's max_steer", self.max_steer, -MAX_STEER, MAX_STEER)?;
+        check_range("a wheel's anti_roll", self.anti_roll, 0.0, 100.0)?;
+        check_range("a wheel's track", self.track.saturating_sub(1), 0, MAX_TRACKS as u32 - 1)?;
         check::non_negative("a wheel's drive_share", self.drive_share)?;
         check::non_negative("a wheel's brake_share", self.brake_share)?;
         check::non_negative("a wheel's handbrake_share", self.handbrake_share)?;

@@ -2,9 +2,11 @@
 
 use rockslide_core::{Lanes, Vector};
 use rockslide_jobs::{Team, each};
-use rockslide_solver::Wheel;
+use rockslide_solver::{Twist, Wheel};
 
+use super::drive::Bench;
 use super::roll::roll;
+use super::tracks::turn_with_tracks;
 
 use super::{Running, VehicleSlot, Vehicles, WheelState};
 use crate::rigid::{Port, Rigid, StepPort};
@@ -28,14 +30,16 @@ pub(crate) struct VehicleScratch<D: Space> {
 /// What a worker found for some vehicles.
 #[derive(Default)]
 struct Block<D: Space> {
-    running: Vec<Running>,
+    /// Each with the velocity that a rider gives its chassis, if it has one.
+    running: Vec<(Running, Option<Twist<D>>)>,
     wheels: Vec<WheelState<D>>,
     /// For each of those that touches.
     rows: Vec<Wheel<D>>,
+    bench: Bench<D>,
 }
 
 heap!(VehicleScratch<D> { slots blocks });
-heap!(Block<D> { running wheels rows });
+heap!(Block<D> { running wheels rows bench });
 
 impl<D: Space> Vehicles<D> {
     /// Wakes vehicles and their ground for each other.
@@ -62,7 +66,7 @@ impl<D: Space> Vehicles<D> {
         self.list_busy(world, slots);
         slots.retain(|&slot| world.row(self.info[slot].chassis).is_some());
         let blocks = lists_for(blocks, slots.len().div_ceil(BLOCK_LEN));
-        team.for_each_part(each(blocks), |block, Block { running, wheels, rows }, _| {
+        team.for_each_part(each(blocks), |block, Block { running, wheels, rows, bench }, _| {
             running.clear();
             wheels.clear();
             rows.clear();
@@ -72,18 +76,22 @@ impl<D: Space> Vehicles<D> {
                     self.running[slot],
                     wheels.len(),
                 );
-                wheels.extend_from_slice(&self.wheels[self.places(slot)]);
-                self.drive_one(world, slot, row, dt, (&mut own, &mut wheels[first..]), rows);
-                running.push(own);
+                wheels.extend_from_slice(self.wheels_of(slot));
+                let velocity =
+                    self.drive_one(world, (slot, row), dt, (&mut own, &mut wheels[first..]), rows, bench);
+                running.push((own, velocity));
             }
         });
         for (block, slots) in blocks.iter().zip(slots.chunks(BLOCK_LEN)) {
             let (mut wheels, mut rows) = (block.wheels.as_slice(), block.rows.iter());
-            for (&slot, &running) in slots.iter().zip(&block.running) {
-                let (chassis, places) = (self.info[slot].chassis, self.places(slot));
-                let own = wheels.split_off(..places.len()).unwrap_or_default();
+            for (&slot, &(running, velocity)) in slots.iter().zip(&block.running) {
+                let (chassis, count) = (self.info[slot].chassis, self.info[slot].wheel_count as usize);
+                let own = wheels.split_off(..count).unwrap_or_default();
                 self.running[slot] = running;
-                self.wheels[places].copy_from_slice(own);
+                self.wheels[slot][..count].copy_from_slice(own);
+                if let Some((row, velocity)) = rigid.row(chassis).zip(velocity) {
+                    rigid.set_velocity(row, velocity);
+                }
                 for (wheel, &rows) in own.iter().filter(|wheel| wheel.touches()).zip(&mut rows) {
                     add_rows(rigid, [BodySlot::of(wheel.body), chassis], rows);
                 }
@@ -95,12 +103,14 @@ impl<D: Space> Vehicles<D> {
     pub fn roll(&mut self, rigid: &StepPort<'_, D>, dt: f32, scratch: &VehicleScratch<D>) {
         let mut solved = rigid.wheels().iter();
         for &slot in &scratch.slots {
-            let (info, places) = (&self.info[slot], self.places(slot));
-            let wheels = places.clone().zip(&mut self.wheels[places]).filter(|(_, wheel)| wheel.touches());
-            for ((place, wheel), rows) in wheels.zip(&mut solved) {
-                let most = info.top_rim_speed(rigid, rows.report.speeds[0]);
-                roll(wheel, &self.wheel_props[place as u32], rows, most, dt);
+            let (info, count) = (&self.info[slot], self.info[slot].wheel_count as usize);
+            let (wheels, props) = (&mut self.wheels[slot][..count], &self.wheel_props[slot][..count]);
+            for ((wheel, props), rows) in
+                wheels.iter_mut().zip(props).filter(|(wheel, _)| wheel.touches()).zip(&mut solved)
+            {
+                roll(wheel, props, rows, info.top_rim_speed(rigid, rows.report.speeds[0]), dt);
             }
+            turn_with_tracks(wheels, props);
         }
     }
 
@@ -116,7 +126,7 @@ impl<D: Space> Vehicles<D> {
     /// Whether a step may have anything to do for the vehicle in a slot, if there is one.
     pub fn is_busy(&self, rigid: &Rigid<D>, slot: VehicleSlot) -> bool {
         let is_awake = |body: BodySlot| rigid.row(body).is_some();
-        let wheels = || self.wheels[self.places(slot)].iter();
+        let wheels = || self.wheels_of(slot).iter();
         self.ids.is_occupied(slot)
             && (is_awake(self.info[slot].chassis)
                 || wheels().filter_map(|wheel| ground_of_wheel(rigid, wheel)).any(is_awake)
@@ -126,7 +136,7 @@ impl<D: Space> Vehicles<D> {
     /// What can make a parked vehicle busy, apart from its own edits.
     fn triggers(&self, rigid: &Rigid<D>, slot: VehicleSlot) -> impl Iterator<Item = Trigger> {
         let chassis = self.ids.is_occupied(slot).then(|| self.info[slot].chassis);
-        let wheels = self.wheels[self.places(slot)].iter();
+        let wheels = self.wheels_of(slot).iter();
         let grounds =
             wheels.filter_map(|wheel| ground_of_wheel(rigid, wheel).map(|_| ShapeSlot::of(wheel.shape)));
         grounds.map(Trigger::Shape).chain(chassis.map(Trigger::Body))
@@ -141,7 +151,7 @@ impl<D: Space> Vehicles<D> {
                 && rigid.material(ShapeSlot::of(wheel.shape), wheel.part).surface_velocity.length_squared()
                     > 0.0
         };
-        let mut wheels = self.wheels[self.places(slot)].iter();
+        let mut wheels = self.wheels_of(slot).iter();
         controls.throttle != 0.0
             || (is_tank && controls.steering != 0.0)
             || wheels.any(|wheel| wheel.controls.drive_force != 0.0 || is_on_belt(wheel))
@@ -156,7 +166,7 @@ impl<D: Space> Vehicles<D> {
 
     /// Keeps a vehicle awake while it is driven or its ground moves. On dynamic ground, both are awake or neither.
     fn keep_awake(&mut self, rigid: &mut Port<'_, D>, slot: VehicleSlot) {
-        let (chassis, wheels) = (self.info[slot].chassis, &self.wheels[self.places(slot)]);
+        let (chassis, wheels) = (self.info[slot].chassis, self.wheels_of(slot));
         let grounds = || wheels.iter().filter_map(|wheel| ground_of_wheel(rigid, wheel));
         let is_dynamic = |rigid: &Rigid<D>, body: BodySlot| rigid.body_info(body).props.is_dynamic();
         let is_stirred = grounds().any(|ground| match is_dynamic(rigid, ground) {

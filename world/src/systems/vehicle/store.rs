@@ -1,16 +1,14 @@
 //! Where vehicles are kept.
 
 use rockslide_core::error::stale;
-use rockslide_core::{BodyId, Error, Handle, Paged, Position, record};
+use rockslide_core::{BodyId, Error, Handle, Position, record};
 
-use super::{MAX_WHEELS, VehicleControls, VehicleId, VehicleProps, VehicleSlot, WheelControls, WheelProps};
+use super::lists::{BLOCK_LEN, WheelLists};
+use super::{VehicleControls, VehicleId, VehicleProps, VehicleSlot, WheelControls, WheelProps};
 use crate::rigid::{News, Port};
 use crate::space::Space;
 use crate::store::{BodySlot, BySlot, Ids, Keyed, Slot, Tracked, state};
 use crate::systems::active::ActiveSet;
-
-/// The vehicles that are copied and hashed together.
-const BLOCK_LEN: usize = 8;
 
 record! {
     /// What only edits change.
@@ -77,6 +75,8 @@ record! {
         pub is_free: u32,
         /// The torque that a locking differential has been moving to it.
         pub coupling: f32,
+        /// The game's id of the surface that it stands on.
+        pub surface: u32,
     }
 }
 
@@ -94,10 +94,8 @@ state! {
         pub ids: Ids<VehicleId>,
         pub(super) info: BySlot<VehicleId, VehicleInfo<D>>,
         pub(super) running: Keyed<VehicleId, Tracked<Running, BLOCK_LEN>>,
-        /// [`MAX_WHEELS`] for each slot.
-        pub(super) wheel_props: Paged<WheelProps<D>>,
-        /// Likewise.
-        pub(super) wheels: Tracked<WheelState<D>, { BLOCK_LEN * MAX_WHEELS }>,
+        pub(super) wheel_props: WheelLists<WheelProps<D>>,
+        pub(super) wheels: WheelLists<WheelState<D>>,
         /// By body, and only as long as it has to be: one more than the slot of its vehicle, or zero.
         pub(super) of_bodies: BySlot<BodyId, u32>,
         /// The farthest that any wheel has ever reached from the origin of its chassis.
@@ -117,22 +115,20 @@ impl<D: Space> Vehicles<D> {
         self.of_bodies.get(body)?.checked_sub(1).map(Slot::new)
     }
 
-    /// Where a vehicle's wheels are in their columns.
     #[inline]
-    pub(super) fn places(&self, slot: VehicleSlot) -> std::ops::Range<usize> {
-        let first = slot.index() * MAX_WHEELS;
-        first..first + self.info[slot].wheel_count as usize
+    pub(super) fn wheels_of(&self, slot: VehicleSlot) -> &[WheelState<D>] {
+        &self.wheels[slot][..self.info[slot].wheel_count as usize]
     }
 
     #[inline]
-    pub(super) fn props_of_wheels(&self, slot: VehicleSlot) -> impl Iterator<Item = &WheelProps<D>> {
-        self.places(slot).map(|place| &self.wheel_props[place as u32])
+    pub(super) fn props_of_wheels(&self, slot: VehicleSlot) -> &[WheelProps<D>] {
+        &self.wheel_props[slot][..self.info[slot].wheel_count as usize]
     }
 
-    pub(super) fn clear_wheels(&mut self, places: std::ops::Range<usize>) {
-        for place in places {
-            (self.wheel_props[place as u32], self.wheels[place]) = Default::default();
-        }
+    /// Those that it had keep their state.
+    pub(super) fn set_wheel_count(&mut self, slot: VehicleSlot, count: usize) {
+        self.wheel_props.resize(slot, count);
+        self.wheels.resize(slot, count);
     }
 
     /// Removes the vehicle whose chassis this is, if there is one.
@@ -140,7 +136,7 @@ impl<D: Space> Vehicles<D> {
     pub(super) fn forget_body(&mut self, rigid: &mut Port<'_, D>, body: BodySlot) {
         if let Some(slot) = self.of_body(body) {
             rigid.attach_to_body(body, None);
-            self.clear_wheels(self.places(slot));
+            self.set_wheel_count(slot, 0);
             (self.of_bodies[body], self.info[slot], self.running[slot]) = Default::default();
             self.ids.free(slot);
         }
@@ -156,8 +152,8 @@ impl<D: Space> Vehicles<D> {
         if let Some(span) = self.ids.trim() {
             self.info.truncate(span);
             self.running.truncate(span);
-            self.wheel_props.truncate(span * MAX_WHEELS);
-            self.wheels.truncate(span * MAX_WHEELS);
+            self.wheel_props.truncate(span);
+            self.wheels.truncate(span);
             self.of_bodies.clear_pages_where(|&owner| owner == 0);
             self.active = ActiveSet::of_all(&self.ids);
         }

@@ -30,3 +30,11 @@ pub(crate) const MIN_LOAD: f32 = 0.1;
 pub(crate) const MAX_FORCE: f32 = 1e15;
 /// Just short of a right angle, in radians.
 pub(crate) const MAX_STEER: f32 = 1.57;
+
+/// The greatest lean of a bike, in radians. Farther over, its wheels would meet the ground too flatly to carry it.
+pub(crate) const MAX_LEAN: f32 = 1.2;
+
+/// A rider closes the gap to the lean of a turn at this rate per second, and changes the roll by at most the second number
+/// of radians a second squared. That is about three times what holds a bike up at its greatest lean.
+pub(crate) const LEAN_RATE: f32 = 6.0;
+pub(crate) const LEAN_EFFORT: f32 = 60.0;

@@ -45,12 +45,12 @@ impl<'a, D: Space> VehicleView<'a, D> {
 
     /// What each wheel is doing.
     pub fn wheels(self) -> &'a [WheelState<D>] {
-        &self.vehicles.wheels[self.vehicles.places(self.slot)]
+        self.vehicles.wheels_of(self.slot)
     }
 
     /// The settings of a wheel that it has.
     pub fn wheel_props(self, wheel: usize) -> &'a WheelProps<D> {
-        &self.vehicles.wheel_props[(self.vehicles.places(self.slot).start + wheel) as u32]
+        &self.vehicles.props_of_wheels(self.slot)[wheel]
     }
 
     /// The pose of a wheel that it has. Unsteered and unrolled, a wheel has the axes of the chassis.

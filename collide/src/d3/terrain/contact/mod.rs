@@ -54,7 +54,7 @@ pub(in crate::d3) fn collide(
     manifolds.clear();
     let (origin, rotation) = (pose.position, pose.rotation);
     let bounds = convex.bounds(rotation).grown(margins.speculative);
-    let center = || convex.as_hull().map_or(Vec3::zero(), |hull| rotation.matrix().apply(hull.mass.center));
+    let center = || rotation.matrix().apply(convex.centroid());
     let clearance = match composite {
         Geometry::Mesh(mesh) => {
             let clearance = find_faces(mesh, bounds, origin, &mut scratch.faces);
@@ -94,6 +94,12 @@ pub(in crate::d3) fn collide(
         Geometry::Hull(ref hull) => {
             job.run(&Solid::new(hull.polytope(), Core::Points(hull.vertices()), convex, rotation));
         }
+        Geometry::Smooth(ref smooth) => match smooth.convex().core {
+            core @ Core::Taper(taper) => job.run(&Solid::new(taper, core, convex, rotation)),
+            core => {
+                _ = smooth.with_polytope(|polytope| job.run(&Solid::new(polytope, core, convex, rotation)))
+            }
+        },
         Geometry::Cylinder { half_height, radius } => {
             let core = Core::Cylinder { half_height, radius };
             job.run(&Solid::new(Cylinder { half_height, radius }, core, convex, rotation));

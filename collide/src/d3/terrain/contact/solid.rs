@@ -1,4 +1,4 @@
-//! Cuboids, hulls and cylinders against triangles.
+//! Cuboids, hulls, cylinders and cones, rounded or not, against triangles.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
@@ -10,7 +10,7 @@ use super::{Triangle, Vec3};
 use crate::d3::Geometry;
 use crate::d3::polytope::Polytope;
 use crate::query::signed_distance;
-use crate::{Convex, Core, Geometry as _};
+use crate::{Convex, Core, Geometry as _, Taper};
 
 /// Each step costs a small part of an exact distance.
 const DESCENT_STEPS: usize = 4;
@@ -40,9 +40,9 @@ impl<'a, F> Solid<'a, F> {
     #[inline]
     pub fn new(form: F, core: Core<'a, D3>, geometry: &Geometry, rotation: Quat) -> Self {
         let axes = rotation.matrix();
-        let center = geometry.as_hull().map_or(Vec3::zero(), |hull| axes.apply(hull.mass.center));
-        let convex = Convex { core, radius: 0.0 };
-        Self { form, convex, own_bounds: geometry.extent().core, rotation, axes, center }
+        let (extent, center) = (geometry.extent(), axes.apply(geometry.centroid()));
+        let convex = Convex { core, radius: extent.radius };
+        Self { form, convex, own_bounds: extent.core.grown(extent.radius), rotation, axes, center }
     }
 }
 
@@ -100,19 +100,19 @@ impl<F: Form> Shape for Solid<'_, F> {
     #[inline(always)]
     fn lowest(&self, up: Vec3) -> Corner {
         let (point, id) = self.form.lowest(self.axes.apply_transposed(up));
-        (self.axes.apply(point), id)
+        (self.axes.apply(point) - up * self.convex.radius, id)
     }
 
     fn footprint(&self, up: Vec3, corners: &mut Vec<Corner>) -> Option<Vec3> {
         let normal = self.form.footprint(self.axes.apply_transposed(up), corners);
-        corners.iter_mut().for_each(|(point, _)| *point = self.axes.apply(*point));
+        corners.iter_mut().for_each(|(point, _)| *point = self.axes.apply(*point) - up * self.convex.radius);
         normal.map(|normal| self.axes.apply(normal))
     }
 
     #[inline]
     fn low_corners(&self, up: Vec3, ceiling: f32, most: usize, corners: &mut Vec<Corner>) {
-        self.form.low_corners(self.axes.apply_transposed(up), ceiling, most, corners);
-        corners.iter_mut().for_each(|(point, _)| *point = self.axes.apply(*point));
+        self.form.low_corners(self.axes.apply_transposed(up), ceiling + self.convex.radius, most, corners);
+        corners.iter_mut().for_each(|(point, _)| *point = self.axes.apply(*point) - up * self.convex.radius);
     }
 
     fn approach(&self, face: &Face, tolerance: &Tolerance) -> Option<Approach> {
@@ -216,5 +216,20 @@ impl Form for Cylinder {
             .flat_map(|radius| HALF_RIM.map(|[x, z]| Vec3::new(x * radius, y, z * radius * side)));
         corners.extend(rim.zip(0..));
         Some(Vec3::new(0.0, -side, 0.0))
+    }
+}
+
+impl Form for Taper<D3> {
+    fn lowest(&self, up: Vec3) -> Corner {
+        let point = Core::Taper(*self).support(-up);
+        (point, u8::from(point.y > 0.0))
+    }
+
+    fn footprint(&self, up: Vec3, corners: &mut Vec<Corner>) -> Option<Vec3> {
+        let normal = self.feature(-up, &mut |corner, name| corners.push((corner, name)));
+        if let [only] = corners[..] {
+            corners.push(only);
+        }
+        normal
     }
 }

@@ -4,12 +4,12 @@ use std::array::from_fn;
 
 use rockslide_core::{Aabb, D3, Lanes, Manifold, ManifoldPoint, Vec3, Vector};
 
-use super::super::span::{Span, in_order};
 use super::super::triangle::ROUNDING;
 use super::super::{Surface, Triangle};
 use super::cells::{Block, Cell, FACES, Mask, SIDE, stepped};
 use super::tree::{Cube, Node};
 use super::{Grid, Voxels};
+use crate::span::{Span, in_order};
 
 /// The most cells that a buried shape looks through for a way out. With none in sight it goes up.
 const ESCAPE_CELLS: i32 = 64;

@@ -78,7 +78,7 @@ pub(super) fn nearest<D: Dim>(convex: &Convex<'_, D>, point: D::Vector<f32>) -> 
         Core::Segment([a, b]) => from_segment::<D>(a, b, point),
         Core::Triangle(corners) => from_triangle::<D>(corners, point),
         Core::Box(half_extents) => point - point.lower(half_extents).upper(-half_extents),
-        Core::Points(_) | Core::Cylinder { .. } => Vector::zero(),
+        Core::Points(_) | Core::Cylinder { .. } | Core::Taper(_) => Vector::zero(),
     };
     let distance = away.length();
     // Closer than this, rounding decides the direction.
