@@ -11,19 +11,13 @@ fn main() -> Result<(), Error> {
         let (x, height) = (1.0 + 0.4 * stair as f32, 0.25 * stair as f32);
         world.spawn(BodyDef::fixed().at([x, 0.5 * height, 0.0]).shape(Geometry::cuboid(0.4, height, 4.0)))?;
     }
-    let wood = ShapeDef::new(Geometry::cuboid(1.0, 1.0, 1.0)).density(50.0);
+    let wood = ShapeDef::new(Geometry::cuboid(1.0, 1.0, 1.0)).mass(50.0);
     let cargo = world.spawn(BodyDef::dynamic().at([9.0, 0.5, 0.0]).shape(wood))?;
     let hero = world.add_character(CharacterDef::new([0.0, 0.92, 0.0]))?;
 
-    let mut rise = 0.0;
     for frame in 0..240 {
-        // The game owns the velocity: it adds gravity, and decides when to jump.
         let mut character = world.character_mut(hero)?;
-        if character.is_grounded() {
-            rise = if frame == 60 { 4.0 } else { 0.0 };
-        }
-        rise -= 10.0 * DT;
-        character.move_by(Vec3::new(3.0, rise, 0.0) * DT)?;
+        character.walk([3.0, if frame == 60 { 4.0 } else { 0.0 }, 0.0])?;
         if frame % 20 == 0 {
             let doing = match (character.is_grounded(), character.hits().any(|hit| hit.body == cargo)) {
                 (false, _) => "in the air",

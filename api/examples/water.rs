@@ -5,7 +5,7 @@ use rockslide::d3::*;
 fn main() -> Result<(), Error> {
     let mut world = World::new();
     world.spawn(BodyDef::fixed().at([0.0, -3.5, 0.0]).shape(Geometry::cuboid(100.0, 1.0, 20.0)))?;
-    let river = WaterDef::new([0.0, -1.5, 0.0], [100.0, 3.0, 20.0]).density(1000.0).current([1.0, 0.0, 0.0]);
+    let river = WaterDef::new([0.0, -1.5, 0.0], [100.0, 3.0, 20.0]).current([1.0, 0.0, 0.0]);
     let river = world.add_water(river)?;
 
     let mut things = Vec::new();

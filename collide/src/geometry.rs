@@ -113,6 +113,11 @@ pub trait Geometry<D: Dim>:
     fn part_at(&self, _point: D::Vector<f32>) -> Option<u32> {
         None
     }
+    /// Whether a part is the top of a platform in a tile map, which a character may be part of the way through.
+    #[inline]
+    fn is_ledge(&self, _part: u32) -> bool {
+        false
+    }
     /// Its cells, if it is a voxel grid.
     #[inline]
     fn voxels(&self) -> Option<&Voxels> {

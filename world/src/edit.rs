@@ -16,6 +16,7 @@ use crate::systems::{
 
 /// A change to a world.
 #[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "an edit is only ever lent")]
 pub enum Edit<'a, D: Space> {
     /// Replaces the settings.
     Settings(&'a WorldSettings<D>),

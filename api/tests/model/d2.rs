@@ -6,7 +6,16 @@ mod shared;
 use rockslide::d2::{DVec2 as Position, Vec2 as Vector, *};
 use shared::{Builder, Call, Dice};
 
-const CALLS: &[Call] = &[];
+const CALLS: &[Call] = calls![
+    |world, dice| world.spawn(BodyDef::fixed().at(dice.position() - 1.0).shape(dice.tile_map()?))?,
+    world.shape_mut(dice.tile_shape(world))?.set_tile([dice.index(4), dice.index(4)], dice.tile())?,
+    world.shape_mut(dice.tile_shape(world))?.set_tiles(
+        [0; 2],
+        [dice.index(5), dice.index(5)],
+        dice.tile()
+    )?,
+    world.shape(dice.tile_shape(world))?.cell_at(dice.position())?,
+];
 const SITE_BUILDERS: &[Builder] = &[];
 
 impl Dice {
@@ -28,7 +37,11 @@ impl Dice {
 
     fn geometry(&mut self) -> Result<Geometry, Error> {
         let points: Vec<_> = (0..3 + self.below(5)).map(|_| self.vector(1.0)).collect();
-        match self.below(10) {
+        match self.below(14) {
+            10 => Ok(Geometry::half_space(points[0])),
+            11 => self.height_field(),
+            12 => self.tile_map(),
+            13 => Geometry::circle(self.size()).scaled(self.vector(2.0)),
             0 | 1 => Ok(Geometry::circle(self.size())),
             2 | 3 => Ok(Geometry::rectangle(self.size(), self.size())),
             4 => Ok(Geometry::capsule(2.0 + self.size(), self.size())),
@@ -38,6 +51,36 @@ impl Dice {
             8 => Geometry::chain(&points)?.scaled([4.0, self.size()]),
             _ => Geometry::chain_loop(&points),
         }
+    }
+
+    fn height_field(&mut self) -> Result<Geometry, Error> {
+        Geometry::height_field(&[(); 5].map(|()| self.number(-1.0, 1.0)), self.size())
+    }
+
+    /// A cell of a height field, or one past the last.
+    fn field_cell(&mut self) -> u32 {
+        self.index(5)
+    }
+
+    fn raise(&mut self, mut field: ShapeMut<'_>) -> Result<(), Error> {
+        field.set_heights(self.index(3), &[(); 2].map(|()| self.number(-2.0, 2.0)))
+    }
+
+    fn tile(&mut self) -> Tile {
+        let ramps = [Tile::LOWER_LEFT, Tile::LOWER_RIGHT, Tile::UPPER_LEFT, Tile::UPPER_RIGHT];
+        let forms = [Tile::EMPTY, Tile::EMPTY, Tile::SOLID, Tile::PLATFORM, self.pick(&ramps)];
+        self.pick(&forms).with_material(self.below(3) as u16)
+    }
+
+    fn tile_map(&mut self) -> Result<Geometry, Error> {
+        Geometry::tile_map(&[(); 16].map(|()| self.tile()), 4, self.size())
+    }
+
+    fn tile_shape(&mut self, world: &World) -> ShapeId {
+        self.id(
+            world.shapes().filter(|shape| shape.tile([0; 2]).is_ok()).map(|shape| shape.id()),
+            ShapeId::from_bits,
+        )
     }
 
     fn joint_with_axis(&mut self, a: BodyId, b: BodyId, anchor: Position) -> JointDef {

@@ -76,7 +76,11 @@ impl Dice {
 
     fn geometry(&mut self) -> Result<Geometry, Error> {
         let points: Vec<_> = (0..9).map(|_| self.vector(1.0)).collect();
-        match self.below(12) {
+        match self.below(16) {
+            12 => Ok(Geometry::truncated_cone(self.size(), self.size(), self.number(0.0, 1.0))),
+            13 => Ok(Geometry::tapered_capsule(2.0 + self.size(), self.size(), self.size())),
+            14 => Ok(Geometry::cuboid(self.size(), self.size(), self.size()).rounded(self.number(0.0, 0.2))),
+            15 => Geometry::capsule(2.0 + self.size(), self.size()).scaled(self.vector(2.0)),
             0 | 1 => Ok(Geometry::sphere(self.size())),
             2..5 => Ok(Geometry::cuboid(self.size(), self.size(), self.size())),
             5 => Ok(Geometry::capsule(2.0 + self.size(), self.size())),
@@ -91,12 +95,21 @@ impl Dice {
                     4.0,
                 ])
             }
-            _ => Geometry::height_field(
-                &points.iter().map(|point| point.y).collect::<Vec<_>>(),
-                3,
-                self.size(),
-            ),
+            _ => self.height_field(),
         }
+    }
+
+    fn height_field(&mut self) -> Result<Geometry, Error> {
+        Geometry::height_field(&[(); 16].map(|()| self.number(-1.0, 1.0)), 4, self.size())
+    }
+
+    /// A cell of a height field, or one past the last.
+    fn field_cell(&mut self) -> [u32; 2] {
+        [self.index(4), self.index(4)]
+    }
+
+    fn raise(&mut self, mut field: ShapeMut<'_>) -> Result<(), Error> {
+        field.set_heights([self.index(3), self.index(3)], &[(); 4].map(|()| self.number(-2.0, 2.0)), 2)
     }
 
     fn cell(&mut self) -> [u32; 3] {
@@ -119,7 +132,16 @@ impl Dice {
 
     fn vehicle_def(&mut self, world: &World) -> VehicleDef {
         let wheel = VehicleWheelDef::new(self.vector(1.0)).radius(self.size()).travel(self.number(0.2, 3.0));
-        let def = VehicleDef::new(self.body(world)).axle(wheel.spring(self.number(1.0, 4.0), self.size()));
+        let (def, wheel) =
+            (VehicleDef::new(self.body(world)), wheel.spring(self.number(1.0, 4.0), self.size()));
+        let def = match self.below(4) {
+            0 => def.tracks(wheel, self.vector(1.0), 1 + self.below(6) as u8).tank_steering(self.size()),
+            1 => def
+                .wheel(wheel)
+                .wheel(wheel.mount(self.vector(1.0)).max_steer(self.size()))
+                .max_lean(self.size()),
+            _ => def.axle(wheel.anti_roll(self.number(0.0, 2.0))),
+        };
         if self.chance(0.5) {
             def.drivetrain(DrivetrainDef::default())
         } else {

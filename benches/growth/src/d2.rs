@@ -16,7 +16,29 @@ use stage::*;
 use super::{Case, Outcome};
 
 pub fn cases() -> Vec<Case> {
-    [&[costs::CASES, steps::CASES], edits::TABLES].concat().concat()
+    [&[costs::CASES, steps::CASES], edits::TABLES, &[OWN]].concat().concat()
+}
+
+const OWN: &[Case] = cases!(|s|
+    "terrain/set_tile", N => on_terrain(s, Geometry::tile_map(&vec![Tile::SOLID; 3 * s.n], 3 * s.n, 1.0)?, |shape, plot| {
+        shape.set_tile([3 * plot + 1, 0], Tile::LOWER_LEFT)
+    })?;
+    "terrain/set_heights", N => on_terrain(s, Geometry::height_field(&vec![1.0; 3 * s.n + 1], 1.0)?, |shape, plot| {
+        shape.set_heights(3 * plot + 1, &[1.3; 2])
+    })?;
+);
+
+/// Edits each plot of some terrain, under a crate that sleeps there.
+fn on_terrain(
+    s: &mut Stage,
+    terrain: Geometry,
+    edit: fn(&mut ShapeMut<'_>, u32) -> Result<(), Error>,
+) -> Result<()> {
+    let body = s.world.spawn(BodyDef::fixed())?;
+    let shape = s.world.add_shape(body, terrain)?;
+    s.spawn_each(|plot, _| crate_at(xy(3.0 * plot as f32 + 1.5, 1.5)).awake(false))?;
+    s.steps(1)?;
+    s.each(0..s.n as u32, |world, plot, _| edit(&mut world.shape_mut(shape)?, plot))
 }
 
 const NO_TURNING: bool = true;

@@ -36,6 +36,8 @@ const OWN: &[Case] = cases!(|s|
         let cars = cars(s)?;
         s.each(cars, |world, id, _| Ok(world.remove_vehicle(id)))?
     };
+    "terrain/set_heights", 1000 => on_field(s, |field, cell| field.set_heights(cell, &[0.3; 4], 2))?;
+    "terrain/set_holes", 1000 => on_field(s, |field, cell| field.set_holes(cell, cell.map(|at| at + 1), true))?;
     "voxels/set_cell", 1000 => carve(s, |voxels, cell| voxels.set_cell(cell, 0))?;
     "voxels/set_box", 1000 => carve(s, |voxels, cell| voxels.set_box(cell, cell.map(|at| at + 2), 0))?;
     "voxels/set_ball", 1000 => carve(s, |voxels, cell| voxels.set_ball(cell.map(|at| at as f32), 1.5, 0))?;
@@ -61,6 +63,19 @@ fn cars(s: &mut Stage) -> Result<Vec<VehicleId>> {
     let chassis = BodyDef::dynamic().shape(ShapeDef::new(Geometry::cuboid(1.6, 0.5, 3.5)).density(400.0));
     let bodies = s.spawn_each(|index, n| chassis.clone().at(6.0 * on_level(index, n) + xy(0.0, 0.8)))?;
     bodies.into_iter().map(|body| Ok(s.world.add_vehicle(car(body))?)).collect()
+}
+
+/// Edits each plot of a height field, under a crate that sleeps there.
+fn on_field(s: &mut Stage, edit: fn(&mut ShapeMut<'_>, [u32; 2]) -> Result<(), Error>) -> Result<()> {
+    let plots = s.n.isqrt() + 1;
+    let (side, cell) = (4 * plots, |plot: usize| [plot % plots, plot / plots].map(|at| 4 * at as u32 + 1));
+    let body = s.world.spawn(BodyDef::fixed())?;
+    let shape = s.world.add_shape(body, Geometry::height_field(&vec![0.0; side * side], side, 1.0)?)?;
+    s.spawn_each(|plot, _| {
+        crate_at(Vector::new(cell(plot)[0] as f32, 0.0, cell(plot)[1] as f32) + 0.5).awake(false)
+    })?;
+    s.steps(1)?;
+    s.each(0..s.n, |world, plot, _| edit(&mut world.shape_mut(shape)?, cell(plot)))
 }
 
 /// Makes a hole in each plot of a slab of voxels.

@@ -35,7 +35,8 @@ fn build(Setup { count, threads }: Setup) -> Result<Box<dyn Workload>> {
         let body = BodyDef::dynamic()
             .at([SPACING * (index % columns) as f32, 0.1, SPACING * (index / columns) as f32])
             .rotation(rotation_from_axis_angle([1.0, 2.0, 3.0], (index % 97) as f32));
-        world.spawn(body.shape(ShapeDef::new(geometry.clone()).density(0.3 + 0.1 * (index % 6) as f32)))?;
+        world
+            .spawn(body.shape(ShapeDef::new(geometry.clone()).density(300.0 + 100.0 * (index % 6) as f32)))?;
     }
     Ok(Box::new(Sea(world)))
 }

@@ -195,6 +195,11 @@ impl crate::Geometry<D2> for Geometry {
     }
 
     #[inline]
+    fn is_ledge(&self, part: u32) -> bool {
+        self.grid().is_some_and(|grid| grid.kind() == GridKind::Tiles && Tiles(grid).is_ledge(part))
+    }
+
+    #[inline]
     fn grid(&self) -> Option<&Grid> {
         if let Self::Grid { grid, .. } = self { Some(grid) } else { None }
     }

@@ -85,6 +85,10 @@ impl Tiles<'_> {
         corners.map(|corner| [0, 1].map(|axis| cell[axis] + CORNERS[corner % 4][axis]))
     }
 
+    pub fn is_ledge(&self, index: u32) -> bool {
+        self.form(self.split(index).0) == PLATFORM
+    }
+
     /// The number of a link of the tile that a point is in or on.
     pub fn part_at(&self, point: Vec2) -> Option<u32> {
         let place = [0, 1].map(|axis| point.axis(axis) / self.0.cell_size()[axis]);

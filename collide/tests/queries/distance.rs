@@ -1,6 +1,8 @@
 //! The signed distance is the greatest separation along any direction, so no direction may beat it.
 
-use rockslide_collide::query::{closest_point, contains, distance, overlaps, separation, signed_distance};
+use rockslide_collide::query::{
+    capsule_distance, closest_point, contains, distance, overlaps, separation, signed_distance,
+};
 use rockslide_collide::{Convex, Core, Geometry};
 use rockslide_core::{Dim, Lanes, Pose, Random, Rotation, Vec3, Vector, VectorOf};
 
@@ -12,6 +14,7 @@ in_both_dimensions!(
     a_pebble_beside_a_huge_box_is_measured_to_the_millimetre,
     overlaps_and_containment_agree_with_the_distance,
     the_nearest_part_is_the_nearest_of_all_parts,
+    the_closed_form_for_capsules_agrees_with_the_search,
 );
 
 fn vertices<D: Dim>(core: Core<'_, D>) -> Vec<VectorOf<D>> {
@@ -20,9 +23,13 @@ fn vertices<D: Dim>(core: Core<'_, D>) -> Vec<VectorOf<D>> {
         Core::Segment(ends) => ends.to_vec(),
         Core::Triangle(corners) => corners.to_vec(),
         Core::Points(points) => points.to_vec(),
-        Core::Box(_) | Core::Cylinder { .. } => Vec::from_iter((0..1 << D::AXES).map(|signs| {
-            core.bounds().max.times(Vector::from_axes(|axis| if signs >> axis & 1 == 0 { 1.0 } else { -1.0 }))
-        })),
+        Core::Box(_) | Core::Cylinder { .. } | Core::Taper(_) => {
+            Vec::from_iter((0..1 << D::AXES).map(|signs| {
+                core.bounds()
+                    .max
+                    .times(Vector::from_axes(|axis| if signs >> axis & 1 == 0 { 1.0 } else { -1.0 }))
+            }))
+        }
     }
 }
 
@@ -168,4 +175,36 @@ fn the_nearest_part_is_the_nearest_of_all_parts<D: Shapes>() {
             assert!(!contains(&terrain, pose.position));
         }
     }
+}
+
+fn the_closed_form_for_capsules_agrees_with_the_search<D: Shapes>() {
+    let (mut random, mut answered) = (Random::new(9), 0);
+    for round in 0..10 * ROUNDS {
+        // On a coarse grid, things are often parallel, touching or of no size.
+        let size = [1.0, 0.01, 300.0][round % 3];
+        let mut point = |size: f32| match round % 2 {
+            0 => random.vector(size),
+            _ => VectorOf::<D>::from_axes(|_| (random.below(5) as f32 - 2.0) * size),
+        };
+        let (corners, ends) = ([size; 3].map(&mut point), [1.0; 2].map(point));
+        let core = if round % 5 < 2 {
+            Core::<D>::Segment([corners[0], corners[1]])
+        } else {
+            Core::Triangle(corners)
+        };
+        let (a, b) = (Convex { core, radius: 0.1 }, Convex { core: Core::Segment(ends), radius: 0.4 });
+        if let Some(found) = capsule_distance(a, ends, 0.4) {
+            let expected = signed_distance(a, b, Pose::identity());
+            assert!(
+                (found.distance - expected.distance).abs() < 1e-5 * size.at_least(1.0),
+                "{found:?} {expected:?}"
+            );
+            assert!(
+                found.distance < -0.499 || found.normal.dot(expected.normal) > 0.9999,
+                "{found:?} {expected:?}"
+            );
+            answered += 1;
+        }
+    }
+    assert!(answered > 4 * ROUNDS);
 }

@@ -50,6 +50,7 @@ fn convex_kinds() -> Result<Vec<Geometry>, Error> {
         Geometry::capsule(1.0, 0.25),
         Geometry::segment([-0.3, 0.1], [0.3, -0.1]).rounded(0.2),
         Geometry::polygon(&[[-0.5, -0.2], [0.4, -0.3], [0.5, 0.1], [0.0, 0.5], [-0.4, 0.3]])?,
+        ball(0.3).scaled([1.5, -1.0])?,
     ])
 }
 
@@ -59,5 +60,19 @@ fn terrain_kinds() -> Result<Vec<Geometry>, Error> {
         Geometry::chain(&(0..33).map(hill).collect::<Vec<_>>())?,
         Geometry::chain_loop(&[[-5.0, 0.5], [-6.0, 9.0], [6.0, 9.0], [5.0, 0.5], [0.0, -0.5]])?,
         Geometry::segment([-9.0, 0.0], [9.0, -1.0]),
+        Geometry::half_space([0.1, 1.0]),
+        Geometry::tile_map(
+            &[Tile::SOLID, Tile::LOWER_LEFT, Tile::PLATFORM, Tile::LOWER_RIGHT].repeat(4),
+            16,
+            0.6,
+        )?,
     ])
+}
+
+fn field() -> Result<ShapeDef, Error> {
+    Geometry::height_field(&[0.0; 24], 0.8).map(ShapeDef::new)
+}
+
+fn raise(mut field: ShapeMut<'_>, place: u32, height: f32) -> Result<(), Error> {
+    field.set_heights(place, &[height; 2])
 }

@@ -70,6 +70,9 @@ fn convex_kinds() -> Result<Vec<Geometry>, Error> {
         Geometry::capsule(1.0, 0.25),
         Geometry::cylinder(0.7, 0.4),
         Geometry::hull(&(0..=20).map(on_spiral).collect::<Vec<_>>())?,
+        Geometry::cone(0.8, 0.4),
+        Geometry::tapered_capsule(1.0, 0.3, 0.15).scaled([1.3, -1.0, 1.0])?,
+        block(0.5, 0.4).rounded(0.15),
     ])
 }
 
@@ -81,4 +84,12 @@ fn terrain_kinds() -> Result<Vec<Geometry>, Error> {
         Geometry::mesh_with_materials(&funnel, &[[0, 1, 2], [0, 2, 3], [0, 3, 4], [0, 4, 1]], &[0, 1, 0, 1])?,
         Geometry::half_space([0.1, 1.0, 0.0]),
     ])
+}
+
+fn field() -> Result<ShapeDef, Error> {
+    Ok(ShapeDef::new(Geometry::height_field(&[0.0; 24 * 12], 24, 0.8)?).offset([0.0, 0.0, -4.3]))
+}
+
+fn raise(mut field: ShapeMut<'_>, place: u32, height: f32) -> Result<(), Error> {
+    field.set_heights([place, 3], &[height; 10], 2)
 }

@@ -25,3 +25,18 @@ pub fn crowd(play: &mut Play) -> Outcome {
         Ok(())
     })
 }
+
+/// Characters walk and jump among loose bodies, on ground that is raised and lowered under them.
+pub fn earthworks(play: &mut Play) -> Outcome {
+    let ground = play.world.spawn(BodyDef::fixed())?;
+    let ground = play.world.add_shape(ground, field()?.force_threshold(100.0))?;
+    play.scatter(8, xy(9.0, 2.0), 1.5)?;
+    let heroes = [3.0, 5.0, 13.0].map(|x| play.world.add_character(CharacterDef::new(xy(x, 1.0))));
+    play.run_with(80, |play, step| {
+        let (height, velocity) = (play.within(0.4), play.vector(4.0));
+        raise(play.world.shape_mut(ground)?, step * 7 % 22, height)?;
+        play.world.character_mut(heroes[step as usize % 3].clone()?)?.walk(velocity)?;
+        play.show(play.world.events().contact_forces().len());
+        Ok(())
+    })
+}

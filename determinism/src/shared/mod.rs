@@ -28,6 +28,7 @@ const SCENES: &[Scene] = &[
     ("hooks", hooks::recorded_hooks),
     ("queries", queries::every_kind),
     ("characters", characters::crowd),
+    ("earthworks", characters::earthworks),
     ("water", systems::water),
     ("explosions", systems::explosions),
     ("soft", systems::soft_bodies),

@@ -6,7 +6,7 @@ use super::*;
 pub fn water(play: &mut Play) -> Outcome {
     play.world.spawn(floor())?;
     let river = WaterDef::new(xy(0.0, -1.0), Vector::splat(8.0)).rotation(turn(0.1)).current(xy(0.5, 0.0));
-    let river = play.world.add_water(river.density(2.0))?;
+    let river = play.world.add_water(river.density(2.0).waves([Wave::new(0.2, 5.0)]))?;
     play.world.add_water(WaterDef::wind(xy(0.0, 8.0), Vector::splat(8.0), xy(-1.0, 0.0)))?;
     let bodies = play.scatter(20, xy(0.0, 4.5), 3.0)?;
     play.run(90)?;

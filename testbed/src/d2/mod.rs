@@ -7,6 +7,8 @@ mod scenes;
 #[path = "../shared/mod.rs"]
 mod shared;
 
+use std::ops::Range;
+
 use anyhow::Result;
 use rockslide::d2::*;
 use rockslide::d3::{DVec3, Quat, Vec3};
@@ -83,6 +85,40 @@ fn hills(half_width: i32, height: impl Fn(f32, f32) -> f32) -> Result<ShapeDef> 
     let points: Vec<_> =
         (-half_width..=half_width).rev().map(|x| [x as f32, height(x as f32, 0.0)]).collect();
     Ok(Geometry::chain(&points)?.into())
+}
+
+/// A height field around the origin, with a height and a material for each x and z.
+fn field(reach: u32, height: fn(f32, f32) -> f32, material: fn(f32, f32) -> u16) -> Result<ShapeDef> {
+    let places = |count: u32| (0..count).map(move |sample| sample as f32 - reach as f32);
+    let heights: Vec<_> = places(2 * reach + 1).map(|x| height(x, 0.0)).collect();
+    let materials: Vec<_> = places(2 * reach).map(|x| material(x, 0.0)).collect();
+    let geometry = Geometry::height_field(&heights, 1.0)?.with_cell_materials(&materials)?;
+    Ok(ShapeDef::new(geometry).offset([-(reach as f32), 0.0]))
+}
+
+/// Gives a stretch of a [`field`] new heights.
+fn reshape(
+    field: &mut ShapeMut<'_>,
+    reach: u32,
+    xs: Range<i32>,
+    height: impl Fn(f32, f32) -> f32,
+) -> Result<()> {
+    let start = reach.saturating_add_signed(xs.start);
+    Ok(field.set_heights(start, &xs.map(|x| height(x as f32, 0.0)).collect::<Vec<_>>())?)
+}
+
+/// A pennant that is pinned at a point.
+fn flag(top: Vec2) -> Result<SoftBodyDef> {
+    Ok(SoftBodyDef::rope(top, top + Vec2::X * 2.0, 14)?.pin(0))
+}
+
+/// A way up for the island: a tower of tiles.
+fn add_transport(world: &mut World, height: fn(f32, f32) -> f32) -> Result<()> {
+    let (o, x, p) = (Tile::EMPTY, Tile::SOLID, Tile::PLATFORM);
+    let tiles = [[Tile::LOWER_RIGHT, x, x, x, x], [o, o, o, o, x], [o, p, p, o, x], [o, o, p, p, x]];
+    let tower = BodyDef::fixed().at([22.0, height(22.0, 0.0) - 0.1]);
+    world.spawn(tower.shape(Geometry::tile_map(tiles.as_flattened(), 5, 1.0)?))?;
+    Ok(())
 }
 
 fn soft_block(size: f32, particles: usize) -> Result<SoftBodyDef> {

@@ -7,6 +7,8 @@ mod scenes;
 #[path = "../shared/mod.rs"]
 mod shared;
 
+use std::ops::Range;
+
 use anyhow::Result;
 use rockslide::d3::*;
 pub use shared::{benchmark, features, playback};
@@ -87,6 +89,54 @@ fn hills(half_width: i32, height: impl Fn(f32, f32) -> f32) -> Result<ShapeDef> 
         samples().flat_map(|z| samples().map(move |x| (x, z))).map(|(x, z)| height(x, z)).collect();
     let field = ShapeDef::new(Geometry::height_field(&heights, samples().count(), 2.0)?);
     Ok(field.offset(Vec3::new(-1.0, 0.0, -1.0) * half_width as f32))
+}
+
+/// A height field around the origin, with a height and a material for each x and z.
+fn field(reach: u32, height: fn(f32, f32) -> f32, material: fn(f32, f32) -> u16) -> Result<ShapeDef> {
+    let places = |side: u32| {
+        (0..side * side).map(move |at| [at % side, at / side].map(|own| own as f32 - reach as f32))
+    };
+    let heights: Vec<_> = places(2 * reach + 1).map(|[x, z]| height(x, z)).collect();
+    let materials: Vec<_> = places(2 * reach).map(|[x, z]| material(x, z)).collect();
+    let geometry =
+        Geometry::height_field(&heights, 2 * reach as usize + 1, 1.0)?.with_cell_materials(&materials)?;
+    Ok(ShapeDef::new(geometry).offset(Vec3::new(-1.0, 0.0, -1.0) * reach as f32))
+}
+
+/// Gives a strip of a [`field`], along z = 0, new heights.
+fn reshape(
+    field: &mut ShapeMut<'_>,
+    reach: u32,
+    xs: Range<i32>,
+    height: impl Fn(f32, f32) -> f32,
+) -> Result<()> {
+    let places = (-3..=3).flat_map(|z| xs.clone().map(move |x| (x as f32, z as f32)));
+    let heights: Vec<_> = places.map(|(x, z)| height(x, z)).collect();
+    Ok(field.set_heights([reach.saturating_add_signed(xs.start), reach - 3], &heights, xs.len())?)
+}
+
+/// A flag whose edge is pinned from a point down.
+fn flag(top: Vec3) -> Result<SoftBodyDef> {
+    let cloth =
+        SoftBodyDef::sheet(1.8, 1.2, 10, 7)?.rotation(Quat::from_rotation_x(1.5)).at(top + xy(0.9, -0.6));
+    Ok((0..7).fold(cloth, |cloth, row| cloth.pin(10 * row)))
+}
+
+/// Traffic for the island: a bike and a tank, which go in circles.
+fn add_transport(world: &mut World, height: fn(f32, f32) -> f32) -> Result<()> {
+    let mut chassis = |[x, z]: [f32; 2], size: Geometry, mass: f32| {
+        let body = BodyDef::dynamic().at([x, height(x, z) + 0.9, z]).linear_damping(0.5);
+        world.spawn(body.shape(size).mass(mass)).map(|body| VehicleDef::new(body).drive_force(3.0 * mass))
+    };
+    let wheel = |x: f32, z: f32| VehicleWheelDef::new([x, -0.1, z]);
+    let bike = chassis([-8.0, -16.0], block(0.3, 0.5, 1.6), 250.0)?;
+    let bike = bike.wheel(wheel(0.0, -0.75).max_steer(0.5)).wheel(wheel(0.0, 0.75)).max_lean(0.6);
+    let tank = chassis([-10.0, 16.0], block(2.4, 0.8, 4.0), 8000.0)?;
+    for def in [bike, tank.tracks(wheel(1.3, -1.7), [1.3, -0.1, 1.7], 5).tank_steering(0.6)] {
+        let id = world.add_vehicle(def)?;
+        world.vehicle_mut(id)?.set_input(VehicleInput::default().throttle(0.8).steering(0.8))?;
+    }
+    Ok(())
 }
 
 fn soft_block(size: f32, particles: usize) -> Result<SoftBodyDef> {

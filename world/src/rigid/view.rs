@@ -1,6 +1,7 @@
 //! What the rest of the crate may read of the rigid world.
 
 use rockslide_broadphase::{Sight, WorldBox};
+use rockslide_collide::Geometry;
 use rockslide_core::error::stale;
 use rockslide_core::{BodyId, Error, Handle, JointId, Pose, Position, ShapeId};
 use rockslide_solver::{ForceField, Placement, Twist};
@@ -131,6 +132,12 @@ impl<D: Space> Rigid<D> {
     #[inline(always)]
     pub fn shape_props(&self, shape: ShapeSlot) -> &ShapeProps<D> {
         &self.shapes.info[shape].props
+    }
+
+    /// Whether a part of a shape can be passed from behind, and dropped through.
+    #[inline]
+    pub fn is_one_way(&self, shape: ShapeSlot, part: u32) -> bool {
+        self.shape_props(shape).has(ShapeProps::<D>::ONE_WAY) || self.collider(shape).geometry.is_ledge(part)
     }
 
     /// The material of one link or triangle, or of a whole convex shape.

@@ -176,7 +176,7 @@ impl CharacterMut<'_> {
         self.apply(CharacterEdit::Walk(self.id, convert::vector(velocity)))
     }
 
-    /// Has it sink into the [one-way](field@super::super::ShapeDef::one_way) shape that it stands on, so that it falls
+    /// Has it sink into the [one-way](field@super::super::ShapeDef::one_way) shape or platform tile that it stands on, so that it falls
     /// through. Returns whether it did, which it does not on any other ground.
     pub fn drop_through(&mut self) -> Result<bool, Error> {
         let stood = self.is_grounded();

@@ -203,7 +203,7 @@ impl<F: Predicate> Overlap<'_, F> {
     }
 
     /// Replaces `bodies` with the soft bodies that are touched, ascending. Their faces and links count as being as thick as
-    /// their particles.
+    /// their particles, and a closed one is solid.
     pub fn all_soft(&self, bodies: &mut Vec<SoftBodyId>) -> Result<(), Error> {
         self.area.soft_bodies(self.query.world, &self.query.query_filter, bodies)
     }

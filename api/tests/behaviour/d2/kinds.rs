@@ -26,3 +26,13 @@ pub fn ground(reach: f32) -> Geometry {
 pub fn convex_around(points: &[Vector]) -> Option<Geometry> {
     Geometry::polygon(points).ok()
 }
+
+/// Polygons of many vertices.
+pub fn odd_kinds() -> Vec<Geometry> {
+    let oval = |count: u8, width: f32| {
+        let point = |place| Vector::from_angle(std::f32::consts::TAU * f32::from(place) / f32::from(count));
+        Geometry::polygon(&(0..count).map(|place| point(place) * Vector::new(width, 0.6)).collect::<Vec<_>>())
+            .unwrap()
+    };
+    vec![oval(9, 0.6), oval(20, 1.0).rounded(0.1), oval(64, 1.2)]
+}

@@ -11,6 +11,7 @@ mod sensors;
 mod shared;
 mod showcase;
 mod soft_kinds;
+mod tiles;
 
 pub use rockslide::d2::*;
 

@@ -54,3 +54,18 @@ pub fn roller(radius: f32) -> ShapeDef {
 pub fn ride(rate: f32, time: f32) -> f32 {
     0.2 * rate * (2.0 * rate * time).cos()
 }
+
+/// A height field with this profile from x = 0 on.
+pub fn field(heights: &[f32], cell: f32) -> ShapeDef {
+    ShapeDef::new(Geometry::height_field(heights, cell).unwrap())
+}
+
+/// Replaces a stretch of the profile of a [`field`].
+pub fn reshape(field: &mut ShapeMut<'_>, start: u32, heights: &[f32]) -> Result<(), Error> {
+    field.set_heights(start, heights)
+}
+
+/// The start and the end of a stretch of the cells of a [`field`].
+pub fn stretch(start: u32, end: u32) -> [u32; 2] {
+    [start, end]
+}

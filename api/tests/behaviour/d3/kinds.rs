@@ -28,3 +28,16 @@ pub fn ground(reach: f32) -> Geometry {
 pub fn convex_around(points: &[Vector]) -> Option<Geometry> {
     Geometry::hull(points).ok()
 }
+
+/// Shapes that are tapered, rounded or stretched.
+pub fn odd_kinds() -> Vec<Geometry> {
+    vec![
+        Geometry::cone(1.5, 0.6),
+        Geometry::truncated_cone(0.8, 0.4, 0.7),
+        Geometry::tapered_capsule(2.0, 0.6, 0.25),
+        block(1.0, 0.5).rounded(0.2),
+        Geometry::cylinder(0.6, 0.5).rounded(0.1),
+        ball(0.5).scaled([2.0, 0.7, 1.0]).unwrap(),
+        Geometry::cylinder(1.0, 0.4).scaled([2.0, 1.0, 1.0]).unwrap(),
+    ]
+}

@@ -9,6 +9,7 @@ mod plane;
 #[path = "../shared/mod.rs"]
 mod shared;
 mod showcase;
+mod smooth;
 mod soft_kinds;
 mod solids;
 mod vehicles;

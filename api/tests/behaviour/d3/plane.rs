@@ -71,3 +71,22 @@ pub fn roller(radius: f32) -> ShapeDef {
 pub fn ride(rate: f32, time: f32) -> Vec3 {
     Vec3::Y * rate * time.min(1.0)
 }
+
+/// The rows of samples of a [`field`].
+const ROWS: usize = 12;
+
+/// A height field with this profile from x = 0 on.
+pub fn field(heights: &[f32], cell: f32) -> ShapeDef {
+    let geometry = Geometry::height_field(&heights.repeat(ROWS), heights.len(), cell).unwrap();
+    ShapeDef::new(geometry).offset([0.0, 0.0, -5.3 * cell])
+}
+
+/// Replaces a stretch of the profile of a [`field`].
+pub fn reshape(field: &mut ShapeMut<'_>, start: u32, heights: &[f32]) -> Result<(), Error> {
+    field.set_heights([start, 0], &heights.repeat(ROWS), heights.len())
+}
+
+/// The start and the end of a stretch of the cells of a [`field`].
+pub fn stretch(start: u32, end: u32) -> [[u32; 2]; 2] {
+    [[start, 0], [end, ROWS as u32 - 1]]
+}

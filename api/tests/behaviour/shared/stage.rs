@@ -1,6 +1,6 @@
 //! What the tests of bodies and shapes share.
 
-pub use super::super::kinds::{Position, Vector, convex_kinds, turn};
+pub use super::super::kinds::{Position, Vector, convex_kinds, odd_kinds, turn};
 pub use super::super::plane::*;
 use super::*;
 

@@ -95,6 +95,21 @@ pub const SHAPES: &[Call] = calls![
     dice.shape_mut(world)?.set_contact_events(dice.chance(0.5))?,
     dice.shape_mut(world)?.set_impact_events(dice.chance(0.5))?,
     dice.shape_mut(world)?.refilter(),
+    dice.shape_mut(world)?.set_enabled(dice.chance(0.5))?,
+    dice.shape_mut(world)?.set_force_threshold(dice.number(0.0, 30.0))?,
+    dice.shape_mut(world)?.set_mass(dice.size())?,
+];
+
+pub const TERRAIN: &[Call] = calls![
+    |world, dice| world.spawn(BodyDef::fixed().at(dice.position() - 1.0).shape(dice.height_field()?))?,
+    {
+        let field = dice.field_mut(world)?;
+        dice.raise(field)?
+    },
+    dice.field_mut(world)?.set_geometry(dice.height_field()?)?,
+    dice.field_mut(world)?.set_holes(dice.field_cell(), dice.field_cell(), dice.chance(0.7))?,
+    dice.field_mut(world)?.set_cell_materials(Default::default(), dice.field_cell(), dice.below(3) as u16)?,
+    dice.field_mut(world)?.cell_under(dice.position())?,
 ];
 
 pub const SYSTEMS: &[Call] = calls![
@@ -103,6 +118,8 @@ pub const SYSTEMS: &[Call] = calls![
     world.water_mut(dice.water(world))?.set_position(dice.position())?,
     world.water_mut(dice.water(world))?.set_current(dice.vector(3.0))?,
     world.water(dice.water(world))?.submerged_volume(dice.body(world))?,
+    world.water_mut(dice.water(world))?.set_waves([dice.wave(), dice.wave()])?,
+    world.water(dice.water(world))?.surface_at(dice.position())?,
     world.remove_water(dice.water(world)),
     world.explode(
         ExplosionDef::new(dice.position(), dice.size(), dice.number(-9.0, 9.0))
@@ -122,6 +139,9 @@ pub const CHARACTERS: &[Call] = calls![
     world.character_mut(dice.character(world))?.set_up(dice.vector(1.0))?,
     world.character_mut(dice.character(world))?.set_crouching(dice.chance(0.5))?,
     world.character_mut(dice.character(world))?.set_def(dice.character_def())?,
+    world.character_mut(dice.character(world))?.walk(dice.vector(5.0))?,
+    world.character_mut(dice.character(world))?.walk(dice.vector(5.0))?,
+    world.character_mut(dice.character(world))?.drop_through()?,
     world.remove_character(dice.character(world)),
 ];
 
@@ -199,6 +219,11 @@ pub const READS: &[Call] = calls![
         .query()
         .overlap(&dice.geometry()?, dice.position(), dice.rotation())
         .contacts(found))?,
+    world
+        .query()
+        .sweep(&dice.geometry()?, dice.position(), dice.rotation(), dice.vector(9.0))
+        .nearest_soft()?,
+    listed(|bodies| world.query().overlap_point(dice.position()).all_soft(bodies))?,
     world.query().overlap_box(dice.position(), dice.position() + 3.0).count()?,
     world.query().closest_point(dice.position(), dice.number(0.0, 9.0)).nearest()?,
     listed(|contacts| world.body_contacts(dice.body(world), contacts))?,

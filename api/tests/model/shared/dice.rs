@@ -113,6 +113,11 @@ impl Dice {
         world.shape_mut(self.shape(world))
     }
 
+    pub fn field_mut<'w>(&mut self, world: &'w mut World) -> Result<ShapeMut<'w>, Error> {
+        let fields = world.shapes().filter(|shape| shape.height(Default::default()).is_ok());
+        world.shape_mut(self.id(fields.map(|shape| shape.id()), ShapeId::from_bits))
+    }
+
     pub fn joint_mut<'w>(&mut self, world: &'w mut World) -> Result<JointMut<'w>, Error> {
         world.joint_mut(self.joint(world))
     }
@@ -149,6 +154,8 @@ impl Dice {
                 9 => def.part_materials([self.material(), self.material()]),
                 10 => def.pair_hook(true),
                 11 => def.pre_solve_hook(true),
+                12 => def.force_threshold(self.number(0.0, 30.0)).surface(self.index(9)),
+                13 => def.mass(self.size()).enabled(self.chance(0.7)),
                 _ => def,
             };
         }
@@ -202,10 +209,18 @@ impl Dice {
 
     pub fn water_def(&mut self) -> WaterDef {
         let def = WaterDef::new(self.position(), self.vector(2.0) + 2.5).rotation(self.rotation());
-        def.density(self.number(0.0, 4.0))
+        let density = if self.chance(0.3) { 1000.0 } else { self.number(0.0, 4.0) };
+        def.density(density)
+            .buoyant(self.chance(0.8))
+            .drag_coefficient(self.number(0.0, 2.0))
+            .waves(self.chance(0.5).then(|| self.wave()))
             .linear_drag(self.size())
             .angular_drag(self.size())
             .current(self.vector(2.0))
+    }
+
+    pub fn wave(&mut self) -> Wave {
+        Wave::new(self.number(0.0, 0.3), self.number(2.0, 9.0)).direction(self.vector(1.0))
     }
 
     pub fn character(&mut self, world: &World) -> CharacterId {
@@ -218,7 +233,7 @@ impl Dice {
         def.step_height(self.number(0.0, 0.4))
             .max_slope(self.size())
             .snap_distance(self.size())
-            .mass(self.size())
+            .mass(self.pick(&[1.0, 100.0]) * self.size())
     }
 
     pub fn soft_body(&mut self, world: &World) -> SoftBodyId {
@@ -237,6 +252,7 @@ impl Dice {
             .damping(self.size())
             .friction(self.size())
             .self_collision(self.chance(0.3))
+            .contact_events(self.chance(0.5))
     }
 
     pub fn settings(&mut self, old: Settings) -> Settings {

@@ -1,6 +1,6 @@
 //! Random worlds above every size at which the engine cuts up, sorts or shares out its work.
 
-use super::calls::{CHARACTERS, SOFT_BODIES, SPAWNS, SYSTEMS};
+use super::calls::{CHARACTERS, SOFT_BODIES, SPAWNS, SYSTEMS, TERRAIN};
 use super::*;
 
 /// The places, along x, at which things are made and edited.
@@ -109,7 +109,11 @@ fn build(chooser: &mut Dice) -> World {
         }
         SITE_BUILDERS.iter().for_each(|add| add(&mut world, dice).unwrap());
         // A soft body can give its island hundreds of substeps, so a few must do.
-        let rare = if site % 32 == 2 { SOFT_BODIES } else { [SYSTEMS, CHARACTERS, CALLS][site % 3] };
+        let rare = if site % 32 == 2 {
+            SOFT_BODIES
+        } else {
+            [SYSTEMS, CHARACTERS, CALLS, TERRAIN, CHARACTERS][site % 5]
+        };
         for table in
             [SPAWNS, SPAWNS, SPAWNS, SPAWNS, rare, rare].into_iter().filter(|table| !table.is_empty())
         {
@@ -130,12 +134,17 @@ fn frame(world: &mut World, seed: u64) -> (u64, Vec<String>) {
         }
     }
     let walk = |character: Character<'_>| (character.id(), chooser.vector(0.1));
-    let moves: Vec<_> = world.characters().map(walk).collect();
+    // The others go on as they were told to.
+    let moves: Vec<_> = world.characters().step_by(2).map(walk).collect();
     world.move_characters(&moves).unwrap();
     world.step_with(chooser.pick(&[1.0 / 60.0, 1.0 / 60.0, 1.0 / 60.0, 1.0 / 144.0, 0.0]), chooser).unwrap();
     let events = world.events();
     seen.push(format!("{:?}", (events.contacts_began(), events.contacts_ended(), events.impacts())));
     seen.push(format!("{:?}", (events.sensors_entered(), events.sensors_left(), events.joints_broken())));
+    seen.push(format!(
+        "{:?}",
+        (events.contact_forces(), events.soft_touches_began(), events.soft_touches_ended())
+    ));
     (world.state_hash(), seen)
 }
 

@@ -50,6 +50,7 @@ fn any_call(dice: &mut Dice) -> Call {
         (JOINTS, 2),
         (READS, 2),
         (SYSTEMS, 2),
+        (TERRAIN, 2),
         (CHARACTERS, 2),
         (SOFT_BODIES, 2),
         (CALLS, 2),

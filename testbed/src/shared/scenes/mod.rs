@@ -1,6 +1,7 @@
 //! One scene for each feature, written against the façade alone.
 
 mod bodies;
+mod island;
 mod joints;
 mod platformer;
 mod senses;
@@ -25,6 +26,11 @@ pub const SHARED: &[Feature] = &[
     ("destruction", "Blocks shatter when they are hit hard. Try the other tools.", systems::destruction),
     ("soft_bodies", "A rope, a cloth and soft blocks.", systems::soft_bodies),
     ("platformer", "Collect the coins. Arrows or WASD walk, and space jumps.", platformer::platformer),
+    (
+        "island",
+        "Ground that moves, waves, a raft and wind. Arrows or WASD walk; space jumps.",
+        island::island,
+    ),
 ];
 
 pub fn fixed(x: f32, y: f32, shape: impl Into<ShapeDef>) -> BodyDef {

@@ -10,12 +10,12 @@ pub fn water() -> Result<Setup> {
     world.add_water(
         WaterDef::new(xy(0.0, 2.5), from_space(Vec3::new(20.0, 5.0, 12.0))).current(xy(0.3, 0.0)),
     )?;
-    world.spawn(dynamic(-4.0, 6.0, ShapeDef::new(block(5.0, 0.5, 3.0)).density(0.3)))?;
+    world.spawn(dynamic(-4.0, 6.0, ShapeDef::new(block(5.0, 0.5, 3.0)).density(300.0)))?;
     let script = fountain(25, 36, |seed| {
         Ok(dynamic(
             8.0 * scatter(seed),
             10.0,
-            ShapeDef::new(assorted(seed, 1.1)?).density(0.7 + 0.6 * scatter(seed + 99)),
+            ShapeDef::new(assorted(seed, 1.1)?).density(700.0 + 600.0 * scatter(seed + 99)),
         ))
     });
     Ok(Setup::new(world, 4.0, 10.0).script(script))

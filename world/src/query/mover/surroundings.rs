@@ -5,12 +5,12 @@
 use std::cell::Cell;
 
 use rockslide_broadphase::WorldBox;
-use rockslide_collide::query::{separation, signed_distance};
+use rockslide_collide::query::{capsule_distance, separation, signed_distance};
 use rockslide_collide::{Class, Convex, Core, Geometry, Part};
 use rockslide_core::{Aabb, Dim, Pose, Position, Rotation, ShellSort, Vector};
 
 use super::Capsule;
-use crate::rigid::{Rigid, ShapeProps};
+use crate::rigid::Rigid;
 use crate::space::Space;
 use crate::store::ShapeSlot;
 use crate::tuning::FROM_THE_FRONT;
@@ -107,7 +107,7 @@ pub(crate) struct Surroundings<'a, D: Space> {
     /// A shorter move is stopped by what a move of this length would sink into.
     pub foresight: f32,
     /// How deep the capsule may be in a one-way shape that still holds it.
-    allowance: f32,
+    pub allowance: f32,
     finder: Finder<'a, D>,
     /// Every piece that meets these bounds is listed.
     covered: Aabb<D>,
@@ -169,9 +169,10 @@ impl<'a, D: Space> Surroundings<'a, D> {
             // Only the whole of a composite knows the way out of its inside.
             let shift = pose.unapply(Vector::zero());
             if collider.class == Class::Composite && collider.geometry.part_at(shift).is_none() {
-                let local = bounds.posed(pose.inverse());
+                let (local, is_turned) =
+                    (bounds.posed(pose.inverse()), pose.rotation.distance(Rotation::IDENTITY) > 0.0);
                 collider.geometry.visit_parts(local, Vector::zero(), &mut |part| {
-                    let piece = Piece::of_part(part, neighbour, pose, shift, capsule, points);
+                    let piece = Piece::of_part(part, neighbour, (pose, is_turned), shift, capsule, points);
                     pieces.extend(Some(piece).filter(|piece| piece.meets(bounds)));
                     1.0
                 });
@@ -201,7 +202,12 @@ impl<'a, D: Space> Surroundings<'a, D> {
         let mut contact: Nearest<D> =
             Nearest { gap: f32::MAX, normal: arm, point: center, shape, part: piece.part, is_solid: true };
         let found = match piece.form {
-            Form::Placed(core, rounding) => Some(measure(core, rounding, probe(arm, center))),
+            Form::Placed(core, rounding) => capsule_distance(
+                Convex { core, radius: rounding },
+                [center - arm, center + arm],
+                radius + padding,
+            )
+            .or_else(|| Some(measure(core, rounding, probe(arm, center)))),
             Form::Corners([start, end], rounding) => {
                 Some(measure(Core::Points(&self.lists.points[start..end]), rounding, probe(arm, center)))
             }
@@ -234,7 +240,7 @@ impl<'a, D: Space> Surroundings<'a, D> {
         piece.fence.set((contact.normal, contact.gap - contact.normal.dot(center)));
 
         let props = self.rigid.shape_props(shape);
-        if props.has(ShapeProps::<D>::ONE_WAY) {
+        if self.rigid.is_one_way(shape, piece.part) {
             contact.is_solid &=
                 contact.gap >= -self.allowance && !props.faces_away(pose.rotation.unrotate(contact.normal));
         }
@@ -285,19 +291,18 @@ impl<D: Dim> Piece<D> {
     fn of_part(
         Part { index, convex: Convex { core, radius }, front }: Part<'_, D>,
         neighbour: u32,
-        pose: Pose<D>,
+        (pose, is_turned): (Pose<D>, bool),
         shift: D::Vector<f32>,
         capsule: Capsule<D>,
         points: &mut Vec<D::Vector<f32>>,
     ) -> Self {
-        let is_turned = pose.rotation.distance(Rotation::IDENTITY) > 0.0;
         let turn = |vector| if is_turned { pose.rotation.rotate(vector) } else { vector };
         let place = |corner: D::Vector<f32>| turn(corner - shift);
         let placed = |core: Core<'static, D>| (Form::Placed(core, radius), core.bounds());
         let posed = |core: Core<'static, D>| (Form::Posed(core, radius), core.bounds().posed(pose));
         let (form, bounds) = match core {
-            Core::Triangle(corners) => placed(Core::Triangle(corners.map(place))),
-            Core::Segment(ends) => placed(Core::Segment(ends.map(place))),
+            Core::Triangle([a, b, c]) => placed(Core::Triangle([place(a), place(b), place(c)])),
+            Core::Segment([a, b]) => placed(Core::Segment([place(a), place(b)])),
             Core::Points(corners) => {
                 let start = points.len();
                 points.extend(corners.iter().copied().map(place));
@@ -308,8 +313,11 @@ impl<D: Dim> Piece<D> {
             Core::Box(half_extents) => posed(Core::Box(half_extents)),
             Core::Cylinder { half_height, radius } => posed(Core::Cylinder { half_height, radius }),
         };
-        let height = front.dot(core.support(front) - shift) + radius;
-        let front = turn(front);
+        let deepest = match core {
+            Core::Triangle([corner, ..]) | Core::Segment([corner, _]) => corner,
+            _ => core.support(front),
+        };
+        let (height, front) = (front.dot(deepest - shift) + radius, turn(front));
         let fence = Cell::new((front, -height - front.dot(capsule.arm).abs() - capsule.radius));
         Self { form, neighbour, part: index, bounds: bounds.grown(radius), front: (front, height), fence }
     }

@@ -1,10 +1,12 @@
 //! Which shapes may form a pair, and what that pair starts as.
 
 use rockslide_collide::Class;
+use rockslide_collide::{Geometry, GridKind};
 use rockslide_core::prefetch;
 
 use super::recycling::RecyclingCache;
 use super::{Key, Pair};
+use crate::rigid::BodyProps;
 use crate::rigid::{Rigid, ShapeProps, WorldSettings};
 use crate::space::Space;
 use crate::store::{Both, ShapeSlot};
@@ -58,6 +60,7 @@ impl<D: Space> Rigid<D> {
             || a.material.has_effects()
             || b.material.has_effects()
             || self.shapes.materials_of_parts(shapes[0]).is_some();
+        let has_tiles = colliders[0].geometry.grid().is_some_and(|grid| grid.kind() == GridKind::Tiles);
         let flags = flag(body_a.is_dynamic(), Key::DYNAMIC[0])
             | flag(body_b.is_dynamic(), Key::DYNAMIC[1])
             | flag(are_ranked, Key::DOMINANT[usize::from(body_b.dominance > body_a.dominance)])
@@ -68,7 +71,8 @@ impl<D: Space> Rigid<D> {
             | either(ShapeProps::<D>::PRE_SOLVE_HOOK, Key::PRE_SOLVE)
             | either(ShapeProps::<D>::PAIR_HOOK, Key::UNASKED)
             | flag(self.settings.has(WorldSettings::<D>::PAIR_HOOK), Key::UNASKED)
-            | either(ShapeProps::<D>::ONE_WAY, Key::ONE_WAY);
+            | either(ShapeProps::<D>::ONE_WAY, Key::ONE_WAY)
+            | flag(body_b.has(BodyProps::WALKS) && has_tiles, Key::ONE_WAY);
         let mix = a.material.mixed_with(&b.material);
         Some(Pair {
             key: Key {

@@ -1,5 +1,6 @@
 //! From the narrow phase's manifolds to the contacts that the solver keeps.
 
+use rockslide_collide::Geometry;
 use rockslide_collide::{Class, Margins};
 use rockslide_core::{Lanes, Manifold, Pose, Rotation, Vector};
 use rockslide_solver::{Anchor, Contact, ContactKind, Effects, Face, Kind, Tag};
@@ -58,7 +59,8 @@ impl<D: Space> Colliding<'_, D> {
             .zip(normals)
             .any(|(&shape, normal)| self.shapes.info[shape].props.faces_away(normal));
         let is_sunk = manifold.points().iter().any(|point| point.separation < -2.0 * self.margins.slop);
-        faces_away || (key.has(Key::PASSING) && is_sunk)
+        faces_away
+            || (is_sunk && (key.has(Key::PASSING) || self.colliders[0].geometry.is_ledge(manifold.part)))
     }
 
     /// The place in `old` of the contact that a manifold continues, among those not `taken`.

@@ -249,9 +249,7 @@ impl<D: Space> Characters<D> {
         slot: CharacterSlot,
         lists: &mut MoverScratch<D>,
     ) -> Result<(), Error> {
-        let is_one_way = |ground: &Encounter<D>| {
-            rigid.shape_props(ShapeSlot::of(ground.shape)).has(ShapeProps::<D>::ONE_WAY)
-        };
+        let is_one_way = |ground: &Encounter<D>| rigid.is_one_way(ShapeSlot::of(ground.shape), ground.part);
         let Some((ground, _)) = self.ground_of(rigid, slot).filter(|(ground, _)| is_one_way(ground)) else {
             return Ok(());
         };
@@ -259,7 +257,8 @@ impl<D: Space> Characters<D> {
         let depth = (props.skin + DROP_SLOPS * rigid.settings().margins().slop)
             / props.up.dot(ground.normal).at_least(props.least_rise());
         let mut outcome = Outcome { slot, ..Outcome::default() };
-        let is_free = self.walking(rigid, slot, (props, start), Heed::TwoWay, lists, |walk| {
+        let is_free = self.walking(rigid, slot, (props, start), Heed::All, lists, |walk| {
+            walk.around.allowance = f32::MIN;
             let is_free = walk.advance(props.up * -depth).is_none();
             outcome.note(rigid, walk);
             is_free

@@ -10,7 +10,7 @@ use super::walk::Walk;
 use super::{CharacterId, CharacterProps, CharacterScratch, CharacterSlot, Characters, Encounter};
 use crate::check;
 use crate::query::mover::{MoverScratch, Nearest, Surroundings};
-use crate::rigid::{BodyKind, BodyProps, Port, Rigid, ShapeProps};
+use crate::rigid::{BodyKind, BodyProps, Port, Rigid};
 use crate::space::Space;
 use crate::store::{BodySlot, ShapeSlot, Slot};
 
@@ -55,8 +55,6 @@ pub(super) enum Heed {
     Crowd(f32),
     /// Only those that are neither dynamic nor awake.
     Still,
-    /// All but the one-way ones.
-    TwoWay,
 }
 
 impl<D: Space> Characters<D> {
@@ -182,14 +180,14 @@ impl<D: Space> Characters<D> {
         let (own, passes) = (self.info[slot].shape, self.passes_of(slot));
         let finder = |bounds: WorldBox<D>, visit: &mut dyn FnMut(ShapeSlot, f32)| {
             let (bounds, tiers) = match heed {
-                Heed::All | Heed::TwoWay => (bounds, Tiers::ALL),
+                Heed::All => (bounds, Tiers::ALL),
                 Heed::Crowd(reach) => (bounds.grown(reach), Tiers::ALL),
                 Heed::Still => (bounds, Tiers::FIXED | Tiers::RESTING),
             };
             rigid.overlapping(bounds, tiers, |shape| {
                 let is_heeded = match heed {
                     Heed::Still => !rigid.body_info(rigid.collider(shape).body).props.is_dynamic(),
-                    Heed::TwoWay => !rigid.shape_props(shape).has(ShapeProps::<D>::ONE_WAY),
+
                     Heed::All | Heed::Crowd(_) => true,
                 };
                 if is_heeded

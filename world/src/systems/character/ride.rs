@@ -42,7 +42,7 @@ impl<D: Space> Characters<D> {
     pub(super) fn shift_to(&self, slot: CharacterSlot, ground: Placement<D>) -> D::Vector<f32> {
         let stance = &self.stances[slot];
         let shift = ground.position - stance.ground_position;
-        if ground.rotation.distance(stance.ground_rotation) == 0.0 {
+        if bytemuck::bytes_of(&ground.rotation) == bytemuck::bytes_of(&stance.ground_rotation) {
             return shift;
         }
         let arm = self.foot(slot) - stance.ground_position;

@@ -102,7 +102,8 @@ impl<'a, D: Space> SystemsView<'a, D> {
             if pieces.any(|piece| {
                 piece.core.bounds().grown(piece.radius + slop).overlaps(probe.bounds)
                     && distance(piece, probe.convex, pose).distance <= slop
-            }) {
+            }) || body.holds_point(origin.moved(pose.apply(probe.convex.core.support(Vector::unit(0)))))
+            {
                 found.push(SoftBodyId(self.systems.soft.ids.handle(slot)));
             }
         }

@@ -90,6 +90,27 @@ impl<'a, D: Space> SystemsView<'a, D> {
     }
 }
 
+impl<D: Space> SoftBody<D> {
+    /// Whether a point is within its surface, if that is closed: a ray from there crosses it an odd number of times.
+    pub(super) fn holds_point(&self, point: Position<D>) -> bool {
+        // A direction that no regular mesh has an edge across.
+        let direction = Vector::from_axes(|axis| [0.731_3, 0.519_7, 0.441_9][axis]);
+        let crosses = |face: &&[u32]| {
+            let mut line = Line::<D> {
+                positions: &self.positions,
+                middle: point,
+                direction,
+                span: [0.0, f32::MAX],
+                first: None,
+            };
+            line.meet_face(face);
+            line.first.is_some()
+        };
+        self.topology().volume != 0.0
+            && self.topology().surface.chunks_exact(D::AXES).filter(crosses).count() % 2 == 1
+    }
+}
+
 impl<D: Space> Line<'_, D> {
     /// Meets what a game draws: the surface if there is one, and else particles and the links between them.
     fn meet(&mut self, body: &SoftBody<D>, radius: f32) {

@@ -43,7 +43,10 @@ fn bad_vehicle_input_is_refused_by_name_and_changes_nothing() {
         (track.world.state_hash(), || four_wheels(spare), VehicleWheelDef::default(), DrivetrainDef::default);
     let defs = [
         ("wheels", VehicleDef::new(spare)),
-        ("wheels", def().axle(wheel).axle(wheel).wheel(wheel)),
+        ("wheels", (0..511).fold(def(), |def, _| def.axle(wheel))),
+        ("anti_roll", def().wheel(wheel.anti_roll(-1.0))),
+        ("track", def().wheel(wheel.track(16))),
+        ("max_lean", def().max_lean(2.0)),
         ("chassis", four_wheels(track.ground)),
         ("chassis", four_wheels(track.body)),
         ("mount", def().wheel(wheel.mount([f32::NAN; 3]))),

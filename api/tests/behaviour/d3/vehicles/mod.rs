@@ -4,6 +4,7 @@ mod drivetrain;
 mod driving;
 mod ground;
 mod jointed;
+mod kinds;
 mod life;
 mod parked;
 

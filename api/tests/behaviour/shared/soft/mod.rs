@@ -5,6 +5,7 @@ mod coupling;
 mod elastic;
 mod held;
 mod life;
+mod seen;
 mod surroundings;
 
 use super::super::soft_kinds::{BELT, balloon, trampoline};
