@@ -19,6 +19,8 @@ pages! {
     game_loop: "docs/game-loop.md",
     events: "docs/events.md",
     destruction: "docs/destruction.md",
+    terrain: "docs/terrain.md",
+    tile_maps: "docs/tile-maps.md",
     water: "docs/water.md",
     soft_bodies: "docs/soft-bodies.md",
     contacts: "docs/contacts.md",

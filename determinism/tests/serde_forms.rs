@@ -278,3 +278,29 @@ fn the_game_systems_defs_come_back() {
     assert_survives((WaterDef::wind(Vec3::ONE, Vec3::ONE, Vec3::X), WaterId::from_bits(3)));
     assert_survives((ExplosionDef::new(Vec3::ONE, 0.3, 0.7), PieceDef::new(Geometry::sphere(0.3))));
 }
+
+#[test]
+fn tapered_rounded_and_gridded_geometry_comes_back() {
+    let tiles = [d2::Tile::SOLID.with_material(3), d2::Tile::EMPTY, d2::Tile::PLATFORM, d2::Tile::UPPER_LEFT];
+    let profile = d2::Geometry::height_field(&[0.0, 0.3, -1.0], 0.7).unwrap();
+    [
+        d2::Geometry::half_space([0.0, 1.0]),
+        d2::Geometry::tile_map(&tiles, 2, 0.5).unwrap(),
+        d2::Geometry::circle(1.0).scaled([2.0, 0.5]).unwrap(),
+        profile.with_holes(&[true, false]).unwrap().with_cell_materials(&[0, 2]).unwrap(),
+        profile,
+    ]
+    .into_iter()
+    .for_each(assert_survives);
+    let corners = [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+    [
+        d3::Geometry::cone(1.3, 0.4),
+        d3::Geometry::tapered_capsule(2.0, 0.3, 0.6).scaled([1.5, -1.0, 0.7]).unwrap(),
+        d3::Geometry::cylinder(1.0, 0.3).rounded(0.1),
+        d3::Geometry::cuboid(1.0, 2.0, 3.0).rounded(0.1),
+        d3::Geometry::hull(&corners).unwrap().rounded(0.2),
+        d3::Geometry::height_field(&[0.5; 6], 3, 1.0).unwrap().with_cell_materials(&[1, 0]).unwrap(),
+    ]
+    .into_iter()
+    .for_each(assert_survives);
+}
