@@ -144,9 +144,14 @@ impl<D: Space> State<D> {
             Edit::SetJoint(joint, spec) => rigid.set_joint(rigid.joint_slot(joint)?, spec)?,
             Edit::RemoveJoint(joint) => rigid.remove_joint(rigid.joint_slot(joint)?),
             Edit::SpawnJoined(bodies, joints) => rigid.spawn_joined(bodies, joints, made)?,
-            Edit::Character(ref edit) => {
-                systems.characters.edit(&mut rigid.port(), edit, jobs, &mut scratch.characters, made)?
-            }
+            Edit::Character(ref edit) => systems.characters.edit(
+                &mut rigid.port(),
+                edit,
+                &systems.waters,
+                jobs,
+                &mut scratch.characters,
+                made,
+            )?,
             Edit::Vehicle(ref edit) => systems.vehicles.edit(&mut rigid.port(), edit, made)?,
             Edit::AddSoftBody(spec) => made.push(systems.soft.add(&mut rigid.port(), spec)?),
             Edit::SoftBody(id, edit) => systems.soft.edit(&mut rigid.port(), systems.soft.slot(id)?, edit)?,

@@ -111,7 +111,7 @@ fn hulls_take_either_winding_and_refuse_what_is_no_polygon() {
     ] {
         assert!(is_invalid(Geometry::polygon(&points(bad))));
     }
-    for count in [9, 5000] {
+    for count in [65, 5000] {
         let circle: Vec<_> = (0..count).map(|index| polar(TAU * index as f32 / count as f32, 1.0)).collect();
         let error = Geometry::polygon(&circle).unwrap_err();
         assert!(matches!(error, Error::Limit { .. }) && error.to_string().contains("decompose"));
@@ -136,11 +136,9 @@ fn scaling_multiplies_the_area_and_keeps_curves_round() {
         let ratio =
             |factors| Ok(shape.scaled(factors)?.mass_properties().volume / shape.mass_properties().volume);
         assert!((ratio(Vec2::uniform(3.0)).unwrap() - 9.0).abs() < 0.01);
-        match ratio(Vec2::new(2.0, 3.0)) {
-            Ok(ratio) => assert!((ratio - 6.0).abs() < 0.01 && shape.radius() == 0.0),
-            Err::<_, Error>(_) => assert!(shape.radius() > 0.0),
-        }
-        assert!(is_invalid(ratio(Vec2::uniform(-1.0))) && is_invalid(ratio(Vec2::uniform(1e9))));
+        let stretched: Result<f32, Error> = ratio(Vec2::new(2.0, -3.0));
+        assert!((stretched.unwrap() - 6.0).abs() < if shape.radius() == 0.0 { 0.01 } else { 0.2 });
+        assert!(is_invalid(ratio(Vec2::uniform(0.0))) && is_invalid(ratio(Vec2::uniform(1e9))));
     }
 }
 

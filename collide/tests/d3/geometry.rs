@@ -123,8 +123,10 @@ fn scaling_multiplies_the_volume_and_keeps_curves_round() {
         let shape = random_shape(kind, &mut random);
         let doubled = shape.scaled(Vec3::uniform(2.0)).unwrap();
         assert!((doubled.mass_properties().volume / shape.mass_properties().volume - 8.0).abs() < 1e-2);
-        assert_eq!(shape.scaled(Vec3::new(2.0, 1.0, 1.0)).is_err(), shape.extent().curved);
-        assert!(shape.scaled(Vec3::uniform(-1.0)).is_err());
+        let stretched = shape.scaled(Vec3::new(2.0, -1.0, 1.0)).unwrap();
+        assert!((stretched.mass_properties().volume / shape.mass_properties().volume - 2.0).abs() < 1e-2);
+        assert_eq!(stretched.extent().curved, shape.extent().curved);
+        assert!(shape.scaled(Vec3::uniform(0.0)).is_err());
     }
 }
 

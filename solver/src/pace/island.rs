@@ -36,6 +36,8 @@ pub(super) struct Island<'a, D: Solve> {
     pub places: &'a [u32],
     /// By row: whether a joint holds the body.
     pub is_joined: &'a [bool],
+    /// By row: whether it is on wheels or feet, which are behind it as a contact would be.
+    pub is_propped: &'a [bool],
     pub contacts: &'a [ConstraintIndex],
 }
 
@@ -92,7 +94,11 @@ impl<D: Solve> Island<'_, D> {
         // A light body passes a blow on only if something is behind it.
         let blow_at = |&(place, push): &(u32, D::Vector<f32>)| {
             let (ratio, direction) = workspace.blows[place as usize];
-            if direction.dot(push) < -OPPOSED_COSINE { ratio } else { 0.0 }
+            if direction.dot(push) < -OPPOSED_COSINE || self.is_propped[self.rows[place as usize] as usize] {
+                ratio
+            } else {
+                0.0
+            }
         };
         let ratio = workspace.pushes.iter().map(blow_at).fold(0.0, f32::at_least);
         // The heavy body feels the damping ratio over the root of twice the mass ratio.

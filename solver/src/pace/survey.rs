@@ -68,6 +68,8 @@ pub(crate) struct Surveyor<D: Solve> {
     places: Vec<u32>,
     /// By row: whether a joint holds the body.
     is_joined: Vec<bool>,
+    /// By row: whether it is on wheels or feet.
+    is_propped: Vec<bool>,
     visits: Vec<Visit>,
     rows: Vec<u32>,
     found: Vec<(u32, ConstraintIndex)>,
@@ -158,15 +160,17 @@ impl<D: Solve> Surveyor<D> {
         }
         self.list_contacts(site, roots);
         self.workspaces.prepare(team);
-        self.is_joined.clear();
-        self.is_joined.resize(roots.len(), false);
-        for end in site.links[0].ends.iter().flatten() {
-            self.is_joined.get_mut(end.index()).into_iter().for_each(|is_joined| *is_joined = true);
+        for (flags, table) in [(&mut self.is_joined, 0), (&mut self.is_propped, crate::WHEEL_TABLE)] {
+            flags.clear();
+            flags.resize(roots.len(), false);
+            for end in site.links[table].ends.iter().flatten() {
+                flags.get_mut(end.index()).into_iter().for_each(|flag| *flag = true);
+            }
         }
-        let Self { places, is_joined, visits, rows, contacts, workspaces, .. } = self;
+        let Self { places, is_joined, is_propped, visits, rows, contacts, workspaces, .. } = self;
         team.for_each_part(each(visits), |_, visit, worker| {
             let (rows, contacts) = (part_of(rows, visit.rows), part_of(contacts, visit.contacts));
-            visit.pace = Island { site, rows, places, is_joined, contacts }
+            visit.pace = Island { site, rows, places, is_joined, is_propped, contacts }
                 .pace(visit.pace, &mut workspaces.get(worker));
         });
         for visit in visits {

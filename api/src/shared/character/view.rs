@@ -170,8 +170,8 @@ impl CharacterMut<'_> {
     /// Has it walk at a velocity, relative to its ground, from the next step until it is told otherwise. It falls and
     /// floats as the world's gravity and water make it.
     ///
-    /// If it stands on something, the upward part of the velocity is one jump at that speed. Otherwise that part is
-    /// ignored.
+    /// If it stands on something, the upward part of the velocity is one jump at that speed. If its centre is under
+    /// water, that part is one stroke up or down. Otherwise it is ignored.
     pub fn walk(&mut self, velocity: impl IntoVector) -> Result<(), Error> {
         self.apply(CharacterEdit::Walk(self.id, convert::vector(velocity)))
     }

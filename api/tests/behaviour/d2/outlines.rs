@@ -17,8 +17,8 @@ fn a_polygon_is_the_hull_of_its_points_at_any_scale() {
         let polygon = Geometry::polygon(&points.map(|point| Vec2::from(point) * scale)).unwrap();
         assert_near(polygon.volume().unwrap() / (scale * scale), 1.0, 1e-4);
     }
-    assert!(Geometry::polygon(&ring(8, |_| 1.0)).is_ok());
-    let error = Geometry::polygon(&ring(9, |_| 1.0)).unwrap_err();
+    assert!(Geometry::polygon(&ring(64, |_| 1.0)).is_ok());
+    let error = Geometry::polygon(&ring(65, |_| 1.0)).unwrap_err();
     assert!(matches!(error, Error::Limit { .. }) && error.to_string().contains("decompose"), "{error}");
     for flat in [
         &[][..],

@@ -58,6 +58,8 @@ fn a_character_takes_ramps_and_jumps_and_drops_through_a_platform() {
     };
     assert!(walk([3.0, 0.0], 1.5, false).abs_diff_eq(DVec2::new(6.0, 3.92), 0.05));
     assert!(walk([3.0, 0.0], 2.5, false).abs_diff_eq(DVec2::new(13.5, 1.92), 0.1));
+    assert_near(walk([0.5, 7.3], 0.7, false).y, 1.92 + 5.11 - 2.45, 0.05);
+    assert_near(walk([0.0, 0.0], 1.0, false).y, 1.92, 0.02);
     assert_near(walk([0.0, 8.5], 0.4, false).y, 1.92 + 3.4 - 0.8, 0.08);
     assert_near(walk([0.0, 0.0], 1.6, false).y, 4.92, 0.02);
     assert_near(walk([0.0, 0.0], 1.5, true).y, 1.92, 0.02);
@@ -159,4 +161,15 @@ fn tiles_survive_rollback_and_bad_ones_are_refused() {
     );
     assert!(world.spawn(loose(0.0, 9.0, Geometry::empty_tile_map([4; 2], 1.0).unwrap())).is_err());
     assert_eq!(world.state_hash(), hash);
+}
+
+#[test]
+fn a_resting_character_is_put_out_of_new_tiles() {
+    let (mut world, map) = level(&["       ", "       ", "       ", "#######"], 1.0);
+    let hero = world.add_character(CharacterDef::new([3.4, 1.92])).unwrap();
+    world.character_mut(hero).unwrap().walk([0.0; 2]).unwrap();
+    run(&mut world, 1.0);
+    first_shape(&mut world, map).set_tiles([0, 1], [7, 3], Tile::SOLID).unwrap();
+    run(&mut world, 1.0);
+    assert_near(world.character(hero).unwrap().position().y, 3.92, 0.02);
 }

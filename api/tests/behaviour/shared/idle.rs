@@ -57,7 +57,13 @@ fn an_idle_character_follows_whatever_happens_to_its_ground_and_no_other_wakes()
         };
         let moved = position_of(&after(&world, start), ground).x;
         assert!(moved > 0.01);
-        assert_near(way(&start), moved, 0.02);
+        // Its feet slip on a dynamic ground until friction has given the two one speed.
+        let slip = if kind == BodyKind::Dynamic {
+            0.2 / (1.0 + 80.0 / world.body(ground).unwrap().mass())
+        } else {
+            0.0
+        };
+        assert_near(way(&start), moved - f64::from(slip), 0.02);
         if kind != BodyKind::Dynamic {
             let convey =
                 |world: &mut World| first_shape(world, ground).set_surface_velocity(belt(2.0)).unwrap();

@@ -92,7 +92,6 @@ fn a_scaled_geometry_has_the_scaled_volume() {
         assert!(geometry.scaled(Vector::splat(0.0)).is_err());
     }
     assert_near(block(1.0, 1.0).scaled(Vector::ONE + Vector::X).unwrap().volume().unwrap(), 2.0, 1e-5);
-    assert!(ball(1.0).scaled(Vector::ONE + Vector::X).is_err());
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The pairs that are collided one at a time: those with a half-space, or with a polygon of many vertices.
 
+use rockslide_core::tuning::MAX_EXTENT;
 use rockslide_core::{D2, Lanes, Manifold, ManifoldPoint, Pose, Rotation, Vec2, Vector};
 
 use super::circles;
@@ -17,7 +18,7 @@ pub(super) fn collide(
     pair: &Pair,
     margins: Margins,
 ) -> ConvexOutcome<D2> {
-    match (a.plane_normal(), b.plane_normal()) {
+    let outcome = match (a.plane_normal(), b.plane_normal()) {
         (Some(_), Some(_)) => ConvexOutcome { gap: f32::MAX, ..ConvexOutcome::default() },
         (Some(normal), None) => on_half_space(normal, b, pose, margins),
         (None, Some(normal)) => {
@@ -32,7 +33,22 @@ pub(super) fn collide(
             let axes = &mut [Axis::default(); 2 * MAX_VERTICES];
             polygons::collide(pair, [&mut Ring::of(a), &mut Ring::of(b)], axes, margins).outcome()
         }
-    }
+    };
+    let normal = outcome.manifold.normal;
+    let rise = third_corner(a, -normal).at_most(third_corner(b, pose.rotation.unrotate(normal)));
+    let deepest = outcome.manifold.points().iter().map(|point| point.separation).reduce(f32::at_most);
+    ConvexOutcome { omitted: deepest.map(|deepest| deepest + rise), ..outcome }
+}
+
+/// How far the third lowest corner of a polygon is above the lowest. A manifold has no room for it.
+fn third_corner(geometry: &Geometry, up: Vec2) -> f32 {
+    let Geometry::Polygon { polygon, .. } = geometry else { return MAX_EXTENT };
+    let [first, _, third] =
+        polygon.vertices().iter().fold([f32::MAX; 3], |[first, second, third], &vertex| {
+            let height = up.dot(vertex);
+            [first.at_most(height), height.within(first, second), height.within(second, third)]
+        });
+    third - first
 }
 
 fn on_half_space(normal: Vec2, convex: &Geometry, pose: Pose<D2>, margins: Margins) -> ConvexOutcome<D2> {

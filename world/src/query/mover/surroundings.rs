@@ -10,7 +10,7 @@ use rockslide_collide::{Class, Convex, Core, Geometry, Part};
 use rockslide_core::{Aabb, Dim, Pose, Position, Rotation, ShellSort, Vector};
 
 use super::Capsule;
-use crate::rigid::Rigid;
+use crate::rigid::{Rigid, ShapeProps};
 use crate::space::Space;
 use crate::store::ShapeSlot;
 use crate::tuning::FROM_THE_FRONT;
@@ -241,8 +241,12 @@ impl<'a, D: Space> Surroundings<'a, D> {
 
         let props = self.rigid.shape_props(shape);
         if self.rigid.is_one_way(shape, piece.part) {
+            // The end of the next platform tile is no obstacle to one that is partly through this one.
+            let (front, height) = piece.front;
+            let over = front.dot(center) - height - front.dot(arm).abs() - radius;
+            let gap = if props.has(ShapeProps::<D>::ONE_WAY) { contact.gap } else { over };
             contact.is_solid &=
-                contact.gap >= -self.allowance && !props.faces_away(pose.rotation.unrotate(contact.normal));
+                gap >= -self.allowance && !props.faces_away(pose.rotation.unrotate(contact.normal));
         }
         contact
     }

@@ -190,7 +190,14 @@ impl<D: Space> Characters<D> {
         } else {
             hit.normal
         };
-        let clipped = |velocity: D::Vector<f32>| velocity - normal * normal.dot(velocity).at_most(0.0);
+        // A ceiling ends a jump, and does not turn it aside.
+        let clipped = |velocity: D::Vector<f32>| {
+            let (into, aside) = (normal.dot(velocity).at_most(0.0), normal - up * up.dot(normal));
+            let gained = (aside.dot(velocity - normal * into).at_least(0.0)
+                - aside.dot(velocity).at_least(0.0))
+                * aside.length_squared().inverse_or_zero();
+            velocity - normal * into - aside * if up.dot(normal) < 0.0 { gained } else { 0.0 }
+        };
         let is_shoved = normal.dot(self.drift(rigid, slot) - self.stances[slot].motion.carried) < 0.0;
         self.set_drift(rigid, (slot, row), clipped(self.drift(rigid, slot)));
 
@@ -242,7 +249,7 @@ impl<D: Space> Characters<D> {
 
         for &slot in &scratch.slots {
             let Some(row) = rigid.row(self.body_of(rigid, slot)) else { continue };
-            let (drift, old) = (self.drift(rigid, slot), self.stances[slot].motion);
+            let (drift, old) = (check::in_speed_range(self.drift(rigid, slot)), self.stances[slot].motion);
             let borne_by = self.ground_of(rigid, slot).filter(|_| old.has(Motion::<D>::BORNE));
             let carried =
                 borne_by.map_or(old.carried, |(ground, _)| self.ground_velocity(rigid, slot, ground));

@@ -22,6 +22,7 @@ use crate::rigid::{
 };
 use crate::space::Space;
 use crate::store::{BodySlot, ShapeSlot};
+use crate::systems::water::Waters;
 
 /// A change to the characters.
 #[derive(Clone, Debug)]
@@ -47,6 +48,7 @@ impl<D: Space> Characters<D> {
         &mut self,
         rigid: &mut Port<'_, D>,
         edit: &CharacterEdit<'_, D>,
+        waters: &Waters<D>,
         jobs: &Jobs,
         scratch: &mut CharacterScratch<D>,
         made: &mut Vec<Handle>,
@@ -67,7 +69,9 @@ impl<D: Space> Characters<D> {
             }
             CharacterEdit::Crouch(id, crouches) => self.crouch(rigid, self.slot(id)?, crouches, lists),
             CharacterEdit::Move(ref strides) => self.move_all(rigid, strides, jobs, scratch),
-            CharacterEdit::Walk(id, velocity) => self.walk(rigid, self.walker_slot(rigid, id)?, velocity),
+            CharacterEdit::Walk(id, velocity) => {
+                self.walk(rigid, self.walker_slot(rigid, id)?, velocity, waters)
+            }
             CharacterEdit::Drop(id) => self.drop_through(rigid, self.walker_slot(rigid, id)?, lists),
         }
     }
@@ -181,6 +185,20 @@ impl<D: Space> Characters<D> {
         }
     }
 
+    /// Has the characters near a change step out of whatever that has put them in.
+    pub(super) fn review_room(&mut self, rigid: &Rigid<D>, bounds: WorldBox<D>) {
+        if self.ids.len() == 0 {
+            return;
+        }
+        rigid.overlapping(bounds, Tiers::RESTING | Tiers::MOVING, |capsule| {
+            if let Some(slot) = self.of_shape(capsule).filter(|&slot| self.falls(rigid, slot)) {
+                self.stances[slot].motion.flags |= Motion::<D>::DUE;
+                self.active.activate(slot);
+            }
+            true
+        });
+    }
+
     /// Notes what a character stands on, without moving it.
     fn find_ground(&mut self, rigid: &mut Port<'_, D>, slot: CharacterSlot, lists: &mut MoverScratch<D>) {
         let (props, position) = (&self.info[slot].props, self.position_of(rigid, slot));
@@ -205,6 +223,7 @@ impl<D: Space> Characters<D> {
         rigid: &mut Port<'_, D>,
         slot: CharacterSlot,
         velocity: D::Vector<f32>,
+        waters: &Waters<D>,
     ) -> Result<(), Error> {
         check::length("velocity", velocity, tuning::MAX_SPEED)?;
         let (up, body, old) =
@@ -217,11 +236,18 @@ impl<D: Space> Characters<D> {
             self.active.activate(slot);
         }
 
-        if rise > least && old.soft_ground != Handle::default() {
+        let swims = rise.abs() > least
+            && self.ground_of(rigid, slot).is_none()
+            && waters.bears(rigid, self.info[slot].shape);
+        if swims || (rise > least && old.soft_ground != Handle::default()) {
             rigid.wake(body);
             let (drift, row) = (self.drift(rigid, slot), rigid.row(body).unwrap_or_default());
             self.stances[slot].motion.soft_ground = Handle::default();
-            self.set_drift(rigid, (slot, row), drift + up * (rise - up.dot(drift)).at_least(0.0));
+            self.set_drift(
+                rigid,
+                (slot, row),
+                drift + up * (rise - up.dot(drift)).at_least(if swims { f32::MIN } else { 0.0 }),
+            );
         }
         let Some((&ground, _)) = self.ground_of(rigid, slot).filter(|_| rise > least) else { return Ok(()) };
         rigid.wake(body);

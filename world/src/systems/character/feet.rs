@@ -158,7 +158,8 @@ impl<D: Space> Characters<D> {
             match wall {
                 Some(place) if forces.stop > 0.0 => motion.walls[place].force = forces.stop,
                 Some(place) => motion.walls[place] = Wall::default(),
-                None if forces.spring + forces.stop > 0.0 => {
+                // The forces to start from may be blended with those of earlier steps.
+                None if forces.spring + forces.stop > 0.0 && rows.report.forces[0] > 0.0 => {
                     motion.foot = forces;
                     motion.flags |=
                         Motion::<D>::PRESSES | if rows.report.grips != 0.0 { Motion::<D>::GRIPS } else { 0 };

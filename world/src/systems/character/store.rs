@@ -195,6 +195,8 @@ impl<D: Space> Characters<D> {
             }
         }
         news.edited_shapes.iter().for_each(|&(shape, bounds)| self.review_footing(rigid, shape, bounds));
+        let changed = news.edited_shapes.iter().map(|edit| edit.1).chain(news.wakes_within.iter().copied());
+        changed.for_each(|bounds| self.review_room(rigid, bounds));
         self.active.hear(news);
     }
 

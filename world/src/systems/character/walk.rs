@@ -165,14 +165,14 @@ impl<'a, D: Space> Walk<'a, D> {
         crossed.filter(|crossed| crossed.gap < -0.5 * self.props.radius && matters(crossed)).or(deepest)
     }
 
-    /// The move that leaves one overlap. A shallow one is left straight up from a floor and level from a
-    /// steep slope, or else the character would creep down the one and up the other.
+    /// The move that leaves one overlap: straight up from a floor, and level from a steep slope that it is barely in.
+    /// Otherwise the character would creep down the one and up the other.
     fn way_out(&self, overlap: &Nearest<D>) -> D::Vector<f32> {
         let direction = match overlap.normal {
+            normal if self.is_walkable(normal) && overlap.gap > -self.props.height => self.props.up,
             normal if overlap.gap < -self.props.skin - self.around.slop || self.height(normal) <= 0.0 => {
                 normal
             }
-            normal if self.is_walkable(normal) => self.props.up,
             normal => self.level(normal).direction_or(normal),
         };
         direction * (-overlap.gap / direction.dot(overlap.normal))

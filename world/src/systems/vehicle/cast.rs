@@ -25,7 +25,13 @@ pub(super) struct Footprint<D: Space> {
 
 impl<D: Space> Vehicles<D> {
     /// Finds the ground under each wheel of a vehicle. One search of the world serves all of them.
-    pub(super) fn find_footprints(&self, rigid: &Rigid<D>, slot: VehicleSlot, stations: &mut [Station<D>]) {
+    pub(super) fn find_footprints(
+        &self,
+        rigid: &Rigid<D>,
+        slot: VehicleSlot,
+        dt: f32,
+        stations: &mut [Station<D>],
+    ) {
         let (info, wheels) = (&self.info[slot], self.props_of_wheels(slot));
         let (chassis, is_round) = (rigid.placement(info.chassis), info.props.has_round_wheels != 0);
         let (up, mut bounds) = (chassis.rotation.rotate(info.props.up), Aabb::<D>::empty());
@@ -48,6 +54,16 @@ impl<D: Space> Vehicles<D> {
                     && best.is_none_or(|best| (new.drop, new.shape) < (best.drop, best.shape))
                 {
                     *best = Some(new);
+                    if is_round {
+                        let ground = rigid.velocity(rigid.collider(shape).body).linear;
+                        let way = (rigid.velocity(info.chassis).linear - ground) * dt;
+                        let way = way - up * up.dot(way);
+                        let ahead = || footprint(rigid, shape, pose, *mount + way, up, wheel, true);
+                        *best = Some(Footprint {
+                            normal: chord_normal(&new, up, way, rigid.settings().margins().slop, ahead),
+                            ..new
+                        });
+                    }
                 }
             }
             true
@@ -126,4 +142,22 @@ fn footprint<D: Space>(
     let (normal, drop) = (pose.rotation.rotate(normal), (fraction * length - radius).at_most(travel));
     let point = mount - up * drop - if is_round { normal } else { up } * radius;
     (is_solid && normal.dot(up) >= MIN_FACING).then_some(Footprint { shape, part, point, normal, drop })
+}
+
+/// The normal of the ground under a ball as that rolls some way. The solver takes the ground for a plane through the step, and
+/// the tangent at the edge of a kerb would be a ramp far higher than the kerb.
+fn chord_normal<D: Space>(
+    here: &Footprint<D>,
+    up: D::Vector<f32>,
+    way: D::Vector<f32>,
+    slop: f32,
+    ahead: impl Fn() -> Option<Footprint<D>>,
+) -> D::Vector<f32> {
+    let (normal, facing) = (here.normal, here.normal.dot(up));
+    let promised = -normal.dot(way) / facing;
+    if promised <= slop {
+        return normal;
+    }
+    let rise = ahead().map_or(0.0, |ahead| here.drop - ahead.drop).within(0.0, promised);
+    (normal + way * ((promised - rise) * facing / way.length_squared())).direction_or(up)
 }

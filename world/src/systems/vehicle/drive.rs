@@ -68,7 +68,7 @@ impl<D: Space> Vehicles<D> {
             forward: chassis.rotation.rotate(info.props.forward),
         };
         lay_out(&info.props, props, awake.dynamics[row].local_center, &mut bench.stations);
-        self.find_footprints(rigid, slot, &mut bench.stations);
+        self.find_footprints(rigid, slot, dt, &mut bench.stations);
         drive.share_efforts(running, wheels, bench);
 
         let pivot = pivot(&bench.stations, props);

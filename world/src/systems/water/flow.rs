@@ -2,14 +2,17 @@
 
 use rockslide_broadphase::{BroadPhase, Tier, Tiers, WorldBox};
 use rockslide_collide::Geometry;
-use rockslide_core::{Aabb, Inertia, Rotation, Vector};
+use rockslide_core::{Aabb, Inertia, Lanes, Rotation, Vector};
 use rockslide_jobs::{Team, chunks, each};
 use rockslide_solver::{InverseMass, Params};
 
+use super::WaterVolume;
 use super::floater::Floater;
 use super::immersion::feels;
 use super::tuning::CREEPING_SPEED;
+use super::tuning::SWIMMING_DRAFT;
 use super::{WaterSlot, Waters};
+use crate::rigid::BodyProps;
 use crate::rigid::{Port, Rigid, StepPort};
 use crate::space::Space;
 use crate::store::{BodyRow, Slot, lists_for};
@@ -116,6 +119,16 @@ impl<D: Space> Flow<D> {
 }
 
 impl<D: Space> Waters<D> {
+    /// Whether the origin of a shape's body is under water that bears the shape up.
+    pub fn bears(&self, rigid: &Rigid<D>, shape: crate::store::ShapeSlot) -> bool {
+        let (point, moment) = (rigid.placement(rigid.collider(shape).body).position, self.moment(rigid, 0.0));
+        self.iter().any(|water| {
+            water.buoyant_density() > 0.0
+                && feels(rigid, shape, water)
+                && water.depth(point, water.swell(point, moment, |_| 0.0).rise) >= 0.0
+        })
+    }
+
     /// What these volumes do to an awake body, if it is in any.
     #[inline]
     fn floater_in(
@@ -145,7 +158,12 @@ impl<D: Space> Waters<D> {
                     && let Some(wet) = water.immerse(collider, position, rotation, moment)
                 {
                     let body = body.get_or_insert_with(|| floater(rigid, row, params));
-                    body.add(water, &wet, wet.centroid - center);
+                    if rigid.body_info(slot).props.has(BodyProps::WALKS) {
+                        let density = water.density.at_most(body.mass / (SWIMMING_DRAFT * body.volume));
+                        body.add(&WaterVolume { density, ..*water }, &wet, wet.centroid - center);
+                    } else {
+                        body.add(water, &wet, wet.centroid - center);
+                    }
                 }
             }
         }

@@ -30,3 +30,7 @@ pub(crate) const SKIN_FRICTION: f32 = 0.01;
 
 /// The most waves of one volume.
 pub const MAX_WAVES: usize = 8;
+
+/// A character's capsule is mostly air, and would ride high. So it floats with no less than this share of it under, which
+/// is up to its chest.
+pub(crate) const SWIMMING_DRAFT: f32 = 0.75;

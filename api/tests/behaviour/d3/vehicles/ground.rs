@@ -140,3 +140,28 @@ fn parked_vehicle_does_not_press_light_boards_into_each_other() {
         assert_near(track.world.body(boards[1]).unwrap().position().y, 0.15, 0.005);
     }
 }
+
+#[test]
+fn round_wheels_take_a_kerb_at_speed_without_a_leap() {
+    for (height, speed, phase) in [0.15, 0.25]
+        .into_iter()
+        .flat_map(|height| [10.0, 25.0].map(|speed| (height, speed)))
+        .flat_map(|(height, speed)| [0.0, 0.11, 0.22, 0.33].map(|phase| (height, speed, phase)))
+    {
+        let mut track =
+            Track::new(road(), chassis().velocity([0.0, 0.0, -speed]), |def| def.round_wheels(true));
+        track
+            .world
+            .spawn(
+                BodyDef::fixed()
+                    .at([0.0, 0.5 * height, -105.0 - phase])
+                    .shape(Geometry::cuboid(9.0, height, 200.0)),
+            )
+            .unwrap();
+        for _ in 0..90 {
+            track.drive(input(), DT);
+            let rise = track.body().position().y as f32 - RIDE_HEIGHT;
+            assert!(rise < 2.0 * height, "{height} high at {speed} m/s, {phase}: {rise}");
+        }
+    }
+}

@@ -122,7 +122,7 @@ fn a_character_floats_and_stands_on_a_light_raft() {
     assert!(game.hero().is_grounded() && game.world.counters().awake_bodies == 0);
     game.hero_mut().teleport(xy(20.0, 2.0)).unwrap();
     game.stroll(xy(0.0, 0.0), 10.0, |_| {});
-    assert_near(wet(&game, 1), 80.0, 8.0);
+    assert_near(wet(&game, 1) / Geometry::capsule(1.8, 0.4).volume().unwrap(), 750.0, 20.0);
 }
 
 #[test]
@@ -162,5 +162,65 @@ fn nothing_that_moves_under_a_character_slows_or_drops_it() {
         game.stroll(xy(0.0, 0.0), 1.4, |_| {});
         let end = game.hero().position() - game.body(0).position();
         assert!(game.hero().is_grounded() && (end.x - way).abs() < 0.05, "seed {seed}: at {end}, not {way}");
+    }
+}
+
+#[test]
+fn a_character_wades_dives_and_climbs_out_of_a_pool() {
+    let bank = BodyDef::fixed().at(xy(15.0, -2.0)).shape(slab(20.0, 4.4, 9.0));
+    let ford = BodyDef::fixed().at(xy(-10.0, -2.0)).shape(slab(10.0, 2.0, 9.0));
+    let mut game = Game::with(CharacterDef::new(xy(-8.0, -0.08)), [bank, ford]);
+    game.world.add_water(WaterDef::new(xy(0.0, -50.0), xy(0.0, 0.0).map(|_| 100.0))).unwrap();
+    game.stroll(xy(2.0, 0.0), 1.0, |game| assert!(game.hero().is_grounded()));
+    game.stroll(xy(2.0, 0.0), 3.0, |_| {});
+    let mut swim = |rise: f32, frames: u32| {
+        for _ in 0..frames {
+            game.hero_mut().walk(xy(2.0, rise)).unwrap();
+            game.world.step(DT).unwrap();
+        }
+        game.hero().position()
+    };
+    assert!(swim(-2.0, 60).y < -2.0);
+    assert!(swim(5.0, 240).x > 6.0);
+}
+
+#[test]
+fn an_impulse_throws_a_standing_character_as_high_at_any_rate() {
+    for rate in [30.0, 144.0, 300.0] {
+        let (mut game, mut top) = (Game::among([floor()]).at_rate(rate), 0.0);
+        game.stroll(xy(0.0, 0.0), 0.3, |_| {});
+        game.world.body_mut(game.hero().body()).unwrap().apply_impulse(xy(0.0, 400.0)).unwrap();
+        game.stroll(xy(0.0, 0.0), 1.0, |game| top = game.hero().position().y.max(top));
+        assert_near(top, STANDING + 1.25, 0.05);
+    }
+}
+
+#[test]
+fn a_sloping_ceiling_ends_a_jump_where_it_began() {
+    for angle in [0.2f32, 0.5, 0.8] {
+        let over = xy(0.0, 1.6 + 0.92 / angle.cos());
+        let mut game = Game::among([
+            floor(),
+            BodyDef::fixed().at(over).rotation(super::super::stage::tilt(angle)).shape(slab(20.0, 1.0, 20.0)),
+        ]);
+        game.stroll(xy(0.0, 7.0), 2.0, |_| {});
+        game.assert_at(0.0, STANDING, 0.2);
+    }
+}
+
+#[test]
+fn a_resting_character_steps_out_of_what_is_built_over_it() {
+    let mut game = Game::among([floor()]);
+    game.stroll(xy(0.0, 0.0), 1.5, |_| {});
+    game.world.spawn(BodyDef::fixed().at(xy(0.7, 1.0)).shape(slab(1.0, 2.0, 4.0))).unwrap();
+    run(&mut game.world, 0.1);
+    game.assert_at(-0.22, STANDING, 0.01);
+}
+
+#[test]
+fn a_heavy_crate_does_not_rebound_from_a_characters_head() {
+    for mass in [200.0, 2000.0] {
+        let mut game = Game::among([floor(), crate_at(0.0, 5.3).mass(mass)]);
+        game.stroll(xy(0.0, 0.0), 1.5, |game| assert!(game.body(1).velocity().y < 1.0, "{mass}"));
     }
 }
