@@ -66,7 +66,9 @@ pub struct ConvexOutcome<D: Dim> {
 /// A dimension's geometry and manifolds.
 pub trait Collide: Dim {
     /// Every kind of geometry of the dimension.
-    type Geometry: Geometry<Self> + Cut<Self>;
+    type Geometry: Geometry<Self> + Cut<Self> + From<crate::Compound<Self, Self::Geometry>>;
+/// What its convex geometry is cut as.
+type Polytope: crate::fracture::Polytope<Self>;
     /// Reusable buffers of one worker. They never influence a result.
     type Scratch: Default + Send;
 
@@ -79,8 +81,11 @@ pub trait Collide: Dim {
         scratch: &mut Self::Scratch,
     );
 
-    /// Replaces `manifolds` with at most [`tuning::MAX_MANIFOLDS`] between a composite and a convex geometry
-    /// at `pose` in its frame. Parts for which `material_of` differs never share a manifold. Returns a lower
+    /// A manifold of well-spread points among some, of which there is at least one.
+fn reduce(normal: Self::Vector<f32>, points: &[rockslide_core::ManifoldPoint<Self>], slop: f32) -> Manifold<Self>;
+
+/// Replaces `manifolds` with at most [`tuning::MAX_MANIFOLDS`] between a composite and a solid
+/// at `pose` in its frame, or between any two of which one is a compound. Parts for which `material_of` differs never share a manifold. Returns a lower
     /// bound on the distance, which matters only when there is no manifold.
     fn collide_composite(
         margins: Margins,

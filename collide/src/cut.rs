@@ -49,7 +49,7 @@ impl<D: Dim> Sub for Portion<D> {
     }
 }
 
-/// Measures of a convex geometry along a unit direction in its own frame. Both are zero for other geometry.
+/// Measures of a solid along a unit direction in its own frame. Both are zero for other geometry.
 pub trait Cut<D: Dim> {
     /// The points `p` with `up . p <= height`.
     fn below(&self, up: D::Vector<f32>, height: f32) -> Portion<D>;

@@ -2,20 +2,32 @@
 
 use std::fmt::Debug;
 
-use rockslide_core::{Aabb, Dim, Error, StateHash, Stored, Vector, tuning};
+use rockslide_core::{Aabb, Dim, Error, Inertia, Lanes, StateHash, Stored, Vector, tuning};
 
 use crate::d3::Voxels;
-use crate::{Convex, Grid};
+use crate::{Compound, Convex, Grid};
 
 /// How a geometry is collided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
     /// Bounded and convex.
     Convex,
-    /// Everything behind a plane through the origin. It collides only with convex geometry.
-    HalfSpace,
-    /// Many convex parts: a chain, mesh or height field. It collides only with convex geometry.
+    /// Everything behind a plane through the origin. It collides only with solids.
+ HalfSpace,
+    /// Many convex parts: a chain, mesh or height field. It collides only with solids.
     Composite,
+/// A solid of convex members. It collides with anything.
+Compound,
+}
+
+impl Class {
+/// Whether it is convex, or made of what is. Of two that collide, at least one is.
+#[inline]
+pub fn is_solid(self) -> bool { matches!(self, Self::Convex | Self::Compound) }
+
+/// Whether its manifolds come from [`Collide::collide_composite`](crate::Collide::collide_composite).
+#[inline]
+pub fn has_parts(self) -> bool { matches!(self, Self::Composite | Self::Compound) }
 }
 
 /// The mass of a geometry at density 1.
@@ -27,6 +39,16 @@ pub struct MassProperties<D: Dim> {
     pub center: D::Vector<f32>,
     /// The inertia about the centroid per unit of mass, which cannot overflow.
     pub unit_inertia: D::Inertia<f32>,
+}
+
+impl<D: Dim> MassProperties<D> {
+/// That of both, by the parallel axis theorem.
+pub fn plus(self, other: Self) -> Self {
+let (volume, apart) = (self.volume + other.volume, other.center - self.center);
+let [s, t] = [self.volume, other.volume].map(|own| own * volume.inverse_or_zero());
+let unit_inertia = self.unit_inertia * s + other.unit_inertia * t + D::Inertia::<f32>::of_point(apart) * (s * t);
+Self { volume, center: self.center + apart * t, unit_inertia }
+}
 }
 
 /// Cheap measures of a geometry's size.
@@ -98,7 +120,9 @@ pub trait Geometry<D: Dim>:
 
     /// The geometry itself, for [`Class::Convex`].
     fn convex(&self) -> Option<Convex<'_, D>>;
-    /// The outward unit normal, for [`Class::HalfSpace`].
+    /// Its members, for [`Class::Compound`].
+fn compound(&self) -> Option<&Compound<D, Self>>;
+/// The outward unit normal, for [`Class::HalfSpace`].
     fn plane_normal(&self) -> Option<D::Vector<f32>>;
     /// For [`Class::Composite`]: visits at least the parts that `start` meets as it moves by `translation`.
     /// The visitor returns the share of the translation that still matters; a negative one stops the visit.
@@ -108,7 +132,7 @@ pub trait Geometry<D: Dim>:
         translation: D::Vector<f32>,
         visit: &mut dyn FnMut(Part<'_, D>) -> f32,
     );
-    /// For a composite that has an inside: the part that a point is in or on.
+    /// For a compound, or a composite that has an inside: the part that a point is in or on.
     #[inline]
     fn part_at(&self, _point: D::Vector<f32>) -> Option<u32> {
         None

@@ -2,6 +2,7 @@
 //!
 //! This is an inner crate with no stable API. Games depend on `rockslide`.
 
+mod compound;
 mod contact;
 mod convex;
 mod cut;
@@ -13,12 +14,14 @@ pub mod d3;
 #[cfg(not(feature = "d3"))]
 #[allow(dead_code, unused_imports)]
 mod d3;
+pub mod fracture;
 mod geometry;
 mod grid;
 pub mod query;
 mod span;
 mod tree;
 
+pub use compound::{Compound, MAX_MEMBERS, Member, any_convex};
 pub use contact::{BATCH_LEN, Collide, ConvexOutcome, ConvexPair, Margins};
 pub use convex::{Convex, Core, Taper};
 pub use cut::{Cut, Portion};

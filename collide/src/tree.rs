@@ -98,7 +98,42 @@ impl<D: Dim> PartTree<D> {
         }
     }
 
-    #[inline(always)]
+    /// The links of a node's children, and their bounds.
+fn children(&self, node: u32) -> impl Iterator<Item = (u32, Aabb<D>)> {
+let rows = self.node(node);
+let child = move |slot: usize| {
+let corner = |first: usize| Vector::from_axes(|axis| f32::from_bits(rows[first + axis][slot]));
+(rows[2 * D::AXES][slot], Aabb::<D> { min: corner(0), max: corner(D::AXES) })
+};
+(0..FAN).map(child).filter(|(_, bounds)| bounds.min.axis(0) <= bounds.max.axis(0))
+}
+
+/// Visits the parts whose bounds pass a test, which all bounds around those must pass too.
+pub(crate) fn visit_where(&self, test: &dyn Fn(Aabb<D>) -> bool, visit: &mut dyn FnMut(u32)) {
+self.visit_nearest(&|bounds| if test(bounds) { 0.0 } else { 1.0 }, &|| 0.0, visit);
+}
+
+/// Visits the parts whose bounds are within a reach, which may shrink meanwhile. Nearer ones tend to come first.
+pub(crate) fn visit_nearest(&self, distance: &dyn Fn(Aabb<D>) -> f32, reach: &dyn Fn() -> f32, visit: &mut dyn FnMut(u32)) {
+let (mut stack, mut len) = ([(0.0, 0); STACK_LEN], 1);
+while len > 0 {
+len -= 1;
+match stack[len] {
+(least, _) if least > reach() => {}
+(_, link) if link & PART != 0 => visit(link & !PART),
+(_, node) => {
+let first = len;
+for (link, bounds) in self.children(node) {
+stack[len] = (distance(bounds), link);
+len += 1;
+}
+stack[first..len].shell_sort_by(|a, b| b.0.total_cmp(&a.0));
+}
+}
+}
+}
+
+#[inline(always)]
     fn node(&self, node: u32) -> &[Row] {
         &self.rows[node as usize * Self::NODE_ROWS..][..Self::NODE_ROWS]
     }

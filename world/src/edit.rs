@@ -160,7 +160,7 @@ impl<D: Space> State<D> {
             Edit::SetField(id, field) => rigid.set_field(id, field)?,
             Edit::AddWater(water) => made.push(systems.add_water(&mut rigid.port(), water)?),
             Edit::SetWater(id, water) => systems.set_water(&mut rigid.port(), id, water)?,
-            Edit::Explode(blast) => systems.explode(&mut rigid.port(), &blast)?,
+            Edit::Explode(blast) => systems.explode(&mut rigid.port(), &blast, &mut scratch.blast_hits)?,
             Edit::Shatter(body, shards) => destruction::shatter(&mut rigid.port(), body, shards, made)?,
             Edit::SetCells(shape, cells, value) => {
                 destruction::set_cells(&mut rigid.port(), shape, cells, value)?

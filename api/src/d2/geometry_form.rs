@@ -7,11 +7,11 @@ use rockslide_world::collide::d2::{Geometry as Form, Polygon};
 use serde::{Deserialize, Serialize};
 
 use super::Tile;
-use super::shared::{Engine, Geometry, vector, vectors};
+use super::shared::{Nesting, Engine, Geometry, vector, vectors};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Geometry", rename_all = "snake_case")]
-pub(super) enum GeometryForm {
+pub(super) enum GeometryForm<C> {
     Circle {
         radius: f32,
     },
@@ -59,9 +59,10 @@ pub(super) enum GeometryForm {
         columns: u32,
         cell_size: [f32; 2],
     },
+Compound(C),
 }
 
-impl GeometryForm {
+impl<C: Nesting> GeometryForm<C> {
     pub fn of(geometry: &Geometry) -> Self {
         let (public, radius) =
             (|points: &[_]| points.iter().copied().map(Engine::public).collect(), geometry.0.radius());
@@ -77,6 +78,7 @@ impl GeometryForm {
             Form::Polygon { polygon, .. } => {
                 Self::Polygon { points: public(polygon.vertices()), rounding: radius }
             }
+Form::Compound { .. } => Self::Compound(C::of(geometry)),
             Form::HalfSpace { normal, .. } => Self::HalfSpace { normal: normal.public() },
             Form::Grid { grid, .. } if grid.kind() == GridKind::Tiles => {
                 let [columns, rows] = grid.size();
@@ -104,6 +106,7 @@ impl GeometryForm {
 
     pub fn build(self) -> Result<Geometry, Error> {
         Ok(match self {
+Self::Compound(compound) => compound.build()?,
             Self::Circle { radius } => Geometry::circle(radius),
             Self::Rectangle { width, height, rounding } => {
                 Geometry::rectangle(width, height).rounded(rounding)

@@ -1,6 +1,7 @@
 //! The engine in two dimensions. `use rockslide::d2::*` is the only import needed.
 #![doc = include_str!("../shared/overview.md")]
 
+mod contour;
 mod geometry;
 #[cfg(feature = "serde")]
 mod geometry_form;
@@ -15,4 +16,5 @@ mod terrain;
 pub use glam::{DVec2, Vec2};
 pub use math::{IntoAngular, IntoPosition, IntoRotation, IntoVector, rotate_vector};
 pub use shared::*;
+pub use contour::Contour;
 pub use terrain::Tile;

@@ -9,11 +9,11 @@ use rockslide_world::collide::Taper;
 use rockslide_world::collide::d3::{Base, Geometry as Form, Hull, Smooth};
 use serde::{Deserialize, Serialize};
 
-use super::shared::{Engine, Geometry, vector, vectors};
+use super::shared::{Nesting, Engine, Geometry, vector, vectors};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Geometry", rename_all = "snake_case")]
-pub(super) enum GeometryForm {
+pub(super) enum GeometryForm<C> {
     Sphere {
         radius: f32,
     },
@@ -86,9 +86,10 @@ pub(super) enum GeometryForm {
         holes: Option<Vec<bool>>,
         materials: Vec<u16>,
     },
+Compound(C),
 }
 
-impl GeometryForm {
+impl<C: Nesting> GeometryForm<C> {
     pub fn of(geometry: &Geometry) -> Self {
         let public = |points: &[_]| points.iter().copied().map(Engine::public).collect();
         match geometry.0 {
@@ -100,6 +101,7 @@ impl GeometryForm {
                 points: public(hull.vertices()),
                 faces: Some(hull.faces().map(<[_]>::to_vec).collect()),
             },
+Form::Compound (_) => Self::Compound(C::of(geometry)),
             Form::HalfSpace { normal } => Self::HalfSpace { normal: normal.public() },
             Form::Mesh(ref mesh) => {
                 let (vertices, triangles) = (public(mesh.vertices()), mesh.triangles().to_vec());
@@ -146,6 +148,7 @@ impl GeometryForm {
 
     pub fn build(self) -> Result<Geometry, Error> {
         Ok(match self {
+Self::Compound(compound) => compound.build()?,
             Self::Sphere { radius } => Geometry::sphere(radius),
             Self::Cuboid { size } => Geometry::cuboid(size.x, size.y, size.z),
             Self::Capsule { length, radius } => Geometry(Form::Capsule { half_length: 0.5 * length, radius }),

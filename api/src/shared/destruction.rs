@@ -33,6 +33,8 @@ def! {
         layer_mask: u32 = u32::MAX;
         /// Only shapes whose category meets this mask are reached. By default all.
         mask: u64 = u64::MAX;
+        /// Whether fixed shapes shelter what is behind them, as by default. One-way shapes never do.
+        shielded: bool = true;
     }
 }
 
@@ -43,20 +45,34 @@ impl ExplosionDef {
     }
 }
 
+/// What a blast did to one shape, from which a game can deal damage.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BlastHit {
+/// The shape.
+pub target: super::Participant,
+/// Its point that is nearest the centre.
+pub point: Position,
+/// How far that is from the centre; negative if the centre is inside.
+pub distance: f32,
+/// The impulse that it was given, or would have been were its body dynamic. It is zero for terrain.
+pub impulse: Vector,
+}
+
 def! {
-    /// One piece for [`World::shatter`]. A bare [`Geometry`] converts to a piece with no offset.
+    /// One part of a [`Geometry::compound`], or one piece for [`World::shatter`]. A bare [`Geometry`] converts to a piece with no offset.
     pub struct PieceDef {
         /// Its form.
         geometry: Geometry = Geometry(Default::default());
-        /// Where its origin lies in the frame of the body that breaks.
-        offset: Vector = Vector::ZERO => offset(offset: impl IntoVector) { offset.into_vector() };
+        /// Where its origin lies in the frame of the whole.
+ offset: Vector = Vector::ZERO => offset(offset: impl IntoVector) { offset.into_vector() };
         /// How it is turned in that frame.
         rotation: Rotation = math::NO_ROTATION => rotation(rotation: impl IntoRotation) { rotation.into_rotation() };
     }
 }
 
 impl PieceDef {
-    /// A piece of this form, in the frame of the body that breaks.
+    /// A piece of this form, at the origin of the whole.
     pub fn new(geometry: Geometry) -> Self {
         Self::default().geometry(geometry)
     }
@@ -75,7 +91,7 @@ impl From<&Geometry> for PieceDef {
 }
 
 impl World {
-    /// Sets off a blast. Velocities change at once, and nothing shields a shape.
+    /// Sets off a blast. Velocities change at once.
     ///
     /// A shape that contains the centre is pushed toward its body's centre of mass, or along +y if the two
     /// points are the same.
@@ -89,11 +105,22 @@ impl World {
             carve_radius: def.carve_radius,
             layers: def.layer_mask,
             mask: Bits64::new(def.mask),
+is_shielded: def.shielded.into(),
         };
         self.engine.edit(Edit::Explode(blast)).map(drop)
     }
 
-    /// Despawns a dynamic body and spawns a body for each piece, or does nothing if one is refused. `ids` is
+    /// Sets off a blast as [`explode`](Self::explode) does, and replaces `hits` with the solid shapes that it reached, of
+/// bodies of any kind, by ascending shape.
+pub fn explode_with_hits(&mut self, def: impl Borrow<ExplosionDef>, hits: &mut Vec<BlastHit>) -> Result<(), Error> {
+self.explode(def)?;
+hits.clear();
+hits.extend(self.engine.blast_hits().iter().map(|hit| BlastHit {
+target: super::Participant::of(hit.shape), point: hit.point.public(), distance: hit.distance, impulse: hit.impulse.public() }));
+Ok(())
+}
+
+/// Despawns a dynamic body and spawns a body for each piece, or does nothing if one is refused. `ids` is
     /// replaced by their ids, in order.
     ///
     /// The pieces fly on as if they were still one rigid body. Each has the body's settings and user data,

@@ -11,6 +11,7 @@ mod destruction;
 mod draw;
 mod events;
 mod field;
+mod fracture;
 mod geometry;
 mod hooks;
 mod joint;
@@ -37,12 +38,15 @@ pub use bulk::Instance;
 pub use character::{Character, CharacterDef, CharacterHit, CharacterId, CharacterMut};
 pub use contact::Contact;
 pub(super) use convert::{Engine, vector, vectors};
-pub use destruction::{ExplosionDef, PieceDef};
+pub use destruction::{BlastHit, ExplosionDef, PieceDef};
 pub use draw::{DebugDraw, DrawOptions};
 pub use events::{
     BodyLost, ContactBegan, ContactEnded, ContactForce, ContactPoint, Events, Impact, Moved, Participant,
 };
 pub use field::FieldDef;
+#[cfg(feature = "serde")]
+pub(super) use serde_forms::Nesting;
+pub use fracture::{FractureDef, Shard, ShardFace};
 pub use geometry::{Bounds, Geometry};
 pub use hooks::{Hooks, PendingContact, WorldView};
 pub use joint::*;

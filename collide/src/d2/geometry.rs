@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use rockslide_core::error::{check_range, invalid};
 use rockslide_core::tuning::MAX_EXTENT;
-use rockslide_core::{Error, StateHash, StateHasher, Vec2, Vector};
+use rockslide_core::{D2, Error, StateHash, StateHasher, Vec2, Vector};
 
 use super::decompose::decompose;
 use super::hull::hull;
 use super::precise::Precise;
 use super::{Chain, Polygon};
-use crate::{Grid, GridKind};
+use crate::{Compound, Grid, GridKind};
 
 /// The form of a 2D shape. Each kind is a sharp core, grown by a radius.
 ///
@@ -68,8 +68,15 @@ pub enum Geometry {
         /// The rounding asked for. Only zero is valid.
         radius: f32,
     },
-    /// Everything behind a line through the origin.
-    HalfSpace {
+    /// Many convex shapes.
+Compound {
+/// The shapes.
+compound: Arc<Compound<D2, Self>>,
+/// The rounding asked for. Only zero is valid.
+radius: f32,
+},
+/// Everything behind a line through the origin.
+ HalfSpace {
         /// The outward unit normal.
         normal: Vec2,
         /// The rounding asked for. Only zero is valid.
@@ -161,6 +168,7 @@ impl Geometry {
         | Self::Polygon { radius, .. }
         | Self::Chain { radius, .. }
         | Self::Grid { radius, .. }
+| Self::Compound { radius, .. }
         | Self::HalfSpace { radius, .. }) = &mut self;
         // A negative radius must not be hidden in a sum, or validation would miss it.
         if *radius >= 0.0 {
@@ -179,6 +187,7 @@ impl Geometry {
         | Self::Polygon { radius, .. }
         | Self::Chain { radius, .. }
         | Self::Grid { radius, .. }
+| Self::Compound { radius, .. }
         | Self::HalfSpace { radius, .. }) = self;
         *radius
     }
@@ -214,7 +223,8 @@ impl Geometry {
             Self::Chain { radius, .. } if radius != 0.0 => {
                 return Err(invalid("a chain's rounding", radius, 0));
             }
-            Self::Grid { radius, .. } | Self::HalfSpace { radius, .. } if radius != 0.0 => {
+            Self::Compound { radius, .. } if radius != 0.0 => { return Err(invalid("the rounding of a compound", radius, 0)); }
+Self::Grid { radius, .. } | Self::HalfSpace { radius, .. } if radius != 0.0 => {
                 return Err(invalid("the rounding of terrain", radius, 0));
             }
             Self::Grid { ref grid, .. } if grid.kind() == GridKind::Surface => {
@@ -228,7 +238,7 @@ impl Geometry {
                     "a finite direction",
                 ));
             }
-            Self::Polygon { .. } | Self::Chain { .. } | Self::Grid { .. } => {}
+            Self::Polygon { .. } | Self::Chain { .. } | Self::Grid { .. } | Self::Compound { .. } => {}
         }
         check_range("a geometry's rounding", self.radius(), 0.0, MAX_EXTENT)
     }
@@ -259,6 +269,10 @@ impl From<Grid> for Geometry {
     }
 }
 
+impl From<Compound<D2, Self>> for Geometry {
+fn from(compound: Compound<D2, Self>) -> Self { Self::Compound { compound: Arc::new(compound), radius: 0.0 } }
+}
+
 impl StateHash for Geometry {
     fn hash_state(&self, hasher: &mut StateHasher) {
         let word = |vector: Vec2| u64::from(vector.x.to_bits()) | u64::from(vector.y.to_bits()) << 32;
@@ -270,7 +284,8 @@ impl StateHash for Geometry {
             Self::Polygon { polygon, .. } => (4, [polygon.hash, 0]),
             Self::Chain { chain, .. } => (5, [chain.hash, 0]),
             Self::Grid { grid, .. } => (6, [grid.state_hash(), 0]),
-            Self::HalfSpace { normal, .. } => (7, [word(*normal), 0]),
+            Self::Compound { compound, .. } => (8, [compound.hash, 0]),
+Self::HalfSpace { normal, .. } => (7, [word(*normal), 0]),
         };
         for number in [kind << 32 | u64::from(self.radius().to_bits()), data[0], data[1]] {
             hasher.number(number);

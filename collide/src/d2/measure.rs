@@ -12,7 +12,7 @@ use super::ray::Ray;
 use super::tiles::Tiles;
 use super::{Geometry, MAX_VERTICES};
 use crate::geometry::half_space_bounds;
-use crate::{Class, Convex, Core, Extent, Grid, GridKind, MassProperties, Part, RayHit};
+use crate::{Compound, Class, Convex, Core, Extent, Grid, GridKind, MassProperties, Part, RayHit};
 
 /// Half the length of the line that stands for a half-space.
 const LINE_REACH: f32 = 1e4;
@@ -26,7 +26,8 @@ impl crate::Geometry<D2> for Geometry {
     fn class(&self) -> Class {
         match self {
             Self::Chain { .. } | Self::Grid { .. } => Class::Composite,
-            Self::HalfSpace { .. } => Class::HalfSpace,
+            Self::Compound { .. } => Class::Compound,
+Self::HalfSpace { .. } => Class::HalfSpace,
             _ => Class::Convex,
         }
     }
@@ -55,7 +56,8 @@ impl crate::Geometry<D2> for Geometry {
             Self::Rectangle { radius, .. } | Self::Capsule { radius, .. } => {
                 MassProperties { center: Vec2::zero(), ..Outline::of(self).mass_properties(radius) }
             }
-            _ => Outline::of(self).mass_properties(self.radius()),
+            Self::Compound { ref compound, .. } => compound.mass,
+_ => Outline::of(self).mass_properties(self.radius()),
         }
     }
 
@@ -75,7 +77,8 @@ impl crate::Geometry<D2> for Geometry {
             Self::Polygon { polygon, radius } => {
                 Extent { inner_radius: Outline::of(self).centroid_depth(*radius), ..polygon.extent }
             }
-            Self::Chain { chain, .. } => boxed(chain.bounds, 0.0),
+            Self::Compound { compound, .. } => return compound.extent,
+Self::Chain { chain, .. } => boxed(chain.bounds, 0.0),
             Self::Grid { grid, .. } => boxed(grid.bounds(), 0.0),
             Self::HalfSpace { .. } => boxed(half_space_bounds(), 0.0),
             _ => Outline::of(self).extent(),
@@ -103,7 +106,8 @@ impl crate::Geometry<D2> for Geometry {
             Self::Polygon { polygon, .. } => around(polygon.vertices()),
             Self::Chain { chain, .. } => chain.bounds.posed(Pose { position: Vec2::zero(), rotation }),
             Self::Grid { grid, .. } => grid.bounds::<D2>().posed(Pose { position: Vec2::zero(), rotation }),
-            Self::HalfSpace { .. } => half_space_bounds(),
+            Self::Compound { compound, .. } => compound.bounds(rotation),
+Self::HalfSpace { .. } => half_space_bounds(),
         };
         core.grown(self.radius())
     }
@@ -146,7 +150,8 @@ impl crate::Geometry<D2> for Geometry {
                     polygon.vertices().iter().map(|vertex| vertex.times(factors)).collect();
                 Self::polygon(&vertices)?.rounded(radius)
             }
-            Self::Chain { chain, .. } => chain.scaled(factors)?.into(),
+            Self::Compound { compound, .. } => compound.scaled(factors, Self::polygon)?.into(),
+Self::Chain { chain, .. } => chain.scaled(factors)?.into(),
         };
         scaled.check().map(|()| scaled)
     }
@@ -154,7 +159,8 @@ impl crate::Geometry<D2> for Geometry {
     fn shared_memory(&self) -> Option<(usize, usize)> {
         match self {
             Self::Polygon { polygon, .. } => Some((Arc::as_ptr(polygon).addr(), polygon.bytes())),
-            Self::Grid { grid, .. } => Some(grid.shared_memory()),
+            Self::Compound { compound, .. } => Some(compound.shared_memory()),
+Self::Grid { grid, .. } => Some(grid.shared_memory()),
             Self::Chain { chain, .. } => Some((Arc::as_ptr(chain).addr(), chain.memory())),
             _ => None,
         }
@@ -168,12 +174,15 @@ impl crate::Geometry<D2> for Geometry {
             Self::Capsule { half_extents, .. } => Core::Segment([-*half_extents, *half_extents]),
             Self::Segment { ends, .. } => Core::Segment(*ends),
             Self::Polygon { polygon, .. } => Core::Points(polygon.vertices()),
-            Self::Chain { .. } | Self::Grid { .. } | Self::HalfSpace { .. } => return None,
+            Self::Chain { .. } | Self::Grid { .. } | Self::HalfSpace { .. } | Self::Compound { .. } => return None,
         };
         Some(Convex { core, radius: self.radius() })
     }
 
     #[inline]
+fn compound(&self) -> Option<&Compound<D2, Self>> { if let Self::Compound { compound, .. } = self { Some(compound) } else { None } }
+
+#[inline]
     fn plane_normal(&self) -> Option<Vec2> {
         if let Self::HalfSpace { normal, .. } = *self { Some(normal) } else { None }
     }
@@ -191,7 +200,8 @@ impl crate::Geometry<D2> for Geometry {
 
     #[inline]
     fn part_at(&self, point: Vec2) -> Option<u32> {
-        Tiles(self.grid().filter(|grid| grid.kind() == GridKind::Tiles)?).part_at(point)
+        if let Some(compound) = self.compound() { return compound.part_at(point); }
+Tiles(self.grid().filter(|grid| grid.kind() == GridKind::Tiles)?).part_at(point)
     }
 
     #[inline]
@@ -227,7 +237,8 @@ impl crate::Geometry<D2> for Geometry {
         match *self {
             Self::Circle { radius, .. } => ray.against_circle(radius),
             Self::Rectangle { half_extents, radius: 0.0 } => ray.against_rectangle(half_extents),
-            Self::HalfSpace { normal, .. } => ray.against_half_space(normal),
+            Self::Compound { ref compound, .. } => compound.ray(origin, translation, max_fraction),
+Self::HalfSpace { normal, .. } => ray.against_half_space(normal),
             _ => with_links!(
                 self,
                 |links| ray.against_links(links, false),
@@ -252,7 +263,8 @@ impl crate::Geometry<D2> for Geometry {
                 }
                 1.0
             }),
-            Self::HalfSpace { normal, .. } => {
+            Self::Compound { ref compound, .. } => compound.visit_lines(visit),
+Self::HalfSpace { normal, .. } => {
                 visit([normal.right() * LINE_REACH, normal.left() * LINE_REACH]);
                 visit([Vec2::zero(), normal]);
             }
@@ -261,7 +273,8 @@ impl crate::Geometry<D2> for Geometry {
     }
 
     fn visit_triangles(&self, visit: &mut dyn FnMut([Vec2; 3])) {
-        let mut apex = None;
+        if let Some(compound) = self.compound() { return compound.visit_triangles(visit); }
+let mut apex = None;
         Outline::of(self).visit_boundary(self.radius(), &mut |[from, to]| {
             let apex = *apex.get_or_insert(from);
             if from != apex && to != apex {

@@ -1,5 +1,6 @@
 //! Geometry and manifolds in 2D.
 
+mod cell;
 mod chain;
 mod contact;
 mod cut;
@@ -13,6 +14,7 @@ mod polygon;
 mod precise;
 mod profile;
 mod ray;
+mod region;
 mod stored;
 mod tiles;
 

@@ -12,7 +12,10 @@ stored!([] enum Geometry {
     Capsule { half_extents, radius },
     Segment { ends, radius },
     Polygon { polygon, radius },
-    Chain { chain, radius },Grid { grid, radius }, HalfSpace { normal, radius },
+    Chain { chain, radius },
+    Grid { grid, radius },
+    HalfSpace { normal, radius },
+    Compound { compound, radius },
 });
 
 impl Polygon {

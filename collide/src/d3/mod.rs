@@ -1,6 +1,7 @@
 //! Geometry and manifolds in three dimensions.
 
 mod blocks;
+mod cell;
 mod clip;
 mod cut;
 mod geometry;
@@ -14,6 +15,7 @@ mod precise;
 mod ray;
 mod reduce;
 mod smooth;
+mod solid;
 mod stored;
 mod terrain;
 

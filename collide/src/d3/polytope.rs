@@ -64,13 +64,30 @@ pub(crate) struct Lists {
 }
 
 impl Lists {
-    pub fn new(lists: &[Vec<u8>]) -> Self {
-        let mut starts = vec![0];
-        for (index, list) in lists.iter().enumerate() {
-            starts.push(starts[index] + list.len() as u16);
-        }
-        Self { starts: starts.into(), items: lists.concat().into() }
-    }
+    pub fn new(lists: &[impl AsRef<[u8]>]) -> Self {
+let mut starts = Vec::with_capacity(lists.len() + 1);
+let mut items = Vec::with_capacity(lists.iter().map(|list| list.as_ref().len()).sum());
+starts.push(0);
+for list in lists {
+items.extend_from_slice(list.as_ref());
+starts.push(items.len() as u16);
+}
+Self { starts: starts.into(), items: items.into() }
+}
+
+/// For each number below a count, the lists that have it.
+pub fn transposed(&self, count: usize) -> Self {
+let (mut starts, mut items) = (vec![0u16; count + 1], vec![0; self.items.len()]);
+self.items.iter().for_each(|&item| starts[usize::from(item)] += 1);
+(0..count).for_each(|item| starts[item + 1] += starts[item]);
+for list in (0..self.starts.len() - 1).rev() {
+for &item in self.get(list) {
+starts[usize::from(item)] -= 1;
+items[usize::from(starts[usize::from(item)])] = list as u8;
+}
+}
+Self { starts: starts.into(), items: items.into() }
+}
 
     #[inline(always)]
     pub fn get(&self, list: usize) -> &[u8] {
@@ -158,10 +175,10 @@ impl<'a> Polytope<'a> {
 
 /// The cube from -1 to 1. Bit `i` of a vertex's index is set on the positive side of axis `i`, and face
 /// `2 i + 1` is that side.
-static CUBE: LazyLock<Hull> = LazyLock::new(|| {
+pub(super) static CUBE: LazyLock<Hull> = LazyLock::new(|| {
     let corner = |index: usize| Vec3::from_axes(|axis| if index >> axis & 1 == 1 { 1.0 } else { -1.0 });
     let faces = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-    Hull::from_faces((0..8).map(corner).collect(), &faces.map(Vec::from))
+    Hull::from_faces((0..8).map(corner).collect(), &faces)
 });
 
 /// The storage that lets a cuboid be viewed as a [`Polytope`].

@@ -13,4 +13,5 @@ rockslide_core::stored!([] enum Geometry {
     HeightField(field),
     Voxels(grid),
 Smooth(smooth),
+    Compound(compound),
 });

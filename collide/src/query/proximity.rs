@@ -52,7 +52,10 @@ pub fn overlaps<D: Dim>(target: &impl Geometry<D>, probe: Convex<'_, D>, pose: P
         (Some(Convex { core: Core::Box(half_extents), radius }), Core::Point) => {
             within((pose.position.magnitudes() - half_extents).upper(Vector::zero()), radius)
         }
-        _ => overlaps_any(target, &probe, &Frame::of(&probe.core, pose), slop),
+        _ => match target.compound() {
+Some(compound) => compound.overlaps(probe, pose, slop),
+None => overlaps_any(target, &probe, &Frame::of(&probe.core, pose), slop),
+},
     }
 }
 
@@ -110,7 +113,8 @@ pub fn separation<D: Dim>(
     pose: Pose<D>,
     max_distance: f32,
 ) -> Option<Separation<D>> {
-    let frame = Frame::of(&probe.core, pose);
+if let Some(compound) = target.compound() { return compound.separation(probe, pose, max_distance); }
+ let frame = Frame::of(&probe.core, pose);
     let (gap, part) = match Solid::of(target) {
         Some(solid) => (solid.gap(&probe, &frame, frame.origin), 0),
         None => {

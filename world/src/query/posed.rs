@@ -1,6 +1,6 @@
 //! Queries of one geometry at a pose, with no world.
 
-use rockslide_collide::{Class, ConvexOutcome, ConvexPair, Geometry, Margins};
+use rockslide_collide::{ConvexOutcome, ConvexPair, Geometry, Margins};
 use rockslide_core::error::invalid;
 use rockslide_core::{Dim, Error, Manifold, Pose, Rotation, Simd};
 use rockslide_solver::Placement;
@@ -78,9 +78,9 @@ impl<D: Space> Posed<D> {
         scratch: &mut ManifoldScratch<D>,
         visit: &mut dyn FnMut(PlacedManifold<D>),
     ) -> Result<(), Error> {
-        let is_swapped = other.collider.class != Class::Convex;
+        let is_swapped = !other.collider.class.is_solid();
         let (a, b) = if is_swapped { (other, self) } else { (self, other) };
-        if b.collider.class != Class::Convex {
+        if !b.collider.class.is_solid() {
             return Err(invalid("the number of convex geometries in a pair", 0, "at least 1"));
         }
         let (frame, ManifoldScratch { manifolds, collide }) = (a.placement, scratch);
@@ -88,9 +88,9 @@ impl<D: Space> Posed<D> {
             position: a.target().local_point(b.placement.position - frame.position),
             rotation: frame.rotation.inverse() * b.placement.rotation,
         };
-        let (class, a, b) = (a.collider.class, &a.collider.geometry, &b.collider.geometry);
+        let (has_parts, a, b) = (a.collider.class.has_parts() || b.collider.class.has_parts(), &a.collider.geometry, &b.collider.geometry);
         let mut outcome = [ConvexOutcome::default()];
-        if class == Class::Composite {
+        if has_parts {
             D::collide_composite(Self::margins(), a, b, pose, &|_| 0, manifolds, collide);
         } else {
             let pair = [ConvexPair { a, b, pose, cache: 0 }];

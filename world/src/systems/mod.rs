@@ -15,7 +15,7 @@ mod water;
 pub use character::{
     CharacterEdit, CharacterId, CharacterProps, CharacterSpec, CharacterView, Encounter, Stride,
 };
-pub use destruction::{Cells, Explosion, FragmentEvent, Shard};
+pub use destruction::{Cells, BlastHit, Explosion, FaceVisitor, Fracture, FragmentEvent, Shard};
 use rockslide_core::{Error, Handle};
 use rockslide_jobs::Run;
 use rockslide_solver::Interval;
@@ -56,9 +56,11 @@ pub(crate) struct SystemScratch<D: Space> {
     vehicles: vehicle::VehicleScratch<D>,
     soft: soft::SoftScratch<D>,
     water: water::Flow<D>,
+/// What the last blast reached.
+pub blast_hits: Vec<BlastHit<D>>,
 }
 
-heap!(SystemScratch<D> { characters vehicles soft water });
+heap!(SystemScratch<D> { characters vehicles soft water blast_hits });
 
 cloneable! {
     /// What the game systems report of one step.
@@ -279,7 +281,7 @@ impl<D: Space> Systems<D> {
         self.waters.set(rigid, id, water, &mut |rigid, water| self.soft.wake_in_water(rigid, water))
     }
 
-    pub fn explode(&mut self, rigid: &mut Port<'_, D>, blast: &Explosion<D>) -> Result<(), Error> {
-        destruction::explode(rigid, blast).map(|()| self.soft.kick(rigid, blast))
+    pub fn explode(&mut self, rigid: &mut Port<'_, D>, blast: &Explosion<D>, hits: &mut Vec<BlastHit<D>>) -> Result<(), Error> {
+ destruction::explode(rigid, blast, hits).map(|()| self.soft.kick(rigid, blast))
     }
 }

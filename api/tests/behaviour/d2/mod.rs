@@ -6,6 +6,7 @@ mod joints;
 mod kinds;
 mod outlines;
 mod plane;
+mod regions;
 mod sensors;
 #[path = "../shared/mod.rs"]
 mod shared;

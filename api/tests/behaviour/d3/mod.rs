@@ -1,6 +1,7 @@
 //! The 3D vocabulary of the shared tests, and the tests of 3D alone.
 
 mod carousel;
+mod concave;
 mod course;
 mod joints;
 mod kinds;

@@ -29,6 +29,9 @@ pub(super) const LEDGE_COSINE: f32 = 0.1;
 /// is made again.
 const LOW_CORNER_SINE: f32 = 0.5;
 
+/// The triangles of a coarse hull.
+const ROUGH_FACES: usize = 44;
+
 /// A convex polyhedron of at most [`MAX_HULL_VERTICES`] vertices.
 #[derive(Clone)]
 pub struct Hull {
@@ -59,13 +62,18 @@ impl Hull {
         if points.len() < 4 {
             return Err(invalid("the number of a hull's points", points.len(), "at least 4"));
         }
-        let surface = wrap::wrap(points).ok_or_else(flat)?;
+        let surface = wrap::wrap(points, MAX_HULL_FACES).ok_or_else(flat)?;
         let (corners, faces) = merge::merge(&surface);
         // Whatever is made must also load, which a hull whose volume rounds to nothing would not.
         Self::exact(corners.into_iter().map(|corner| points[corner]).collect(), &faces).ok_or_else(flat)
     }
 
-    /// The corners.
+    /// The volume of a coarse hull of some points, which is quick to make.
+pub(super) fn rough_volume(points: &[Vec3]) -> f64 {
+(points.len() >= 4).then(|| wrap::wrap(points, ROUGH_FACES)).flatten().map_or(0.0, |surface| surface.volume())
+}
+
+/// The corners.
     #[inline]
     pub fn vertices(&self) -> &[Vec3] {
         &self.vertices
@@ -109,8 +117,8 @@ impl Hull {
     }
 
     /// The faces must close up into a convex surface.
-    pub(crate) fn from_faces(vertices: Box<[Vec3]>, faces: &[Vec<u8>]) -> Self {
-        let planes: Box<[Plane]> = faces.iter().map(|face| plane_of(&vertices, face)).collect();
+    pub(crate) fn from_faces(vertices: Box<[Vec3]>, faces: &[impl AsRef<[u8]>]) -> Self {
+        let planes: Box<[Plane]> = faces.iter().map(|face| plane_of(&vertices, face.as_ref())).collect();
         let padded = 0..planes.len().next_multiple_of(MAX_WIDTH);
         let offsets = padded.map(|face| planes.get(face).unwrap_or(&planes[0]).offset).collect::<Box<_>>();
         let (topology, vertex_blocks) = (topology_of(&vertices, faces, &planes), Block::list(&vertices));
@@ -165,7 +173,7 @@ fn bounds_of(points: &[Vec3]) -> Aabb<D3> {
 
 /// Each item of a loop, with the next.
 fn sides<T: Copy>(ring: &[T]) -> impl Iterator<Item = [T; 2]> {
-    (0..ring.len()).map(|side| [ring[side], ring[(side + 1) % ring.len()]])
+    (1..ring.len() + 1).map(|next| [ring[next - 1], ring[if next < ring.len() { next } else { 0 }]])
 }
 
 /// The unit normal that fits a loop of points best.
@@ -176,9 +184,9 @@ fn normal_of(ring: &[Precise]) -> Precise {
 }
 
 fn plane_of(vertices: &[Vec3], face: &[u8]) -> Plane {
-    let ring: Vec<_> = face.iter().map(|&vertex| Precise::new(vertices[usize::from(vertex)])).collect();
-    let normal = normal_of(&ring).rounded();
-    let heights = vertices.iter().map(|&vertex| Precise::new(normal).dot(Precise::new(vertex)) as f32);
+    let at = |corner: u8| Precise::new(vertices[usize::from(corner)]) - Precise::new(vertices[usize::from(face[0])]);
+let normal = sides(face).fold(Precise::default(), |sum, [from, to]| sum + at(from).cross(at(to))).direction().rounded();
+let heights = vertices.iter().map(|&vertex| Precise::new(normal).dot(Precise::new(vertex)) as f32);
     Plane { normal, offset: heights.fold(f32::MIN, Lanes::at_least) }
 }
 
@@ -191,20 +199,23 @@ fn low_corners(vertices: &[Vec3], ring: &[u8], plane: &Plane) -> u64 {
     (0..).zip(vertices).filter(|&(_, &point)| is_low(point)).fold(0, |set, (vertex, _)| set | 1 << vertex)
 }
 
-fn topology_of(vertices: &[Vec3], faces: &[Vec<u8>], planes: &[Plane]) -> Topology {
-    let mut edges: Vec<Edge> = Vec::new();
-    let mut vertex_faces = vec![Vec::new(); vertices.len()];
-    for (face, ring) in (0..).zip(faces) {
-        for [from, to] in sides(ring) {
-            vertex_faces[usize::from(from)].push(face);
-            if let Some(twin) = edges.iter_mut().find(|edge| edge.vertices == [to, from]) {
-                twin.faces[1] = face;
-            } else {
-                edges.push(Edge { vertices: [from, to], faces: [face; 2] });
-            }
-        }
-    }
-    let normals: Vec<Vec3> = planes.iter().map(|plane| plane.normal).collect();
+fn topology_of(vertices: &[Vec3], faces: &[impl AsRef<[u8]>], planes: &[Plane]) -> Topology {
+    let face_vertices = Lists::new(faces);
+let mut edges: Vec<Edge> = Vec::with_capacity(face_vertices.items.len() / 2);
+// By the ends of each edge: one more than its place.
+let mut places = [[0u8; MAX_HULL_VERTICES]; MAX_HULL_VERTICES];
+for (face, ring) in (0..).zip(faces) {
+for [from, to] in sides(ring.as_ref()) {
+if let Some(twin) = places[usize::from(to)][usize::from(from)].checked_sub(1) {
+edges[usize::from(twin)].faces[1] = face;
+} else {
+edges.push(Edge { vertices: [from, to], faces: [face; 2] });
+places[usize::from(from)][usize::from(to)] = edges.len() as u8;
+}
+}
+}
+
+let normals: Vec<Vec3> = planes.iter().map(|plane| plane.normal).collect();
     let (mut face_edges, mut with_sharp_edge, mut ledges) = (vec![EdgeSet::default(); faces.len()], 0, 0);
     for (index, edge) in edges.iter().enumerate() {
         let [left, right] = edge.faces.map(usize::from);
@@ -223,13 +234,13 @@ fn topology_of(vertices: &[Vec3], faces: &[Vec<u8>], planes: &[Plane]) -> Topolo
     Topology {
         arcs: edges.iter().map(arc).collect(),
         edges: edges.into(),
-        face_vertices: Lists::new(faces),
-        vertex_faces: Lists::new(&vertex_faces),
+        vertex_faces: face_vertices.transposed(vertices.len()),
+face_vertices,
         face_edges: face_edges.into(),
         low_corners: faces
             .iter()
             .zip(planes)
-            .map(|(ring, plane)| low_corners(vertices, ring, plane))
+            .map(|(ring, plane)| low_corners(vertices, ring.as_ref(), plane))
             .collect(),
         normals: Block::list(&normals),
         ledges,

@@ -9,7 +9,7 @@ const MAX_DENT: f32 = 1e-2;
 
 impl Hull {
     /// The hull with just these vertices and faces, if they are in range, closed and convex.
-    pub fn exact(vertices: Box<[Vec3]>, faces: &[Vec<u8>]) -> Option<Self> {
+    pub fn exact(vertices: Box<[Vec3]>, faces: &[impl AsRef<[u8]>]) -> Option<Self> {
         (check_coordinates(&vertices).is_ok() && is_closed(vertices.len(), faces))
             .then(|| Self::from_faces(vertices, faces))
             .filter(Self::is_convex)
@@ -32,12 +32,12 @@ impl Stored for Hull {
 }
 
 /// Whether the faces join up as those of a ball do: each edge once each way, and Euler's formula.
-fn is_closed(vertices: usize, faces: &[Vec<u8>]) -> bool {
+fn is_closed(vertices: usize, faces: &[impl AsRef<[u8]>]) -> bool {
     if !(4..=MAX_HULL_VERTICES).contains(&vertices) || faces.len() > MAX_HULL_FACES {
         return false;
     }
     let mut heads = [0u64; MAX_HULL_VERTICES];
-    for ring in faces {
+    for ring in faces.iter().map(AsRef::as_ref) {
         if ring.len() < 3 || ring.iter().any(|&vertex| usize::from(vertex) >= vertices) {
             return false;
         }
@@ -50,8 +50,8 @@ fn is_closed(vertices: usize, faces: &[Vec<u8>]) -> bool {
             heads[usize::from(from)] |= 1 << to;
         }
     }
-    let is_paired = |from: usize| (0..vertices).all(|to| heads[from] >> to & 1 == heads[to] >> from & 1);
-    let edges = faces.iter().map(Vec::len).sum::<usize>() / 2;
+    let is_paired = |from: usize| super::super::polytope::members(heads[from].into()).all(|to| heads[to] >> from & 1 == 1);
+    let edges = faces.iter().map(|ring| ring.as_ref().len()).sum::<usize>() / 2;
     (0..vertices).all(|from| heads[from] != 0 && is_paired(from)) && vertices + faces.len() == edges + 2
 }
 

@@ -5,7 +5,7 @@
 
 use rockslide_core::{Vec3, Vector};
 
-use super::{MAX_HULL_FACES, MAX_HULL_VERTICES, bounds_of, normal_of, sides};
+use super::{ MAX_HULL_VERTICES, bounds_of, normal_of, sides};
 use crate::d3::precise::Precise;
 
 /// The steps of the grid across the cloud, to within a factor of two.
@@ -37,10 +37,12 @@ pub(super) struct Surface {
     pub triangles: Vec<Triangle>,
     /// The height of bumps that do not count.
     pub tolerance: f64,
+/// The steps in a unit.
+scale: f64,
 }
 
 /// `None` if the points span no volume.
-pub(super) fn wrap(cloud: &[Vec3]) -> Option<Surface> {
+pub(super) fn wrap(cloud: &[Vec3], max_faces: usize) -> Option<Surface> {
     let bounds = bounds_of(cloud);
     let size = f64::from((bounds.max - bounds.min).greatest());
     // A power of two, so that snapping rarely has to round.
@@ -63,7 +65,7 @@ pub(super) fn wrap(cloud: &[Vec3]) -> Option<Surface> {
     let [a, b] = if normal.dot(points[d] - points[a]) > 0.0 { [b, a] } else { [a, b] };
     let tolerance = (NOISE * size * scale).min(THICKNESS_NOISE * thickness);
 
-    let mut surface = Surface { points, triangles: Vec::new(), tolerance };
+    let mut surface = Surface { points, triangles: Vec::new(), tolerance, scale };
     [[a, b, c], [b, a, d], [c, b, d], [a, c, d]]
         .into_iter()
         .for_each(|corners| surface.add_triangle(corners));
@@ -71,7 +73,7 @@ pub(super) fn wrap(cloud: &[Vec3]) -> Option<Surface> {
     for _ in 0..MAX_ROUNDS {
         let peaks = surface.triangles.iter().map(|triangle| triangle.peak);
         let (height, point) = peaks.fold((0.0, 0), higher);
-        if height <= tolerance || surface.triangles.len() >= MAX_HULL_FACES {
+        if height <= tolerance || surface.triangles.len() >= max_faces {
             break;
         }
         surface.add_vertex(point);
@@ -88,7 +90,13 @@ fn farthest(points: &[Precise], distance: impl Fn(Precise) -> f64) -> (f64, usiz
 }
 
 impl Surface {
-    fn exact_offset(&self, from: usize, to: usize) -> [i128; 3] {
+    pub fn volume(&self) -> f64 {
+let apex = self.triangles[0].corners[0];
+let sum: f64 = self.triangles.iter().map(|triangle| -self.height(apex, triangle) * triangle.twice_area).sum();
+sum / (6.0 * self.scale * self.scale * self.scale)
+}
+
+fn exact_offset(&self, from: usize, to: usize) -> [i128; 3] {
         (self.points[to] - self.points[from]).0.map(|steps| i128::from(steps as i64))
     }
 

@@ -3,6 +3,7 @@
 //! A touch alone is no impact: the motion must go on to sink the shapes into each other by a good share of
 //! their thickness. Depth is the shortest way out, so sliding, rolling and crossing a seam never get there.
 
+mod members;
 mod parts;
 
 use rockslide_core::{Dim, Vector};
@@ -37,7 +38,7 @@ pub struct Impact<D: Dim> {
     pub part: u32,
 }
 
-/// The time at which to stop a convex mover, if it would otherwise sink well into an obstacle of any class.
+/// The time at which to stop a solid mover, if it would otherwise sink well into an obstacle of any class.
 ///
 /// A mover that starts clear is left about half a slop short of touching, and one that starts in touch at
 /// most a slop deeper than it was. Links and triangles stop only a mover whose centroid starts in front of them.
@@ -52,8 +53,11 @@ pub fn time_of_impact<D: Collide>(
     leeway: f32,
     max_fraction: f32,
 ) -> Option<Impact<D>> {
-    let extent = mover.extent();
-    let path = Path::new(obstacle_motion, mover.convex()?, &extent, mover_motion);
+    if obstacle.compound().is_some() || mover.compound().is_some() {
+return members::time_of_impact::<D>([obstacle, mover], [obstacle_motion, mover_motion], margins, leeway, max_fraction);
+}
+let extent = mover.extent();
+ let path = Path::new(obstacle_motion, mover.convex()?, &extent, mover_motion);
     let obstacle_radius = obstacle.convex().map_or(0.0, |_| f64::from(obstacle.extent().inner_radius));
     let is_obstacle_round = obstacle
         .convex()

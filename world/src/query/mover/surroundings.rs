@@ -35,7 +35,17 @@ impl<D: Space> Default for MoverScratch<D> {
 struct Neighbour<D: Dim> {
     shape: ShapeSlot,
     pose: Pose<D>,
-    padding: f32,
+padding: f32,
+/// Each member of a compound is a neighbour of its own.
+member: u32,
+}
+
+impl<D: Space> Neighbour<D> {
+#[inline]
+fn geometry<'a>(&self, rigid: &'a Rigid<D>) -> &'a D::Geometry {
+let whole = &rigid.collider(self.shape).geometry;
+whole.compound().map_or(whole, |compound| &compound.members()[self.member as usize].geometry)
+}
 }
 
 enum Form<D: Dim> {
@@ -160,11 +170,16 @@ impl<'a, D: Space> Surroundings<'a, D> {
         pieces.clear();
         points.clear();
         (self.finder)(WorldBox::at(origin, bounds), &mut |shape, padding| {
-            neighbours.push(Neighbour { shape, pose: rigid.shape_pose_from(origin, shape), padding });
+            let whole = Neighbour { shape, pose: rigid.shape_pose_from(origin, shape), padding, member: 0 };
+let Some(compound) = rigid.collider(shape).geometry.compound() else { return neighbours.push(whole) };
+compound.visit(bounds.posed(whole.pose.inverse()), Vector::zero(), &mut |member, own| {
+neighbours.push(Neighbour { pose: whole.pose * own.pose, member, ..whole });
+1.0
+});
         });
-        neighbours.shell_sort_by_key(|neighbour| neighbour.shape);
+        neighbours.shell_sort_by_key(|neighbour| (neighbour.shape, neighbour.member));
 
-        for (neighbour, &Neighbour { shape, pose, padding }) in (0..).zip(neighbours.iter()) {
+        for (neighbour, whole @ &Neighbour { shape, pose, padding, member }) in (0..).zip(neighbours.iter()) {
             let collider = rigid.collider(shape);
             // Only the whole of a composite knows the way out of its inside.
             let shift = pose.unapply(Vector::zero());
@@ -179,17 +194,17 @@ impl<'a, D: Space> Surroundings<'a, D> {
                 continue;
             }
             let own =
-                collider.geometry.bounds(pose.rotation).grown(padding.abs()).moved_outward(pose.position);
+                whole.geometry(rigid).bounds(pose.rotation).grown(padding.abs()).moved_outward(pose.position);
             if own.overlaps(bounds) {
                 let (front, fence) = ((Vector::zero(), 0.0), Cell::new((Vector::zero(), f32::MIN)));
-                pieces.push(Piece { form: Form::Whole, neighbour, part: 0, bounds: own, front, fence });
+                pieces.push(Piece { form: Form::Whole, neighbour, part: member, bounds: own, front, fence });
             }
         }
     }
 
     /// Measures a piece against the capsule with its centre here.
     pub fn meet(&self, piece: &Piece<D>, center: D::Vector<f32>) -> Nearest<D> {
-        let Neighbour { shape, pose, padding } = self.lists.neighbours[piece.neighbour as usize];
+        let neighbour @ Neighbour { shape, pose, padding, .. } = self.lists.neighbours[piece.neighbour as usize];
         let Capsule { arm, radius } = self.capsule;
         let probe = |arm: D::Vector<f32>, position| {
             let convex = Convex { core: Core::Segment([-arm, arm]), radius: radius + padding };
@@ -218,7 +233,7 @@ impl<'a, D: Space> Surroundings<'a, D> {
                 Some(found)
             }
             Form::Whole => {
-                let (geometry, (probe, at)) = (&self.rigid.collider(shape).geometry, posed());
+                let (geometry, (probe, at)) = (neighbour.geometry(self.rigid), posed());
                 if let Some(found) = separation(geometry, probe, at, f32::MAX) {
                     (contact.gap, contact.normal) = (found.distance, pose.rotation.rotate(found.normal));
                     contact.point = center + pose.rotation.rotate(found.point_a - at.position);
@@ -273,15 +288,15 @@ impl<'a, D: Space> Surroundings<'a, D> {
     /// Where a short ray first meets the shapes that were last gathered.
     pub fn ray(&self, from: D::Vector<f32>, translation: D::Vector<f32>) -> Option<Nearest<D>> {
         let mut first = None::<(f32, Nearest<D>)>;
-        for &Neighbour { shape, pose, .. } in &self.lists.neighbours {
-            let geometry = &self.rigid.collider(shape).geometry;
+        for neighbour @ &Neighbour { shape, pose, member, .. } in &self.lists.neighbours {
+ let geometry = neighbour.geometry(self.rigid);
             if let Some(hit) = geometry.ray(pose.unapply(from), pose.rotation.unrotate(translation), 1.0)
                 && first.is_none_or(|(fraction, _)| hit.fraction < fraction)
             {
                 let (normal, point) = (pose.rotation.rotate(hit.normal), from + translation * hit.fraction);
                 first = Some((
                     hit.fraction,
-                    Nearest { gap: 0.0, normal, point, shape, part: hit.part, is_solid: true },
+                    Nearest { gap: 0.0, normal, point, shape, part: hit.part + member, is_solid: true },
                 ));
             }
         }

@@ -3,7 +3,6 @@
 //! A stored colour needs no check here: the solver believes none.
 
 use rockslide_broadphase::Tiers;
-use rockslide_collide::Class;
 use rockslide_core::{BodyId, Error, Vector};
 use rockslide_solver::{Contact, ContactKind, Kind, Tag};
 
@@ -94,7 +93,7 @@ impl<D: Space> Rigid<D> {
             let is_dynamic = key.bodies.map(|body| self.bodies.info[body].props.is_dynamic());
             ensure!(
                 self.shapes_collide(*shapes)
-                    && colliders[1].class == Class::Convex
+                    && colliders[1].class.is_solid()
                     && Key::DYNAMIC.map(|flag| key.has(flag)) == is_dynamic,
                 "the pair of shapes {shapes:?} disagrees with their settings"
             );

@@ -1,6 +1,5 @@
 //! The pre-solve hook: after the narrow phase, and before a fast body is stopped.
 
-use rockslide_collide::Class;
 use rockslide_collide::query::Impact;
 use rockslide_core::{Bits64, Lanes, Rotation, Vector, tuning};
 use rockslide_jobs::Team;
@@ -109,7 +108,7 @@ impl<D: Space> Rigid<D> {
         }
         let asked = SlotQuestion { part: impact.part, points: 1, is_continuous: true, ..self.meet(shapes) };
         // A skip at one link or triangle says nothing about the one that is struck now.
-        let is_whole = self.shapes.colliders[obstacle].class != Class::Composite;
+        let is_whole = !self.shapes.colliders[obstacle].class.has_parts();
         let entry = &self.hooked.pairs[asked.entry];
         if entry.has(HookFlags::PASSING) || (is_whole && entry.has(HookFlags::SKIPPED)) {
             return false;

@@ -1,6 +1,5 @@
 //! Which shapes may form a pair, and what that pair starts as.
 
-use rockslide_collide::Class;
 use rockslide_collide::{Geometry, GridKind};
 use rockslide_core::prefetch;
 
@@ -19,7 +18,7 @@ impl<D: Space> Rigid<D> {
         let colliders = shapes.map(|shape| &self.shapes.colliders[shape]);
         (a.flags | b.flags) & (ShapeProps::<D>::SENSOR | ShapeProps::<D>::DISABLED) == 0
             && a.filter.allows(&b.filter, &self.settings.layer_matrix)
-            && colliders.iter().any(|collider| collider.class == Class::Convex)
+            && colliders.iter().any(|collider| collider.class.is_solid())
             && self.bodies.info[colliders[0].body].props.meets(&self.bodies.info[colliders[1].body].props)
             && !self.joints.keep_apart(colliders.map(|collider| collider.body))
     }
@@ -45,7 +44,7 @@ impl<D: Space> Rigid<D> {
         let rank = |shape: ShapeSlot| {
             let collider = &self.shapes.colliders[shape];
             let is_dynamic = self.bodies.info[collider.body].props.is_dynamic();
-            (collider.class != Class::Convex, !is_dynamic, collider.reach.to_bits(), !shape.get())
+            (!collider.class.is_solid(), !is_dynamic, collider.reach.to_bits(), !shape.get())
         };
         let shapes = if rank(shapes[0]) > rank(shapes[1]) { shapes } else { [shapes[1], shapes[0]] };
         let colliders = shapes.map(|shape| &self.shapes.colliders[shape]);

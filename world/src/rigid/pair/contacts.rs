@@ -1,7 +1,7 @@
 //! From the narrow phase's manifolds to the contacts that the solver keeps.
 
 use rockslide_collide::Geometry;
-use rockslide_collide::{Class, Margins};
+use rockslide_collide::{Margins};
 use rockslide_core::{Lanes, Manifold, Pose, Rotation, Vector};
 use rockslide_solver::{Anchor, Contact, ContactKind, Effects, Face, Kind, Tag};
 
@@ -40,7 +40,7 @@ impl<D: Space> Colliding<'_, D> {
         } else if a.curved || b.curved {
             // A kept point would turn with a ball, and tip it on like a wedge.
             0.002 * slop
-        } else if a.class == Class::Composite {
+        } else if a.class.has_parts() || b.class.has_parts() {
             // The next link or triangle may lie any way.
             (0.1 * b.reach).at_most(speculative)
         } else {

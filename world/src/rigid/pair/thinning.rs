@@ -3,7 +3,7 @@
 //! Thousands of shapes at one point all overlap each other. A few dozen contacts each push them apart as well as
 //! all would, so the others wait until the crowd has spread.
 
-use rockslide_collide::Geometry;
+use rockslide_collide::any_convex;
 use rockslide_collide::query::separation;
 use rockslide_core::Random;
 
@@ -55,6 +55,6 @@ impl<D: Space> Rigid<D> {
         }
         let [a, b] = pair.key.shapes.map(|shape| &self.shapes.colliders[shape]);
         let (pose, margin) = (a.pose.to(b.posed(pose)), self.settings.margins().speculative);
-        b.geometry.convex().and_then(|convex| separation(&a.geometry, convex, pose, margin)).is_some()
+        any_convex(&a.geometry, &b.geometry, pose, margin, |convex, pose| separation(&a.geometry, convex, pose, margin).is_some())
     }
 }

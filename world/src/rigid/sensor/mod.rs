@@ -6,7 +6,6 @@
 mod sense;
 
 use rockslide_broadphase::Tiers;
-use rockslide_collide::Class;
 pub(crate) use sense::SensorScratch;
 
 use crate::rigid::pair_set::{Fate, PairEntry, PairSet};
@@ -69,7 +68,7 @@ impl<D: Space> Rigid<D> {
         let sees = bodies[0] != bodies[1]
             && shapes.iter().all(|&shape| !self.shapes.info[shape].props.has(ShapeProps::<D>::DISABLED))
             && sensor.allows(visitor, &self.settings.layer_matrix)
-            && colliders.iter().any(|collider| collider.class == Class::Convex)
+            && colliders.iter().any(|collider| collider.class.is_solid())
             && !self.joints.keep_apart(bodies);
         sees.then_some(shapes)
     }

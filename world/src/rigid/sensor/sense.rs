@@ -1,7 +1,8 @@
 //! At the end of a step: which of the paired shapes are inside their sensors.
 
+use rockslide_collide::any_convex;
 use rockslide_collide::query::{overlaps, separation};
-use rockslide_collide::{Convex, Geometry};
+use rockslide_collide::{Convex};
 use rockslide_core::Pose;
 use rockslide_jobs::{Team, chunks};
 
@@ -90,28 +91,28 @@ impl<D: Space> Rigid<D> {
 
     /// Whether two shapes, of which at least one is convex, are within `gap` of each other.
     pub fn shapes_overlap(&self, shapes: [ShapeSlot; 2], gap: f32) -> bool {
-        self.probe(shapes).is_some_and(|(target, convex, pose)| overlaps(target, convex, pose, gap))
+        self.probe(shapes, gap, |target, convex, pose| overlaps(target, convex, pose, gap))
     }
 
     /// Whether they overlap, and are not merely flush, as a sensor is with the floor that it stands on.
     pub fn shapes_penetrate(&self, shapes: [ShapeSlot; 2]) -> bool {
         let depth = FLUSH_SLOPS * self.settings.margins().slop;
         let are_thin = || shapes.iter().all(|&shape| self.shapes.colliders[shape].inner_radius <= depth);
-        self.probe(shapes).is_some_and(|(target, convex, pose)| {
+        self.probe(shapes, 0.0, |target, convex, pose| {
             overlaps(target, convex, pose, 0.0)
                 && (are_thin()
                     || separation(target, convex, pose, 0.0).is_some_and(|gap| gap.distance < -depth))
         })
     }
 
-    /// One of two shapes, and the other as a probe in its frame.
-    fn probe(&self, shapes: [ShapeSlot; 2]) -> Option<(&D::Geometry, Convex<'_, D>, Pose<D>)> {
+    /// Whether a test holds for one of two shapes, and a convex piece of the other that is near, as a probe in its frame.
+    fn probe(&self, shapes: [ShapeSlot; 2], gap: f32, test: impl Fn(&D::Geometry, Convex<'_, D>, Pose<D>) -> bool) -> bool {
         let [a, b] = shapes.map(|shape| &self.shapes.colliders[shape]);
-        let (target, probe) = if b.geometry.convex().is_some() { (a, b) } else { (b, a) };
+        let (target, probe) = if b.class.is_solid() { (a, b) } else { (b, a) };
         let [from, to] = [target, probe].map(|collider| self.bodies.frame(collider.body));
         let pose = probe.posed(from.to(*to));
         let pose = if target.is_offset { target.pose.to(pose) } else { pose };
-        Some((&target.geometry, probe.geometry.convex()?, pose))
+        any_convex(&target.geometry, &probe.geometry, pose, gap, |convex, pose| test(&target.geometry, convex, pose))
     }
 
     /// Begins or ends a visit. Returns the finding, or `Far` if the pair hook refuses the two.

@@ -312,7 +312,7 @@ impl<D: Space> Sweeps<'_, D> {
     ) -> Option<Impact<D>> {
         let rigid = self.rigid;
         let [moving, standing] = shapes.map(|shape| &rigid.shapes.colliders[shape]);
-        if moving.body == standing.body || moving.class != Class::Convex || !rigid.shapes_collide(shapes) {
+        if moving.body == standing.body || !moving.class.is_solid() || !rigid.shapes_collide(shapes) {
             return None;
         }
         let margins = rigid.settings.margins();

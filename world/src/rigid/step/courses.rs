@@ -5,7 +5,7 @@
 
 use rockslide_broadphase::{Flight, Span};
 use rockslide_collide::query::{Impact, Motion};
-use rockslide_collide::{Class, Geometry};
+use rockslide_collide::{Geometry};
 use rockslide_core::{Lanes, Rotation, Vector};
 use rockslide_solver::Twist;
 
@@ -208,7 +208,7 @@ impl<D: Space> Courses<'_, D> {
     fn mover_first(&self, [a, b]: [ShapeSlot; 2]) -> [ShapeSlot; 2] {
         let size = |shape: ShapeSlot| {
             let collider = &self.sweeps.rigid.shapes.colliders[shape];
-            (collider.class != Class::Convex, collider.geometry.extent().outer_radius, shape)
+            (!collider.class.is_solid(), collider.geometry.extent().outer_radius, shape)
         };
         if size(a) < size(b) { [a, b] } else { [b, a] }
     }

@@ -1,7 +1,6 @@
 //! The paths of fast bodies, as sensors and hooks see them.
 
 use rockslide_broadphase::Tiers;
-use rockslide_collide::Class;
 use rockslide_collide::query::{Impact, time_of_impact};
 use rockslide_core::ShellSort;
 use rockslide_jobs::{Team, each};
@@ -62,7 +61,7 @@ impl<D: Space> Sweeps<'_, D> {
     /// Whether two shapes, of which at least one is convex, overlap at the start or sink into each other later.
     fn meet(&self, a: ShapeSlot, b: ShapeSlot) -> bool {
         let (rigid, colliders) = (self.rigid, &self.rigid.shapes.colliders);
-        let shapes = if colliders[a].class == Class::Convex { [a, b] } else { [b, a] };
+        let shapes = if colliders[a].class.is_solid() { [a, b] } else { [b, a] };
         let motions = shapes.map(|shape| self.motion(shape, rigid.bodies.frame(colliders[shapes[0]].body)));
         let [mover, other] = shapes.map(|shape| &colliders[shape].geometry);
         rigid.shapes_penetrate(shapes)

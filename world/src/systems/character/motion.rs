@@ -142,7 +142,9 @@ impl<D: Space> Characters<D> {
         self.set_stance(slot, stance);
         rigid.slide(body, stance.position);
 
-        if lands && !self.falls(rigid, slot) {
+        if !stance.ground.exists() && self.falls(rigid, slot) {
+rigid.wake(body);
+} else if lands && !self.falls(rigid, slot) {
             self.stances[slot].motion.flags |= Motion::<D>::ARRIVED;
             self.touch_down(rigid, slot);
         } else if lands {

@@ -1,14 +1,16 @@
 //! Things that break: blasts, shattered bodies and carved voxel grids.
 
 mod explosion;
+mod fracture;
 mod fragment;
 #[cfg(feature = "d3")]
 mod fragment_body;
 mod shatter;
 mod voxels;
 
-pub use explosion::Explosion;
+pub use explosion::{BlastHit, Explosion};
 pub(crate) use explosion::explode;
+pub use fracture::{FaceVisitor, Fracture};
 pub use fragment::FragmentEvent;
 pub use shatter::Shard;
 pub(crate) use shatter::shatter;

@@ -199,7 +199,7 @@ impl<D: Space> SoftBodies<D> {
                 let away = body.positions[particle] - blast.center;
                 let speed = blast.strength_at(away.length()) * silhouette
                     / body.topology().rest_mesh.masses[particle];
-                if speed != 0.0 {
+                if speed != 0.0 && !blast.is_blocked(rigid, body.positions[particle], None) {
                     let speed = speed.within(-check::MAX_SETTING, check::MAX_SETTING);
                     body.kick(particle, away.direction_or(Vector::unit(1)) * speed);
                     is_kicked = true;

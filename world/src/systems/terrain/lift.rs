@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BinaryHeap};
 
 use rockslide_broadphase::{Tiers, WorldBox};
-use rockslide_collide::Geometry;
-use rockslide_collide::query::sweep;
+use rockslide_collide::query::{SweepHit, sweep};
+use rockslide_collide::{Geometry, any_convex};
 use rockslide_core::{Lanes, Position, Rotation, Vector};
 
 use crate::check;
@@ -117,7 +117,7 @@ impl<D: Space> Rise<D> {
     }
 }
 
-/// The share of a way that a convex shape goes before it meets another, from an offset to where it is.
+/// The share of a way that a solid shape goes before it meets another, from an offset to where it is.
 fn free_share<D: Space>(
     rigid: &Rigid<D>,
     mover: ShapeSlot,
@@ -127,16 +127,14 @@ fn free_share<D: Space>(
     let origin = rigid.placement(rigid.collider(mover).body).position;
     let (mut start, frame) = (rigid.shape_pose_from(origin, mover), rigid.shape_pose_from(origin, target));
     start.position += offset;
-    let (convex, slop) = (rigid.collider(mover).geometry.convex()?, rigid.settings().margins().slop);
-    let hit = sweep(
-        &rigid.collider(target).geometry,
-        convex,
-        frame.to(start),
-        frame.rotation.unrotate(way),
-        slop,
-        1.0,
-    )?;
-    // Two that overlap from the start count only if the target lies ahead.
-    (hit.normal.length_squared() > 0.0 || (frame.position - start.position).dot(way) > 0.0)
-        .then_some(hit.fraction)
+    let ([own, target], slop) = ([mover, target].map(|shape| &rigid.collider(shape).geometry), rigid.settings().margins().slop);
+let mut share = None::<f32>;
+any_convex(target, own, frame.to(start), way.length(), |convex, pose| {
+// Two that overlap from the start count only if the target lies ahead.
+let counts = |hit: &SweepHit<D>| hit.normal.length_squared() > 0.0 || (frame.position - start.position).dot(way) > 0.0;
+let hit = sweep(target, convex, pose, frame.rotation.unrotate(way), slop, share.unwrap_or(1.0));
+share = hit.filter(counts).map(|hit| hit.fraction).or(share);
+false
+});
+share
 }

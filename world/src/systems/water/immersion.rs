@@ -1,6 +1,6 @@
 //! How much of a shape is in a box of water.
 
-use rockslide_collide::{Class, Cut, Geometry, Portion};
+use rockslide_collide::{Cut, Geometry, Portion};
 use rockslide_core::{Lanes, Pose, Position, Rotation, Vector};
 
 use super::WaterVolume;
@@ -47,7 +47,7 @@ impl<D: Space> WaterVolume<D> {
         rotation: D::Rotation<f32>,
         moment: Moment,
     ) -> Option<Immersion<D>> {
-        if collider.class != Class::Convex {
+        if !collider.class.is_solid() {
             return None;
         }
         let (geometry, pose) = (&collider.geometry, collider.posed(Pose { rotation, ..Pose::identity() }));

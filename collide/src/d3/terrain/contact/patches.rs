@@ -190,14 +190,9 @@ fn take_in_ridges(manifold: &mut Manifold<D3>, points: &[ManifoldPoint<D3>], slo
 #[inline]
 fn placed(mut manifold: Manifold<D3>, part: u32, origin: Vec3) -> Manifold<D3> {
     manifold.part = part;
-    for index in 0..manifold.len as usize {
-        let (earlier, rest) = manifold.slots.split_at_mut(index);
-        rest[0].point += origin;
-        while earlier.iter().any(|point| point.id == rest[0].id) {
-            rest[0].id = rest[0].id.wrapping_add(1);
-        }
-    }
-    manifold
+    manifold.points_mut().iter_mut().for_each(|point| point.point += origin);
+manifold.make_ids_distinct();
+manifold
 }
 
 /// Whether a point that a manifold left out is nearer to touching than its first three points imply.

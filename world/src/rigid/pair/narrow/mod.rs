@@ -2,7 +2,7 @@
 
 mod settle;
 
-use rockslide_collide::{BATCH_LEN, Class, ConvexOutcome, ConvexPair, Margins};
+use rockslide_collide::{BATCH_LEN, ConvexOutcome, ConvexPair, Margins};
 use rockslide_core::{Aabb, Lanes, Manifold, Simd, prefetch};
 use rockslide_jobs::{PerWorker, Team, chunks, each};
 use rockslide_solver::{Contact, Frames, InverseMass, PAIR_TABLES, Params, Tag, Tiered, Twist};
@@ -229,7 +229,7 @@ impl<'a, D: Space> Block<'a, D> {
                     self.keys[index].flags &= !Key::DEFERRED;
                     self.settle(index, &colliding, &[], f32::MAX);
                     self.recycling[index].slack = -1.0;
-                } else if a.class == Class::Composite {
+                } else if a.class.has_parts() || b.class.has_parts() {
                     self.settle_composite(index, &colliding, [manifolds, later_manifolds], collide);
                 } else {
                     pairs[len] =
