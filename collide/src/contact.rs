@@ -67,8 +67,8 @@ pub struct ConvexOutcome<D: Dim> {
 pub trait Collide: Dim {
     /// Every kind of geometry of the dimension.
     type Geometry: Geometry<Self> + Cut<Self> + From<crate::Compound<Self, Self::Geometry>>;
-/// What its convex geometry is cut as.
-type Polytope: crate::fracture::Polytope<Self>;
+    /// What its convex geometry is cut as.
+    type Polytope: crate::fracture::Polytope<Self>;
     /// Reusable buffers of one worker. They never influence a result.
     type Scratch: Default + Send;
 
@@ -82,10 +82,14 @@ type Polytope: crate::fracture::Polytope<Self>;
     );
 
     /// A manifold of well-spread points among some, of which there is at least one.
-fn reduce(normal: Self::Vector<f32>, points: &[rockslide_core::ManifoldPoint<Self>], slop: f32) -> Manifold<Self>;
+    fn reduce(
+        normal: Self::Vector<f32>,
+        points: &[rockslide_core::ManifoldPoint<Self>],
+        slop: f32,
+    ) -> Manifold<Self>;
 
-/// Replaces `manifolds` with at most [`tuning::MAX_MANIFOLDS`] between a composite and a solid
-/// at `pose` in its frame, or between any two of which one is a compound. Parts for which `material_of` differs never share a manifold. Returns a lower
+    /// Replaces `manifolds` with at most [`tuning::MAX_MANIFOLDS`] between a composite and a solid
+    /// at `pose` in its frame, or between any two of which one is a compound. Parts for which `material_of` differs never share a manifold. Returns a lower
     /// bound on the distance, which matters only when there is no manifold.
     fn collide_composite(
         margins: Margins,

@@ -1,9 +1,7 @@
 //! Breaking convex shapes along the cells of a Voronoi diagram, or along a plane.
 
-use std::cell::Cell;
-
 use rockslide_core::error::{check_range, invalid};
-use rockslide_core::{Aabb, Dim, Error, Lanes, Pose, Random, Rotation, Vector};
+use rockslide_core::{Aabb, Dim, Error, Pose, Random, Rotation, Vector};
 
 use crate::query::{closest_point, contains, distance};
 use crate::{Collide, Geometry, Member, PartTree};
@@ -21,9 +19,9 @@ const MAX_DRAWS: usize = 64;
 #[derive(Clone, Copy, Debug)]
 pub struct HalfSpace {
     /// In 2D its last number is zero.
-pub normal: [f64; 3],
-/// The height of its plane.
-pub offset: f64,
+    pub normal: [f64; 3],
+    /// The height of its plane.
+    pub offset: f64,
 }
 
 impl HalfSpace {
@@ -103,7 +101,8 @@ pub fn fracture<D: Collide>(
     pattern: Pattern<D>,
     keeps_faces: bool,
 ) -> Result<Vec<Piece<D>>, Error> {
-    let wholes: Vec<D::Polytope> = sources.iter().map(|source| Polytope::of(&source.geometry, source.pose)).collect();
+    let wholes: Vec<D::Polytope> =
+        sources.iter().map(|source| Polytope::of(&source.geometry, source.pose)).collect();
     let tree = PartTree::new(&wholes.iter().map(bounds_of::<D>).collect::<Vec<_>>());
     let size = (tree.bounds().max - tree.bounds().min).greatest();
     let mut breaker = Breaker { wholes: &wholes, tree: &tree, size, keeps_faces, pieces: Vec::new() };
@@ -130,7 +129,12 @@ fn bounds_of<D: Collide>(polytope: &D::Polytope) -> Aabb<D> {
 }
 
 /// Points that lie evenly through the sources, or ever closer together toward a focus.
-fn sites<D: Collide>(sources: &[Member<D, D::Geometry>], count: u32, focus: Option<D::Vector<f32>>, seed: u64) -> Vec<D::Vector<f32>> {
+fn sites<D: Collide>(
+    sources: &[Member<D, D::Geometry>],
+    count: u32,
+    focus: Option<D::Vector<f32>>,
+    seed: u64,
+) -> Vec<D::Vector<f32>> {
     let (mut random, mut total) = (Random::new(seed), 0.0);
     let ends: Vec<f64> = (sources.iter())
         .map(|source| {
@@ -148,11 +152,16 @@ fn sites<D: Collide>(sources: &[Member<D, D::Geometry>], count: u32, focus: Opti
     let focus = focus.and_then(nearest);
     let site = |_| {
         let share = f64::from(random.range(0.0, 1.0)) * total;
-        let Member { geometry, pose } = &sources[ends.partition_point(|&end| end < share).min(sources.len() - 1)];
+        let Member { geometry, pose } =
+            &sources[ends.partition_point(|&end| end < share).min(sources.len() - 1)];
         let bounds = geometry.bounds(Rotation::IDENTITY);
-        let mut draws = std::iter::repeat_with(|| bounds.center() + random.vector::<D::Vector<f32>>(1.0).times(bounds.half_extents()));
+        let mut draws = std::iter::repeat_with(|| {
+            bounds.center() + random.vector::<D::Vector<f32>>(1.0).times(bounds.half_extents())
+        });
         let inside = draws.by_ref().take(MAX_DRAWS).find(|&point| contains(geometry, point));
-        let point = pose.apply(inside.unwrap_or(geometry.centroid() + random.vector::<D::Vector<f32>>(0.5 * geometry.extent().inner_radius)));
+        let point = pose.apply(inside.unwrap_or(
+            geometry.centroid() + random.vector::<D::Vector<f32>>(0.5 * geometry.extent().inner_radius),
+        ));
         focus.map_or(point, |focus| focus + (point - focus) * random.range(0.05, 1.0))
     };
     (0..count).map(site).collect()
@@ -178,13 +187,15 @@ impl<D: Collide> Breaker<'_, D> {
             [only] => only.clone(),
             _ => Polytope::of_box(self.tree.bounds()),
         };
-        let (mut cell, mut walls) = (D::Polytope::default(), Vec::new());
+        let (mut cell, mut walls, mut queue) = (D::Polytope::default(), Vec::new(), Default::default());
         for (own, &site) in (0..).zip(sites) {
-            let reach = Cell::new(f32::MAX);
-            let apart = |bounds: Aabb<D>| (bounds.min - site).upper(site - bounds.max).upper(Vector::zero()).length_squared();
+            let mut reach = f32::MAX;
+            let apart = |bounds: Aabb<D>| {
+                (bounds.min - site).upper(site - bounds.max).upper(Vector::zero()).length_squared()
+            };
             cell.assign(&outer);
             walls.clear();
-            tree.visit_nearest(&apart, &|| reach.get(), &mut |other| {
+            tree.visit_in_order(&mut queue, apart, |other| {
                 let wall = HalfSpace::nearer::<D>(site, sites[other as usize]);
                 if wall.offset.is_nan() {
                     // Of sites that coincide, the first has the cell.
@@ -193,8 +204,14 @@ impl<D: Collide> Breaker<'_, D> {
                     }
                 } else if cell.clip(wall, self.snap()) {
                     walls.push(wall);
-                    reach.set(4.0 * cell.corners().fold(0.0, |most: f32, at| most.at_least((at - site).length_squared())));
+                    reach = 4.0
+                        * cell
+                            .corners()
+                            .map(|at| (at - site).length_squared().to_bits())
+                            .max()
+                            .map_or(0.0, f32::from_bits);
                 }
+                reach
             });
             match self.wholes {
                 _ if cell.corners().next().is_none() => {}
@@ -218,14 +235,17 @@ impl<D: Collide> Breaker<'_, D> {
         let corners: Vec<Vec<_>> = parts.iter().map(|(_, part)| part.corners().collect()).collect();
         let boxes: Vec<_> = parts.iter().map(|(_, part)| bounds_of::<D>(part)).collect();
         let (tree, gap, mut is_taken) = (PartTree::new(&boxes), TOUCH * self.size, vec![false; parts.len()]);
-        let convex = |part: usize| crate::Convex::<D> { core: crate::Core::Points(&corners[part]), radius: 0.0 };
+        let convex =
+            |part: usize| crate::Convex::<D> { core: crate::Core::Points(&corners[part]), radius: 0.0 };
         for first in 0..parts.len() {
             let mut group = Vec::from_iter((!std::mem::replace(&mut is_taken[first], true)).then_some(first));
             let mut next = 0;
             while let Some(&part) = group.get(next) {
                 tree.visit(boxes[part].grown(gap), Vector::zero(), |other| {
                     let other = other as usize;
-                    if !is_taken[other] && distance(convex(part), convex(other), Pose::identity()).distance <= gap {
+                    if !is_taken[other]
+                        && distance(convex(part), convex(other), Pose::identity()).distance <= gap
+                    {
                         is_taken[other] = true;
                         group.push(other);
                     }
@@ -239,9 +259,14 @@ impl<D: Collide> Breaker<'_, D> {
     }
 
     fn add_piece<'p>(&mut self, parts: impl Iterator<Item = (u32, &'p D::Polytope)> + Clone) {
-        let origin = parts.clone().map(|(_, part)| bounds_of::<D>(part)).fold(Aabb::empty(), Aabb::union).center();
+        let origin =
+            parts.clone().map(|(_, part)| bounds_of::<D>(part)).fold(Aabb::empty(), Aabb::union).center();
         let chip = |(source, part): (u32, &D::Polytope)| {
-            Some(Chip { source, geometry: part.geometry(origin)?, polytope: self.keeps_faces.then(|| part.clone()) })
+            Some(Chip {
+                source,
+                geometry: part.geometry(origin)?,
+                polytope: self.keeps_faces.then(|| part.clone()),
+            })
         };
         let chips: Vec<_> = parts.filter_map(chip).collect();
         self.pieces.extend((!chips.is_empty()).then_some(Piece { origin, chips }));

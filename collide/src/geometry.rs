@@ -13,21 +13,25 @@ pub enum Class {
     /// Bounded and convex.
     Convex,
     /// Everything behind a plane through the origin. It collides only with solids.
- HalfSpace,
+    HalfSpace,
     /// Many convex parts: a chain, mesh or height field. It collides only with solids.
     Composite,
-/// A solid of convex members. It collides with anything.
-Compound,
+    /// A solid of convex members. It collides with anything.
+    Compound,
 }
 
 impl Class {
-/// Whether it is convex, or made of what is. Of two that collide, at least one is.
-#[inline]
-pub fn is_solid(self) -> bool { matches!(self, Self::Convex | Self::Compound) }
+    /// Whether it is convex, or made of what is. Of two that collide, at least one is.
+    #[inline]
+    pub fn is_solid(self) -> bool {
+        matches!(self, Self::Convex | Self::Compound)
+    }
 
-/// Whether its manifolds come from [`Collide::collide_composite`](crate::Collide::collide_composite).
-#[inline]
-pub fn has_parts(self) -> bool { matches!(self, Self::Composite | Self::Compound) }
+    /// Whether its manifolds come from [`Collide::collide_composite`](crate::Collide::collide_composite).
+    #[inline]
+    pub fn has_parts(self) -> bool {
+        matches!(self, Self::Composite | Self::Compound)
+    }
 }
 
 /// The mass of a geometry at density 1.
@@ -42,13 +46,14 @@ pub struct MassProperties<D: Dim> {
 }
 
 impl<D: Dim> MassProperties<D> {
-/// That of both, by the parallel axis theorem.
-pub fn plus(self, other: Self) -> Self {
-let (volume, apart) = (self.volume + other.volume, other.center - self.center);
-let [s, t] = [self.volume, other.volume].map(|own| own * volume.inverse_or_zero());
-let unit_inertia = self.unit_inertia * s + other.unit_inertia * t + D::Inertia::<f32>::of_point(apart) * (s * t);
-Self { volume, center: self.center + apart * t, unit_inertia }
-}
+    /// That of both, by the parallel axis theorem.
+    pub fn plus(self, other: Self) -> Self {
+        let (volume, apart) = (self.volume + other.volume, other.center - self.center);
+        let [s, t] = [self.volume, other.volume].map(|own| own * volume.inverse_or_zero());
+        let unit_inertia =
+            self.unit_inertia * s + other.unit_inertia * t + D::Inertia::<f32>::of_point(apart) * (s * t);
+        Self { volume, center: self.center + apart * t, unit_inertia }
+    }
 }
 
 /// Cheap measures of a geometry's size.
@@ -121,8 +126,8 @@ pub trait Geometry<D: Dim>:
     /// The geometry itself, for [`Class::Convex`].
     fn convex(&self) -> Option<Convex<'_, D>>;
     /// Its members, for [`Class::Compound`].
-fn compound(&self) -> Option<&Compound<D, Self>>;
-/// The outward unit normal, for [`Class::HalfSpace`].
+    fn compound(&self) -> Option<&Compound<D, Self>>;
+    /// The outward unit normal, for [`Class::HalfSpace`].
     fn plane_normal(&self) -> Option<D::Vector<f32>>;
     /// For [`Class::Composite`]: visits at least the parts that `start` meets as it moves by `translation`.
     /// The visitor returns the share of the translation that still matters; a negative one stops the visit.

@@ -1,5 +1,7 @@
 //! A bounding tree over the parts of a composite. It is built once and has four children to a node.
 
+use std::collections::BinaryHeap;
+
 use std::cmp::Reverse;
 
 use rockslide_core::bytemuck::cast;
@@ -99,41 +101,70 @@ impl<D: Dim> PartTree<D> {
     }
 
     /// The links of a node's children, and their bounds.
-fn children(&self, node: u32) -> impl Iterator<Item = (u32, Aabb<D>)> {
-let rows = self.node(node);
-let child = move |slot: usize| {
-let corner = |first: usize| Vector::from_axes(|axis| f32::from_bits(rows[first + axis][slot]));
-(rows[2 * D::AXES][slot], Aabb::<D> { min: corner(0), max: corner(D::AXES) })
-};
-(0..FAN).map(child).filter(|(_, bounds)| bounds.min.axis(0) <= bounds.max.axis(0))
-}
+    fn children(&self, node: u32) -> impl Iterator<Item = (u32, Aabb<D>)> {
+        let rows = self.node(node);
+        let child = move |slot: usize| {
+            let corner = |first: usize| Vector::from_axes(|axis| f32::from_bits(rows[first + axis][slot]));
+            (rows[2 * D::AXES][slot], Aabb::<D> { min: corner(0), max: corner(D::AXES) })
+        };
+        (0..FAN).map(child).filter(|(_, bounds)| bounds.min.axis(0) <= bounds.max.axis(0))
+    }
 
-/// Visits the parts whose bounds pass a test, which all bounds around those must pass too.
-pub(crate) fn visit_where(&self, test: &dyn Fn(Aabb<D>) -> bool, visit: &mut dyn FnMut(u32)) {
-self.visit_nearest(&|bounds| if test(bounds) { 0.0 } else { 1.0 }, &|| 0.0, visit);
-}
+    /// Visits the parts whose bounds pass a test, which all bounds around those must pass too.
+    pub(crate) fn visit_where(&self, test: &dyn Fn(Aabb<D>) -> bool, visit: &mut dyn FnMut(u32)) {
+        self.visit_nearest(&|bounds| if test(bounds) { 0.0 } else { 1.0 }, &|| 0.0, visit);
+    }
 
-/// Visits the parts whose bounds are within a reach, which may shrink meanwhile. Nearer ones tend to come first.
-pub(crate) fn visit_nearest(&self, distance: &dyn Fn(Aabb<D>) -> f32, reach: &dyn Fn() -> f32, visit: &mut dyn FnMut(u32)) {
-let (mut stack, mut len) = ([(0.0, 0); STACK_LEN], 1);
-while len > 0 {
-len -= 1;
-match stack[len] {
-(least, _) if least > reach() => {}
-(_, link) if link & PART != 0 => visit(link & !PART),
-(_, node) => {
-let first = len;
-for (link, bounds) in self.children(node) {
-stack[len] = (distance(bounds), link);
-len += 1;
-}
-stack[first..len].shell_sort_by(|a, b| b.0.total_cmp(&a.0));
-}
-}
-}
-}
+    /// Visits parts by ascending distance, which is not negative, while it is within the reach that the last visit returned.
+    pub(crate) fn visit_in_order(
+        &self,
+        queue: &mut BinaryHeap<Reverse<u64>>,
+        distance: impl Fn(Aabb<D>) -> f32,
+        mut visit: impl FnMut(u32) -> f32,
+    ) {
+        let mut reach = f32::MAX;
+        queue.clear();
+        queue.push(Reverse(0));
+        while let Some(Reverse(key)) = queue.pop().filter(|key| (key.0 >> 32) as u32 <= reach.to_bits()) {
+            if key as u32 & PART != 0 {
+                reach = visit(key as u32 & !PART);
+                continue;
+            }
+            for (link, bounds) in self.children(key as u32) {
+                let distance = distance(bounds);
+                if distance <= reach {
+                    queue.push(Reverse(u64::from(distance.to_bits()) << 32 | u64::from(link)));
+                }
+            }
+        }
+    }
 
-#[inline(always)]
+    /// Visits the parts whose bounds are within a reach, which may shrink meanwhile. Nearer ones tend to come first.
+    pub(crate) fn visit_nearest(
+        &self,
+        distance: &dyn Fn(Aabb<D>) -> f32,
+        reach: &dyn Fn() -> f32,
+        visit: &mut dyn FnMut(u32),
+    ) {
+        let (mut stack, mut len) = ([(0.0, 0); STACK_LEN], 1);
+        while len > 0 {
+            len -= 1;
+            match stack[len] {
+                (least, _) if least > reach() => {}
+                (_, link) if link & PART != 0 => visit(link & !PART),
+                (_, node) => {
+                    let first = len;
+                    for (link, bounds) in self.children(node) {
+                        stack[len] = (distance(bounds), link);
+                        len += 1;
+                    }
+                    stack[first..len].shell_sort_by(|a, b| b.0.total_cmp(&a.0));
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
     fn node(&self, node: u32) -> &[Row] {
         &self.rows[node as usize * Self::NODE_ROWS..][..Self::NODE_ROWS]
     }

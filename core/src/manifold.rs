@@ -48,17 +48,17 @@ impl<D: Dim> Manifold<D> {
     }
 
     /// Changes the ids that repeat an earlier one.
-#[inline]
-pub fn make_ids_distinct(&mut self) {
-for index in 0..self.len as usize {
-let (earlier, rest) = self.slots.as_mut().split_at_mut(index);
-while earlier.iter().any(|point| point.id == rest[0].id) {
-rest[0].id = rest[0].id.wrapping_add(1);
-}
-}
-}
+    #[inline]
+    pub fn make_ids_distinct(&mut self) {
+        for index in 0..self.len as usize {
+            let (earlier, rest) = self.slots.as_mut().split_at_mut(index);
+            while earlier.iter().any(|point| point.id == rest[0].id) {
+                rest[0].id = rest[0].id.wrapping_add(1);
+            }
+        }
+    }
 
-/// The points.
+    /// The points.
     #[inline]
     pub fn points(&self) -> &[ManifoldPoint<D>] {
         &self.slots.as_ref()[..self.len as usize]

@@ -280,11 +280,13 @@ fn the_game_systems_defs_come_back() {
 }
 
 #[test]
-fn tapered_rounded_and_gridded_geometry_comes_back() {
+fn tapered_rounded_gridded_and_compound_geometry_comes_back() {
     let tiles = [d2::Tile::SOLID.with_material(3), d2::Tile::EMPTY, d2::Tile::PLATFORM, d2::Tile::UPPER_LEFT];
     let profile = d2::Geometry::height_field(&[0.0, 0.3, -1.0], 0.7).unwrap();
     [
         d2::Geometry::half_space([0.0, 1.0]),
+        d2::Geometry::outline(&[[0.0, 0.0], [2.0, 0.0], [2.0, 2.0], [1.0, 0.5]], &[]).unwrap(),
+        d2::Geometry::compound([d2::PieceDef::new(d2::Geometry::circle(1.0)).rotation(0.7)]).unwrap(),
         d2::Geometry::tile_map(&tiles, 2, 0.5).unwrap(),
         d2::Geometry::circle(1.0).scaled([2.0, 0.5]).unwrap(),
         profile.with_holes(&[true, false]).unwrap().with_cell_materials(&[0, 2]).unwrap(),
@@ -295,6 +297,7 @@ fn tapered_rounded_and_gridded_geometry_comes_back() {
     let corners = [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
     [
         d3::Geometry::cone(1.3, 0.4),
+        d3::Geometry::solid(&corners, &[[0, 1, 2], [0, 1, 3], [0, 2, 3], [1, 2, 3]]).unwrap(),
         d3::Geometry::tapered_capsule(2.0, 0.3, 0.6).scaled([1.5, -1.0, 0.7]).unwrap(),
         d3::Geometry::cylinder(1.0, 0.3).rounded(0.1),
         d3::Geometry::cuboid(1.0, 2.0, 3.0).rounded(0.1),

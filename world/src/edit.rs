@@ -72,6 +72,12 @@ pub enum Edit<'a, D: Space> {
     SetCells(ShapeId, Cells<D>, u16),
     /// Changes a height field or a tile map.
     Grid(ShapeId, GridEdit<'a>),
+    /// Makes or cuts a structure.
+    Structure(&'a crate::StructureEdit<D>),
+    /// Sets the most bodies that may be debris.
+    DebrisBudget(Option<u32>),
+    /// Has bodies count as debris.
+    MarkDebris(&'a [BodyId]),
 }
 
 impl<D: Space> Edit<'_, D> {
@@ -161,7 +167,15 @@ impl<D: Space> State<D> {
             Edit::AddWater(water) => made.push(systems.add_water(&mut rigid.port(), water)?),
             Edit::SetWater(id, water) => systems.set_water(&mut rigid.port(), id, water)?,
             Edit::Explode(blast) => systems.explode(&mut rigid.port(), &blast, &mut scratch.blast_hits)?,
-            Edit::Shatter(body, shards) => destruction::shatter(&mut rigid.port(), body, shards, made)?,
+            Edit::Shatter(body, shards) => {
+                destruction::shatter(&mut rigid.port(), body, shards, made)?;
+                systems.debris.add(rigid, made.iter().copied());
+            }
+            Edit::Structure(edit) => {
+                systems.structures.edit(&mut rigid.port(), edit, &mut scratch.structures, made)?
+            }
+            Edit::DebrisBudget(budget) => systems.debris.set_budget(budget),
+            Edit::MarkDebris(bodies) => systems.debris.mark(rigid, bodies)?,
             Edit::SetCells(shape, cells, value) => {
                 destruction::set_cells(&mut rigid.port(), shape, cells, value)?
             }

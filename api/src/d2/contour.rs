@@ -35,7 +35,9 @@ impl Contour {
         let rows = pixels.len().checked_div(columns as usize).unwrap_or(0);
         check_range("the number of pixels", pixels.len(), rows * columns as usize, rows * columns as usize)?;
         let pixel = |[x, y]: [u32; 2]| pixels[(rows - 1 - y as usize) * columns as usize + x as usize];
-        Self::trace([columns, rows.try_into().unwrap_or(u32::MAX)], |at| f32::from(pixel(at)) - f32::from(threshold) - 0.5)
+        Self::trace([columns, rows.try_into().unwrap_or(u32::MAX)], |at| {
+            f32::from(pixel(at)) - f32::from(threshold) - 0.5
+        })
     }
 
     /// A copy without the points that it can lose and stay within a distance of them (Douglas and Peucker).
@@ -67,7 +69,8 @@ struct Samples {
 
 impl Samples {
     fn index(&self, [x, y]: [i32; 2]) -> Option<usize> {
-        ((0..self.size[0]).contains(&x) && (0..self.size[1]).contains(&y)).then(|| (y * self.size[0] + x) as usize)
+        ((0..self.size[0]).contains(&x) && (0..self.size[1]).contains(&y))
+            .then(|| (y * self.size[0] + x) as usize)
     }
 
     fn solid(&self, at: [i32; 2]) -> Option<usize> {
@@ -83,7 +86,9 @@ impl Samples {
         for first in (0..self.size[1]).flat_map(|y| (0..self.size[0]).map(move |x| [x, y])) {
             let (mut flood, mut rings) = (Vec::from_iter(self.solid(first).map(|_| first)), Vec::new());
             while let Some(at) = flood.pop() {
-                let Some(index) = self.solid(at).filter(|&index| marks[index] & FLOODED == 0) else { continue };
+                let Some(index) = self.solid(at).filter(|&index| marks[index] & FLOODED == 0) else {
+                    continue;
+                };
                 marks[index] |= FLOODED;
                 for way in [3, 0, 1, 2] {
                     if self.solid(beside(at, way)).is_some() {
@@ -107,7 +112,9 @@ impl Samples {
             marks[index] |= 1 << way;
             let own = self.values[index];
             let share = self.index(beside(at, way)).map_or(0.5, |outer| own / (own - self.values[outer]));
-            points.push(Vec2::from(at.map(|own| own as f32)) + Vec2::from(WAYS[way].map(|own| own as f32)) * share);
+            points.push(
+                Vec2::from(at.map(|own| own as f32)) + Vec2::from(WAYS[way].map(|own| own as f32)) * share,
+            );
             let ahead = beside(at, way + 1);
             (at, way) = match (self.solid(ahead), self.solid(beside(ahead, way))) {
                 (None, _) => (at, (way + 1) % 4),
@@ -123,14 +130,18 @@ fn simplified(ring: &[Vec2], tolerance: f32) -> Vec<Vec2> {
     /// Longer stretches are halved, or a spiral would take quadratic time.
     const LONGEST: usize = 4096;
     let at = |index: usize| ring[index % ring.len()];
-    let (mut stretches, mut kept) = (Vec::from_iter((!ring.is_empty()).then_some([0, ring.len()])), Vec::new());
+    let (mut stretches, mut kept) =
+        (Vec::from_iter((!ring.is_empty()).then_some([0, ring.len()])), Vec::new());
     while let Some([start, end]) = stretches.pop() {
         let (from, side) = (at(start), at(end) - at(start));
         let apart = |index: usize| {
             let share = (at(index) - from).dot(side) / side.length_squared().max(f32::MIN_POSITIVE);
             (at(index) - from - side * share.clamp(0.0, 1.0)).length()
         };
-        match (start + 1..end).max_by(|&a, &b| apart(a).total_cmp(&apart(b))).filter(|&farthest| apart(farthest) > tolerance) {
+        match (start + 1..end)
+            .max_by(|&a, &b| apart(a).total_cmp(&apart(b)))
+            .filter(|&farthest| apart(farthest) > tolerance)
+        {
             Some(farthest) => {
                 let middle = if end - start > LONGEST { start.midpoint(end) } else { farthest };
                 stretches.extend([[middle, end], [start, middle]]);

@@ -46,14 +46,14 @@ impl Geometry {
     }
 
     /// All that is within an outline and within none of its holes, as a [`compound`](Self::compound) of convex polygons.
-///
-/// The rings may be wound either way, repeat points, touch and cross. Together they may have 524,288 points.
-pub fn outline<V: IntoVector + Copy>(points: &[V], holes: &[Vec<glam::Vec2>]) -> Result<Self, Error> {
-let holes: Vec<_> = holes.iter().map(|hole| vectors(hole)).collect();
-with_default_fenv(|| Form::outline(&vectors(points), &holes).map(Self))
-}
+    ///
+    /// The rings may be wound either way, repeat points, touch and cross. Together they may have 524,288 points.
+    pub fn outline<V: IntoVector + Copy>(points: &[V], holes: &[Vec<glam::Vec2>]) -> Result<Self, Error> {
+        let holes: Vec<_> = holes.iter().map(|hole| vectors(hole)).collect();
+        with_default_fenv(|| Form::outline(&vectors(points), &holes).map(Self))
+    }
 
-/// Everything behind the line through the origin with this outward normal. Not for dynamic bodies.
+    /// Everything behind the line through the origin with this outward normal. Not for dynamic bodies.
     pub fn half_space(normal: impl IntoVector) -> Self {
         with_default_fenv(|| Self(Form::half_space(vector(normal))))
     }

@@ -7,7 +7,7 @@ use rockslide_world::collide::d2::{Geometry as Form, Polygon};
 use serde::{Deserialize, Serialize};
 
 use super::Tile;
-use super::shared::{Nesting, Engine, Geometry, vector, vectors};
+use super::shared::{Engine, Geometry, Nesting, vector, vectors};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Geometry", rename_all = "snake_case")]
@@ -59,7 +59,7 @@ pub(super) enum GeometryForm<C> {
         columns: u32,
         cell_size: [f32; 2],
     },
-Compound(C),
+    Compound(C),
 }
 
 impl<C: Nesting> GeometryForm<C> {
@@ -78,7 +78,7 @@ impl<C: Nesting> GeometryForm<C> {
             Form::Polygon { polygon, .. } => {
                 Self::Polygon { points: public(polygon.vertices()), rounding: radius }
             }
-Form::Compound { .. } => Self::Compound(C::of(geometry)),
+            Form::Compound { .. } => Self::Compound(C::of(geometry)),
             Form::HalfSpace { normal, .. } => Self::HalfSpace { normal: normal.public() },
             Form::Grid { grid, .. } if grid.kind() == GridKind::Tiles => {
                 let [columns, rows] = grid.size();
@@ -106,7 +106,7 @@ Form::Compound { .. } => Self::Compound(C::of(geometry)),
 
     pub fn build(self) -> Result<Geometry, Error> {
         Ok(match self {
-Self::Compound(compound) => compound.build()?,
+            Self::Compound(compound) => compound.build()?,
             Self::Circle { radius } => Geometry::circle(radius),
             Self::Rectangle { width, height, rounding } => {
                 Geometry::rectangle(width, height).rounded(rounding)

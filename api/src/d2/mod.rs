@@ -12,9 +12,9 @@ mod shared;
 mod soft;
 mod terrain;
 
+pub use contour::Contour;
 #[doc(no_inline)]
 pub use glam::{DVec2, Vec2};
 pub use math::{IntoAngular, IntoPosition, IntoRotation, IntoVector, rotate_vector};
 pub use shared::*;
-pub use contour::Contour;
 pub use terrain::Tile;

@@ -58,19 +58,23 @@ impl Geometry {
     }
 
     /// A concave mesh of up to 2^20 triangles, as a [`compound`](Self::compound) of a few hulls with the mass of the mesh.
-///
-/// The hulls keep within about 1% of the diagonal of its bounds. The mesh may be open, repeat vertices, be wound any way, and
-/// consist of shells that overlap. A sheet with no volume is refused.
-pub fn solid<V: IntoVector + Copy>(vertices: &[V], triangles: &[[u32; 3]]) -> Result<Self, Error> {
-with_default_fenv(|| Form::solid(&vectors(vertices), triangles, None).map(Self))
-}
+    ///
+    /// The hulls keep within about 1% of the diagonal of its bounds. The mesh may be open, repeat vertices, be wound any way, and
+    /// consist of shells that overlap. A sheet with no volume is refused.
+    pub fn solid<V: IntoVector + Copy>(vertices: &[V], triangles: &[[u32; 3]]) -> Result<Self, Error> {
+        with_default_fenv(|| Form::solid(&vectors(vertices), triangles, None).map(Self))
+    }
 
-/// A [`solid`](Self::solid) whose hulls keep within about this distance of the mesh, as far as 1,024 cuts can achieve.
-pub fn solid_within<V: IntoVector + Copy>(vertices: &[V], triangles: &[[u32; 3]], tolerance: f32) -> Result<Self, Error> {
-with_default_fenv(|| Form::solid(&vectors(vertices), triangles, Some(tolerance)).map(Self))
-}
+    /// A [`solid`](Self::solid) whose hulls keep within about this distance of the mesh, as far as 1,024 cuts can achieve.
+    pub fn solid_within<V: IntoVector + Copy>(
+        vertices: &[V],
+        triangles: &[[u32; 3]],
+        tolerance: f32,
+    ) -> Result<Self, Error> {
+        with_default_fenv(|| Form::solid(&vectors(vertices), triangles, Some(tolerance)).map(Self))
+    }
 
-/// Everything behind the plane through the origin with this outward normal. Not for dynamic bodies.
+    /// Everything behind the plane through the origin with this outward normal. Not for dynamic bodies.
     pub fn half_space(normal: impl IntoVector) -> Self {
         with_default_fenv(|| Self(Form::half_space(vector(normal))))
     }

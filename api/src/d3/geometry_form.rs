@@ -9,7 +9,7 @@ use rockslide_world::collide::Taper;
 use rockslide_world::collide::d3::{Base, Geometry as Form, Hull, Smooth};
 use serde::{Deserialize, Serialize};
 
-use super::shared::{Nesting, Engine, Geometry, vector, vectors};
+use super::shared::{Engine, Geometry, Nesting, vector, vectors};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Geometry", rename_all = "snake_case")]
@@ -86,7 +86,7 @@ pub(super) enum GeometryForm<C> {
         holes: Option<Vec<bool>>,
         materials: Vec<u16>,
     },
-Compound(C),
+    Compound(C),
 }
 
 impl<C: Nesting> GeometryForm<C> {
@@ -101,7 +101,7 @@ impl<C: Nesting> GeometryForm<C> {
                 points: public(hull.vertices()),
                 faces: Some(hull.faces().map(<[_]>::to_vec).collect()),
             },
-Form::Compound (_) => Self::Compound(C::of(geometry)),
+            Form::Compound(_) => Self::Compound(C::of(geometry)),
             Form::HalfSpace { normal } => Self::HalfSpace { normal: normal.public() },
             Form::Mesh(ref mesh) => {
                 let (vertices, triangles) = (public(mesh.vertices()), mesh.triangles().to_vec());
@@ -148,7 +148,7 @@ Form::Compound (_) => Self::Compound(C::of(geometry)),
 
     pub fn build(self) -> Result<Geometry, Error> {
         Ok(match self {
-Self::Compound(compound) => compound.build()?,
+            Self::Compound(compound) => compound.build()?,
             Self::Sphere { radius } => Geometry::sphere(radius),
             Self::Cuboid { size } => Geometry::cuboid(size.x, size.y, size.z),
             Self::Capsule { length, radius } => Geometry(Form::Capsule { half_length: 0.5 * length, radius }),

@@ -49,14 +49,14 @@ impl ExplosionDef {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BlastHit {
-/// The shape.
-pub target: super::Participant,
-/// Its point that is nearest the centre.
-pub point: Position,
-/// How far that is from the centre; negative if the centre is inside.
-pub distance: f32,
-/// The impulse that it was given, or would have been were its body dynamic. It is zero for terrain.
-pub impulse: Vector,
+    /// The shape.
+    pub target: super::Participant,
+    /// Its point that is nearest the centre.
+    pub point: Position,
+    /// How far that is from the centre; negative if the centre is inside.
+    pub distance: f32,
+    /// The impulse that it was given, or would have been were its body dynamic. It is zero for terrain.
+    pub impulse: Vector,
 }
 
 def! {
@@ -105,22 +105,30 @@ impl World {
             carve_radius: def.carve_radius,
             layers: def.layer_mask,
             mask: Bits64::new(def.mask),
-is_shielded: def.shielded.into(),
+            is_shielded: def.shielded.into(),
         };
         self.engine.edit(Edit::Explode(blast)).map(drop)
     }
 
     /// Sets off a blast as [`explode`](Self::explode) does, and replaces `hits` with the solid shapes that it reached, of
-/// bodies of any kind, by ascending shape.
-pub fn explode_with_hits(&mut self, def: impl Borrow<ExplosionDef>, hits: &mut Vec<BlastHit>) -> Result<(), Error> {
-self.explode(def)?;
-hits.clear();
-hits.extend(self.engine.blast_hits().iter().map(|hit| BlastHit {
-target: super::Participant::of(hit.shape), point: hit.point.public(), distance: hit.distance, impulse: hit.impulse.public() }));
-Ok(())
-}
+    /// bodies of any kind, by ascending shape.
+    pub fn explode_with_hits(
+        &mut self,
+        def: impl Borrow<ExplosionDef>,
+        hits: &mut Vec<BlastHit>,
+    ) -> Result<(), Error> {
+        self.explode(def)?;
+        hits.clear();
+        hits.extend(self.engine.blast_hits().iter().map(|hit| BlastHit {
+            target: super::Participant::of(hit.shape),
+            point: hit.point.public(),
+            distance: hit.distance,
+            impulse: hit.impulse.public(),
+        }));
+        Ok(())
+    }
 
-/// Despawns a dynamic body and spawns a body for each piece, or does nothing if one is refused. `ids` is
+    /// Despawns a dynamic body and spawns a body for each piece, or does nothing if one is refused. `ids` is
     /// replaced by their ids, in order.
     ///
     /// The pieces fly on as if they were still one rigid body. Each has the body's settings and user data,

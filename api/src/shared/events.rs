@@ -8,7 +8,7 @@ use rockslide_world::{ContactEvent, EventLog, EventParticipant, MovedEvent, with
 use super::convert::Engine;
 use super::math::{D, Position, Rotation, Vector};
 use super::poses::ListMoved;
-use super::{JointBroken, SensorEntered, SensorLeft, SoftTouch};
+use super::{BondBroken, DebrisRetired, Detached, JointBroken, SensorEntered, SensorLeft, SoftTouch};
 use crate::lazy::LazyList;
 
 /// A shape and its body, as they were at an event. It stays useful when they are gone.
@@ -222,6 +222,9 @@ struct Lists {
     restored_in_order: [LazyList<BodyId>; 2],
     strains: LazyList<ContactForce>,
     soft: [LazyList<SoftTouch>; 2],
+    bonds: LazyList<BondBroken>,
+    detached: LazyList<Detached>,
+    retired: LazyList<DebrisRetired>,
 }
 
 /// Lists the slot of each event above its place, ascending. A body has one event at most.
@@ -287,7 +290,13 @@ impl Events {
             restored_in_order,
             strains,
             soft,
+            bonds,
+            detached,
+            retired,
         } = lists;
+        bonds.reset();
+        detached.reset();
+        retired.reset();
         began.reset();
         ended.reset();
         impacts.reset();
@@ -381,6 +390,42 @@ impl Events {
     pub fn soft_touches_ended(&self) -> &[SoftTouch] {
         self.0.soft[1]
             .get(|list| SoftTouch::list(self.0.log.rigid.step, &self.0.log.systems.soft_ended, list))
+    }
+
+    /// The bonds that broke as the step began, by ascending structure.
+    pub fn bonds_broken(&self) -> &[BondBroken] {
+        let events = self.0.log.systems.bonds_broken.iter();
+        self.0.bonds.get(|list| {
+            list.extend(events.map(|own| BondBroken {
+                body: BodyId(own.body),
+                pieces: own.pieces,
+                point: own.point.public(),
+            }))
+        })
+    }
+
+    /// What came loose from structures as the step began, by ascending structure.
+    pub fn detached(&self) -> &[Detached] {
+        let events = self.0.log.systems.detached.iter();
+        self.0.detached.get(|list| {
+            list.extend(events.map(|own| Detached {
+                from: BodyId(own.from),
+                body: BodyId(own.body),
+                pieces: own.pieces.clone(),
+            }))
+        })
+    }
+
+    /// The debris that was despawned as the step began.
+    pub fn debris_retired(&self) -> &[DebrisRetired] {
+        let events = self.0.log.systems.retired.iter();
+        self.0.retired.get(|list| {
+            list.extend(events.map(|own| DebrisRetired {
+                body: BodyId(own.body),
+                user_data: own.user_data.get(),
+                position: own.position.public(),
+            }))
+        })
     }
 
     /// The bodies whose pose a renderer must update.

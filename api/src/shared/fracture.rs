@@ -64,29 +64,59 @@ impl World {
     /// The pieces fly on as if they were still one rigid body, and together have its mass. Each has the body's settings and
     /// user data, and those of the shapes that it was cut from. Curved shapes break into flat-faced pieces. Sensors, shapes
     /// with no volume and the body's joints end with it.
-    pub fn fracture(&mut self, body: BodyId, def: impl Borrow<FractureDef>, ids: &mut Vec<BodyId>) -> Result<(), Error> {
+    pub fn fracture(
+        &mut self,
+        body: BodyId,
+        def: impl Borrow<FractureDef>,
+        ids: &mut Vec<BodyId>,
+    ) -> Result<(), Error> {
         self.break_up(body, def.borrow(), ids, None)
     }
 
     /// A [`fracture`](Self::fracture) that gives the faces of each piece too.
-    pub fn fracture_with_faces(&mut self, body: BodyId, def: impl Borrow<FractureDef>, shards: &mut Vec<Shard>) -> Result<(), Error> {
+    pub fn fracture_with_faces(
+        &mut self,
+        body: BodyId,
+        def: impl Borrow<FractureDef>,
+        shards: &mut Vec<Shard>,
+    ) -> Result<(), Error> {
         let (mut ids, mut faces) = (Vec::new(), Vec::<Vec<ShardFace>>::new());
-        self.break_up(body, def.borrow(), &mut ids, Some(&mut |piece, corners, is_new| {
-            faces.resize_with(piece + 1, Vec::new);
-            faces[piece].push(ShardFace { corners: corners.map(Engine::public).collect(), is_new });
-        }))?;
+        self.break_up(
+            body,
+            def.borrow(),
+            &mut ids,
+            Some(&mut |piece, corners, is_new| {
+                faces.resize_with(piece + 1, Vec::new);
+                faces[piece].push(ShardFace { corners: corners.map(Engine::public).collect(), is_new });
+            }),
+        )?;
         shards.clear();
         shards.extend(ids.into_iter().zip(faces).map(|(body, faces)| Shard { body, faces }));
         Ok(())
     }
 
     #[inline(never)]
-    fn break_up(&mut self, body: BodyId, def: &FractureDef, ids: &mut Vec<BodyId>, faces: Option<FaceVisitor<'_, D>>) -> Result<(), Error> {
-        let how = Fracture { pieces: def.pieces, seed: def.seed, point: def.around.map(Engine::of), normal: def.slice.map(Engine::of) };
-        let pieces = with_default_fenv(|| self.engine.counted(self.engine.systems().pieces_of(body, &how, faces)))?;
+    fn break_up(
+        &mut self,
+        body: BodyId,
+        def: &FractureDef,
+        ids: &mut Vec<BodyId>,
+        faces: Option<FaceVisitor<'_, D>>,
+    ) -> Result<(), Error> {
+        let how = Fracture {
+            pieces: def.pieces,
+            seed: def.seed,
+            point: def.around.map(Engine::of),
+            normal: def.slice.map(Engine::of),
+        };
+        let pieces =
+            with_default_fenv(|| self.engine.counted(self.engine.systems().pieces_of(body, &how, faces)))?;
         let made = self.engine.edit(Edit::Spawn(&pieces))?;
         ids.clear();
         ids.extend(made.iter().copied().map(BodyId));
+        if self.debris_budget().is_some() {
+            self.mark_debris(ids)?;
+        }
         self.engine.edit(Edit::Despawn(body)).map(drop)
     }
 }

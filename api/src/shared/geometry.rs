@@ -1,13 +1,13 @@
 //! What every geometry offers.
 
 use rockslide_world::base::Pose;
-use rockslide_world::collide::{Compound, MAX_MEMBERS, Member};
 use rockslide_world::base::{Aabb, Error};
 use rockslide_world::collide::{Collide, Geometry as _};
+use rockslide_world::collide::{Compound, MAX_MEMBERS, Member};
 use rockslide_world::{Placement, with_default_fenv};
 
-use super::PieceDef;
 use super::MassProperties;
+use super::PieceDef;
 use super::convert::{self, Engine};
 use super::math::{D, IntoPosition, IntoRotation, IntoVector, Position};
 
@@ -44,32 +44,43 @@ impl Bounds {
 
 impl Geometry {
     /// One shape of up to 2^20 convex parts, which may touch or overlap. A part that is a compound gives its own parts.
-///
-/// It costs what touches it, however many parts it has, and nothing snags on the seams between them. The `part` of a hit is
-/// the place of a part in this list. Each part counts in full for the mass.
-pub fn compound(parts: impl IntoIterator<Item = impl Into<PieceDef>>) -> Result<Self, Error> {
-Self::compound_of(parts.into_iter().take(MAX_MEMBERS + 1).map(Into::into).collect())
-}
+    ///
+    /// It costs what touches it, however many parts it has, and nothing snags on the seams between them. The `part` of a hit is
+    /// the place of a part in this list. Each part counts in full for the mass.
+    pub fn compound(parts: impl IntoIterator<Item = impl Into<PieceDef>>) -> Result<Self, Error> {
+        Self::compound_of(parts.into_iter().take(MAX_MEMBERS + 1).map(Into::into).collect())
+    }
 
-#[inline(never)]
-fn compound_of(parts: Vec<PieceDef>) -> Result<Self, Error> {
-let member = |part: PieceDef| {
-let rotation = rockslide_world::checked_placement(convert::placement(Position::ZERO, part.rotation))?.rotation;
-Ok(Member { geometry: part.geometry.0, pose: Pose { position: Engine::of(part.offset), rotation } })
-};
-with_default_fenv(|| Ok(Self(Compound::new(parts.into_iter().map(member).collect::<Result<_, Error>>()?, None)?.into())))
-}
+    #[inline(never)]
+    fn compound_of(parts: Vec<PieceDef>) -> Result<Self, Error> {
+        let member = |part: PieceDef| {
+            let rotation =
+                rockslide_world::checked_placement(convert::placement(Position::ZERO, part.rotation))?
+                    .rotation;
+            Ok(Member {
+                geometry: part.geometry.0,
+                pose: Pose { position: Engine::of(part.offset), rotation },
+            })
+        };
+        with_default_fenv(|| {
+            Ok(Self(
+                Compound::new(parts.into_iter().map(member).collect::<Result<_, Error>>()?, None)?.into(),
+            ))
+        })
+    }
 
-/// The convex parts of a [`compound`](Self::compound). Any other geometry has none.
-pub fn parts(&self) -> impl ExactSizeIterator<Item = PieceDef> {
-self.0.compound().map_or(&[][..], Compound::members).iter().map(|Member { geometry, pose }| PieceDef {
-geometry: Self(geometry.clone()),
-offset: pose.position.public(),
-rotation: pose.rotation.exact(),
-})
-}
+    /// The convex parts of a [`compound`](Self::compound). Any other geometry has none.
+    pub fn parts(&self) -> impl ExactSizeIterator<Item = PieceDef> {
+        self.0.compound().map_or(&[][..], Compound::members).iter().map(|Member { geometry, pose }| {
+            PieceDef {
+                geometry: Self(geometry.clone()),
+                offset: pose.position.public(),
+                rotation: pose.rotation.exact(),
+            }
+        })
+    }
 
-/// A copy stretched along its own axes. A negative factor mirrors it, which a grid of any kind refuses.
+    /// A copy stretched along its own axes. A negative factor mirrors it, which a grid of any kind refuses.
     ///
     /// Unequal factors keep spheres, capsules, cylinders and cones curved. Anything round in 2D, and anything
     /// [`rounded`](Self::rounded), becomes a polygon or hull of up to 64 vertices. Voxels need equal factors.

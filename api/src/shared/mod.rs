@@ -26,6 +26,7 @@ mod shape;
 mod shape_def;
 mod snapshot;
 mod soft;
+mod structure;
 mod terrain;
 mod water;
 mod waves;
@@ -44,8 +45,6 @@ pub use events::{
     BodyLost, ContactBegan, ContactEnded, ContactForce, ContactPoint, Events, Impact, Moved, Participant,
 };
 pub use field::FieldDef;
-#[cfg(feature = "serde")]
-pub(super) use serde_forms::Nesting;
 pub use fracture::{FractureDef, Shard, ShardFace};
 pub use geometry::{Bounds, Geometry};
 pub use hooks::{Hooks, PendingContact, WorldView};
@@ -58,11 +57,14 @@ pub use rockslide_world::{
     Replayed, SIMULATION_REVISION,
 };
 pub use sensor::{SensorEntered, SensorLeft};
+#[cfg(feature = "serde")]
+pub(super) use serde_forms::Nesting;
 pub use settings::Settings;
 pub use shape::{Shape, ShapeMut};
 pub use shape_def::{Material, ShapeDef};
 pub use snapshot::Snapshot;
 pub use soft::*;
+pub use structure::{Bond, BondBroken, DebrisRetired, Detached, Structure, StructureDef};
 pub use water::{Water, WaterDef, WaterId, WaterMut};
 pub use waves::{Wave, Waves};
 #[allow(unused_imports, reason = "only 3D has ids of its own")]

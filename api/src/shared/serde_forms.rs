@@ -14,50 +14,71 @@ use crate::wire::BytesVisitor;
 
 /// The form of a compound. That of one within another holds nothing, so no document nests without end.
 pub(in super::super) trait Nesting {
-fn of(compound: &Geometry) -> Self;
-fn build(self) -> Result<Geometry, Error>;
+    fn of(compound: &Geometry) -> Self;
+    fn build(self) -> Result<Geometry, Error>;
 }
 
 #[derive(Serialize, Deserialize)]
 struct CompoundForm {
-parts: Vec<PartForm>,
-/// Its volume as the mass, and its inertia for a unit of that.
-#[serde(default)]
-unit_mass: Option<MassProperties>,
+    parts: Vec<PartForm>,
+    /// Its volume as the mass, and its inertia for a unit of that.
+    #[serde(default)]
+    unit_mass: Option<MassProperties>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct PartForm {
-geometry: GeometryForm<Nested>,
-#[serde(default)]
-offset: Vector,
-#[serde(default)]
-rotation: Rotation,
+    geometry: GeometryForm<Nested>,
+    #[serde(default)]
+    offset: Vector,
+    #[serde(default)]
+    rotation: Rotation,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Nested {}
 
 impl Nesting for Nested {
-fn of(_: &Geometry) -> Self { Self {} }
+    fn of(_: &Geometry) -> Self {
+        Self {}
+    }
 
-fn build(self) -> Result<Geometry, Error> { Err(invalid("a part of a compound", "a compound", "convex")) }
+    fn build(self) -> Result<Geometry, Error> {
+        Err(invalid("a part of a compound", "a compound", "convex"))
+    }
 }
 
 impl Nesting for CompoundForm {
-fn of(compound: &Geometry) -> Self {
-let part = |part: super::PieceDef| PartForm { geometry: GeometryForm::of(&part.geometry), offset: part.offset, rotation: part.rotation };
-let mass = compound.0.compound().and_then(Compound::given_mass);
-let public = |own: collide::MassProperties<super::math::D>| MassProperties { mass: own.volume, center: own.center.public(), inertia: own.unit_inertia.public() };
-Self { parts: compound.parts().map(part).collect(), unit_mass: mass.map(public) }
-}
+    fn of(compound: &Geometry) -> Self {
+        let part = |part: super::PieceDef| PartForm {
+            geometry: GeometryForm::of(&part.geometry),
+            offset: part.offset,
+            rotation: part.rotation,
+        };
+        let mass = compound.0.compound().and_then(Compound::given_mass);
+        let public = |own: collide::MassProperties<super::math::D>| MassProperties {
+            mass: own.volume,
+            center: own.center.public(),
+            inertia: own.unit_inertia.public(),
+        };
+        Self { parts: compound.parts().map(part).collect(), unit_mass: mass.map(public) }
+    }
 
-fn build(self) -> Result<Geometry, Error> {
-let member = |part: PartForm| Ok(Member { geometry: part.geometry.build()?.0, pose: Pose { position: Engine::of(part.offset), rotation: Engine::of(part.rotation) } });
-let mass = |own: MassProperties| collide::MassProperties { volume: own.mass, center: Engine::of(own.center), unit_inertia: Engine::of(own.inertia) };
-let members = self.parts.into_iter().map(member).collect::<Result<_, Error>>()?;
-Ok(Geometry(Compound::new(members, self.unit_mass.map(mass))?.into()))
-}
+    fn build(self) -> Result<Geometry, Error> {
+        let member = |part: PartForm| {
+            Ok(Member {
+                geometry: part.geometry.build()?.0,
+                pose: Pose { position: Engine::of(part.offset), rotation: Engine::of(part.rotation) },
+            })
+        };
+        let mass = |own: MassProperties| collide::MassProperties {
+            volume: own.mass,
+            center: Engine::of(own.center),
+            unit_inertia: Engine::of(own.inertia),
+        };
+        let members = self.parts.into_iter().map(member).collect::<Result<_, Error>>()?;
+        Ok(Geometry(Compound::new(members, self.unit_mass.map(mass))?.into()))
+    }
 }
 
 impl Serialize for Geometry {

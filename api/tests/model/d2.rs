@@ -37,7 +37,8 @@ impl Dice {
 
     fn geometry(&mut self) -> Result<Geometry, Error> {
         let points: Vec<_> = (0..3 + self.below(5)).map(|_| self.vector(1.0)).collect();
-        match self.below(14) {
+        match self.below(15) {
+            14 => Geometry::outline(&points, &[points.iter().map(|point| *point * 0.3).collect()]),
             10 => Ok(Geometry::half_space(points[0])),
             11 => self.height_field(),
             12 => self.tile_map(),

@@ -76,7 +76,11 @@ impl Dice {
 
     fn geometry(&mut self) -> Result<Geometry, Error> {
         let points: Vec<_> = (0..9).map(|_| self.vector(1.0)).collect();
-        match self.below(16) {
+        match self.below(17) {
+            16 => {
+                let triangles: Vec<_> = (0..5).map(|_| std::array::from_fn(|_| self.index(5))).collect();
+                Geometry::solid_within(&points, &triangles, self.number(0.3, 1.0).max(0.3))
+            }
             12 => Ok(Geometry::truncated_cone(self.size(), self.size(), self.number(0.0, 1.0))),
             13 => Ok(Geometry::tapered_capsule(2.0 + self.size(), self.size(), self.size())),
             14 => Ok(Geometry::cuboid(self.size(), self.size(), self.size()).rounded(self.number(0.0, 0.2))),

@@ -61,11 +61,14 @@ pub(crate) fn collide<D: Collide>(
     let reach = (margins.speculative, Vector::zero());
     pairs.clear();
     let mut pair_up = |second: u32, geometry: &D::Geometry, pose: Pose<D>| match a.compound() {
-        Some(compound) => compound.visit_near(geometry, pose.inverse(), reach, &mut |first, _| pairs.push([first, second])),
+        Some(compound) => {
+            compound.visit_near(geometry, pose.inverse(), reach, &mut |first, _| pairs.push([first, second]))
+        }
         None => pairs.push([0, second]),
     };
     match b.compound() {
-        Some(compound) => compound.visit_near(a, pose, reach, &mut |index, own| pair_up(index, &own.geometry, pose * own.pose)),
+        Some(compound) => compound
+            .visit_near(a, pose, reach, &mut |index, own| pair_up(index, &own.geometry, pose * own.pose)),
         None => pair_up(0, b, pose),
     }
 
@@ -74,7 +77,8 @@ pub(crate) fn collide<D: Collide>(
         for &members in pairs.iter() {
             let (geometry, frame) = member(b, members[1]);
             D::collide_composite(margins, a, geometry, pose * frame, material_of, manifolds, scratch);
-            touches.extend(manifolds.iter().map(|&found| Touch::new(found, members, material_of(found.part))));
+            touches
+                .extend(manifolds.iter().map(|&found| Touch::new(found, members, material_of(found.part))));
         }
     } else {
         outcomes.resize(BATCH_LEN, ConvexOutcome::default());
@@ -84,8 +88,16 @@ pub(crate) fn collide<D: Collide>(
                 let ((a, frame_a), (b, frame_b)) = (member(a, first), member(b, second));
                 *pair = ConvexPair { a, b, pose: frame_a.to(pose * frame_b), cache: 0 };
             }
-            D::collide_convex(Simd::Portable, margins, &convex[..batch.len()], &mut outcomes[..batch.len()], scratch);
-            for (&members, outcome) in batch.iter().zip(outcomes.iter()).filter(|(_, own)| own.manifold.len > 0) {
+            D::collide_convex(
+                Simd::Portable,
+                margins,
+                &convex[..batch.len()],
+                &mut outcomes[..batch.len()],
+                scratch,
+            );
+            for (&members, outcome) in
+                batch.iter().zip(outcomes.iter()).filter(|(_, own)| own.manifold.len > 0)
+            {
                 let (frame, mut manifold) = (member(a, members[0]).1, outcome.manifold);
                 manifold.normal = frame.rotation.rotate(manifold.normal);
                 manifold.part = members[usize::from(a.compound().is_none())];
@@ -108,13 +120,21 @@ impl<D: Dim> Touch<D> {
     fn new(mut manifold: Manifold<D>, members: [u32; 2], material: u32) -> Self {
         let salt = (members[0].wrapping_mul(0x9E37_79B9) ^ members[1].wrapping_mul(0x85EB_CA6B)) >> 24;
         manifold.points_mut().iter_mut().for_each(|point| point.id ^= salt as u8);
-        let separation = manifold.points().iter().fold(f32::MAX, |least, point| least.at_most(point.separation));
+        let separation =
+            manifold.points().iter().fold(f32::MAX, |least, point| least.at_most(point.separation));
         Self { manifold, members, separation, material, patch: 0 }
     }
 
     /// Deepest first. No two tie, so the order in which they were found steers nothing.
     fn order(&self, other: &Self) -> std::cmp::Ordering {
-        let rest = |own: &Self| (own.members, own.manifold.part, own.manifold.normal.axis(0).to_bits(), own.manifold.normal.axis(1).to_bits());
+        let rest = |own: &Self| {
+            (
+                own.members,
+                own.manifold.part,
+                own.manifold.normal.axis(0).to_bits(),
+                own.manifold.normal.axis(1).to_bits(),
+            )
+        };
         self.separation.total_cmp(&other.separation).then_with(|| rest(self).cmp(&rest(other)))
     }
 }
@@ -161,15 +181,27 @@ fn drop_seams<D: Dim, G: Geometry<D>>(
 
 /// Makes one manifold of the points of each patch that touch, and if there are many another of those that hover. A single
 /// one would have no room for both the rim that bears the weight and the corner that lands next.
-fn merge<D: Collide>(Buffers { touches, firsts, points, .. }: &mut Buffers<D>, slop: f32, manifolds: &mut Vec<Manifold<D>>) {
+fn merge<D: Collide>(
+    Buffers { touches, firsts, points, .. }: &mut Buffers<D>,
+    slop: f32,
+    manifolds: &mut Vec<Manifold<D>>,
+) {
     touches.sort_unstable_by(Touch::order);
     firsts.clear();
     for place in 0..touches.len() {
         let Touch { manifold, material, .. } = touches[place];
-        let likeness = |first: usize| if touches[first].material == material { touches[first].manifold.normal.dot(manifold.normal) } else { -1.0 };
+        let likeness = |first: usize| {
+            if touches[first].material == material {
+                touches[first].manifold.normal.dot(manifold.normal)
+            } else {
+                -1.0
+            }
+        };
         let likest = firsts.iter().copied().max_by(|&a, &b| likeness(a).total_cmp(&likeness(b)));
         let has_room = firsts.len() < MAX_MANIFOLDS;
-        touches[place].patch = match likest.filter(|&first| likeness(first) > if has_room { SAME_NORMAL } else { LIKE_NORMAL }) {
+        touches[place].patch = match likest
+            .filter(|&first| likeness(first) > if has_room { SAME_NORMAL } else { LIKE_NORMAL })
+        {
             Some(first) => first,
             None if has_room => {
                 firsts.push(place);
@@ -184,8 +216,17 @@ fn merge<D: Collide>(Buffers { touches, firsts, points, .. }: &mut Buffers<D>, s
         for &first in firsts.iter() {
             let Touch { manifold: Manifold { normal, part, slots, .. }, separation, .. } = touches[first];
             points.clear();
-            points.extend(touches[first..].iter().filter(|touch| touch.patch == first).flat_map(|touch| touch.manifold.points()));
-            let highest = if points.len() > slots.as_ref().len() { separation.at_least(0.0) + FLUSH_SLOPS * slop } else { f32::MAX };
+            points.extend(
+                touches[first..]
+                    .iter()
+                    .filter(|touch| touch.patch == first)
+                    .flat_map(|touch| touch.manifold.points()),
+            );
+            let highest = if points.len() > slots.as_ref().len() {
+                separation.at_least(0.0) + FLUSH_SLOPS * slop
+            } else {
+                f32::MAX
+            };
             points.retain(|point| (point.separation > highest) == hovers);
             if !points.is_empty() && manifolds.len() < MAX_MANIFOLDS {
                 let mut manifold = Manifold { part, ..D::reduce(normal, points, slop) };

@@ -57,7 +57,9 @@ impl<D: Dim, G: Geometry<D>> Member<D, G> {
             return Err(invalid("a part of a compound", "terrain", "convex, or a compound"));
         }
         let mut lengths = (0..D::AXES).map(|axis| self.pose.rotation.rotate(Vector::unit(axis)).length());
-lengths.try_for_each(|length| check_range("the length of the rotation of a part", length, 0.999, 1.001))?;
+        lengths.try_for_each(|length| {
+            check_range("the length of the rotation of a part", length, 0.999, 1.001)
+        })?;
         check_range("the length of the offset of a part", self.pose.position.length(), 0.0, 2.0 * MAX_EXTENT)
     }
 }
@@ -69,17 +71,25 @@ impl<D: Dim, G: Geometry<D> + Cut<D>> Compound<D, G> {
         match members.iter().map(count).fold(0, usize::saturating_add) {
             0 => return Err(invalid("the number of a compound's parts", 0, "at least 1")),
             1..=MAX_MEMBERS => {}
-            count => return Err(limit("the number of a compound's parts", count, format_args!("at most {MAX_MEMBERS}"))),
+            count => {
+                return Err(limit(
+                    "the number of a compound's parts",
+                    count,
+                    format_args!("at most {MAX_MEMBERS}"),
+                ));
+            }
         }
         let mut flat = Vec::with_capacity(members.len());
         for outer in members {
             match outer.geometry.compound() {
                 Some(inner) => {
                     outer.geometry.validate()?;
-                    flat.extend(inner.members.iter().map(|own| Member {
-                        geometry: own.geometry.clone(),
-                        pose: outer.pose * own.pose,
-                    }));
+                    flat.extend(
+                        inner.members.iter().map(|own| Member {
+                            geometry: own.geometry.clone(),
+                            pose: outer.pose * own.pose,
+                        }),
+                    );
                 }
                 None => flat.push(outer),
             }
@@ -94,18 +104,25 @@ impl<D: Dim, G: Geometry<D> + Cut<D>> Compound<D, G> {
         if let Some(mass) = mass {
             check_range("the volume of a compound", mass.volume, 0.0, f32::MAX)?;
             check_range("the distance of a compound's centre", mass.center.length(), 0.0, 2.0 * MAX_EXTENT)?;
-            check_range("the inertia of a compound", mass.unit_inertia.apply(Vector::uniform(1.0)).length(), 0.0, 1e12)?;
+            check_range(
+                "the inertia of a compound",
+                mass.unit_inertia.apply(Vector::uniform(1.0)).length(),
+                0.0,
+                1e12,
+            )?;
         }
         let (mut hasher, mut areas) = (StateHasher::default(), D::Vector::<f32>::zero());
         let mut extent = Extent { core, radius: 0.0, outer_radius: 0.0, inner_radius: 0.0, curved: false };
         for Member { geometry, pose } in &flat {
-            let (own, share) = (geometry.extent(), geometry.mass_properties().volume * sum.volume.inverse_or_zero());
+            let (own, share) =
+                (geometry.extent(), geometry.mass_properties().volume * sum.volume.inverse_or_zero());
             let reach = (pose.apply(own.core.center()) - core.center()).length() + own.outer_radius;
             extent.outer_radius = extent.outer_radius.at_least(reach.at_most(core.half_extents().length()));
             // A sliver among thick members lets nothing through, so it does not count as the least would.
             extent.inner_radius += own.inner_radius * share;
             extent.curved |= own.curved;
-            areas += Vector::from_axes(|axis| geometry.silhouette(pose.rotation.unrotate(Vector::unit(axis))));
+            areas +=
+                Vector::from_axes(|axis| geometry.silhouette(pose.rotation.unrotate(Vector::unit(axis))));
             geometry.hash_state(&mut hasher);
             hasher.records(&[*pose]);
         }
@@ -133,13 +150,20 @@ impl<D: Dim, G: Geometry<D> + Cut<D>> Compound<D, G> {
                 return Ok(Member { geometry: geometry.scaled(factors)?, pose: Pose { position, ..*pose } });
             }
             let mut points = Vec::new();
-            geometry.visit_triangles(&mut |corners| points.extend(corners.map(|at| pose.rotation.rotate(at).times(factors))));
+            geometry.visit_triangles(&mut |corners| {
+                points.extend(corners.map(|at| pose.rotation.rotate(at).times(factors)))
+            });
             Ok(Member { geometry: hull_of(&points)?, pose: Pose { position, ..Pose::identity() } })
         };
         let members: Vec<_> = self.members.iter().map(scale).collect::<Result<_, Error>>()?;
         let mass = self.is_mass_given.then(|| {
-            let (sum, center) = (sum_of(&members, self.mass.center.times(factors)), self.mass.center.times(factors));
-            let unit_inertia = if is_even { self.mass.unit_inertia * (factors.least() * factors.least()) } else { sum.unit_inertia };
+            let (sum, center) =
+                (sum_of(&members, self.mass.center.times(factors)), self.mass.center.times(factors));
+            let unit_inertia = if is_even {
+                self.mass.unit_inertia * (factors.least() * factors.least())
+            } else {
+                sum.unit_inertia
+            };
             MassProperties { volume: sum.volume * (self.mass.volume / self.bulk), center, unit_inertia }
         });
         Self::new(members, mass)
@@ -151,7 +175,10 @@ impl<D: Dim, G: Geometry<D> + Cut<D>> Compound<D, G> {
             let own = geometry.below(pose.rotation.unrotate(up), height - up.dot(pose.position));
             sum + Portion { moment: pose.rotation.rotate(own.moment), ..own }.moved(pose.position)
         };
-        let (sum, share) = (self.members.iter().fold(Portion::default(), add), self.mass.volume * self.bulk.inverse_or_zero());
+        let (sum, share) = (
+            self.members.iter().fold(Portion::default(), add),
+            self.mass.volume * self.bulk.inverse_or_zero(),
+        );
         Portion { volume: sum.volume * share, moment: sum.moment * share }
     }
 
@@ -173,6 +200,11 @@ impl<D: Dim, G: Geometry<D>> Compound<D, G> {
         &self.members
     }
 
+    /// The middle of its bounds.
+    pub fn middle(&self) -> D::Vector<f32> {
+        self.extent.core.center()
+    }
+
     /// The mass that it was made with, if any.
     pub fn given_mass(&self) -> Option<MassProperties<D>> {
         self.is_mass_given.then_some(self.mass)
@@ -180,14 +212,19 @@ impl<D: Dim, G: Geometry<D>> Compound<D, G> {
 
     pub(crate) fn bounds(&self, rotation: D::Rotation<f32>) -> Aabb<D> {
         match self.members.len() {
-            ..=FEW_MEMBERS => self.members.iter().map(|member| member.bounds(rotation)).fold(Aabb::empty(), Aabb::union),
+            ..=FEW_MEMBERS => {
+                self.members.iter().map(|member| member.bounds(rotation)).fold(Aabb::empty(), Aabb::union)
+            }
             _ => self.extent.core.posed(Pose { rotation, ..Pose::identity() }),
         }
     }
 
     pub(crate) fn shared_memory(self: &Arc<Self>) -> (usize, usize) {
         let heavy = self.members.iter().filter_map(|member| member.geometry.shared_memory()).map(|own| own.1);
-        (Arc::as_ptr(self).addr(), size_of_val(&*self.members) + self.tree.memory_bytes() + heavy.sum::<usize>())
+        (
+            Arc::as_ptr(self).addr(),
+            size_of_val(&*self.members) + self.tree.memory_bytes() + heavy.sum::<usize>(),
+        )
     }
 
     pub(crate) fn visit_lines(&self, visit: &mut dyn FnMut([D::Vector<f32>; 2])) {
@@ -240,8 +277,8 @@ impl<D: Dim, G: Geometry<D> + Cut<D>> Stored for Compound<D, G> {
 
     fn load(input: &mut Columns) -> Result<Self, Error> {
         if input.is_within("members") {
-return Err(input.fault("is a compound within a compound"));
-}
-Self::new(input.take("members")?, input.take("mass")?)
-}
+            return Err(input.fault("is a compound within a compound"));
+        }
+        Self::new(input.take("members")?, input.take("mass")?)
+    }
 }

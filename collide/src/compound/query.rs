@@ -30,7 +30,8 @@ fn may_meet<D: Dim, G: Geometry<D>>(geometry: &G, start: Aabb<D>, way: D::Vector
         geometry.visit_parts(start, way, &mut |_| stop());
         meets = meets || geometry.part_at(start.center()).is_some();
     } else if let Some(normal) = geometry.plane_normal() {
-        meets = normal.dot(start.center()) + normal.dot(way).at_most(0.0) <= normal.magnitudes().dot(start.half_extents());
+        meets = normal.dot(start.center()) + normal.dot(way).at_most(0.0)
+            <= normal.magnitudes().dot(start.half_extents());
     } else {
         meets = geometry.bounds(Rotation::IDENTITY).overlaps(start.union(start.moved_outward(way)));
     }
@@ -55,7 +56,12 @@ pub fn any_convex<D: Dim, G: Geometry<D>>(
 
 impl<D: Dim, G: Geometry<D>> Compound<D, G> {
     /// Visits at least the members that a box meets as it moves, as [`Geometry::visit_parts`] does.
-    pub fn visit(&self, start: Aabb<D>, translation: D::Vector<f32>, visit: &mut dyn FnMut(u32, &Member<D, G>) -> f32) {
+    pub fn visit(
+        &self,
+        start: Aabb<D>,
+        translation: D::Vector<f32>,
+        visit: &mut dyn FnMut(u32, &Member<D, G>) -> f32,
+    ) {
         self.tree.visit(start, translation, |index| visit(index, &self.members[index as usize]));
     }
 
@@ -71,8 +77,25 @@ impl<D: Dim, G: Geometry<D>> Compound<D, G> {
         let back = pose.inverse();
         let start = padded(other.bounds(back.rotation).moved_outward(back.position), margin);
         let path = start.union(start.moved_outward(back.rotation.rotate(-way)));
-        let is_near = |own: Aabb<D>| own.overlaps(path) && may_meet(other, padded(own.posed(pose), margin), way);
+        let is_near =
+            |own: Aabb<D>| own.overlaps(path) && may_meet(other, padded(own.posed(pose), margin), way);
         self.tree.visit_where(&is_near, &mut |index| visit(index, &self.members[index as usize]));
+    }
+
+    /// Visits the members that are within a gap of another geometry, with this at a pose in that one's frame.
+    pub fn visit_touching(
+        &self,
+        other: &G,
+        pose: Pose<D>,
+        gap: f32,
+        visit: &mut dyn FnMut(u32, &Member<D, G>),
+    ) {
+        self.visit_near(other, pose, (gap, Vector::zero()), &mut |index, member| {
+            if member.geometry.convex().is_some_and(|convex| overlaps(other, convex, pose * member.pose, gap))
+            {
+                visit(index, member);
+            }
+        });
     }
 
     /// The lowest member that a point is in or on.
@@ -87,18 +110,28 @@ impl<D: Dim, G: Geometry<D>> Compound<D, G> {
         (first != u32::MAX).then_some(first)
     }
 
-    pub(crate) fn ray(&self, origin: D::Vector<f32>, translation: D::Vector<f32>, max_fraction: f32) -> Option<RayHit<D>> {
+    pub(crate) fn ray(
+        &self,
+        origin: D::Vector<f32>,
+        translation: D::Vector<f32>,
+        max_fraction: f32,
+    ) -> Option<RayHit<D>> {
         let (mut first, mut best) = (None, (max_fraction.at_most(1.0), u32::MAX));
         self.visit(padded(Aabb::point(origin), 0.0), translation, &mut |part, Member { geometry, pose }| {
             if let Some(hit) = geometry.ray(pose.unapply(origin), pose.rotation.unrotate(translation), best.0)
                 && (hit.fraction, part) < best
             {
-                (best, first) = ((hit.fraction, part), Some(RayHit { normal: pose.rotation.rotate(hit.normal), part, ..hit }));
+                (best, first) = (
+                    (hit.fraction, part),
+                    Some(RayHit { normal: pose.rotation.rotate(hit.normal), part, ..hit }),
+                );
             }
             best.0
         });
         // From inside, the next member is only a seam.
-        first.filter(|hit| hit.fraction == 0.0 || self.part_at(origin + translation * (0.5 * hit.fraction)).is_none())
+        first.filter(|hit| {
+            hit.fraction == 0.0 || self.part_at(origin + translation * (0.5 * hit.fraction)).is_none()
+        })
     }
 
     pub(crate) fn overlaps(&self, probe: Convex<'_, D>, pose: Pose<D>, slop: f32) -> bool {
@@ -111,17 +144,29 @@ impl<D: Dim, G: Geometry<D>> Compound<D, G> {
     }
 
     /// That of the nearest member, or of the one that the probe is deepest in.
-    pub(crate) fn separation(&self, probe: Convex<'_, D>, pose: Pose<D>, max_distance: f32) -> Option<Separation<D>> {
+    pub(crate) fn separation(
+        &self,
+        probe: Convex<'_, D>,
+        pose: Pose<D>,
+        max_distance: f32,
+    ) -> Option<Separation<D>> {
         let (bounds, best) = (probe_bounds(probe, pose, 0.0), std::cell::Cell::new(None::<Separation<D>>));
         let reach = || best.get().map_or(max_distance, |best| best.distance);
-        let apart = |own: Aabb<D>| (own.min - bounds.max).upper(bounds.min - own.max).upper(Vector::zero()).length();
+        let apart =
+            |own: Aabb<D>| (own.min - bounds.max).upper(bounds.min - own.max).upper(Vector::zero()).length();
         self.tree.visit_nearest(&apart, &|| reach().at_least(0.0) * 1.0001, &mut |part| {
             let Member { geometry, pose: frame } = &self.members[part as usize];
             if let Some(found) = separation(geometry, probe, frame.to(pose), reach())
                 && best.get().is_none_or(|best| (found.distance, part) < (best.distance, best.part))
             {
                 let [point_a, point_b] = [found.point_a, found.point_b].map(|point| frame.apply(point));
-                best.set(Some(Separation { point_a, point_b, normal: frame.rotation.rotate(found.normal), part, ..found }));
+                best.set(Some(Separation {
+                    point_a,
+                    point_b,
+                    normal: frame.rotation.rotate(found.normal),
+                    part,
+                    ..found
+                }));
             }
         });
         best.get()
@@ -138,25 +183,48 @@ impl<D: Dim, G: Geometry<D>> Compound<D, G> {
         // An overlap comes before a touch at the start.
         let rank = |hit: SweepHit<D>| (hit.fraction, hit.normal.length_squared() > 0.0, hit.part);
         let mut first = None::<SweepHit<D>>;
-        self.visit(probe_bounds(probe, pose, slop), translation, &mut |part, Member { geometry, pose: frame }| {
-            let way = frame.rotation.unrotate(translation);
-            if let Some(hit) = sweep(geometry, probe, frame.to(pose), way, slop, max_fraction) {
-                let hit = SweepHit { point: frame.apply(hit.point), normal: frame.rotation.rotate(hit.normal), part, ..hit };
-                if first.is_none_or(|first| rank(hit) < rank(first)) && !self.is_seam(&hit, probe, pose, translation, slop) {
-                    (first, max_fraction) = (Some(hit), hit.fraction);
+        self.visit(
+            probe_bounds(probe, pose, slop),
+            translation,
+            &mut |part, Member { geometry, pose: frame }| {
+                let way = frame.rotation.unrotate(translation);
+                if let Some(hit) = sweep(geometry, probe, frame.to(pose), way, slop, max_fraction) {
+                    let hit = SweepHit {
+                        point: frame.apply(hit.point),
+                        normal: frame.rotation.rotate(hit.normal),
+                        part,
+                        ..hit
+                    };
+                    if first.is_none_or(|first| rank(hit) < rank(first))
+                        && !self.is_seam(&hit, probe, pose, translation, slop)
+                    {
+                        (first, max_fraction) = (Some(hit), hit.fraction);
+                    }
                 }
-            }
-            max_fraction
-        });
+                max_fraction
+            },
+        );
         first
     }
 
     /// Whether a probe that glides over one member has met only the rim of another, which lies no higher.
-    fn is_seam(&self, hit: &SweepHit<D>, probe: Convex<'_, D>, pose: Pose<D>, translation: D::Vector<f32>, slop: f32) -> bool {
-        let (at, struck) = (Pose { position: pose.position + translation * hit.fraction, ..pose }, &self.members[hit.part as usize]);
+    fn is_seam(
+        &self,
+        hit: &SweepHit<D>,
+        probe: Convex<'_, D>,
+        pose: Pose<D>,
+        translation: D::Vector<f32>,
+        slop: f32,
+    ) -> bool {
+        let (at, struck) = (
+            Pose { position: pose.position + translation * hit.fraction, ..pose },
+            &self.members[hit.part as usize],
+        );
         let mut is_seam = false;
         self.visit(padded(Aabb::point(hit.point), slop), Vector::zero(), &mut |index, member| {
-            if index != hit.part && let Some(touch) = separation(&member.geometry, probe, member.pose.to(at), slop) {
+            if index != hit.part
+                && let Some(touch) = separation(&member.geometry, probe, member.pose.to(at), slop)
+            {
                 let up = member.pose.rotation.rotate(touch.normal);
                 is_seam |= touch.distance >= -slop
                     && up.dot(translation) * (1.0 - hit.fraction) >= -FLUSH_SLOPS * slop
@@ -173,7 +241,7 @@ pub(super) const FLUSH_SLOPS: f32 = 0.2;
 
 impl<D: Dim, G: Geometry<D>> Member<D, G> {
     /// How far it reaches along a unit direction of the compound.
-    pub(super) fn height(&self, up: D::Vector<f32>) -> f32 {
+    pub fn height(&self, up: D::Vector<f32>) -> f32 {
         let own = self.pose.rotation.unrotate(up);
         up.dot(self.pose.position) + self.geometry.convex().map_or(0.0, |convex| own.dot(convex.support(own)))
     }

@@ -41,7 +41,11 @@ impl Polytope<D2> for Cell {
     }
 
     fn of_box(Aabb { min, max }: Aabb<D2>) -> Self {
-        Self([min, Vec2::new(max.x, min.y), max, Vec2::new(min.x, max.y)].map(|corner| (widened(corner), false)).into())
+        Self(
+            [min, Vec2::new(max.x, min.y), max, Vec2::new(min.x, max.y)]
+                .map(|corner| (widened(corner), false))
+                .into(),
+        )
     }
 
     fn assign(&mut self, other: &Self) {
@@ -81,7 +85,12 @@ impl Polytope<D2> for Cell {
 
     fn geometry(&self, origin: Vec2) -> Option<Geometry> {
         let ([x, y], stride) = (widened(origin), self.0.len().div_ceil(MAX_VERTICES));
-        let points: Vec<_> = self.0.iter().step_by(stride.max(1)).map(|&(point, _)| rounded([point[0] - x, point[1] - y])).collect();
+        let points: Vec<_> = self
+            .0
+            .iter()
+            .step_by(stride.max(1))
+            .map(|&(point, _)| rounded([point[0] - x, point[1] - y]))
+            .collect();
         Geometry::polygon(&points).ok().or_else(|| Polygon::exact(&points).map(Geometry::from))
     }
 }

@@ -10,7 +10,9 @@ use crate::{Convex, Core, Cut, Geometry as _, Portion};
 
 impl Cut<D2> for Geometry {
     fn below(&self, up: Vec2, height: f32) -> Portion<D2> {
-if let Self::Compound{ compound, .. } = self { return compound.below(up, height); }
+        if let Self::Compound { compound, .. } = self {
+            return compound.below(up, height);
+        }
         let Some(Convex { core, radius }) = self.convex() else { return Portion::default() };
         let fan = |corners: &[Vec2]| {
             let apex = corners[0] + up * (height - up.dot(corners[0]));
@@ -29,13 +31,17 @@ if let Self::Compound{ compound, .. } = self { return compound.below(up, height)
     }
 
     fn silhouette(&self, direction: Vec2) -> f32 {
-if let Self::Compound{ compound, .. } = self { return compound.silhouette(direction); }
+        if let Self::Compound { compound, .. } = self {
+            return compound.silhouette(direction);
+        }
         let across = direction.left();
         self.convex().map_or(0.0, |convex| across.dot(convex.support(across) - convex.support(-across)))
     }
 
     fn frontal_areas(&self) -> [Vec2; 3] {
-if let Self::Compound{ compound, .. } = self { return compound.frontal_areas(); }
+        if let Self::Compound { compound, .. } = self {
+            return compound.frontal_areas();
+        }
         let Some(Convex { core, radius }) = self.convex() else { return [Vec2::zero(); 3] };
         let round = Vec2::uniform(std::f32::consts::FRAC_PI_2 * radius);
         let around = |corners: &[Vec2]| {

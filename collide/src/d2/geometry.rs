@@ -69,14 +69,14 @@ pub enum Geometry {
         radius: f32,
     },
     /// Many convex shapes.
-Compound {
-/// The shapes.
-compound: Arc<Compound<D2, Self>>,
-/// The rounding asked for. Only zero is valid.
-radius: f32,
-},
-/// Everything behind a line through the origin.
- HalfSpace {
+    Compound {
+        /// The shapes.
+        compound: Arc<Compound<D2, Self>>,
+        /// The rounding asked for. Only zero is valid.
+        radius: f32,
+    },
+    /// Everything behind a line through the origin.
+    HalfSpace {
         /// The outward unit normal.
         normal: Vec2,
         /// The rounding asked for. Only zero is valid.
@@ -168,7 +168,7 @@ impl Geometry {
         | Self::Polygon { radius, .. }
         | Self::Chain { radius, .. }
         | Self::Grid { radius, .. }
-| Self::Compound { radius, .. }
+        | Self::Compound { radius, .. }
         | Self::HalfSpace { radius, .. }) = &mut self;
         // A negative radius must not be hidden in a sum, or validation would miss it.
         if *radius >= 0.0 {
@@ -187,7 +187,7 @@ impl Geometry {
         | Self::Polygon { radius, .. }
         | Self::Chain { radius, .. }
         | Self::Grid { radius, .. }
-| Self::Compound { radius, .. }
+        | Self::Compound { radius, .. }
         | Self::HalfSpace { radius, .. }) = self;
         *radius
     }
@@ -223,8 +223,10 @@ impl Geometry {
             Self::Chain { radius, .. } if radius != 0.0 => {
                 return Err(invalid("a chain's rounding", radius, 0));
             }
-            Self::Compound { radius, .. } if radius != 0.0 => { return Err(invalid("the rounding of a compound", radius, 0)); }
-Self::Grid { radius, .. } | Self::HalfSpace { radius, .. } if radius != 0.0 => {
+            Self::Compound { radius, .. } if radius != 0.0 => {
+                return Err(invalid("the rounding of a compound", radius, 0));
+            }
+            Self::Grid { radius, .. } | Self::HalfSpace { radius, .. } if radius != 0.0 => {
                 return Err(invalid("the rounding of terrain", radius, 0));
             }
             Self::Grid { ref grid, .. } if grid.kind() == GridKind::Surface => {
@@ -270,7 +272,9 @@ impl From<Grid> for Geometry {
 }
 
 impl From<Compound<D2, Self>> for Geometry {
-fn from(compound: Compound<D2, Self>) -> Self { Self::Compound { compound: Arc::new(compound), radius: 0.0 } }
+    fn from(compound: Compound<D2, Self>) -> Self {
+        Self::Compound { compound: Arc::new(compound), radius: 0.0 }
+    }
 }
 
 impl StateHash for Geometry {
@@ -285,7 +289,7 @@ impl StateHash for Geometry {
             Self::Chain { chain, .. } => (5, [chain.hash, 0]),
             Self::Grid { grid, .. } => (6, [grid.state_hash(), 0]),
             Self::Compound { compound, .. } => (8, [compound.hash, 0]),
-Self::HalfSpace { normal, .. } => (7, [word(*normal), 0]),
+            Self::HalfSpace { normal, .. } => (7, [word(*normal), 0]),
         };
         for number in [kind << 32 | u64::from(self.radius().to_bits()), data[0], data[1]] {
             hasher.number(number);

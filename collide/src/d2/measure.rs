@@ -12,7 +12,7 @@ use super::ray::Ray;
 use super::tiles::Tiles;
 use super::{Geometry, MAX_VERTICES};
 use crate::geometry::half_space_bounds;
-use crate::{Compound, Class, Convex, Core, Extent, Grid, GridKind, MassProperties, Part, RayHit};
+use crate::{Class, Compound, Convex, Core, Extent, Grid, GridKind, MassProperties, Part, RayHit};
 
 /// Half the length of the line that stands for a half-space.
 const LINE_REACH: f32 = 1e4;
@@ -27,7 +27,7 @@ impl crate::Geometry<D2> for Geometry {
         match self {
             Self::Chain { .. } | Self::Grid { .. } => Class::Composite,
             Self::Compound { .. } => Class::Compound,
-Self::HalfSpace { .. } => Class::HalfSpace,
+            Self::HalfSpace { .. } => Class::HalfSpace,
             _ => Class::Convex,
         }
     }
@@ -57,7 +57,7 @@ Self::HalfSpace { .. } => Class::HalfSpace,
                 MassProperties { center: Vec2::zero(), ..Outline::of(self).mass_properties(radius) }
             }
             Self::Compound { ref compound, .. } => compound.mass,
-_ => Outline::of(self).mass_properties(self.radius()),
+            _ => Outline::of(self).mass_properties(self.radius()),
         }
     }
 
@@ -78,7 +78,7 @@ _ => Outline::of(self).mass_properties(self.radius()),
                 Extent { inner_radius: Outline::of(self).centroid_depth(*radius), ..polygon.extent }
             }
             Self::Compound { compound, .. } => return compound.extent,
-Self::Chain { chain, .. } => boxed(chain.bounds, 0.0),
+            Self::Chain { chain, .. } => boxed(chain.bounds, 0.0),
             Self::Grid { grid, .. } => boxed(grid.bounds(), 0.0),
             Self::HalfSpace { .. } => boxed(half_space_bounds(), 0.0),
             _ => Outline::of(self).extent(),
@@ -107,7 +107,7 @@ Self::Chain { chain, .. } => boxed(chain.bounds, 0.0),
             Self::Chain { chain, .. } => chain.bounds.posed(Pose { position: Vec2::zero(), rotation }),
             Self::Grid { grid, .. } => grid.bounds::<D2>().posed(Pose { position: Vec2::zero(), rotation }),
             Self::Compound { compound, .. } => compound.bounds(rotation),
-Self::HalfSpace { .. } => half_space_bounds(),
+            Self::HalfSpace { .. } => half_space_bounds(),
         };
         core.grown(self.radius())
     }
@@ -151,7 +151,7 @@ Self::HalfSpace { .. } => half_space_bounds(),
                 Self::polygon(&vertices)?.rounded(radius)
             }
             Self::Compound { compound, .. } => compound.scaled(factors, Self::polygon)?.into(),
-Self::Chain { chain, .. } => chain.scaled(factors)?.into(),
+            Self::Chain { chain, .. } => chain.scaled(factors)?.into(),
         };
         scaled.check().map(|()| scaled)
     }
@@ -160,7 +160,7 @@ Self::Chain { chain, .. } => chain.scaled(factors)?.into(),
         match self {
             Self::Polygon { polygon, .. } => Some((Arc::as_ptr(polygon).addr(), polygon.bytes())),
             Self::Compound { compound, .. } => Some(compound.shared_memory()),
-Self::Grid { grid, .. } => Some(grid.shared_memory()),
+            Self::Grid { grid, .. } => Some(grid.shared_memory()),
             Self::Chain { chain, .. } => Some((Arc::as_ptr(chain).addr(), chain.memory())),
             _ => None,
         }
@@ -174,15 +174,19 @@ Self::Grid { grid, .. } => Some(grid.shared_memory()),
             Self::Capsule { half_extents, .. } => Core::Segment([-*half_extents, *half_extents]),
             Self::Segment { ends, .. } => Core::Segment(*ends),
             Self::Polygon { polygon, .. } => Core::Points(polygon.vertices()),
-            Self::Chain { .. } | Self::Grid { .. } | Self::HalfSpace { .. } | Self::Compound { .. } => return None,
+            Self::Chain { .. } | Self::Grid { .. } | Self::HalfSpace { .. } | Self::Compound { .. } => {
+                return None;
+            }
         };
         Some(Convex { core, radius: self.radius() })
     }
 
     #[inline]
-fn compound(&self) -> Option<&Compound<D2, Self>> { if let Self::Compound { compound, .. } = self { Some(compound) } else { None } }
+    fn compound(&self) -> Option<&Compound<D2, Self>> {
+        if let Self::Compound { compound, .. } = self { Some(compound) } else { None }
+    }
 
-#[inline]
+    #[inline]
     fn plane_normal(&self) -> Option<Vec2> {
         if let Self::HalfSpace { normal, .. } = *self { Some(normal) } else { None }
     }
@@ -200,8 +204,10 @@ fn compound(&self) -> Option<&Compound<D2, Self>> { if let Self::Compound { comp
 
     #[inline]
     fn part_at(&self, point: Vec2) -> Option<u32> {
-        if let Some(compound) = self.compound() { return compound.part_at(point); }
-Tiles(self.grid().filter(|grid| grid.kind() == GridKind::Tiles)?).part_at(point)
+        if let Some(compound) = self.compound() {
+            return compound.part_at(point);
+        }
+        Tiles(self.grid().filter(|grid| grid.kind() == GridKind::Tiles)?).part_at(point)
     }
 
     #[inline]
@@ -238,7 +244,7 @@ Tiles(self.grid().filter(|grid| grid.kind() == GridKind::Tiles)?).part_at(point)
             Self::Circle { radius, .. } => ray.against_circle(radius),
             Self::Rectangle { half_extents, radius: 0.0 } => ray.against_rectangle(half_extents),
             Self::Compound { ref compound, .. } => compound.ray(origin, translation, max_fraction),
-Self::HalfSpace { normal, .. } => ray.against_half_space(normal),
+            Self::HalfSpace { normal, .. } => ray.against_half_space(normal),
             _ => with_links!(
                 self,
                 |links| ray.against_links(links, false),
@@ -264,7 +270,7 @@ Self::HalfSpace { normal, .. } => ray.against_half_space(normal),
                 1.0
             }),
             Self::Compound { ref compound, .. } => compound.visit_lines(visit),
-Self::HalfSpace { normal, .. } => {
+            Self::HalfSpace { normal, .. } => {
                 visit([normal.right() * LINE_REACH, normal.left() * LINE_REACH]);
                 visit([Vec2::zero(), normal]);
             }
@@ -273,8 +279,10 @@ Self::HalfSpace { normal, .. } => {
     }
 
     fn visit_triangles(&self, visit: &mut dyn FnMut([Vec2; 3])) {
-        if let Some(compound) = self.compound() { return compound.visit_triangles(visit); }
-let mut apex = None;
+        if let Some(compound) = self.compound() {
+            return compound.visit_triangles(visit);
+        }
+        let mut apex = None;
         Outline::of(self).visit_boundary(self.radius(), &mut |[from, to]| {
             let apex = *apex.get_or_insert(from);
             if from != apex && to != apex {

@@ -52,14 +52,19 @@ impl Geometry {
     pub fn outline(outline: &[Vec2], holes: &[Vec<Vec2>]) -> Result<Self, Error> {
         let count = outline.len() + holes.iter().map(Vec::len).sum::<usize>();
         if count > MAX_POINTS {
-            return Err(limit("the number of points of an outline and its holes", count, format_args!("at most {MAX_POINTS}")));
+            return Err(limit(
+                "the number of points of an outline and its holes",
+                count,
+                format_args!("at most {MAX_POINTS}"),
+            ));
         }
         check_points(outline, 3)?;
         holes.iter().try_for_each(|hole| check_points(hole, 0))?;
         let rings = [(outline, false)].into_iter().chain(holes.iter().map(|hole| (&hole[..], true)));
         let edges: Vec<_> = rings.flat_map(|(ring, is_hole)| edges_of(ring, is_hole)).collect();
 
-        let all = edges.iter().map(|edge| Aabb::point(Vec2::new(edge.ends[0][0] as f32, edge.ends[0][1] as f32)));
+        let all =
+            edges.iter().map(|edge| Aabb::point(Vec2::new(edge.ends[0][0] as f32, edge.ends[0][1] as f32)));
         let bounds = all.fold(Aabb::<D2>::point(outline[0]), Aabb::union);
         let size = (bounds.max - bounds.min).greatest().max(1e-6 * bounds.max.upper(-bounds.min).greatest());
         let (snap, probe) = (SNAP * f64::from(size), widened(bounds.min - Vec2::new(0.31, 0.47) * size));
@@ -68,17 +73,27 @@ impl Geometry {
         let (mut members, mut work) = (Vec::new(), WORK * (count + 4096) * (count.ilog2() as usize + 1));
         while let Some(job) = jobs.pop() {
             work = work.checked_sub(job.spans.len() + 8).ok_or_else(|| {
-                limit("the number of places where an outline crosses itself", "too many", "a few for each point")
+                limit(
+                    "the number of places where an outline crosses itself",
+                    "too many",
+                    "a few for each point",
+                )
             })?;
             if !job.spans.is_empty() {
                 let cut = job.best_cut(&edges, snap);
-                jobs.extend([cut, cut.flipped()].into_iter().filter_map(|side| job.within(side, &edges, snap)));
+                jobs.extend(
+                    [cut, cut.flipped()].into_iter().filter_map(|side| job.within(side, &edges, snap)),
+                );
             } else if job.windings[0] != 0 && job.windings[1] == 0 {
                 add_members(&job.cell, &mut members);
             }
         }
         if members.is_empty() {
-            return Err(invalid("an outline's area", "about 0", "above 0: it lies on one line, or its holes cover it"));
+            return Err(invalid(
+                "an outline's area",
+                "about 0",
+                "above 0: it lies on one line, or its holes cover it",
+            ));
         }
         Ok(Compound::new(members, None)?.into())
     }
@@ -87,15 +102,23 @@ impl Geometry {
 fn edges_of(ring: &[Vec2], is_of_hole: bool) -> impl Iterator<Item = Edge> {
     let sides = ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&from, &to)| [widened(from), widened(to)]);
     let area: f64 = sides.clone().map(|[from, to]| turn(widened(ring[0]), from, to)).sum();
-    sides.filter(|[from, to]| from != to).map(move |ends| Edge { ends, is_of_hole, sense: if area < 0.0 { -1 } else { 1 } })
+    sides.filter(|[from, to]| from != to).map(move |ends| Edge {
+        ends,
+        is_of_hole,
+        sense: if area < 0.0 { -1 } else { 1 },
+    })
 }
 
 /// A cell of too many corners is made of several polygons.
 fn add_members(Cell(corners): &Cell, members: &mut Vec<Member<D2, Geometry>>) {
     for first in (1..corners.len().saturating_sub(1)).step_by(MAX_VERTICES - 2) {
-        let fan = Cell([&corners[..1], &corners[first..corners.len().min(first + MAX_VERTICES - 1)]].concat());
+        let fan =
+            Cell([&corners[..1], &corners[first..corners.len().min(first + MAX_VERTICES - 1)]].concat());
         let position = fan.corners().map(Aabb::<D2>::point).fold(Aabb::empty(), Aabb::union).center();
-        members.extend(fan.geometry(position).map(|geometry| Member { geometry, pose: Pose { position, ..Pose::identity() } }));
+        members.extend(
+            fan.geometry(position)
+                .map(|geometry| Member { geometry, pose: Pose { position, ..Pose::identity() } }),
+        );
     }
 }
 
@@ -113,10 +136,18 @@ impl Job {
         let median = |axis: usize| {
             let mut places: Vec<f64> = sample.clone().map(|span| span.ends[0][axis]).collect();
             places.sort_unstable_by(f64::total_cmp);
-            HalfSpace { normal: [0, 1, 2].map(|own| f64::from(u8::from(own == axis))), offset: places[places.len() / 2] }
+            HalfSpace {
+                normal: [0, 1, 2].map(|own| f64::from(u8::from(own == axis))),
+                offset: places[places.len() / 2],
+            }
         };
         let cost = |cut: &HalfSpace| {
-            let count = |sign: f64| sample.clone().filter(|span| span.ends.iter().any(|&end| sign * cut.height_2d(end) > snap)).count();
+            let count = |sign: f64| {
+                sample
+                    .clone()
+                    .filter(|span| span.ends.iter().any(|&end| sign * cut.height_2d(end) > snap))
+                    .count()
+            };
             let (left, right) = (count(-1.0), count(1.0));
             match is_few {
                 true if left.min(right) == 0 => 0,
@@ -143,7 +174,9 @@ impl Job {
         cell.clip(side, snap);
         // Uneven weights keep the probe off the lines that edges are apt to lie on.
         let weights = (1..).map(|place: u32| 1.0 + (f64::from(place) * 0.754_877_666_246_692_7).fract());
-        let add = |(probe, total): (Point, f64), (&(corner, _), weight): (&(Point, bool), f64)| (blend(probe, corner, weight / (total + weight)), total + weight);
+        let add = |(probe, total): (Point, f64), (&(corner, _), weight): (&(Point, bool), f64)| {
+            (blend(probe, corner, weight / (total + weight)), total + weight)
+        };
         let (probe, _) = cell.0.iter().zip(weights).fold((cell.0.first()?.0, 0.0), add);
 
         let (mut spans, mut windings) = (Vec::new(), self.windings);
@@ -156,7 +189,10 @@ impl Job {
             let heights @ [start, end] = span.ends.map(|end| side.height_2d(end));
             if start < -snap || end < -snap {
                 let crossing = blend(span.ends[0], span.ends[1], start / (start - end));
-                spans.push(Span { ends: [0, 1].map(|own| if heights[own] > snap { crossing } else { span.ends[own] }), ..*span });
+                spans.push(Span {
+                    ends: [0, 1].map(|own| if heights[own] > snap { crossing } else { span.ends[own] }),
+                    ..*span
+                });
             }
         }
         Some(Self { cell, spans, probe, windings })

@@ -35,11 +35,16 @@ impl HalfSpace {
 impl Cell {
     fn faces(&self) -> impl Iterator<Item = (&[u32], bool)> {
         let starts = [0].into_iter().chain(self.faces.iter().map(|face| face.0));
-        starts.zip(&self.faces).map(|(start, &(end, is_new))| (&self.rings[start as usize..end as usize], is_new))
+        starts
+            .zip(&self.faces)
+            .map(|(start, &(end, is_new))| (&self.rings[start as usize..end as usize], is_new))
     }
 
     fn of_hull(hull: &Hull, pose: Pose<D3>) -> Self {
-        let mut cell = Self { points: hull.vertices().iter().map(|&at| Precise::new(pose.apply(at))).collect(), ..Self::default() };
+        let mut cell = Self {
+            points: hull.vertices().iter().map(|&at| Precise::new(pose.apply(at))).collect(),
+            ..Self::default()
+        };
         for face in hull.faces() {
             cell.rings.extend(face.iter().copied().map(u32::from));
             cell.faces.push((cell.rings.len() as u32, false));
@@ -52,7 +57,10 @@ impl Cell {
         if let Some(&(_, corner)) = self.crossings.iter().find(|known| known.0 == [inside, outside]) {
             return corner;
         }
-        let ([from, to], [depth, rise]) = ([inside, outside].map(|at| self.points[at as usize]), [inside, outside].map(|at| self.marks[at as usize].0));
+        let ([from, to], [depth, rise]) = (
+            [inside, outside].map(|at| self.points[at as usize]),
+            [inside, outside].map(|at| self.marks[at as usize].0),
+        );
         self.points.push(from + (to - from) * (depth / (depth - rise)));
         self.crossings.push(([inside, outside], self.points.len() as u32 - 1));
         self.points.len() as u32 - 1
@@ -78,30 +86,30 @@ impl Cell {
 
     /// Drops the corners that no face has.
     fn renumber(&mut self) {
-        self.marks.clear();
         self.marks.resize(self.points.len(), (0.0, NONE));
-        let old = self.points.len();
-        for corner in &mut self.rings {
-            let number = &mut self.marks[*corner as usize].1;
-            if *number == NONE {
-                *number = (self.points.len() - old) as u32;
-                self.points.push(self.points[*corner as usize]);
-            }
-            *corner = *number;
+        self.rings.iter().for_each(|&corner| self.marks[corner as usize].1 = 0);
+        let mut len = 0;
+        for (place, (_, number)) in self.marks.iter_mut().enumerate() {
+            self.points[len] = self.points[place];
+            len += usize::from(std::mem::replace(number, len as u32) == 0);
         }
-        self.points.drain(..old);
+        self.points.truncate(len);
+        self.rings.iter_mut().for_each(|corner| *corner = self.marks[*corner as usize].1);
     }
 
     pub(super) fn of_bounds(bounds: Aabb<D3>) -> Self {
         let mut cell = Self::of_hull(&super::polytope::CUBE, Pose::identity());
-        let side = |own: f64, axis: usize| Precise::new(if own > 0.0 { bounds.max } else { bounds.min }).0[axis];
-        cell.points.iter_mut().for_each(|point| *point = Precise([0, 1, 2].map(|axis| side(point.0[axis], axis))));
+        let side =
+            |own: f64, axis: usize| Precise::new(if own > 0.0 { bounds.max } else { bounds.min }).0[axis];
+        cell.points
+            .iter_mut()
+            .for_each(|point| *point = Precise([0, 1, 2].map(|axis| side(point.0[axis], axis))));
         cell
     }
 
     /// [`Polytope::clip`].
     pub(super) fn cut(&mut self, keep: HalfSpace, snap: f64) -> bool {
-        if self.points.iter().all(|&point| keep.height(point) <= snap) {
+        if !self.points.iter().fold(false, |is_cut, &point| is_cut | (keep.height(point) > snap)) {
             return false;
         }
         self.marks.clear();
@@ -112,7 +120,15 @@ impl Cell {
         if self.marks.iter().any(|mark| mark.0 < -snap) {
             for face in 0..old_faces {
                 let ((end, is_new), first) = (self.faces[face], self.rings.len());
-                self.clip_face(start..end as usize, snap);
+                let ring = start..end as usize;
+                if self.rings[ring.clone()]
+                    .iter()
+                    .fold(false, |is_cut, &at| is_cut | (self.marks[at as usize].0 > snap))
+                {
+                    self.clip_face(ring, snap);
+                } else {
+                    self.rings.extend_from_within(ring);
+                }
                 self.end_face(first, old_rings, is_new);
                 start = end as usize;
             }
@@ -185,7 +201,10 @@ impl Polytope<D3> for Cell {
         let exact = || {
             let corners: Vec<u8> = self.rings.iter().map(|&corner| corner as u8).collect();
             let starts = [0].into_iter().chain(self.faces.iter().map(|face| face.0));
-            let faces: Vec<_> = starts.zip(&self.faces).map(|(start, face)| &corners[start as usize..face.0 as usize]).collect();
+            let faces: Vec<_> = starts
+                .zip(&self.faces)
+                .map(|(start, face)| &corners[start as usize..face.0 as usize])
+                .collect();
             Hull::exact(points().collect(), &faces).filter(|hull| hull.mass.volume > 0.0)
         };
         let hull = (self.points.len() <= MAX_HULL_VERTICES).then(exact).flatten();

@@ -20,7 +20,9 @@ const QUADRATURE: [[f32; 2]; 5] = [
 
 impl Cut<D3> for Geometry {
     fn below(&self, up: Vec3, height: f32) -> Portion<D3> {
-if let Self::Compound(compound) = self { return compound.below(up, height); }
+        if let Self::Compound(compound) = self {
+            return compound.below(up, height);
+        }
         match *self {
             Self::Sphere { radius } => {
                 let depth = (height + radius).within(0.0, 2.0 * radius);
@@ -55,7 +57,9 @@ if let Self::Compound(compound) = self { return compound.below(up, height); }
     }
 
     fn silhouette(&self, direction: Vec3) -> f32 {
-if let Self::Compound(compound) = self { return compound.silhouette(direction); }
+        if let Self::Compound(compound) = self {
+            return compound.silhouette(direction);
+        }
         let Vec3 { x, y, z } = direction.magnitudes();
         let sideways = (x * x + z * z).sqrt();
         match *self {
@@ -84,7 +88,9 @@ if let Self::Compound(compound) = self { return compound.silhouette(direction); 
     }
 
     fn frontal_areas(&self) -> [Vec3; 3] {
-if let Self::Compound(compound) = self { return compound.frontal_areas(); }
+        if let Self::Compound(compound) = self {
+            return compound.frontal_areas();
+        }
         let ball = |radius: f32| Vec3::uniform(2.0 / 3.0 * PI * radius * radius);
         let tube = |half_height: f32, radius: f32| Vec3::new(1.0, 0.0, 1.0) * (PI * radius * half_height);
         match *self {

@@ -54,8 +54,8 @@ pub enum Geometry {
     Voxels(Voxels),
     /// Any other convex shape.
     Smooth(Arc<Smooth>),
-/// Many convex shapes.
-Compound(Arc<Compound<D3, Self>>),
+    /// Many convex shapes.
+    Compound(Arc<Compound<D3, Self>>),
 }
 
 const _: () = assert!(size_of::<Geometry>() <= 24);
@@ -122,7 +122,9 @@ impl Geometry {
 }
 
 impl From<Compound<D3, Self>> for Geometry {
-fn from(compound: Compound<D3, Self>) -> Self { Self::Compound(Arc::new(compound)) }
+    fn from(compound: Compound<D3, Self>) -> Self {
+        Self::Compound(Arc::new(compound))
+    }
 }
 
 impl Default for Geometry {
@@ -141,7 +143,7 @@ impl StateHash for Geometry {
             Self::HalfSpace { normal: Vec3 { x, y, z } } => hasher.records(&[4.0, x, y, z]),
             Self::Smooth(ref smooth) => smooth.hash_state(hasher),
             Self::Hull(ref hull) => hasher.number(hull.hash),
-Self::Compound(ref compound) => hasher.number(compound.hash),
+            Self::Compound(ref compound) => hasher.number(compound.hash),
             Self::Mesh(ref surface) => surface.hash_state(hasher),
             Self::HeightField(ref surface) => surface.hash_state(hasher),
             Self::Voxels(ref surface) => surface.hash_state(hasher),
@@ -185,7 +187,9 @@ impl crate::Geometry<D3> for Geometry {
             Self::HeightField(ref grid) if grid.kind() != GridKind::Surface => {
                 Err(invalid("a height field", "of 2D", "of 3D"))
             }
-            Self::Hull(_) | Self::Mesh(_) | Self::HeightField(_) | Self::Voxels(_) | Self::Compound(_) => Ok(()),
+            Self::Hull(_) | Self::Mesh(_) | Self::HeightField(_) | Self::Voxels(_) | Self::Compound(_) => {
+                Ok(())
+            }
         }
     }
 
@@ -194,21 +198,21 @@ impl crate::Geometry<D3> for Geometry {
         match self {
             Self::HalfSpace { .. } => Class::HalfSpace,
             Self::Mesh(_) | Self::HeightField(_) | Self::Voxels(_) => Class::Composite,
-Self::Compound(_) => Class::Compound,
- _ => Class::Convex,
+            Self::Compound(_) => Class::Compound,
+            _ => Class::Convex,
         }
     }
 
     fn can_be_dynamic(&self) -> bool {
         self.class().is_solid()
- }
+    }
 
     #[inline]
     fn centroid(&self) -> Vec3 {
         match self {
             Self::Hull(hull) => hull.mass.center,
             Self::Smooth(smooth) => smooth.mass.center,
-Self::Compound(compound) => compound.mass.center,
+            Self::Compound(compound) => compound.mass.center,
             _ => Vec3::zero(),
         }
     }
@@ -221,7 +225,7 @@ Self::Compound(compound) => compound.mass.center,
             Self::Cylinder { half_height, radius } => mass::cylinder(half_height, radius),
             Self::Hull(ref hull) => hull.mass,
             Self::Smooth(ref smooth) => smooth.mass,
-Self::Compound(ref compound) => compound.mass,
+            Self::Compound(ref compound) => compound.mass,
             _ => mass::centered(0.0, Vec3::zero()),
         }
     }
@@ -246,7 +250,7 @@ Self::Compound(ref compound) => compound.mass,
             }
             Self::Hull(ref hull) => hull.extent,
             Self::Smooth(ref smooth) => smooth.extent,
-Self::Compound(ref compound) => compound.extent,
+            Self::Compound(ref compound) => compound.extent,
             Self::Mesh(ref surface) => surface.extent(),
             Self::HeightField(ref surface) => surface.extent(),
             Self::Voxels(ref surface) => surface.extent(),
@@ -276,7 +280,7 @@ Self::Compound(ref compound) => compound.extent,
                 corners.fold(Aabb::empty(), Aabb::union)
             }
             Self::Smooth(ref smooth) => smooth.bounds(rotation),
-Self::Compound(ref compound) => compound.bounds(rotation),
+            Self::Compound(ref compound) => compound.bounds(rotation),
             Self::HalfSpace { .. } => half_space_bounds(),
             Self::Mesh(ref surface) => surface.bounds().posed(Pose { position: Vec3::zero(), rotation }),
             Self::HeightField(ref surface) => {
@@ -307,7 +311,7 @@ Self::Compound(ref compound) => compound.bounds(rotation),
             }
             Self::Hull(ref hull) => Self::Hull(Arc::new(hull.scaled(factors)?)),
             Self::Mesh(ref mesh) => Self::Mesh(mesh.scaled(factors)?),
-Self::Compound(ref compound) => compound.scaled(factors, Self::hull)?.into(),
+            Self::Compound(ref compound) => compound.scaled(factors, Self::hull)?.into(),
             Self::HeightField(ref field) => {
                 Self::HeightField(field.scaled([factors.x, factors.z, factors.y])?)
             }
@@ -331,7 +335,7 @@ Self::Compound(ref compound) => compound.scaled(factors, Self::hull)?.into(),
             Self::Hull(hull) => Some((Arc::as_ptr(hull).addr(), hull.bytes())),
             Self::Smooth(smooth) => Some((Arc::as_ptr(smooth).addr(), smooth.bytes())),
             Self::Mesh(mesh) => Some(mesh.shared_memory()),
-Self::Compound(compound) => Some(compound.shared_memory()),
+            Self::Compound(compound) => Some(compound.shared_memory()),
             Self::HeightField(field) => Some(field.shared_memory()),
             Self::Voxels(voxels) => Some(voxels.shared_memory()),
             _ => None,
@@ -355,9 +359,11 @@ Self::Compound(compound) => Some(compound.shared_memory()),
     }
 
     #[inline]
-fn compound(&self) -> Option<&Compound<D3, Self>> { if let Self::Compound(compound) = self { Some(compound) } else { None } }
+    fn compound(&self) -> Option<&Compound<D3, Self>> {
+        if let Self::Compound(compound) = self { Some(compound) } else { None }
+    }
 
-#[inline]
+    #[inline]
     fn plane_normal(&self) -> Option<Vec3> {
         if let Self::HalfSpace { normal } = *self { Some(normal) } else { None }
     }
@@ -425,7 +431,7 @@ fn compound(&self) -> Option<&Compound<D3, Self>> { if let Self::Compound(compou
             Self::Mesh(ref surface) => return surface.ray(origin, translation, max_fraction),
             Self::HeightField(ref surface) => return surface.ray(origin, translation, max_fraction),
             Self::Compound(ref compound) => return compound.ray(origin, translation, max_fraction),
-Self::Voxels(ref voxels) if voxels.encloses(origin) => return None,
+            Self::Voxels(ref voxels) if voxels.encloses(origin) => return None,
             Self::Voxels(ref surface) => return surface.ray(origin, translation, max_fraction),
         };
         span.hit(max_fraction)

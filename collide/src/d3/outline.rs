@@ -20,7 +20,7 @@ pub(super) fn visit_lines(geometry: &Geometry, visit: &mut dyn FnMut([Vec3; 2]))
         Geometry::HeightField(ref surface) => surface.visit_lines(visit),
         Geometry::Voxels(ref surface) => surface.visit_lines(visit),
         Geometry::Smooth(ref smooth) => smooth.visit_lines(visit),
-Geometry::Compound(ref compound) => compound.visit_lines(visit),
+        Geometry::Compound(ref compound) => compound.visit_lines(visit),
         Geometry::Hull(ref hull) => hull.polytope().lines().for_each(visit),
         Geometry::HalfSpace { normal } => {
             let corners = plane_corners(normal);
@@ -52,7 +52,7 @@ pub(super) fn visit_triangles(geometry: &Geometry, visit: &mut dyn FnMut([Vec3; 
         Geometry::HeightField(ref surface) => surface.visit_triangles(visit),
         Geometry::Voxels(ref surface) => surface.visit_triangles(visit),
         Geometry::Smooth(ref smooth) => smooth.visit_triangles(visit),
-Geometry::Compound(ref compound) => compound.visit_triangles(visit),
+        Geometry::Compound(ref compound) => compound.visit_triangles(visit),
         Geometry::Hull(ref hull) => hull.polytope().triangles().for_each(visit),
         Geometry::HalfSpace { normal } => {
             let [a, b, c, d] = plane_corners(normal);

@@ -65,29 +65,29 @@ pub(crate) struct Lists {
 
 impl Lists {
     pub fn new(lists: &[impl AsRef<[u8]>]) -> Self {
-let mut starts = Vec::with_capacity(lists.len() + 1);
-let mut items = Vec::with_capacity(lists.iter().map(|list| list.as_ref().len()).sum());
-starts.push(0);
-for list in lists {
-items.extend_from_slice(list.as_ref());
-starts.push(items.len() as u16);
-}
-Self { starts: starts.into(), items: items.into() }
-}
+        let mut starts = Vec::with_capacity(lists.len() + 1);
+        let mut items = Vec::with_capacity(lists.iter().map(|list| list.as_ref().len()).sum());
+        starts.push(0);
+        for list in lists {
+            items.extend_from_slice(list.as_ref());
+            starts.push(items.len() as u16);
+        }
+        Self { starts: starts.into(), items: items.into() }
+    }
 
-/// For each number below a count, the lists that have it.
-pub fn transposed(&self, count: usize) -> Self {
-let (mut starts, mut items) = (vec![0u16; count + 1], vec![0; self.items.len()]);
-self.items.iter().for_each(|&item| starts[usize::from(item)] += 1);
-(0..count).for_each(|item| starts[item + 1] += starts[item]);
-for list in (0..self.starts.len() - 1).rev() {
-for &item in self.get(list) {
-starts[usize::from(item)] -= 1;
-items[usize::from(starts[usize::from(item)])] = list as u8;
-}
-}
-Self { starts: starts.into(), items: items.into() }
-}
+    /// For each number below a count, the lists that have it.
+    pub fn transposed(&self, count: usize) -> Self {
+        let (mut starts, mut items) = (vec![0u16; count + 1], vec![0; self.items.len()]);
+        self.items.iter().for_each(|&item| starts[usize::from(item)] += 1);
+        (0..count).for_each(|item| starts[item + 1] += starts[item]);
+        for list in (0..self.starts.len() - 1).rev() {
+            for &item in self.get(list) {
+                starts[usize::from(item)] -= 1;
+                items[usize::from(starts[usize::from(item)])] = list as u8;
+            }
+        }
+        Self { starts: starts.into(), items: items.into() }
+    }
 
     #[inline(always)]
     pub fn get(&self, list: usize) -> &[u8] {

@@ -53,9 +53,9 @@ pub fn overlaps<D: Dim>(target: &impl Geometry<D>, probe: Convex<'_, D>, pose: P
             within((pose.position.magnitudes() - half_extents).upper(Vector::zero()), radius)
         }
         _ => match target.compound() {
-Some(compound) => compound.overlaps(probe, pose, slop),
-None => overlaps_any(target, &probe, &Frame::of(&probe.core, pose), slop),
-},
+            Some(compound) => compound.overlaps(probe, pose, slop),
+            None => overlaps_any(target, &probe, &Frame::of(&probe.core, pose), slop),
+        },
     }
 }
 
@@ -113,8 +113,10 @@ pub fn separation<D: Dim>(
     pose: Pose<D>,
     max_distance: f32,
 ) -> Option<Separation<D>> {
-if let Some(compound) = target.compound() { return compound.separation(probe, pose, max_distance); }
- let frame = Frame::of(&probe.core, pose);
+    if let Some(compound) = target.compound() {
+        return compound.separation(probe, pose, max_distance);
+    }
+    let frame = Frame::of(&probe.core, pose);
     let (gap, part) = match Solid::of(target) {
         Some(solid) => (solid.gap(&probe, &frame, frame.origin), 0),
         None => {

@@ -352,12 +352,14 @@ impl Columns {
     }
 
     /// Whether what is being read lies beneath a field of this name.
-pub fn is_within(&self, name: &str) -> bool {
-let above = |&index: &usize| self.list.get(index).map(|column| column.parent).filter(|_| index != ROOT);
-std::iter::successors(Some(self.at), above).any(|index| self.list.get(index).is_some_and(|column| column.name == name))
-}
+    pub fn is_within(&self, name: &str) -> bool {
+        let above =
+            |&index: &usize| self.list.get(index).map(|column| column.parent).filter(|_| index != ROOT);
+        std::iter::successors(Some(self.at), above)
+            .any(|index| self.list.get(index).is_some_and(|column| column.name == name))
+    }
 
-fn child(&self, parent: usize, name: &str) -> Option<usize> {
+    fn child(&self, parent: usize, name: &str) -> Option<usize> {
         self.list[parent].children.iter().copied().find(|&child| self.list[child].name == name)
     }
 

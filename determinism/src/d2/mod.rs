@@ -76,3 +76,7 @@ fn field() -> Result<ShapeDef, Error> {
 fn raise(mut field: ShapeMut<'_>, place: u32, height: f32) -> Result<(), Error> {
     field.set_heights(place, &[height; 2])
 }
+
+fn concave() -> Result<Geometry, Error> {
+    Geometry::outline(&[[-0.8, -0.5], [0.8, -0.5], [0.7, 0.5], [0.1, -0.2], [-0.6, 0.6]], &[])
+}

@@ -93,3 +93,16 @@ fn field() -> Result<ShapeDef, Error> {
 fn raise(mut field: ShapeMut<'_>, place: u32, height: f32) -> Result<(), Error> {
     field.set_heights([place, 3], &[height; 10], 2)
 }
+
+fn concave() -> Result<Geometry, Error> {
+    let dart = [
+        [-0.8, 0.5, 0.0],
+        [0.0, -0.6, 0.0],
+        [0.8, 0.5, 0.0],
+        [0.0, -0.1, 0.0],
+        [0.0, -0.3, 0.4],
+        [0.0, -0.3, -0.4],
+    ];
+    let sides: Vec<_> = (0..4).flat_map(|corner| [4, 5].map(|tip| [corner, (corner + 1) % 4, tip])).collect();
+    Geometry::solid(&dart, &sides)
+}

@@ -31,6 +31,7 @@ const SCENES: &[Scene] = &[
     ("earthworks", characters::earthworks),
     ("water", systems::water),
     ("explosions", systems::explosions),
+    ("demolition", systems::demolition),
     ("soft", systems::soft_bodies),
 ];
 

@@ -28,6 +28,25 @@ pub fn explosions(play: &mut Play) -> Outcome {
     })
 }
 
+/// A frame is blasted onto a concave prop, and some of what falls is fractured.
+pub fn demolition(play: &mut Play) -> Outcome {
+    play.world.spawn(floor())?;
+    play.world
+        .spawn(BodyDef::dynamic().at(xy(2.0, 1.0)).rotation(turn(0.4)).shape(concave()?).mass(900.0))?;
+    let cells = (0..81u8).map(|cell| [cell % 9, cell / 9]).filter(|[x, y]| x % 8 == 0 || y % 4 == 3);
+    let cube =
+        |[x, y]: [u8; 2]| PieceDef::new(block(0.5, 0.5)).offset(xy(x.into(), f32::from(y) + 0.5) * 0.5);
+    play.world.spawn_structure(StructureDef::new(cells.map(cube)).anchor_below(0.0))?;
+    play.world.set_debris_budget(20)?;
+    play.run_with(70, |play, step| {
+        if let Some(first) = play.world.events().detached().first() {
+            play.world.fracture(first.body, FractureDef::new(3).seed(step.into()), &mut Vec::new())?;
+        }
+        play.show(play.world.events().bonds_broken());
+        if step % 30 == 5 { play.world.explode(ExplosionDef::new(xy(-0.6, 1.0), 2.5, 2e4)) } else { Ok(()) }
+    })
+}
+
 /// Cloth on every convex kind, a stack of soft blocks, and a rope that tows a crate through wind and a blast.
 pub fn soft_bodies(play: &mut Play) -> Outcome {
     play.world.spawn(floor())?;

@@ -88,7 +88,11 @@ impl<D: Space> Posed<D> {
             position: a.target().local_point(b.placement.position - frame.position),
             rotation: frame.rotation.inverse() * b.placement.rotation,
         };
-        let (has_parts, a, b) = (a.collider.class.has_parts() || b.collider.class.has_parts(), &a.collider.geometry, &b.collider.geometry);
+        let (has_parts, a, b) = (
+            a.collider.class.has_parts() || b.collider.class.has_parts(),
+            &a.collider.geometry,
+            &b.collider.geometry,
+        );
         let mut outcome = [ConvexOutcome::default()];
         if has_parts {
             D::collide_composite(Self::margins(), a, b, pose, &|_| 0, manifolds, collide);

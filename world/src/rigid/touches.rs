@@ -133,6 +133,23 @@ impl<D: Space> Rigid<D> {
         }
     }
 
+    /// Visits the contacts of the awake pairs that have a wanted body, each with the speed at which it closed.
+    pub(crate) fn visit_awake_contacts(
+        &self,
+        is_wanted: impl Fn(BodySlot) -> bool,
+        visit: &mut dyn FnMut(Touch<D>, f32),
+    ) {
+        for (table, index, key) in touching(&self.pairs, [0; PAIR_TABLES])
+            .filter(|(_, _, key)| key.bodies.iter().any(|&body| is_wanted(body)))
+        {
+            for contact in self.pairs.contacts(table, index).1 {
+                self.visit_pair(key, std::slice::from_ref(contact), &mut |touch| {
+                    visit(touch, contact.report.approach_speed)
+                });
+            }
+        }
+    }
+
     /// Visits a pair's touching contacts, unless an edit has since removed or parted its shapes.
     fn visit_pair(&self, key: &Key, contacts: &[Contact<D>], visit: &mut dyn FnMut(Touch<D>)) {
         let marks = self.shapes.marks[key.shapes[0]] | self.shapes.marks[key.shapes[1]];

@@ -8,6 +8,7 @@ mod character;
 pub(crate) mod destruction;
 mod footing;
 pub(crate) mod soft;
+mod structure;
 mod terrain;
 mod vehicle;
 mod water;
@@ -15,13 +16,14 @@ mod water;
 pub use character::{
     CharacterEdit, CharacterId, CharacterProps, CharacterSpec, CharacterView, Encounter, Stride,
 };
-pub use destruction::{Cells, BlastHit, Explosion, FaceVisitor, Fracture, FragmentEvent, Shard};
+pub use destruction::{BlastHit, Cells, Explosion, FaceVisitor, Fracture, FragmentEvent, Retirement, Shard};
 use rockslide_core::{Error, Handle};
 use rockslide_jobs::Run;
 use rockslide_solver::Interval;
 pub use soft::{
     Holder, RestMesh, SoftBodyId, SoftEdit, SoftHit, SoftProps, SoftSpec, SoftSubsteps, SoftTouch, SoftView,
 };
+pub use structure::{Bond, BondBroken, Detachment, Strengths, StructureEdit, StructureSpec, StructureView};
 pub use vehicle::*;
 pub use water::{MAX_WAVES, WaterId, WaterVolume, WaveTrain};
 
@@ -33,20 +35,24 @@ use crate::store::heap::heap;
 use crate::store::{cloneable, state};
 
 /// What a profile calls each system.
-pub(crate) const NAMES: [&str; 5] = ["voxels", "characters", "vehicles", "water", "soft bodies"];
+pub(crate) const NAMES: [&str; 6] =
+    ["voxels", "characters", "vehicles", "water", "soft bodies", "structures"];
 const VOXELS: usize = 0;
 const CHARACTERS: usize = 1;
 const VEHICLES: usize = 2;
 const WATER: usize = 3;
 const SOFT: usize = 4;
+const STRUCTURES: usize = 5;
 
 state! {
-    /// The state of every system. Destruction has none beyond its shapes.
+    /// The state of every system.
     pub(crate) struct Systems<D> {
         pub characters: character::Characters<D>,
         pub vehicles: vehicle::Vehicles<D>,
         pub soft: soft::SoftBodies<D>,
         pub waters: water::Waters<D>,
+        pub structures: structure::Structures<D>,
+        pub debris: destruction::Debris,
     }
 }
 
@@ -56,11 +62,12 @@ pub(crate) struct SystemScratch<D: Space> {
     vehicles: vehicle::VehicleScratch<D>,
     soft: soft::SoftScratch<D>,
     water: water::Flow<D>,
-/// What the last blast reached.
-pub blast_hits: Vec<BlastHit<D>>,
+    pub structures: structure::StructureScratch<D>,
+    /// What the last blast reached.
+    pub blast_hits: Vec<BlastHit<D>>,
 }
 
-heap!(SystemScratch<D> { characters vehicles soft water blast_hits });
+heap!(SystemScratch<D> { characters vehicles soft water structures blast_hits });
 
 cloneable! {
     /// What the game systems report of one step.
@@ -71,6 +78,12 @@ cloneable! {
         pub soft_began: Vec<SoftTouch>,
         /// See `soft_began`.
         pub soft_ended: Vec<SoftTouch>,
+        /// By ascending structure.
+        pub bonds_broken: Vec<BondBroken<D>>,
+        /// Likewise.
+        pub detached: Vec<Detachment>,
+        /// By ascending body.
+        pub retired: Vec<Retirement<D>>,
     }
 }
 
@@ -79,6 +92,9 @@ impl<D: Space> SystemEvents<D> {
         self.fragments.clear();
         self.soft_began.clear();
         self.soft_ended.clear();
+        self.bonds_broken.clear();
+        self.detached.clear();
+        self.retired.clear();
     }
 }
 
@@ -113,6 +129,12 @@ impl<'a, D: Space, const TASKS: usize> SystemStep<'a, D, TASKS> {
     pub fn before_collide(&mut self, rigid: &mut Rigid<D>, context: &mut StepContext<'_, '_, D>) {
         let (Self { systems, run, scratch, events }, rigid) = (self, &mut rigid.port());
         let dt = context.params.dt;
+        run.task(STRUCTURES, || {
+            systems.debris.retire(rigid, &mut events.retired);
+            systems.hear(rigid);
+            systems.structures.begin_step(rigid, (context.team, dt), events, &mut scratch.structures);
+            systems.debris.add(rigid, events.detached.iter().map(|event| event.body));
+        });
         run.task(VOXELS, || destruction::shed_fragments(rigid, &mut events.fragments));
         systems.hear(rigid);
         run.task(CHARACTERS, || {
@@ -206,6 +228,7 @@ impl<D: Space> Systems<D> {
             self.characters.hear(rigid, &news);
             self.vehicles.hear(rigid, &news);
             self.soft.hear(&news);
+            self.structures.hear(rigid, &news);
             rigid.recycle_news(news);
         }
     }
@@ -213,7 +236,7 @@ impl<D: Space> Systems<D> {
     /// Whether any system has an object that news could concern.
     #[inline]
     pub fn want_news(&self) -> bool {
-        self.characters.ids.len() + self.vehicles.ids.len() + self.soft.ids.len() > 0
+        self.characters.ids.len() + self.vehicles.ids.len() + self.soft.ids.len() + self.structures.len() > 0
     }
 
     /// The systems' share of the next step, in about as many awake bodies.
@@ -239,6 +262,7 @@ impl<D: Space> Systems<D> {
         self.characters.audit(rigid)?;
         self.vehicles.audit(rigid)?;
         self.soft.audit(rigid)?;
+        self.structures.audit(rigid)?;
         self.waters.audit()
     }
 
@@ -247,6 +271,7 @@ impl<D: Space> Systems<D> {
         self.characters.derive(rigid);
         self.vehicles.derive(rigid);
         self.soft.derive(rigid.settings());
+        self.structures.derive();
     }
 
     /// Checks that no busy object is overlooked.
@@ -281,7 +306,22 @@ impl<D: Space> Systems<D> {
         self.waters.set(rigid, id, water, &mut |rigid, water| self.soft.wake_in_water(rigid, water))
     }
 
-    pub fn explode(&mut self, rigid: &mut Port<'_, D>, blast: &Explosion<D>, hits: &mut Vec<BlastHit<D>>) -> Result<(), Error> {
- destruction::explode(rigid, blast, hits).map(|()| self.soft.kick(rigid, blast))
+    pub fn explode(
+        &mut self,
+        rigid: &mut Port<'_, D>,
+        blast: &Explosion<D>,
+        hits: &mut Vec<BlastHit<D>>,
+    ) -> Result<(), Error> {
+        destruction::explode(rigid, blast, hits)?;
+        self.soft.kick(rigid, blast);
+        self.structures.shake(rigid, blast, hits);
+        Ok(())
+    }
+}
+
+impl<D: Space> SystemsView<'_, D> {
+    /// The most bodies that may be debris.
+    pub fn debris_budget(self) -> Option<u32> {
+        self.systems.debris.budget()
     }
 }

@@ -40,6 +40,7 @@ mod sleep;
 mod soft;
 mod stacks;
 pub mod stage;
+mod structures;
 mod surface;
 mod switches;
 mod terrain;

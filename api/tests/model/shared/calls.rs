@@ -129,6 +129,19 @@ pub const SYSTEMS: &[Call] = calls![
     listed(|ids| world.shatter(dice.body(world), [dice.geometry()?, dice.geometry()?], ids))?,
 ];
 
+pub const BREAKING: &[Call] = calls![
+    |world, dice| world.spawn_structure(dice.structure_def()?)?,
+    world.spawn_structure(dice.structure_def()?)?,
+    world.detach_pieces(dice.structure(world), &[dice.index(6)])?,
+    world.break_bond(dice.structure(world), dice.index(6), dice.index(6))?,
+    world.structure(dice.structure(world))?.bonds(),
+    listed(|ids| world.fracture(dice.body(world), dice.fracture_def(), ids))?,
+    listed(|shards| world.fracture_with_faces(dice.body(world), dice.fracture_def(), shards))?,
+    listed(|hits| world.explode_with_hits(ExplosionDef::new(dice.position(), 2.0, dice.size()), hits))?,
+    world.set_debris_budget(dice.chance(0.7).then(|| dice.index(9)))?,
+    world.mark_debris(&[dice.body(world)])?,
+];
+
 pub const CHARACTERS: &[Call] = calls![
     |world, dice| world.add_character(dice.character_def())?,
     world.add_character(dice.character_def())?,

@@ -141,7 +141,9 @@ impl Dice {
     }
 
     pub fn shape_def(&mut self) -> Result<ShapeDef, Error> {
-        let mut def = ShapeDef::new(self.geometry()?).material(self.material());
+        let geometry =
+            if self.chance(0.12) { self.compound().or_else(|_| self.geometry())? } else { self.geometry()? };
+        let mut def = ShapeDef::new(geometry).material(self.material());
         for _ in 0..2 {
             def = match self.below(16) {
                 0 | 1 => def.offset(self.vector(1.0)).rotation(self.rotation()),
@@ -195,6 +197,49 @@ impl Dice {
             }
             _ => self.joint_with_axis(a, b, anchor),
         }
+    }
+
+    pub fn compound(&mut self) -> Result<Geometry, Error> {
+        let count = 1 + self.below(4);
+        let mut part =
+            |_| Ok(PieceDef::new(self.geometry()?).offset(self.vector(1.0)).rotation(self.rotation()));
+        Geometry::compound((0..count).map(&mut part).collect::<Result<Vec<_>, Error>>()?)
+    }
+
+    pub fn fracture_def(&mut self) -> FractureDef {
+        match self.below(3) {
+            0 => FractureDef::slice(self.position(), self.vector(1.0)),
+            1 => FractureDef::new(self.index(7)).around(self.position()),
+            _ => FractureDef::new(self.index(7)).seed(self.state),
+        }
+    }
+
+    pub fn structure(&mut self, world: &World) -> BodyId {
+        self.id(
+            world.bodies().map(|body| body.id()).filter(|&body| world.is_structure(body)),
+            BodyId::from_bits,
+        )
+    }
+
+    /// A wall that is about as strong as its own weight needs.
+    pub fn structure_def(&mut self) -> Result<StructureDef, Error> {
+        let (size, columns) = (self.size(), 1 + self.below(5));
+        let cube = |place: usize| {
+            PieceDef::new(cuboid(Vector::splat(size)))
+                .offset((Vector::X * (place % columns) as f32 + Vector::Y * (place / columns) as f32) * size)
+        };
+        let def = StructureDef::new((0..6 + self.below(9)).map(cube))
+            .body(self.body_def()?)
+            .shape(self.shape_def()?);
+        let def = def
+            .tension(self.number(1.0, 300.0))
+            .shear(self.number(1.0, 300.0))
+            .compression(self.number(10.0, 900.0));
+        Ok(match self.below(4) {
+            0 => def.anchor(self.index(6)),
+            1 => def.anchor_below(self.number(-1.0, 1.0)).bond(self.index(6), self.index(6), self.size()),
+            _ => def,
+        })
     }
 
     pub fn field_def(&mut self) -> FieldDef {

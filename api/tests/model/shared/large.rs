@@ -1,6 +1,6 @@
 //! Random worlds above every size at which the engine cuts up, sorts or shares out its work.
 
-use super::calls::{CHARACTERS, SOFT_BODIES, SPAWNS, SYSTEMS, TERRAIN};
+use super::calls::{BREAKING, CHARACTERS, SOFT_BODIES, SPAWNS, SYSTEMS, TERRAIN};
 use super::*;
 
 /// The places, along x, at which things are made and edited.
@@ -112,7 +112,7 @@ fn build(chooser: &mut Dice) -> World {
         let rare = if site % 32 == 2 {
             SOFT_BODIES
         } else {
-            [SYSTEMS, CHARACTERS, CALLS, TERRAIN, CHARACTERS][site % 5]
+            [SYSTEMS, CHARACTERS, CALLS, TERRAIN, CHARACTERS, BREAKING][site % 6]
         };
         for table in
             [SPAWNS, SPAWNS, SPAWNS, SPAWNS, rare, rare].into_iter().filter(|table| !table.is_empty())
@@ -145,6 +145,7 @@ fn frame(world: &mut World, seed: u64) -> (u64, Vec<String>) {
         "{:?}",
         (events.contact_forces(), events.soft_touches_began(), events.soft_touches_ended())
     ));
+    seen.push(format!("{:?}", (events.bonds_broken(), events.detached(), events.debris_retired())));
     (world.state_hash(), seen)
 }
 

@@ -51,6 +51,7 @@ fn any_call(dice: &mut Dice) -> Call {
         (READS, 2),
         (SYSTEMS, 2),
         (TERRAIN, 2),
+        (BREAKING, 3),
         (CHARACTERS, 2),
         (SOFT_BODIES, 2),
         (CALLS, 2),

@@ -10,7 +10,9 @@ mod patch;
 mod polygons;
 mod runs;
 
-use rockslide_core::{ManifoldPoint, D2, Kernel, Lanes, MAX_WIDTH, Manifold, Pose, Rotation, Simd, Vec2, Vector, Wide};
+use rockslide_core::{
+    D2, Kernel, Lanes, MAX_WIDTH, Manifold, ManifoldPoint, Pose, Rotation, Simd, Vec2, Vector, Wide,
+};
 
 use self::graze::Axis;
 use self::pair::{Found, Pair};
@@ -34,7 +36,7 @@ pub struct Scratch {
     buckets: Box<[[Pair; BATCH_LEN]; BUCKETS]>,
     stage: Box<[Sides; MAX_WIDTH]>,
     links: Vec<u32>,
-compound: crate::compound::Buffers<D2>,
+    compound: crate::compound::Buffers<D2>,
 }
 
 impl Default for Scratch {
@@ -47,7 +49,7 @@ impl Default for Scratch {
 impl Collide for D2 {
     type Geometry = Geometry;
     type Polytope = super::cell::Cell;
-type Scratch = Scratch;
+    type Scratch = Scratch;
 
     fn collide_convex(
         simd: Simd,
@@ -79,15 +81,18 @@ type Scratch = Scratch;
     }
 
     fn reduce(normal: Vec2, points: &[ManifoldPoint<Self>], slop: f32) -> Manifold<Self> {
-let along = |point: &&ManifoldPoint<Self>| normal.cross(point.point);
-let order = |a: &&ManifoldPoint<Self>, b: &&ManifoldPoint<Self>| along(a).total_cmp(&along(b));
-let (mut manifold, first) = (Manifold::new(normal), points.iter().min_by(order));
-let last = points.iter().max_by(order).filter(|last| first.is_some_and(|first| along(last) - along(&first) > 0.01 * slop));
-first.into_iter().chain(last).for_each(|&point| manifold.push(point));
-manifold
-}
+        let along = |point: &&ManifoldPoint<Self>| normal.cross(point.point);
+        let order = |a: &&ManifoldPoint<Self>, b: &&ManifoldPoint<Self>| along(a).total_cmp(&along(b));
+        let (mut manifold, first) = (Manifold::new(normal), points.iter().min_by(order));
+        let last = points
+            .iter()
+            .max_by(order)
+            .filter(|last| first.is_some_and(|first| along(last) - along(&first) > 0.01 * slop));
+        first.into_iter().chain(last).for_each(|&point| manifold.push(point));
+        manifold
+    }
 
-fn collide_composite(
+    fn collide_composite(
         margins: Margins,
         composite: &Geometry,
         convex: &Geometry,
@@ -97,12 +102,19 @@ fn collide_composite(
         scratch: &mut Scratch,
     ) -> f32 {
         if composite.compound().is_some() || convex.compound().is_some() {
-let mut buffers = std::mem::take(&mut scratch.compound);
-let gap = crate::compound::collide(margins, [composite, convex], pose, material_of, manifolds, (&mut buffers, scratch));
-scratch.compound = buffers;
-return gap;
-}
-manifolds.clear();
+            let mut buffers = std::mem::take(&mut scratch.compound);
+            let gap = crate::compound::collide(
+                margins,
+                [composite, convex],
+                pose,
+                material_of,
+                manifolds,
+                (&mut buffers, scratch),
+            );
+            scratch.compound = buffers;
+            return gap;
+        }
+        manifolds.clear();
         if !has_area(convex) {
             return f32::MAX;
         }
@@ -159,9 +171,10 @@ fn classify(geometry: &Geometry) -> (usize, Vec2) {
             Vec2::uniform(polygon.extent.inner_radius.at_least(f32::MIN_POSITIVE)),
         ),
         Geometry::HalfSpace { .. } => (ALONE, Vec2::new(0.0, 1.0)),
-        Geometry::Segment { .. } | Geometry::Chain { .. } | Geometry::Grid { .. } | Geometry::Compound { .. } => {
-            (RING, Vec2::new(0.0, 1.0))
-        }
+        Geometry::Segment { .. }
+        | Geometry::Chain { .. }
+        | Geometry::Grid { .. }
+        | Geometry::Compound { .. } => (RING, Vec2::new(0.0, 1.0)),
     }
 }
 

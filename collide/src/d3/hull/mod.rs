@@ -69,11 +69,14 @@ impl Hull {
     }
 
     /// The volume of a coarse hull of some points, which is quick to make.
-pub(super) fn rough_volume(points: &[Vec3]) -> f64 {
-(points.len() >= 4).then(|| wrap::wrap(points, ROUGH_FACES)).flatten().map_or(0.0, |surface| surface.volume())
-}
+    pub(super) fn rough_volume(points: &[Vec3]) -> f64 {
+        (points.len() >= 4)
+            .then(|| wrap::wrap(points, ROUGH_FACES))
+            .flatten()
+            .map_or(0.0, |surface| surface.volume())
+    }
 
-/// The corners.
+    /// The corners.
     #[inline]
     pub fn vertices(&self) -> &[Vec3] {
         &self.vertices
@@ -184,9 +187,14 @@ fn normal_of(ring: &[Precise]) -> Precise {
 }
 
 fn plane_of(vertices: &[Vec3], face: &[u8]) -> Plane {
-    let at = |corner: u8| Precise::new(vertices[usize::from(corner)]) - Precise::new(vertices[usize::from(face[0])]);
-let normal = sides(face).fold(Precise::default(), |sum, [from, to]| sum + at(from).cross(at(to))).direction().rounded();
-let heights = vertices.iter().map(|&vertex| Precise::new(normal).dot(Precise::new(vertex)) as f32);
+    let at = |corner: u8| {
+        Precise::new(vertices[usize::from(corner)]) - Precise::new(vertices[usize::from(face[0])])
+    };
+    let normal = sides(face)
+        .fold(Precise::default(), |sum, [from, to]| sum + at(from).cross(at(to)))
+        .direction()
+        .rounded();
+    let heights = vertices.iter().map(|&vertex| Precise::new(normal).dot(Precise::new(vertex)) as f32);
     Plane { normal, offset: heights.fold(f32::MIN, Lanes::at_least) }
 }
 
@@ -194,28 +202,30 @@ let heights = vertices.iter().map(|&vertex| Precise::new(normal).dot(Precise::ne
 fn low_corners(vertices: &[Vec3], ring: &[u8], plane: &Plane) -> u64 {
     let is_low = |point: Vec3| {
         let run = (plane.offset - plane.normal.dot(point)) / LOW_CORNER_SINE;
-        ring.iter().all(|&corner| (point - vertices[usize::from(corner)]).length_squared() > run * run)
+        ring.iter().fold(true, |is_low, &corner| {
+            is_low & ((point - vertices[usize::from(corner)]).length_squared() > run * run)
+        })
     };
-    (0..).zip(vertices).filter(|&(_, &point)| is_low(point)).fold(0, |set, (vertex, _)| set | 1 << vertex)
+    (0..).zip(vertices).fold(0, |set, (vertex, &point)| set | u64::from(is_low(point)) << vertex)
 }
 
 fn topology_of(vertices: &[Vec3], faces: &[impl AsRef<[u8]>], planes: &[Plane]) -> Topology {
     let face_vertices = Lists::new(faces);
-let mut edges: Vec<Edge> = Vec::with_capacity(face_vertices.items.len() / 2);
-// By the ends of each edge: one more than its place.
-let mut places = [[0u8; MAX_HULL_VERTICES]; MAX_HULL_VERTICES];
-for (face, ring) in (0..).zip(faces) {
-for [from, to] in sides(ring.as_ref()) {
-if let Some(twin) = places[usize::from(to)][usize::from(from)].checked_sub(1) {
-edges[usize::from(twin)].faces[1] = face;
-} else {
-edges.push(Edge { vertices: [from, to], faces: [face; 2] });
-places[usize::from(from)][usize::from(to)] = edges.len() as u8;
-}
-}
-}
+    let mut edges: Vec<Edge> = Vec::with_capacity(face_vertices.items.len() / 2);
+    // By the ends of each edge: one more than its place.
+    let mut places = [[0u8; MAX_HULL_VERTICES]; MAX_HULL_VERTICES];
+    for (face, ring) in (0..).zip(faces) {
+        for [from, to] in sides(ring.as_ref()) {
+            if let Some(twin) = places[usize::from(to)][usize::from(from)].checked_sub(1) {
+                edges[usize::from(twin)].faces[1] = face;
+            } else {
+                edges.push(Edge { vertices: [from, to], faces: [face; 2] });
+                places[usize::from(from)][usize::from(to)] = edges.len() as u8;
+            }
+        }
+    }
 
-let normals: Vec<Vec3> = planes.iter().map(|plane| plane.normal).collect();
+    let normals: Vec<Vec3> = planes.iter().map(|plane| plane.normal).collect();
     let (mut face_edges, mut with_sharp_edge, mut ledges) = (vec![EdgeSet::default(); faces.len()], 0, 0);
     for (index, edge) in edges.iter().enumerate() {
         let [left, right] = edge.faces.map(usize::from);
@@ -235,7 +245,7 @@ let normals: Vec<Vec3> = planes.iter().map(|plane| plane.normal).collect();
         arcs: edges.iter().map(arc).collect(),
         edges: edges.into(),
         vertex_faces: face_vertices.transposed(vertices.len()),
-face_vertices,
+        face_vertices,
         face_edges: face_edges.into(),
         low_corners: faces
             .iter()

@@ -50,7 +50,9 @@ fn is_closed(vertices: usize, faces: &[impl AsRef<[u8]>]) -> bool {
             heads[usize::from(from)] |= 1 << to;
         }
     }
-    let is_paired = |from: usize| super::super::polytope::members(heads[from].into()).all(|to| heads[to] >> from & 1 == 1);
+    let is_paired = |from: usize| {
+        super::super::polytope::members(heads[from].into()).all(|to| heads[to] >> from & 1 == 1)
+    };
     let edges = faces.iter().map(|ring| ring.as_ref().len()).sum::<usize>() / 2;
     (0..vertices).all(|from| heads[from] != 0 && is_paired(from)) && vertices + faces.len() == edges + 2
 }

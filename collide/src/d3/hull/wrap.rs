@@ -5,7 +5,7 @@
 
 use rockslide_core::{Vec3, Vector};
 
-use super::{ MAX_HULL_VERTICES, bounds_of, normal_of, sides};
+use super::{MAX_HULL_VERTICES, bounds_of, normal_of, sides};
 use crate::d3::precise::Precise;
 
 /// The steps of the grid across the cloud, to within a factor of two.
@@ -37,8 +37,8 @@ pub(super) struct Surface {
     pub triangles: Vec<Triangle>,
     /// The height of bumps that do not count.
     pub tolerance: f64,
-/// The steps in a unit.
-scale: f64,
+    /// The steps in a unit.
+    scale: f64,
 }
 
 /// `None` if the points span no volume.
@@ -91,12 +91,13 @@ fn farthest(points: &[Precise], distance: impl Fn(Precise) -> f64) -> (f64, usiz
 
 impl Surface {
     pub fn volume(&self) -> f64 {
-let apex = self.triangles[0].corners[0];
-let sum: f64 = self.triangles.iter().map(|triangle| -self.height(apex, triangle) * triangle.twice_area).sum();
-sum / (6.0 * self.scale * self.scale * self.scale)
-}
+        let apex = self.triangles[0].corners[0];
+        let sum: f64 =
+            self.triangles.iter().map(|triangle| -self.height(apex, triangle) * triangle.twice_area).sum();
+        sum / (6.0 * self.scale * self.scale * self.scale)
+    }
 
-fn exact_offset(&self, from: usize, to: usize) -> [i128; 3] {
+    fn exact_offset(&self, from: usize, to: usize) -> [i128; 3] {
         (self.points[to] - self.points[from]).0.map(|steps| i128::from(steps as i64))
     }
 

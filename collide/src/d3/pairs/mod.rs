@@ -14,12 +14,12 @@ mod round;
 mod solid;
 mod view;
 
-use rockslide_core::{ManifoldPoint, Vec3, D3, Lanes, Manifold, Pose, Simd};
+use rockslide_core::{D3, Lanes, Manifold, ManifoldPoint, Pose, Simd, Vec3};
 
 pub(super) use self::ledge::ledge_floor;
 use super::Geometry;
 use super::terrain::contact;
-use crate::{Geometry as _, Collide, ConvexOutcome, ConvexPair, Margins};
+use crate::{Collide, ConvexOutcome, ConvexPair, Geometry as _, Margins};
 
 /// A later axis or point must be better by this many slops, so that noise does not flip the choice.
 const DEPTH_TOLERANCE: f32 = 0.1;
@@ -43,13 +43,13 @@ fn rod_slack<L: Lanes>(radius: L, sine: L, margins: Margins) -> L {
 pub struct Scratch {
     convex: convex::Buffers,
     terrain: contact::Scratch,
-compound: crate::compound::Buffers<D3>,
+    compound: crate::compound::Buffers<D3>,
 }
 
 impl Collide for D3 {
     type Geometry = Geometry;
     type Polytope = super::cell::Cell;
-type Scratch = Scratch;
+    type Scratch = Scratch;
 
     fn collide_convex(
         simd: Simd,
@@ -61,9 +61,11 @@ type Scratch = Scratch;
         simd.run(convex::Batch { margins, pairs, outcomes, buffers: &mut scratch.convex });
     }
 
-    fn reduce(normal: Vec3, points: &[ManifoldPoint<Self>], slop: f32) -> Manifold<Self> { super::reduce::reduce(normal, points, slop) }
+    fn reduce(normal: Vec3, points: &[ManifoldPoint<Self>], slop: f32) -> Manifold<Self> {
+        super::reduce::reduce(normal, points, slop)
+    }
 
-fn collide_composite(
+    fn collide_composite(
         margins: Margins,
         composite: &Geometry,
         convex: &Geometry,
@@ -73,11 +75,18 @@ fn collide_composite(
         scratch: &mut Scratch,
     ) -> f32 {
         if composite.compound().is_some() || convex.compound().is_some() {
-let mut buffers = std::mem::take(&mut scratch.compound);
-let gap = crate::compound::collide(margins, [composite, convex], pose, material_of, manifolds, (&mut buffers, scratch));
-scratch.compound = buffers;
-return gap;
-}
-contact::collide(margins, composite, convex, pose, material_of, manifolds, &mut scratch.terrain)
+            let mut buffers = std::mem::take(&mut scratch.compound);
+            let gap = crate::compound::collide(
+                margins,
+                [composite, convex],
+                pose,
+                material_of,
+                manifolds,
+                (&mut buffers, scratch),
+            );
+            scratch.compound = buffers;
+            return gap;
+        }
+        contact::collide(margins, composite, convex, pose, material_of, manifolds, &mut scratch.terrain)
     }
 }

@@ -34,7 +34,10 @@ pub(super) fn middle([a, b, c]: Triangle) -> Precise {
 }
 
 /// Some of many triangles, each with a chance that follows its area.
-pub(super) fn by_area(triangles: impl Iterator<Item = Triangle> + Clone, count: usize) -> impl Iterator<Item = Triangle> {
+pub(super) fn by_area(
+    triangles: impl Iterator<Item = Triangle> + Clone,
+    count: usize,
+) -> impl Iterator<Item = Triangle> {
     let stride = triangles.clone().map(|own| area_normal(own).length()).sum::<f64>() / count as f64;
     let mut sum = 0.5 * stride;
     triangles.filter(move |&own| {
@@ -58,7 +61,10 @@ impl Skin {
         let mut faces = welded(vertices, triangles)?;
         let corners = |face: &[u32; 3]| face.map(|vertex| Precise::new(vertices[vertex as usize]));
         let (patches, raw) = (wind_alike(&mut faces), Self::new(faces.iter().map(corners).collect()));
-        let main = patches.iter().filter(|patch| patch.is_closed).max_by(|a, b| raw.volume_of(a).abs().total_cmp(&raw.volume_of(b).abs()));
+        let main = patches
+            .iter()
+            .filter(|patch| patch.is_closed)
+            .max_by(|a, b| raw.volume_of(a).abs().total_cmp(&raw.volume_of(b).abs()));
         let main_sense = main.filter(|main| main.is_as_given).map(|main| raw.volume_of(main) > 0.0);
         for patch in patches.iter().filter(|patch| raw.faces_in(patch, main_sense)) {
             patch.faces.iter().for_each(|&face| faces[face as usize].swap(1, 2));
@@ -68,19 +74,28 @@ impl Skin {
         let all = skin.triangles.iter().map(|triangle| triangle.map(Precise::rounded));
         let mut mass = polyhedron(skin.bounds().center(), all);
         if patches.len() > 1 && mass.volume > 0.0 {
-            mass = skin.overlaps().fold(mass, |sum, excess| sum.plus(MassProperties { volume: -excess.volume, ..excess }));
+            mass = skin
+                .overlaps()
+                .fold(mass, |sum, excess| sum.plus(MassProperties { volume: -excess.volume, ..excess }));
         }
         let area = 0.5 * raw.triangles.iter().map(|&own| area_normal(own).length()).sum::<f64>();
         if f64::from(mass.volume) > LEAST_THICKNESS * area * skin.size {
             return Ok((skin, mass));
         }
-        Err(invalid("the volume of a solid's mesh", "next to 0", "more: it is a sheet, which only `mesh` can stand for"))
+        Err(invalid(
+            "the volume of a solid's mesh",
+            "next to 0",
+            "more: it is a sheet, which only `mesh` can stand for",
+        ))
     }
 
     fn new(triangles: Vec<Triangle>) -> Self {
-        let bounds_of = |triangle: &Triangle| triangle.iter().map(|corner| Aabb::point(corner.rounded())).fold(Aabb::empty(), Aabb::union);
+        let bounds_of = |triangle: &Triangle| {
+            triangle.iter().map(|corner| Aabb::point(corner.rounded())).fold(Aabb::empty(), Aabb::union)
+        };
         let tree = PartTree::new(&triangles.iter().map(bounds_of).collect::<Vec<Aabb<D3>>>());
-        let size = if triangles.is_empty() { 0.0 } else { (tree.bounds().max - tree.bounds().min).length().into() };
+        let size =
+            if triangles.is_empty() { 0.0 } else { (tree.bounds().max - tree.bounds().min).length().into() };
         Self { triangles, tree, size }
     }
 
@@ -110,10 +125,13 @@ impl Skin {
             // A shell inside another is a hollow only if the mesh says so, by winding it the other way.
             let is_outward = self.volume_of(patch) > 0.0;
             let outside = if is_outward { 1.0 } else { -1.0 };
-            let is_hollow = patch.is_as_given && main_sense == Some(!is_outward) && voters.all(|own| is_solid_at(own, outside));
+            let is_hollow = patch.is_as_given
+                && main_sense == Some(!is_outward)
+                && voters.all(|own| is_solid_at(own, outside));
             return is_outward == is_hollow;
         }
-        voters.map(|own| i32::from(is_solid_at(own, 1.0)) - i32::from(is_solid_at(own, -1.0))).sum::<i32>() > 0
+        voters.map(|own| i32::from(is_solid_at(own, 1.0)) - i32::from(is_solid_at(own, -1.0))).sum::<i32>()
+            > 0
     }
 
     /// Visits how far a ray goes to each triangle that it crosses, and whether it leaves the solid there.
@@ -140,35 +158,59 @@ impl Skin {
         winding > 0
     }
 
-    /// The nearest point of the skin and its triangle, unless one is within `enough`.
-    pub fn nearest_beyond(&self, point: Precise, enough: f32) -> Option<(f32, Precise, Triangle)> {
-        let (at, best) = (point.rounded(), std::cell::Cell::new((f32::MAX, point, 0)));
+    /// The distance, the nearest point of the skin and its triangle, for a point that is outside by more than a margin.
+    pub fn stray(&self, point: Precise, margin: f32) -> Option<(f32, Precise, Triangle)> {
+        // The search from deep inside would be the longest.
+        let is_clear = self.nearest(point, margin, margin).is_none() && !self.holds(point);
+        is_clear.then(|| self.nearest(point, f32::MAX, -1.0)).flatten()
+    }
+
+    /// The nearest within a reach, or the first that is found within `enough`.
+    fn nearest(&self, point: Precise, reach: f32, enough: f32) -> Option<(f32, Precise, Triangle)> {
+        let (at, best) = (point.rounded(), std::cell::Cell::new((reach, None)));
         let apart = |bounds: Aabb<D3>| (bounds.min - at).upper(at - bounds.max).upper(Vec3::zero()).length();
-        self.tree.visit_nearest(&apart, &|| if best.get().0 > enough { best.get().0 } else { -1.0 }, &mut |index| {
-            let triangle = Convex::<D3> { core: Core::Triangle(self.triangles[index as usize].map(Precise::rounded)), radius: 0.0 };
-            let found = capsule_distance(triangle, [at; 2], 0.0).unwrap_or_else(|| {
-                crate::query::distance(triangle, Convex::ball(0.0), rockslide_core::Pose { position: at, ..Default::default() })
-            });
-            if found.distance < best.get().0 {
-                best.set((found.distance, Precise::new(found.point_a), index));
-            }
-        });
-        let (distance, nearest, index) = best.get();
-        (distance > enough).then(|| (distance, nearest, self.triangles[index as usize]))
+        self.tree.visit_nearest(
+            &apart,
+            &|| if best.get().0 >= enough { best.get().0 } else { -1.0 },
+            &mut |index| {
+                let triangle = Convex::<D3> {
+                    core: Core::Triangle(self.triangles[index as usize].map(Precise::rounded)),
+                    radius: 0.0,
+                };
+                let found = capsule_distance(triangle, [at; 2], 0.0).unwrap_or_else(|| {
+                    crate::query::distance(
+                        triangle,
+                        Convex::ball(0.0),
+                        rockslide_core::Pose { position: at, ..Default::default() },
+                    )
+                });
+                if found.distance < best.get().0 {
+                    best.set((found.distance, Some((found.point_a, index))));
+                }
+            },
+        );
+        best.get()
+            .1
+            .map(|(nearest, index)| (best.get().0, Precise::new(nearest), self.triangles[index as usize]))
     }
 
     /// What shells that overlap count more than once, a row of scan lines at a time.
     fn overlaps(&self) -> impl Iterator<Item = MassProperties<D3>> {
-        let (low, size) = (Precise::new(self.bounds().min), Precise::new(self.bounds().max - self.bounds().min).0);
+        let (low, size) =
+            (Precise::new(self.bounds().min), Precise::new(self.bounds().max - self.bounds().min).0);
         let (section, mut crossings) = (size[0] * size[2] / f64::from(SCAN_LINES * SCAN_LINES), Vec::new());
         (0..SCAN_LINES).filter_map(move |row| {
             let mut sum = None::<MassProperties<D3>>;
             for column in 0..SCAN_LINES {
                 // Each line has its own place in its square, or a face along the lines would be all hit or all missed.
-                let [x, z] = [(column, row), (row, column)].map(|(own, other)| (f64::from(own) + (0.29 + 0.618_034 * f64::from(other)).fract()) / f64::from(SCAN_LINES));
+                let [x, z] = [(column, row), (row, column)].map(|(own, other)| {
+                    (f64::from(own) + (0.29 + 0.618_034 * f64::from(other)).fract()) / f64::from(SCAN_LINES)
+                });
                 let from = low + Precise([x * size[0], -0.1 * size[1], z * size[2]]);
                 crossings.clear();
-                self.visit_crossings(from, Precise([0.0, 1.0, 0.0]), &mut |distance, leaves| crossings.push((distance, leaves)));
+                self.visit_crossings(from, Precise([0.0, 1.0, 0.0]), &mut |distance, leaves| {
+                    crossings.push((distance, leaves))
+                });
                 crossings.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
                 let mut winding = 0;
                 for pair in crossings.windows(2) {
@@ -178,7 +220,9 @@ impl Skin {
                         let rod = MassProperties {
                             volume: (f64::from(winding - 1) * length * section) as f32,
                             center: (from + Precise([0.0, pair[0].0 + 0.5 * length, 0.0])).rounded(),
-                            unit_inertia: Sym3::from_moments(Vec3::new(1.0, 0.0, 1.0) * (length * length / 12.0) as f32),
+                            unit_inertia: Sym3::from_moments(
+                                Vec3::new(1.0, 0.0, 1.0) * (length * length / 12.0) as f32,
+                            ),
                         };
                         sum = Some(sum.map_or(rod, |sum| sum.plus(rod)));
                     }
@@ -192,23 +236,39 @@ impl Skin {
 /// The triangles with one number for each place, less those that repeat a corner or another triangle.
 fn welded(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Vec<[u32; 3]>, Error> {
     if triangles.len() > MAX_TRIANGLES {
-        return Err(limit("the number of a solid's triangles", triangles.len(), format_args!("at most {MAX_TRIANGLES}")));
+        return Err(limit(
+            "the number of a solid's triangles",
+            triangles.len(),
+            format_args!("at most {MAX_TRIANGLES}"),
+        ));
     }
     check_range("the number of a solid's triangles", triangles.len(), 1, MAX_TRIANGLES)?;
     let mut bounds = Aabb::<D3>::empty();
-    for (number, corner) in triangles.iter().enumerate().flat_map(|(number, own)| own.map(|corner| (number, corner))) {
-        let refusal = || invalid(format_args!("a corner of triangle {number}"), corner, format_args!("below {}", vertices.len()));
+    for (number, corner) in
+        triangles.iter().enumerate().flat_map(|(number, own)| own.map(|corner| (number, corner)))
+    {
+        let refusal = || {
+            invalid(
+                format_args!("a corner of triangle {number}"),
+                corner,
+                format_args!("below {}", vertices.len()),
+            )
+        };
         let vertex = *vertices.get(corner as usize).ok_or_else(refusal)?;
-        (0..3).try_for_each(|axis| check_range("a coordinate of a solid's vertex", vertex.axis(axis), -MAX_EXTENT, MAX_EXTENT))?;
+        (0..3).try_for_each(|axis| {
+            check_range("a coordinate of a solid's vertex", vertex.axis(axis), -MAX_EXTENT, MAX_EXTENT)
+        })?;
         bounds = bounds.union(Aabb::point(vertex));
     }
-    let (scale, mut numbers) = (1.0 / (WELD * (bounds.max - bounds.min).greatest()), std::collections::BTreeMap::new());
+    let (scale, mut numbers) =
+        (1.0 / (WELD * (bounds.max - bounds.min).greatest()), std::collections::BTreeMap::new());
     let mut number_of = |corner: u32| {
         let place = (vertices[corner as usize] - bounds.min) * scale;
         // A round number lies well within its cell.
         *numbers.entry([0, 1, 2].map(|axis| (place.axis(axis) + 0.382) as u32)).or_insert(corner)
     };
-    let (faces, mut seen) = (triangles.iter().map(|triangle| triangle.map(&mut number_of)), std::collections::BTreeSet::new());
+    let (faces, mut seen) =
+        (triangles.iter().map(|triangle| triangle.map(&mut number_of)), std::collections::BTreeSet::new());
     Ok(faces
         .filter(|&(mut face)| {
             face.sort_unstable();
@@ -227,7 +287,9 @@ struct Patch {
 
 /// Each side of each face: its ends in ascending order, and the face.
 fn sides_of(faces: &[[u32; 3]]) -> Vec<([u32; 2], u32)> {
-    let sides = (0..).zip(faces).flat_map(|(face, &[a, b, c])| [[a, b], [b, c], [c, a]].map(|[from, to]| ([from.min(to), from.max(to)], face)));
+    let sides = (0..).zip(faces).flat_map(|(face, &[a, b, c])| {
+        [[a, b], [b, c], [c, a]].map(|[from, to]| ([from.min(to), from.max(to)], face))
+    });
     let mut sides: Vec<_> = sides.collect();
     sides.sort_unstable();
     sides
@@ -251,7 +313,8 @@ fn wind_alike(faces: &mut [[u32; 3]]) -> Vec<Patch> {
         if std::mem::replace(&mut is_taken[first], true) {
             continue;
         }
-        let (mut patch, mut next) = (Patch { faces: vec![first as u32], is_closed: true, is_as_given: true }, 0);
+        let (mut patch, mut next) =
+            (Patch { faces: vec![first as u32], is_closed: true, is_as_given: true }, 0);
         while let Some(&face) = patch.faces.get(next) {
             patch.is_closed &= neighbours[face as usize].len() == 3;
             for &(other, ends) in &neighbours[face as usize] {
@@ -275,7 +338,10 @@ fn caps(vertices: &[Vec3], faces: &[[u32; 3]]) -> Vec<Triangle> {
     let mut open = std::collections::BTreeMap::<u32, Vec<u32>>::new();
     for sharers in sides_of(faces).chunk_by(|a, b| a.0 == b.0) {
         let [low, high] = sharers[0].0;
-        let excess: i32 = sharers.iter().map(|&(ends, face)| if runs_along(faces[face as usize], ends) { 1 } else { -1 }).sum();
+        let excess: i32 = sharers
+            .iter()
+            .map(|&(ends, face)| if runs_along(faces[face as usize], ends) { 1 } else { -1 })
+            .sum();
         let (from, to) = if excess > 0 { (high, low) } else { (low, high) };
         (0..excess.abs()).for_each(|_| open.entry(from).or_default().push(to));
     }

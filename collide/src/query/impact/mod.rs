@@ -54,10 +54,16 @@ pub fn time_of_impact<D: Collide>(
     max_fraction: f32,
 ) -> Option<Impact<D>> {
     if obstacle.compound().is_some() || mover.compound().is_some() {
-return members::time_of_impact::<D>([obstacle, mover], [obstacle_motion, mover_motion], margins, leeway, max_fraction);
-}
-let extent = mover.extent();
- let path = Path::new(obstacle_motion, mover.convex()?, &extent, mover_motion);
+        return members::time_of_impact::<D>(
+            [obstacle, mover],
+            [obstacle_motion, mover_motion],
+            margins,
+            leeway,
+            max_fraction,
+        );
+    }
+    let extent = mover.extent();
+    let path = Path::new(obstacle_motion, mover.convex()?, &extent, mover_motion);
     let obstacle_radius = obstacle.convex().map_or(0.0, |_| f64::from(obstacle.extent().inner_radius));
     let is_obstacle_round = obstacle
         .convex()

@@ -47,9 +47,11 @@ pub fn sweep<D: Dim>(
     slop: f32,
     max_fraction: f32,
 ) -> Option<SweepHit<D>> {
-if let Some(compound) = target.compound() { return compound.sweep(probe, pose, translation, slop, max_fraction); }
-let line = Line { translation: Fine::new(translation), slop: slop.into(), max_fraction };
-let solid = Solid::of(target);
+    if let Some(compound) = target.compound() {
+        return compound.sweep(probe, pose, translation, slop, max_fraction);
+    }
+    let line = Line { translation: Fine::new(translation), slop: slop.into(), max_fraction };
+    let solid = Solid::of(target);
     let hit = match (solid, probe.core) {
         (Some(Solid::Convex(Convex { core: Core::Point, radius })), Core::Point) => {
             line.ball_at_ball(Fine::new(pose.position), radius, probe.radius)

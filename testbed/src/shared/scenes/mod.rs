@@ -24,6 +24,7 @@ pub const SHARED: &[Feature] = &[
     ("rays", "A turning fan of rays, and one swept ball.", senses::casts),
     ("water", "Bodies of many densities in a current.", systems::water),
     ("destruction", "Blocks shatter when they are hit hard. Try the other tools.", systems::destruction),
+    ("demolition", "Each building is one body until its bonds break. Try the tools.", systems::demolition),
     ("soft_bodies", "A rope, a cloth and soft blocks.", systems::soft_bodies),
     ("platformer", "Collect the coins. Arrows or WASD walk, and space jumps.", platformer::platformer),
     (

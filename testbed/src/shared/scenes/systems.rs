@@ -33,19 +33,42 @@ pub fn destruction() -> Result<Setup> {
         Ok(dynamic(-16.0, 3.0, ShapeDef::new(ball(0.6)).density(8.0))
             .velocity(xy(24.0, 5.0 + 3.0 * scatter(seed))))
     });
-    let cell = |index: u32| Vec3::from([1, 3, 9].map(|stride| (index / stride % 3) as f32 - 1.0));
-    let piece = move |index| PieceDef::new(cube(SIZE / 3.0)).offset(from_space(cell(index) * SIZE / 3.0));
     Ok(Setup::new(world, 4.0, 14.0).script(move |world: &mut World| {
         for impact in world.events().impacts().iter().filter(|impact| impact.speed > 7.0) {
             for body in [impact.a.body, impact.b.body] {
                 if world.body(body).is_ok_and(|body| body.user_data() == WHOLE) {
                     let mut pieces = Vec::new();
-                    world.shatter(body, (0..if IS_FLAT { 9 } else { 27 }).map(piece), &mut pieces)?;
+                    world.fracture(
+                        body,
+                        FractureDef::new(24).around(impact.point).seed(world.steps()),
+                        &mut pieces,
+                    )?;
                     pieces.into_iter().try_for_each(|piece| world.body_mut(piece)?.set_user_data(0))?;
                 }
             }
         }
         cannon.before_step(world, Controls::default())
+    }))
+}
+
+pub fn demolition() -> Result<Setup> {
+    let (mut world, _) = floored(80.0)?;
+    let cells =
+        (0..13 * 30 * if IS_FLAT { 1 } else { 7 }).map(|cell: u16| [cell % 13, cell / 13 % 30, cell / 390]);
+    let cells = cells.filter(|[x, y, z]| (x % 6 == 0 && z % 6 == 0) || y % 6 == 5);
+    let piece = |[x, y, z]: [u16; 3]| {
+        PieceDef::new(cube(0.5))
+            .offset(from_space(Vec3::new(x.into(), f32::from(y) + 0.5, f32::from(z) - 3.0) * 0.5))
+    };
+    let building = StructureDef::new(cells.map(piece)).anchor_below(0.0);
+    for x in [-12.0, 6.0] {
+        world.spawn_structure(building.clone().at(xy(x, 0.0)))?;
+    }
+    Ok(Setup::new(world, 7.0, 16.0).script(|world: &mut World| {
+        if world.steps() == 20 {
+            world.explode(ExplosionDef::new(xy(-7.3, 1.2), 2.6, 2e4))?;
+        }
+        Ok(())
     }))
 }
 

@@ -73,6 +73,9 @@ edits! {
     Shatter(body, pieces: Vec<_>),
     SetCells(shape, cells, value),
     Grid(shape, change),
+    Structure(change: crate::StructureEdit<D>),
+    DebrisBudget(budget),
+    MarkDebris(bodies: Vec<_>),
 }
 
 stored!([D: Space] struct BodySpec<'_, D> { props, placement, velocity, awake, mass, shapes });

@@ -35,17 +35,17 @@ impl<D: Space> Default for MoverScratch<D> {
 struct Neighbour<D: Dim> {
     shape: ShapeSlot,
     pose: Pose<D>,
-padding: f32,
-/// Each member of a compound is a neighbour of its own.
-member: u32,
+    padding: f32,
+    /// Each member of a compound is a neighbour of its own.
+    member: u32,
 }
 
 impl<D: Space> Neighbour<D> {
-#[inline]
-fn geometry<'a>(&self, rigid: &'a Rigid<D>) -> &'a D::Geometry {
-let whole = &rigid.collider(self.shape).geometry;
-whole.compound().map_or(whole, |compound| &compound.members()[self.member as usize].geometry)
-}
+    #[inline]
+    fn geometry<'a>(&self, rigid: &'a Rigid<D>) -> &'a D::Geometry {
+        let whole = &rigid.collider(self.shape).geometry;
+        whole.compound().map_or(whole, |compound| &compound.members()[self.member as usize].geometry)
+    }
 }
 
 enum Form<D: Dim> {
@@ -171,11 +171,13 @@ impl<'a, D: Space> Surroundings<'a, D> {
         points.clear();
         (self.finder)(WorldBox::at(origin, bounds), &mut |shape, padding| {
             let whole = Neighbour { shape, pose: rigid.shape_pose_from(origin, shape), padding, member: 0 };
-let Some(compound) = rigid.collider(shape).geometry.compound() else { return neighbours.push(whole) };
-compound.visit(bounds.posed(whole.pose.inverse()), Vector::zero(), &mut |member, own| {
-neighbours.push(Neighbour { pose: whole.pose * own.pose, member, ..whole });
-1.0
-});
+            let Some(compound) = rigid.collider(shape).geometry.compound() else {
+                return neighbours.push(whole);
+            };
+            compound.visit(bounds.posed(whole.pose.inverse()), Vector::zero(), &mut |member, own| {
+                neighbours.push(Neighbour { pose: whole.pose * own.pose, member, ..whole });
+                1.0
+            });
         });
         neighbours.shell_sort_by_key(|neighbour| (neighbour.shape, neighbour.member));
 
@@ -204,7 +206,8 @@ neighbours.push(Neighbour { pose: whole.pose * own.pose, member, ..whole });
 
     /// Measures a piece against the capsule with its centre here.
     pub fn meet(&self, piece: &Piece<D>, center: D::Vector<f32>) -> Nearest<D> {
-        let neighbour @ Neighbour { shape, pose, padding, .. } = self.lists.neighbours[piece.neighbour as usize];
+        let neighbour @ Neighbour { shape, pose, padding, .. } =
+            self.lists.neighbours[piece.neighbour as usize];
         let Capsule { arm, radius } = self.capsule;
         let probe = |arm: D::Vector<f32>, position| {
             let convex = Convex { core: Core::Segment([-arm, arm]), radius: radius + padding };
@@ -289,7 +292,7 @@ neighbours.push(Neighbour { pose: whole.pose * own.pose, member, ..whole });
     pub fn ray(&self, from: D::Vector<f32>, translation: D::Vector<f32>) -> Option<Nearest<D>> {
         let mut first = None::<(f32, Nearest<D>)>;
         for neighbour @ &Neighbour { shape, pose, member, .. } in &self.lists.neighbours {
- let geometry = neighbour.geometry(self.rigid);
+            let geometry = neighbour.geometry(self.rigid);
             if let Some(hit) = geometry.ray(pose.unapply(from), pose.rotation.unrotate(translation), 1.0)
                 && first.is_none_or(|(fraction, _)| hit.fraction < fraction)
             {

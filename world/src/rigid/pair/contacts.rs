@@ -1,7 +1,7 @@
 //! From the narrow phase's manifolds to the contacts that the solver keeps.
 
 use rockslide_collide::Geometry;
-use rockslide_collide::{Margins};
+use rockslide_collide::Margins;
 use rockslide_core::{Lanes, Manifold, Pose, Rotation, Vector};
 use rockslide_solver::{Anchor, Contact, ContactKind, Effects, Face, Kind, Tag};
 

@@ -55,6 +55,8 @@ impl<D: Space> Rigid<D> {
         }
         let [a, b] = pair.key.shapes.map(|shape| &self.shapes.colliders[shape]);
         let (pose, margin) = (a.pose.to(b.posed(pose)), self.settings.margins().speculative);
-        any_convex(&a.geometry, &b.geometry, pose, margin, |convex, pose| separation(&a.geometry, convex, pose, margin).is_some())
+        any_convex(&a.geometry, &b.geometry, pose, margin, |convex, pose| {
+            separation(&a.geometry, convex, pose, margin).is_some()
+        })
     }
 }

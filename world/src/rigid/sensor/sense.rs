@@ -1,8 +1,8 @@
 //! At the end of a step: which of the paired shapes are inside their sensors.
 
+use rockslide_collide::Convex;
 use rockslide_collide::any_convex;
 use rockslide_collide::query::{overlaps, separation};
-use rockslide_collide::{Convex};
 use rockslide_core::Pose;
 use rockslide_jobs::{Team, chunks};
 
@@ -106,13 +106,20 @@ impl<D: Space> Rigid<D> {
     }
 
     /// Whether a test holds for one of two shapes, and a convex piece of the other that is near, as a probe in its frame.
-    fn probe(&self, shapes: [ShapeSlot; 2], gap: f32, test: impl Fn(&D::Geometry, Convex<'_, D>, Pose<D>) -> bool) -> bool {
+    fn probe(
+        &self,
+        shapes: [ShapeSlot; 2],
+        gap: f32,
+        test: impl Fn(&D::Geometry, Convex<'_, D>, Pose<D>) -> bool,
+    ) -> bool {
         let [a, b] = shapes.map(|shape| &self.shapes.colliders[shape]);
         let (target, probe) = if b.class.is_solid() { (a, b) } else { (b, a) };
         let [from, to] = [target, probe].map(|collider| self.bodies.frame(collider.body));
         let pose = probe.posed(from.to(*to));
         let pose = if target.is_offset { target.pose.to(pose) } else { pose };
-        any_convex(&target.geometry, &probe.geometry, pose, gap, |convex, pose| test(&target.geometry, convex, pose))
+        any_convex(&target.geometry, &probe.geometry, pose, gap, |convex, pose| {
+            test(&target.geometry, convex, pose)
+        })
     }
 
     /// Begins or ends a visit. Returns the finding, or `Far` if the pair hook refuses the two.

@@ -18,8 +18,8 @@ pub(crate) use frontier::Frontier;
 pub(crate) use island::{Contacts, Island, Sleeper};
 use pile::{Border, JUST_STILL};
 use rockslide_broadphase::Tiers;
-use rockslide_collide::{Convex, any_convex};
 use rockslide_collide::query::separation;
+use rockslide_collide::{Convex, any_convex};
 use rockslide_core::Paged;
 use rockslide_jobs::Team;
 use rockslide_solver::{Solver, WHEEL_TABLE};
@@ -149,9 +149,12 @@ impl<D: Space> Rigid<D> {
         self.wake_neighbours(shape, |rigid, sleeper| {
             let [a, b] = [shape, sleeper].map(|shape| &rigid.shapes.colliders[shape]);
             let pose = a.pose.to(b.posed(rigid.bodies.frame(a.body).to(*rigid.bodies.frame(b.body))));
-            let is_deep = |convex: Convex<'_, D>, pose| separation(&a.geometry, convex, pose, 0.0).is_some_and(|gap| gap.distance < -rigid.settings.margins().speculative);
-rigid.shapes_collide([shape, sleeper]) && any_convex(&a.geometry, &b.geometry, pose, 0.0, is_deep)
-});
+            let is_deep = |convex: Convex<'_, D>, pose| {
+                separation(&a.geometry, convex, pose, 0.0)
+                    .is_some_and(|gap| gap.distance < -rigid.settings.margins().speculative)
+            };
+            rigid.shapes_collide([shape, sleeper]) && any_convex(&a.geometry, &b.geometry, pose, 0.0, is_deep)
+        });
     }
 
     fn wake_neighbours(&mut self, shape: ShapeSlot, test: impl Fn(&Self, ShapeSlot) -> bool) {

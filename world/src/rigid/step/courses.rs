@@ -4,8 +4,8 @@
 //! until that fails to hold it.
 
 use rockslide_broadphase::{Flight, Span};
+use rockslide_collide::Geometry;
 use rockslide_collide::query::{Impact, Motion};
-use rockslide_collide::{Geometry};
 use rockslide_core::{Lanes, Rotation, Vector};
 use rockslide_solver::Twist;
 

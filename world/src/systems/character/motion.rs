@@ -143,8 +143,8 @@ impl<D: Space> Characters<D> {
         rigid.slide(body, stance.position);
 
         if !stance.ground.exists() && self.falls(rigid, slot) {
-rigid.wake(body);
-} else if lands && !self.falls(rigid, slot) {
+            rigid.wake(body);
+        } else if lands && !self.falls(rigid, slot) {
             self.stances[slot].motion.flags |= Motion::<D>::ARRIVED;
             self.touch_down(rigid, slot);
         } else if lands {

@@ -1,15 +1,15 @@
 //! Blasts.
 
 use rockslide_broadphase::{Tiers, WorldBox};
-use rockslide_collide::{Cut, Geometry};
 use rockslide_collide::query::closest_point;
+use rockslide_collide::{Cut, Geometry};
 use rockslide_core::error::check_range;
-use rockslide_core::{Aabb, Bits64, Dim, Error, Pose, Position, Rotation, Vector, record, tuning};
+use rockslide_core::{Aabb, Bits64, Dim, Error, Lanes, Pose, Position, Rotation, Vector, record, tuning};
 use rockslide_solver::Wrench;
 
 use super::voxels::carve;
 use crate::check;
-use crate::rigid::{BodyKind, EventParticipant, Filter, ShapeProps, Port, Rigid};
+use crate::rigid::{BodyKind, EventParticipant, Filter, Port, Rigid, ShapeProps};
 use crate::space::Space;
 use crate::store::ShapeSlot;
 
@@ -32,10 +32,10 @@ record! {
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs)]
 pub struct BlastHit<D: Dim> {
-pub shape: EventParticipant,
-pub point: Position<D>,
-pub distance: f32,
-pub impulse: D::Vector<f32>,
+    pub shape: EventParticipant,
+    pub point: Position<D>,
+    pub distance: f32,
+    pub impulse: D::Vector<f32>,
 }
 
 impl<D: Dim> Explosion<D> {
@@ -69,67 +69,127 @@ impl<D: Dim> Explosion<D> {
 }
 
 impl<D: Space> Explosion<D> {
-/// Whether a fixed shape other than `own` stands between its centre and a point. One that it goes off against does not.
-pub(crate) fn is_blocked(&self, rigid: &Rigid<D>, point: Position<D>, own: Option<ShapeSlot>) -> bool {
-let (way, margin) = (point - self.center, rigid.settings().margins().speculative);
-if self.is_shielded == 0 || way.length() <= 2.0 * margin {
-return false;
-}
-let (start, mut is_blocked) = (way * (margin / way.length()), false);
-rigid.overlapping(WorldBox::at(self.center, Aabb::point(start).union(Aabb::point(way))), Tiers::FIXED, |shape| {
-let props = rigid.shape_props(shape);
-if Some(shape) != own && props.is_solid() && !props.has(ShapeProps::<D>::ONE_WAY) {
-let (geometry, pose) = (&rigid.collider(shape).geometry, rigid.shape_pose_from(self.center, shape));
-let (from, by) = (pose.unapply(start), pose.rotation.unrotate(way - start * 2.0));
-is_blocked = geometry.ray(from, by, 1.0).is_some() || (geometry.part_at(from).is_none() && geometry.ray_at_backs(from, by, 1.0).is_some());
-}
-!is_blocked
-});
-is_blocked
-}
+    /// Each member of a compound that it reaches, ascending, with the middle of that and its impulse in the shape's frame.
+    /// Members hide each other, so together they turn no more to the blast than the whole does.
+    pub(crate) fn on_members(&self, rigid: &Rigid<D>, shape: ShapeSlot) -> Vec<(u32, [D::Vector<f32>; 2])> {
+        let (geometry, pose) = (&rigid.collider(shape).geometry, rigid.shape_pose_from(self.center, shape));
+        let (source, reach, mut struck, mut area) =
+            (pose.unapply(Vector::zero()), self.radius + self.falloff, Vec::new(), 0.0f64);
+        let Some(compound) = geometry.compound() else { return struck };
+        compound.visit(Aabb::point(source).grown(reach), Vector::zero(), &mut |member, own| {
+            let point = own.pose.apply(own.geometry.centroid());
+            if let Some(near) = closest_point(&own.geometry, own.pose.unapply(source), reach)
+                && !self.is_blocked(rigid, self.center.moved(pose.apply(point)), Some(shape))
+            {
+                let away = (point - source).direction_or(Vector::unit(1));
+                let silhouette = own.geometry.silhouette(own.pose.rotation.unrotate(away));
+                struck.push((member, [point, away * (self.strength_at(near.distance) * silhouette)]));
+                area += f64::from(silhouette);
+            }
+            1.0
+        });
+        struck.sort_unstable_by_key(|own| own.0);
+        let whole = geometry.silhouette((geometry.centroid() - source).direction_or(Vector::unit(1)));
+        let share = (whole * (area as f32).inverse_or_zero()).at_most(1.0);
+        struck.iter_mut().for_each(|(_, [_, impulse])| *impulse = *impulse * share);
+        struck
+    }
+
+    /// Whether a fixed shape other than `own` stands between its centre and a point. One that it goes off against does not.
+    pub(crate) fn is_blocked(&self, rigid: &Rigid<D>, point: Position<D>, own: Option<ShapeSlot>) -> bool {
+        let (way, margin) = (point - self.center, rigid.settings().margins().speculative);
+        if self.is_shielded == 0 || way.length() <= 2.0 * margin {
+            return false;
+        }
+        let (start, mut is_blocked) = (way * (margin / way.length()), false);
+        rigid.overlapping(
+            WorldBox::at(self.center, Aabb::point(start).union(Aabb::point(way))),
+            Tiers::FIXED,
+            |shape| {
+                let props = rigid.shape_props(shape);
+                if Some(shape) != own && props.is_solid() && !props.has(ShapeProps::<D>::ONE_WAY) {
+                    let (geometry, pose) =
+                        (&rigid.collider(shape).geometry, rigid.shape_pose_from(self.center, shape));
+                    let (from, by) = (pose.unapply(start), pose.rotation.unrotate(way - start * 2.0));
+                    is_blocked = geometry.ray(from, by, 1.0).is_some()
+                        || (geometry.part_at(from).is_none()
+                            && geometry.ray_at_backs(from, by, 1.0).is_some());
+                }
+                !is_blocked
+            },
+        );
+        is_blocked
+    }
 }
 
 /// Replaces `hits` by the solid shapes that it reaches, ascending.
-pub fn explode<D: Space>(rigid: &mut Port<'_, D>, blast: &Explosion<D>, hits: &mut Vec<BlastHit<D>>) -> Result<(), Error> {
-blast.validate()?;
-if blast.carve_radius > 0.0 {
-carve(rigid, blast)?;
-}
-hits.clear();
-for shape in rigid.shapes_within(blast.bounds(blast.radius + blast.falloff), Tiers::ALL) {
-let (props, body) = (rigid.shape_props(shape), rigid.collider(shape).body);
-if blast.reaches(&props.filter) && props.is_solid() && let Some((hit, impulse)) = strike(rigid, blast, shape) {
-hits.push(hit);
-if rigid.body_info(body).props.is_dynamic() && hit.impulse.length_squared() > 0.0 {
-rigid.apply_impulse(body, impulse);
-}
-}
-}
-Ok(())
+pub fn explode<D: Space>(
+    rigid: &mut Port<'_, D>,
+    blast: &Explosion<D>,
+    hits: &mut Vec<BlastHit<D>>,
+) -> Result<(), Error> {
+    blast.validate()?;
+    if blast.carve_radius > 0.0 {
+        carve(rigid, blast)?;
+    }
+    hits.clear();
+    for shape in rigid.shapes_within(blast.bounds(blast.radius + blast.falloff), Tiers::ALL) {
+        let (props, body) = (rigid.shape_props(shape), rigid.collider(shape).body);
+        if blast.reaches(&props.filter)
+            && props.is_solid()
+            && let Some((hit, impulse)) = strike(rigid, blast, shape)
+        {
+            hits.push(hit);
+            if rigid.body_info(body).props.is_dynamic() && hit.impulse.length_squared() > 0.0 {
+                rigid.apply_impulse(body, impulse);
+            }
+        }
+    }
+    Ok(())
 }
 
 /// What a blast does to a shape, and what that gives its body at its centre of mass.
-fn strike<D: Space>(rigid: &Rigid<D>, blast: &Explosion<D>, shape: ShapeSlot) -> Option<(BlastHit<D>, Wrench<D>)> {
-let collider = rigid.collider(shape);
-let placement = rigid.placement(collider.body);
-let pose = collider.posed(Pose { rotation: placement.rotation, ..Pose::identity() });
-let source = blast.center - placement.position;
-let nearest = closest_point(&collider.geometry, pose.unapply(source), blast.radius + blast.falloff)?;
+fn strike<D: Space>(
+    rigid: &Rigid<D>,
+    blast: &Explosion<D>,
+    shape: ShapeSlot,
+) -> Option<(BlastHit<D>, Wrench<D>)> {
+    let collider = rigid.collider(shape);
+    let placement = rigid.placement(collider.body);
+    let pose = collider.posed(Pose { rotation: placement.rotation, ..Pose::identity() });
+    let source = blast.center - placement.position;
+    let nearest = closest_point(&collider.geometry, pose.unapply(source), blast.radius + blast.falloff)?;
 
-// It is sheltered if neither its nearest point nor its middle can be seen.
-let [point, middle] = [nearest.point, collider.geometry.centroid()].map(|own| placement.position.moved(pose.apply(own)));
-let is_fixed = rigid.body_info(collider.body).props.kind() == BodyKind::Fixed;
-if blast.is_blocked(rigid, point, Some(shape)) && (is_fixed || blast.is_blocked(rigid, middle, None)) {
-return None;
-}
+    // It is sheltered if neither its nearest point nor its middle can be seen.
+    let [point, middle] =
+        [nearest.point, collider.geometry.centroid()].map(|own| placement.position.moved(pose.apply(own)));
+    let is_fixed = rigid.body_info(collider.body).props.kind() == BodyKind::Fixed;
+    if blast.is_blocked(rigid, point, Some(shape)) && (is_fixed || blast.is_blocked(rigid, middle, None)) {
+        return None;
+    }
 
-let center = placement.rotation.rotate(rigid.body_info(collider.body).local_center());
-let (direction, arm) = if nearest.distance > 0.0 {
-(-pose.rotation.rotate(nearest.normal), pose.apply(nearest.point) - center)
-} else {
-((center - source).direction_or(Vector::unit(1)), Vector::zero())
-};
-let size = blast.strength_at(nearest.distance) * collider.geometry.silhouette(pose.rotation.unrotate(direction));
-let hit = BlastHit { shape: rigid.participant(shape), point, distance: nearest.distance, impulse: direction * size };
-Some((hit, Wrench::new(direction * size, D::cross(arm, direction) * size)))
+    let center = placement.rotation.rotate(rigid.body_info(collider.body).local_center());
+    let (direction, arm) = if nearest.distance > 0.0 {
+        (-pose.rotation.rotate(nearest.normal), pose.apply(nearest.point) - center)
+    } else {
+        ((center - source).direction_or(Vector::unit(1)), Vector::zero())
+    };
+    let size =
+        blast.strength_at(nearest.distance) * collider.geometry.silhouette(pose.rotation.unrotate(direction));
+    let add = |sum: Wrench<D>, (_, [point, impulse]): (u32, [D::Vector<f32>; 2])| {
+        sum.plus(Wrench::along(pose.rotation.rotate(impulse), pose.apply(point) - center))
+    };
+    let impulse = match collider.geometry.compound() {
+        Some(_) => blast.on_members(rigid, shape).into_iter().fold(Wrench::default(), add),
+        None => Wrench::new(direction * size, D::cross(arm, direction) * size),
+    };
+    Some((
+        BlastHit {
+            shape: rigid.participant(shape),
+            point,
+            distance: nearest.distance,
+            impulse: impulse.linear,
+        },
+        impulse,
+    ))
 }

@@ -1,5 +1,6 @@
 //! Things that break: blasts, shattered bodies and carved voxel grids.
 
+mod debris;
 mod explosion;
 mod fracture;
 mod fragment;
@@ -8,8 +9,10 @@ mod fragment_body;
 mod shatter;
 mod voxels;
 
-pub use explosion::{BlastHit, Explosion};
+pub(crate) use debris::Debris;
+pub use debris::Retirement;
 pub(crate) use explosion::explode;
+pub use explosion::{BlastHit, Explosion};
 pub use fracture::{FaceVisitor, Fracture};
 pub use fragment::FragmentEvent;
 pub use shatter::Shard;

@@ -127,14 +127,17 @@ fn free_share<D: Space>(
     let origin = rigid.placement(rigid.collider(mover).body).position;
     let (mut start, frame) = (rigid.shape_pose_from(origin, mover), rigid.shape_pose_from(origin, target));
     start.position += offset;
-    let ([own, target], slop) = ([mover, target].map(|shape| &rigid.collider(shape).geometry), rigid.settings().margins().slop);
-let mut share = None::<f32>;
-any_convex(target, own, frame.to(start), way.length(), |convex, pose| {
-// Two that overlap from the start count only if the target lies ahead.
-let counts = |hit: &SweepHit<D>| hit.normal.length_squared() > 0.0 || (frame.position - start.position).dot(way) > 0.0;
-let hit = sweep(target, convex, pose, frame.rotation.unrotate(way), slop, share.unwrap_or(1.0));
-share = hit.filter(counts).map(|hit| hit.fraction).or(share);
-false
-});
-share
+    let ([own, target], slop) =
+        ([mover, target].map(|shape| &rigid.collider(shape).geometry), rigid.settings().margins().slop);
+    let mut share = None::<f32>;
+    any_convex(target, own, frame.to(start), way.length(), |convex, pose| {
+        // Two that overlap from the start count only if the target lies ahead.
+        let counts = |hit: &SweepHit<D>| {
+            hit.normal.length_squared() > 0.0 || (frame.position - start.position).dot(way) > 0.0
+        };
+        let hit = sweep(target, convex, pose, frame.rotation.unrotate(way), slop, share.unwrap_or(1.0));
+        share = hit.filter(counts).map(|hit| hit.fraction).or(share);
+        false
+    });
+    share
 }

@@ -191,8 +191,8 @@ fn take_in_ridges(manifold: &mut Manifold<D3>, points: &[ManifoldPoint<D3>], slo
 fn placed(mut manifold: Manifold<D3>, part: u32, origin: Vec3) -> Manifold<D3> {
     manifold.part = part;
     manifold.points_mut().iter_mut().for_each(|point| point.point += origin);
-manifold.make_ids_distinct();
-manifold
+    manifold.make_ids_distinct();
+    manifold
 }
 
 /// Whether a point that a manifold left out is nearer to touching than its first three points imply.

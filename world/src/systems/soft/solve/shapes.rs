@@ -196,7 +196,7 @@ impl<D: Space> Approach<'_, D> {
                 plane.and_then(|plane| self.contact(plane, 0)).into_iter().for_each(report);
             }
             Class::Composite | Class::Compound => {
- let turning = D::swing(delta_pose.angular, flight.start - obstacle.center).length();
+                let turning = D::swing(delta_pose.angular, flight.start - obstacle.center).length();
                 let around = Aabb::point(start).grown(member.radius + member.slack + turning);
                 // The order of parts follows their tree, which must not steer results.
                 let mut planes = Nearest::<D>::default();
@@ -208,17 +208,27 @@ impl<D: Space> Approach<'_, D> {
                     1.0
                 });
                 if let Some(compound) = obstacle.geometry.compound() {
-compound.visit(around, path, &mut |part, own| {
-let (start, way) = (own.pose.unapply(start), own.pose.rotation.unrotate(path));
-if let Some(convex) = own.geometry.convex() {
-let plane = Plane::<D>::along(&convex, start, way, member.radius, 0.02 * context.margins.slop);
-let closest = plane.distance + plane.normal.dot(way).at_most(0.0);
-planes.offer(Plane { normal: own.pose.rotation.rotate(plane.normal), ..plane }, part, closest);
-}
-1.0
-});
-}
-planes.distinct().filter_map(|(plane, part)| self.contact(plane, part)).for_each(report);
+                    compound.visit(around, path, &mut |part, own| {
+                        let (start, way) = (own.pose.unapply(start), own.pose.rotation.unrotate(path));
+                        if let Some(convex) = own.geometry.convex() {
+                            let plane = Plane::<D>::along(
+                                &convex,
+                                start,
+                                way,
+                                member.radius,
+                                0.02 * context.margins.slop,
+                            );
+                            let closest = plane.distance + plane.normal.dot(way).at_most(0.0);
+                            planes.offer(
+                                Plane { normal: own.pose.rotation.rotate(plane.normal), ..plane },
+                                part,
+                                closest,
+                            );
+                        }
+                        1.0
+                    });
+                }
+                planes.distinct().filter_map(|(plane, part)| self.contact(plane, part)).for_each(report);
             }
         }
     }
