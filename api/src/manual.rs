@@ -21,6 +21,7 @@ pages! {
     destruction: "docs/destruction.md",
     terrain: "docs/terrain.md",
     tile_maps: "docs/tile-maps.md",
+    concave_shapes: "docs/concave-shapes.md",
     water: "docs/water.md",
     soft_bodies: "docs/soft-bodies.md",
     contacts: "docs/contacts.md",

@@ -43,6 +43,9 @@ fn widened<D: Dim>(vector: D::Vector<f32>) -> [f64; 3] {
     [0, 1, 2].map(|axis| if axis < D::AXES { vector.axis(axis).into() } else { 0.0 })
 }
 
+/// Those of one face.
+pub type Corners<'a, D> = &'a mut dyn Iterator<Item = <D as Dim>::Vector<f32>>;
+
 /// A convex polygon or polyhedron that is being cut down.
 pub trait Polytope<D: Collide>: Clone + Default {
     /// A convex geometry at a pose, with flat faces in place of curved ones. It is empty if that has no volume.
@@ -56,7 +59,7 @@ pub trait Polytope<D: Collide>: Clone + Default {
     /// Its corners. It is empty if there are none.
     fn corners(&self) -> impl Iterator<Item = D::Vector<f32>>;
     /// Visits the corners of each face, counter-clockwise, and whether a cut made it.
-    fn visit_faces(&self, visit: &mut dyn FnMut(&mut dyn Iterator<Item = D::Vector<f32>>, bool));
+    fn visit_faces(&self, visit: &mut dyn FnMut(Corners<'_, D>, bool));
     /// Its form about an origin, unless it is too thin to have one.
     fn geometry(&self, origin: D::Vector<f32>) -> Option<D::Geometry>;
 }

@@ -135,7 +135,8 @@ impl<D: Space> State<D> {
             Edit::AddShape(body, spec) => made.push(rigid.add_shape(rigid.body_slot(body)?, spec)?),
             Edit::SetShape(shape, spec) => {
                 let shape = rigid.shape_slot(shape)?;
-                systems.set_shape(&mut rigid.port(), shape, spec)?
+                systems.set_shape(&mut rigid.port(), shape, spec)?;
+                systems.structures.review(rigid, rigid.collider(shape).body);
             }
             Edit::Grid(shape, ref edit) => {
                 let shape = rigid.shape_slot(shape)?;
@@ -145,7 +146,12 @@ impl<D: Space> State<D> {
                 rigid.set_part_material(rigid.shape_slot(shape)?, index, material)?
             }
             Edit::Refilter(shape) => rigid.refilter(rigid.shape_slot(shape)?),
-            Edit::RemoveShape(shape) => rigid.remove_shape(rigid.shape_slot(shape)?),
+            Edit::RemoveShape(shape) => {
+                let shape = rigid.shape_slot(shape)?;
+                let body = rigid.collider(shape).body;
+                rigid.remove_shape(shape);
+                systems.structures.review(rigid, body);
+            }
             Edit::AddJoint(spec) => made.push(rigid.add_joint(spec)?),
             Edit::SetJoint(joint, spec) => rigid.set_joint(rigid.joint_slot(joint)?, spec)?,
             Edit::RemoveJoint(joint) => rigid.remove_joint(rigid.joint_slot(joint)?),
@@ -166,7 +172,7 @@ impl<D: Space> State<D> {
             Edit::SetField(id, field) => rigid.set_field(id, field)?,
             Edit::AddWater(water) => made.push(systems.add_water(&mut rigid.port(), water)?),
             Edit::SetWater(id, water) => systems.set_water(&mut rigid.port(), id, water)?,
-            Edit::Explode(blast) => systems.explode(&mut rigid.port(), &blast, &mut scratch.blast_hits)?,
+            Edit::Explode(blast) => systems.explode(&mut rigid.port(), &blast)?,
             Edit::Shatter(body, shards) => {
                 destruction::shatter(&mut rigid.port(), body, shards, made)?;
                 systems.debris.add(rigid, made.iter().copied());

@@ -345,11 +345,6 @@ impl<D: Space> World<D> {
         SystemsView { rigid: &self.state.rigid, systems: &self.state.systems, misuse: &self.misuse }
     }
 
-    /// What a blast reached, if that was the last edit.
-    pub fn blast_hits(&self) -> &[crate::BlastHit<D>] {
-        &self.scratch.systems.blast_hits
-    }
-
     /// Has the world's threads fill `items`, a block at a time. `fill` gets the index of a block's first item.
     pub fn share_out<T: Send>(
         &self,

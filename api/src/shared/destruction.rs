@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 
 use rockslide_world::base::{Bits64, BodyId, Error, Pose};
-use rockslide_world::{Edit, Explosion, Shard};
+use rockslide_world::{Edit, Explosion, Shard, with_default_fenv};
 
 use super::convert::Engine;
 use super::math::{self, IntoPosition, IntoRotation, IntoVector, Position, Rotation, Vector};
@@ -42,6 +42,19 @@ impl ExplosionDef {
     /// A blast with its full strength within a radius, and none beyond.
     pub fn new(center: impl IntoPosition, radius: f32, strength: f32) -> Self {
         Self::default().at(center).radius(radius).strength(strength)
+    }
+
+    fn blast(&self) -> Explosion<math::D> {
+        Explosion {
+            center: Engine::of(self.position),
+            radius: self.radius,
+            falloff: self.falloff,
+            strength: self.strength,
+            carve_radius: self.carve_radius,
+            layers: self.layer_mask,
+            mask: Bits64::new(self.mask),
+            is_shielded: self.shielded.into(),
+        }
     }
 }
 
@@ -96,18 +109,7 @@ impl World {
     /// A shape that contains the centre is pushed toward its body's centre of mass, or along +y if the two
     /// points are the same.
     pub fn explode(&mut self, def: impl Borrow<ExplosionDef>) -> Result<(), Error> {
-        let def = def.borrow();
-        let blast = Explosion {
-            center: Engine::of(def.position),
-            radius: def.radius,
-            falloff: def.falloff,
-            strength: def.strength,
-            carve_radius: def.carve_radius,
-            layers: def.layer_mask,
-            mask: Bits64::new(def.mask),
-            is_shielded: def.shielded.into(),
-        };
-        self.engine.edit(Edit::Explode(blast)).map(drop)
+        self.engine.edit(Edit::Explode(def.borrow().blast())).map(drop)
     }
 
     /// Sets off a blast as [`explode`](Self::explode) does, and replaces `hits` with the solid shapes that it reached, of
@@ -117,14 +119,23 @@ impl World {
         def: impl Borrow<ExplosionDef>,
         hits: &mut Vec<BlastHit>,
     ) -> Result<(), Error> {
+        self.explode_and_list(def.borrow(), hits)
+    }
+
+    #[inline(never)]
+    fn explode_and_list(&mut self, def: &ExplosionDef, hits: &mut Vec<BlastHit>) -> Result<(), Error> {
         self.explode(def)?;
         hits.clear();
-        hits.extend(self.engine.blast_hits().iter().map(|hit| BlastHit {
-            target: super::Participant::of(hit.shape),
-            point: hit.point.public(),
-            distance: hit.distance,
-            impulse: hit.impulse.public(),
-        }));
+        with_default_fenv(|| {
+            self.engine.systems().visit_blast_hits(&def.blast(), &mut |hit| {
+                hits.push(BlastHit {
+                    target: super::Participant::of(hit.shape),
+                    point: hit.point.public(),
+                    distance: hit.distance,
+                    impulse: hit.impulse.public(),
+                })
+            })
+        });
         Ok(())
     }
 

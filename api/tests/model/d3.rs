@@ -79,7 +79,11 @@ impl Dice {
         match self.below(17) {
             16 => {
                 let triangles: Vec<_> = (0..5).map(|_| std::array::from_fn(|_| self.index(5))).collect();
-                Geometry::solid_within(&points, &triangles, self.number(0.3, 1.0).max(0.3))
+                Geometry::solid_within(
+                    &points,
+                    &triangles,
+                    0.3 * points.iter().map(|point| point.length()).fold(0.0, f32::max),
+                )
             }
             12 => Ok(Geometry::truncated_cone(self.size(), self.size(), self.number(0.0, 1.0))),
             13 => Ok(Geometry::tapered_capsule(2.0 + self.size(), self.size(), self.size())),

@@ -2,6 +2,7 @@
 
 mod characters;
 mod costs;
+mod demolition;
 mod piles;
 mod soft;
 mod vehicles;
@@ -19,6 +20,7 @@ pub const BENCHMARKS: &[Benchmark] = &[
     water::BENCHMARK,
     voxels::BLASTS,
     voxels::GRID,
+    demolition::BENCHMARK,
     soft::CLOTH,
     soft::BLOCKS,
     costs::DESPAWNS,

@@ -141,7 +141,7 @@ impl<D: Dim, G: Geometry<D> + Cut<D>> Compound<D, G> {
     pub(crate) fn scaled(
         &self,
         factors: D::Vector<f32>,
-        hull_of: fn(&[D::Vector<f32>]) -> Result<G, Error>,
+        hull_of: impl Fn(&[D::Vector<f32>]) -> Result<G, Error>,
     ) -> Result<Self, Error> {
         let is_even = factors.least() == factors.greatest() && factors.least() > 0.0;
         let scale = |Member { geometry, pose }: &Member<D, G>| {

@@ -4,7 +4,7 @@
 //! whether it is solid then. Nothing depends on how rings are wound, or on whether they touch or cross.
 
 use rockslide_core::error::{invalid, limit};
-use rockslide_core::{Aabb, D2, Error, Pose, Vec2, Vector};
+use rockslide_core::{Aabb, D2, Error, Lanes, Pose, Vec2, Vector};
 
 use super::cell::{Cell, Point, blend, widened};
 use super::geometry::check_points;
@@ -66,7 +66,8 @@ impl Geometry {
         let all =
             edges.iter().map(|edge| Aabb::point(Vec2::new(edge.ends[0][0] as f32, edge.ends[0][1] as f32)));
         let bounds = all.fold(Aabb::<D2>::point(outline[0]), Aabb::union);
-        let size = (bounds.max - bounds.min).greatest().max(1e-6 * bounds.max.upper(-bounds.min).greatest());
+        let size =
+            (bounds.max - bounds.min).greatest().at_least(1e-6 * bounds.max.upper(-bounds.min).greatest());
         let (snap, probe) = (SNAP * f64::from(size), widened(bounds.min - Vec2::new(0.31, 0.47) * size));
         let spans = (0..).zip(&edges).map(|(edge, own)| Span { edge, ends: own.ends }).collect();
         let mut jobs = vec![Job { cell: Cell::of_box(bounds.grown(size)), spans, probe, windings: [0; 2] }];

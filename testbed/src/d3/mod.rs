@@ -117,8 +117,9 @@ fn reshape(
 
 /// A flag whose edge is pinned from a point down.
 fn flag(top: Vec3) -> Result<SoftBodyDef> {
-    let cloth =
-        SoftBodyDef::sheet(1.8, 1.2, 10, 7)?.rotation(Quat::from_rotation_x(1.5)).at(top + xy(0.9, -0.6));
+    let cloth = SoftBodyDef::sheet(1.8, 1.2, 10, 7)?
+        .rotation(Quat::from_rotation_x(1.5))
+        .at(top + Vec3::new(0.9, -0.6, 0.0));
     Ok((0..7).fold(cloth, |cloth, row| cloth.pin(10 * row)))
 }
 

@@ -63,11 +63,9 @@ pub(crate) struct SystemScratch<D: Space> {
     soft: soft::SoftScratch<D>,
     water: water::Flow<D>,
     pub structures: structure::StructureScratch<D>,
-    /// What the last blast reached.
-    pub blast_hits: Vec<BlastHit<D>>,
 }
 
-heap!(SystemScratch<D> { characters vehicles soft water structures blast_hits });
+heap!(SystemScratch<D> { characters vehicles soft water structures  });
 
 cloneable! {
     /// What the game systems report of one step.
@@ -306,15 +304,10 @@ impl<D: Space> Systems<D> {
         self.waters.set(rigid, id, water, &mut |rigid, water| self.soft.wake_in_water(rigid, water))
     }
 
-    pub fn explode(
-        &mut self,
-        rigid: &mut Port<'_, D>,
-        blast: &Explosion<D>,
-        hits: &mut Vec<BlastHit<D>>,
-    ) -> Result<(), Error> {
-        destruction::explode(rigid, blast, hits)?;
+    pub fn explode(&mut self, rigid: &mut Port<'_, D>, blast: &Explosion<D>) -> Result<(), Error> {
+        let compounds = destruction::explode(rigid, blast)?;
         self.soft.kick(rigid, blast);
-        self.structures.shake(rigid, blast, hits);
+        self.structures.shake(rigid, blast, &compounds);
         Ok(())
     }
 }

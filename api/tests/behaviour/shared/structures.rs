@@ -213,6 +213,7 @@ fn bad_structures_are_refused_and_one_ends_with_its_shape() {
     assert!(world.structure(world.bodies().next().unwrap().id()).is_err() && world.state_hash() == hash);
     world.break_bond(body, 0, 1).unwrap();
     assert_eq!(world.structure(body).unwrap().bonds().len(), 3);
+    world.body_mut(body).unwrap().set_enabled(false).unwrap();
     first_shape(&mut world, body).set_geometry(ball(1.0)).unwrap();
     assert!(!world.is_structure(body));
     let body = world.spawn_structure(def()).unwrap();

@@ -12,6 +12,7 @@ use crate::check;
 use crate::rigid::{BodyKind, EventParticipant, Filter, Port, Rigid, ShapeProps};
 use crate::space::Space;
 use crate::store::ShapeSlot;
+use crate::systems::SystemsView;
 
 record! {
     /// A blast. See the façade's `ExplosionDef` for what each field means.
@@ -69,6 +70,15 @@ impl<D: Dim> Explosion<D> {
 }
 
 impl<D: Space> Explosion<D> {
+    /// The solid shapes that may be within its reach and that its filter lets it act on, ascending.
+    fn candidates(&self, rigid: &Rigid<D>) -> Vec<ShapeSlot> {
+        let mut shapes = rigid.shapes_within(self.bounds(self.radius + self.falloff), Tiers::ALL);
+        shapes.retain(|&shape| {
+            self.reaches(&rigid.shape_props(shape).filter) && rigid.shape_props(shape).is_solid()
+        });
+        shapes
+    }
+
     /// Each member of a compound that it reaches, ascending, with the middle of that and its impulse in the shape's frame.
     /// Members hide each other, so together they turn no more to the blast than the whole does.
     pub(crate) fn on_members(&self, rigid: &Rigid<D>, shape: ShapeSlot) -> Vec<(u32, [D::Vector<f32>; 2])> {
@@ -122,30 +132,35 @@ impl<D: Space> Explosion<D> {
     }
 }
 
-/// Replaces `hits` by the solid shapes that it reaches, ascending.
-pub fn explode<D: Space>(
-    rigid: &mut Port<'_, D>,
-    blast: &Explosion<D>,
-    hits: &mut Vec<BlastHit<D>>,
-) -> Result<(), Error> {
+/// Returns the compounds that it reaches, ascending.
+pub fn explode<D: Space>(rigid: &mut Port<'_, D>, blast: &Explosion<D>) -> Result<Vec<ShapeSlot>, Error> {
     blast.validate()?;
     if blast.carve_radius > 0.0 {
         carve(rigid, blast)?;
     }
-    hits.clear();
-    for shape in rigid.shapes_within(blast.bounds(blast.radius + blast.falloff), Tiers::ALL) {
-        let (props, body) = (rigid.shape_props(shape), rigid.collider(shape).body);
-        if blast.reaches(&props.filter)
-            && props.is_solid()
-            && let Some((hit, impulse)) = strike(rigid, blast, shape)
+    let mut shapes = blast.candidates(rigid);
+    for &shape in &shapes {
+        let body = rigid.collider(shape).body;
+        if rigid.body_info(body).props.is_dynamic()
+            && let Some((_, impulse)) =
+                strike(rigid, blast, shape).filter(|(hit, _)| hit.impulse.length_squared() > 0.0)
         {
-            hits.push(hit);
-            if rigid.body_info(body).props.is_dynamic() && hit.impulse.length_squared() > 0.0 {
-                rigid.apply_impulse(body, impulse);
-            }
+            rigid.apply_impulse(body, impulse);
         }
     }
-    Ok(())
+    shapes.retain(|&shape| rigid.collider(shape).geometry.compound().is_some());
+    Ok(shapes)
+}
+
+impl<D: Space> SystemsView<'_, D> {
+    /// Visits what a valid blast does to the solid shapes that it reaches, ascending.
+    pub fn visit_blast_hits(self, blast: &Explosion<D>, visit: &mut dyn FnMut(BlastHit<D>)) {
+        blast
+            .candidates(self.rigid)
+            .into_iter()
+            .filter_map(|shape| strike(self.rigid, blast, shape))
+            .for_each(|(hit, _)| visit(hit));
+    }
 }
 
 /// What a blast does to a shape, and what that gives its body at its centre of mass.

@@ -1,6 +1,6 @@
 //! The bodies that one would break into.
 
-use rockslide_collide::fracture::{Chip, Pattern, Piece, Polytope, fracture};
+use rockslide_collide::fracture::{Chip, Corners, Pattern, Piece, Polytope, fracture};
 use rockslide_collide::{Compound, Geometry, Member};
 use rockslide_core::error::invalid;
 use rockslide_core::{BodyId, Error, Lanes, Pose, Position, Rotation, Vector};
@@ -23,8 +23,7 @@ pub struct Fracture<D: Space> {
 }
 
 /// Takes the place of a piece, the corners of one of its faces in its frame, and whether that is new.
-pub type FaceVisitor<'a, D> =
-    &'a mut dyn FnMut(usize, &mut dyn Iterator<Item = <D as rockslide_core::Dim>::Vector<f32>>, bool);
+pub type FaceVisitor<'a, D> = &'a mut dyn FnMut(usize, Corners<'_, D>, bool);
 
 impl<D: Space> Fracture<D> {
     fn pattern(&self, frame: Placement<D>, center: D::Vector<f32>) -> Result<Pattern<D>, Error> {

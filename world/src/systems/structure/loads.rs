@@ -11,7 +11,7 @@ use crate::check::in_effort_range;
 use crate::rigid::Rigid;
 use crate::space::Space;
 use crate::store::ShapeSlot;
-use crate::systems::{BlastHit, Explosion};
+use crate::systems::Explosion;
 
 impl<D: Space> Structure<D> {
     /// The members that cannot move. A body that the game has made dynamic has none.
@@ -153,23 +153,22 @@ impl<D: Space> Structure<D> {
 
 impl<D: Space> Structures<D> {
     /// Has the next step load the structures that a blast reached, piece by piece.
-    pub fn shake(&mut self, rigid: &Rigid<D>, blast: &Explosion<D>, hits: &[BlastHit<D>]) {
-        for hit in hits {
+    pub fn shake(&mut self, rigid: &Rigid<D>, blast: &Explosion<D>, compounds: &[ShapeSlot]) {
+        for &shape in compounds {
+            let body = rigid.collider(shape).body.get();
             let found = self
                 .all
                 .0
-                .get_mut(&hit.shape.body.slot)
-                .filter(|structure| structure.shape == hit.shape.shape);
+                .get_mut(&body)
+                .filter(|structure| structure.shape == rigid.shape_ids().handle(shape));
             let Some(structure) = found.map(std::sync::Arc::make_mut) else { continue };
-            structure.burdens.extend(
-                blast.on_members(rigid, ShapeSlot::of(structure.shape)).into_iter().map(
-                    |(member, [point, impulse])| {
-                        let force = in_effort_range(impulse * (1.0 / BLOW_TIME)).capped(1e18);
-                        Burden { other: Handle::default(), member, point, normal: Vector::zero(), force }
-                    },
-                ),
-            );
-            self.due.push(hit.shape.body.slot);
+            structure.burdens.extend(blast.on_members(rigid, shape).into_iter().map(
+                |(member, [point, impulse])| {
+                    let force = in_effort_range(impulse * (1.0 / BLOW_TIME)).capped(1e18);
+                    Burden { other: Handle::default(), member, point, normal: Vector::zero(), force }
+                },
+            ));
+            self.due.push(body);
         }
     }
 }

@@ -254,29 +254,14 @@ impl<D: Space> Structures<D> {
     }
 
     /// A structure ends with its shape, or when the game gives that another geometry.
+    pub fn review(&mut self, rigid: &Rigid<D>, body: BodySlot) {
+        if self.has(body) && self.all.0[&body.get()].compound(rigid).is_none() {
+            self.remove(body);
+        }
+    }
+
     pub fn hear(&mut self, rigid: &Rigid<D>, news: &News<D>) {
-        let edited = news
-            .edited_shapes
-            .iter()
-            .map(|edit| edit.0)
-            .filter(|&shape| rigid.shape_ids().is_occupied(shape));
-        for body in edited.map(|shape| rigid.collider(shape).body).chain(news.removed_bodies.iter().copied())
-        {
-            if self.has(body) && self.all.0[&body.get()].compound(rigid).is_none() {
-                self.remove(body);
-            }
-        }
-        // Nothing tells any more which body a removed shape was on.
-        if news.removed_shapes.len() > news.removed_bodies.len() {
-            let gone: Vec<_> = self
-                .all
-                .0
-                .iter()
-                .filter(|(_, own)| !rigid.shape_ids().contains(own.shape))
-                .map(|(&body, _)| body)
-                .collect();
-            gone.into_iter().for_each(|body| self.remove(BodySlot::new(body)));
-        }
+        news.removed_bodies.iter().for_each(|&body| self.review(rigid, body));
     }
 
     pub fn derive(&mut self) {
