@@ -39,6 +39,13 @@ const WORLD: &[Case] = cases!(|s|
     "world/despawn_compound", N => on(s, |s| Ok(vec![s.compound(BodyKind::Dynamic)?.0]), |world, id, _| {
         Ok(world.despawn(id))
     })?;
+    "world/fracture", 200 => on(s, |s| Ok(vec![(s.world.spawn(crate_at(spot(0)))?, s.n)]), |world, (id, n), _| {
+        world.fracture(id, FractureDef::new(n as u32), &mut Vec::new())
+    })?;
+    "world/spawn_structure", 500 => s.lap(|s| {
+        let cube = |index: usize| PieceDef::new(block(1.0, 1.0)).offset(xy((index / 10) as f32, (index % 10) as f32));
+        Ok(s.world.spawn_structure(StructureDef::new((0..s.n).map(cube)).anchor_below(0.0))?)
+    })?;
     "world/add_shape", N => on(s, Stage::sleepers, |world, id, _| world.add_shape(id, ball(0.3)))?;
     "world/remove_shape", N => on(s, pieces, |world, id, _| Ok(world.remove_shape(id)))?;
     "world/add_joint", N => {

@@ -141,3 +141,15 @@ fn a_blast_reports_what_it_reaches_and_a_fixed_wall_shelters_what_is_behind_it()
         assert_eq!(is_still, [shielded; 3]);
     }
 }
+
+#[test]
+fn the_bumps_of_the_ground_shelter_nothing() {
+    let (mut world, mut hits) = (World::new(), Vec::new());
+    let bumps: Vec<_> = (-20..=20)
+        .map(|place: i8| [0.5 * f32::from(place), if place % 2 == 0 { 0.0 } else { 0.1 }])
+        .collect();
+    world.spawn(solid(0.0, 0.0, terrain(&bumps))).unwrap();
+    world.spawn_batch([-4.0, -2.0, 3.0, 7.0].map(|x| loose(x, 0.06, ball(0.05))), &mut Vec::new()).unwrap();
+    world.explode_with_hits(ExplosionDef::new(xy(0.0, 0.01), 9.0, 1.0), &mut hits).unwrap();
+    assert_eq!(hits.len(), 5);
+}

@@ -221,3 +221,18 @@ fn bad_structures_are_refused_and_one_ends_with_its_shape() {
     assert!(!world.is_structure(body));
     world.step(DT).and_then(|()| world.audit()).unwrap();
 }
+
+#[test]
+fn breaking_a_free_wall_keeps_the_momentum_of_the_ball_at_any_rate() {
+    for (dt, speed) in [(1.0 / 30.0, 40.0), (DT, 150.0), (1.0 / 240.0, 80.0)] {
+        let mut world = space();
+        world.spawn_structure(masonry(0.25, rectangle(0..2, 0..16)).tension(1e5).shear(1e5)).unwrap();
+        world.spawn(loose(-3.0, 1.7, ball(0.2)).mass(100.0).velocity(xy(speed, 0.0))).unwrap();
+        (0..40).for_each(|_| world.step(dt).unwrap());
+        let momentum = world.bodies().map(|body| body.velocity() * body.mass()).sum::<Vector>();
+        assert!(
+            world.bodies().count() > 3 && momentum.abs_diff_eq(xy(100.0 * speed, 0.0), 0.1 * speed),
+            "{dt}: {momentum}"
+        );
+    }
+}

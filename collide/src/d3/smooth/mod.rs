@@ -46,7 +46,7 @@ pub struct Smooth {
 }
 
 impl Smooth {
-    /// One that [`check`](Self::check) refuses has no measures.
+    /// One that is not valid has no measures.
     pub fn new(base: Base, radius: f32) -> Self {
         let extent =
             Extent { core: Aabb::default(), radius, outer_radius: 0.0, inner_radius: 0.0, curved: true };

@@ -14,6 +14,9 @@ use crate::space::Space;
 use crate::store::ShapeSlot;
 use crate::systems::SystemsView;
 
+/// A blast goes over what rises no higher than this share of the distance.
+const DETOUR_SHARE: f32 = 0.1;
+
 record! {
     /// A blast. See the façade's `ExplosionDef` for what each field means.
     #[allow(missing_docs)]
@@ -105,22 +108,34 @@ impl<D: Space> Explosion<D> {
         struck
     }
 
-    /// Whether a fixed shape other than `own` stands between its centre and a point. One that it goes off against does not.
+    /// Whether fixed shapes other than `own` shelter a point. A blast goes over what is low, such as the bumps of the ground.
     pub(crate) fn is_blocked(&self, rigid: &Rigid<D>, point: Position<D>, own: Option<ShapeSlot>) -> bool {
-        let (way, margin) = (point - self.center, rigid.settings().margins().speculative);
-        if self.is_shielded == 0 || way.length() <= 2.0 * margin {
+        let (start, end) = (D::Vector::<f32>::zero(), point - self.center);
+        let lift = rigid.settings().gravity.direction_or(Vector::zero()) * (-DETOUR_SHARE * end.length());
+        self.is_shielded != 0
+            && self.is_crossed(rigid, [start, end], own)
+            && [[lift, end + lift], [start, lift], [end + lift, end]]
+                .into_iter()
+                .any(|leg| self.is_crossed(rigid, leg, own) || lift.length_squared() == 0.0)
+    }
+
+    /// Whether such a shape lies across a line, measured from its centre. One that is at either end does not.
+    fn is_crossed(&self, rigid: &Rigid<D>, [from, to]: [D::Vector<f32>; 2], own: Option<ShapeSlot>) -> bool {
+        let (length, margin) = ((to - from).length(), rigid.settings().margins().speculative);
+        if length <= 2.0 * margin {
             return false;
         }
-        let (start, mut is_blocked) = (way * (margin / way.length()), false);
+        let trimmed = |end: D::Vector<f32>, other: D::Vector<f32>| end + (other - end) * (margin / length);
+        let (start, end, mut is_blocked) = (trimmed(from, to), trimmed(to, from), false);
         rigid.overlapping(
-            WorldBox::at(self.center, Aabb::point(start).union(Aabb::point(way))),
+            WorldBox::at(self.center, Aabb::point(start).union(Aabb::point(end))),
             Tiers::FIXED,
             |shape| {
                 let props = rigid.shape_props(shape);
                 if Some(shape) != own && props.is_solid() && !props.has(ShapeProps::<D>::ONE_WAY) {
                     let (geometry, pose) =
                         (&rigid.collider(shape).geometry, rigid.shape_pose_from(self.center, shape));
-                    let (from, by) = (pose.unapply(start), pose.rotation.unrotate(way - start * 2.0));
+                    let (from, by) = (pose.unapply(start), pose.rotation.unrotate(end - start));
                     is_blocked = geometry.ray(from, by, 1.0).is_some()
                         || (geometry.part_at(from).is_none()
                             && geometry.ray_at_backs(from, by, 1.0).is_some());

@@ -1,6 +1,5 @@
 //! A step of the structures: noting their loads, and breaking the bonds that cannot bear those.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rockslide_core::{Handle, Lanes, Position, Rotation, Vector};
@@ -13,7 +12,7 @@ use super::tuning::{BLOW_SPEED, BLOW_TIME, DOUBT, FIRST_SHARE, ITERATIONS, LEEWA
 use crate::check::is_finite;
 use crate::rigid::{Port, Rigid, Touch};
 use crate::space::Space;
-use crate::store::{BodySlot, ShapeSlot};
+use crate::store::{BodySlot, ShapeSlot, Slot};
 use crate::systems::SystemEvents;
 
 /// A bond that was overloaded.
@@ -44,6 +43,8 @@ struct Push<D: Space> {
     /// On the second.
     impulse: D::Vector<f32>,
     duration: f32,
+    /// The share of it that a structure could not bear.
+    excess: f32,
 }
 
 /// The search for the stress in one structure.
@@ -156,17 +157,10 @@ impl<D: Space> Structures<D> {
             let iterations = (WORK / (structure.bonding.bonds.len() + 1)).clamp(ITERATIONS[0], ITERATIONS[1]);
             job.run(world, structure, &mut solvers.get(worker), iterations);
         });
-        let mut excesses = BTreeMap::<_, (f32, _, _)>::new();
         for job in jobs.iter_mut() {
-            let shapes = own_sides(job.body)
-                .filter(|_| !job.broken.is_empty())
-                .flat_map(|side| pushes[side.1 as usize].shapes);
-            for body in shapes
-                .map(|shape| rigid.collider(shape).body)
-                .filter(|&body| rigid.body_info(body).props.is_dynamic())
-            {
-                let (share, ..) = excesses.entry(body).or_default();
-                *share = share.at_least(1.0 - 1.0 / job.worst);
+            for &(_, push, _) in own_sides(job.body).filter(|_| !job.broken.is_empty()) {
+                let excess = &mut pushes[push as usize].excess;
+                *excess = excess.at_least(1.0 - 1.0 / job.worst);
             }
             self.all
                 .0
@@ -174,7 +168,8 @@ impl<D: Space> Structures<D> {
                 .into_iter()
                 .for_each(|own| Arc::make_mut(own).take_up(rigid, job, events));
         }
-        take_back(rigid, excesses);
+        pushes.retain(|push| push.excess > 0.0);
+        take_back(rigid, pushes);
         bodies.iter().for_each(|&body| self.finish(rigid, BodySlot::new(body), events));
     }
 
@@ -196,7 +191,7 @@ impl<D: Space> Structures<D> {
                 let duration =
                     if is_blow { BLOW_TIME } else { rigid.smoothed_dt().at_least(1e-2 * BLOW_TIME) };
                 let shapes = touch.participants.map(|own| ShapeSlot::of(own.shape));
-                pushes.push(Push { shapes, point, normal: touch.normal, impulse, duration });
+                pushes.push(Push { shapes, point, normal: touch.normal, impulse, duration, excess: 0.0 });
             }
         });
         sides.sort_unstable();
@@ -268,27 +263,49 @@ impl<D: Space> Structure<D> {
     }
 }
 
-/// The solver took structures for unbreakable. Each body that struck one gets back the share of its loss that the structure
-/// could not have dealt it. All of its contacts count, or one that was squeezed against the floor would be fired off by that.
-fn take_back<D: Space>(rigid: &mut Port<'_, D>, mut excesses: BTreeMap<BodySlot, (f32, Wrench<D>, f32)>) {
-    if excesses.is_empty() {
+/// The solver took structures for unbreakable, so the share of each push that one could not bear is undone, on both bodies.
+///
+/// That goes only as far as the pushes on a body were unopposed. One that was squeezed against the floor lost no speed, and
+/// would be fired off.
+fn take_back<D: Space>(rigid: &mut Port<'_, D>, pushes: &[Push<D>]) {
+    let bodies_of = |rigid: &Rigid<D>, push: &Push<D>| push.shapes.map(|shape| rigid.collider(shape).body);
+    let dynamic = pushes
+        .iter()
+        .flat_map(|push| bodies_of(rigid, push))
+        .filter(|&body| rigid.body_info(body).props.is_dynamic());
+    let mut bodies: Vec<_> = dynamic.collect();
+    if bodies.is_empty() {
         return;
     }
-    let bodies: Vec<_> = excesses.keys().copied().collect();
+    Slot::sort(&mut bodies);
+    bodies.dedup();
+    // For each: the sum of all impulses on it, and that of their sizes.
+    let mut sums = vec![(D::Vector::<f32>::zero(), 0.0); bodies.len()];
     rigid.visit_awake_contacts(|body| bodies.binary_search(&body).is_ok(), &mut |touch, _| {
-        let Some((point, impulse)) = resultant(&touch) else { return };
-        for (own, sign) in touch.participants.into_iter().zip([1.0, -1.0]) {
-            let body = BodySlot::of(own.body);
-            if let Some((_, sum, gross)) = excesses.get_mut(&body) {
-                *sum = sum.plus(wrench_at(rigid, body, impulse * sign, point));
-                *gross += impulse.length();
+        for (own, sign) in touch.participants.into_iter().zip([-1.0, 1.0]) {
+            if let (Ok(place), Some((_, impulse))) =
+                (bodies.binary_search(&BodySlot::of(own.body)), resultant(&touch))
+            {
+                sums[place] = (sums[place].0 + impulse * sign, sums[place].1 + impulse.length());
             }
         }
     });
-    for (body, (share, sum, gross)) in excesses {
-        // What is left of large impulses that oppose each other is mostly error.
-        let trust = sum.linear.length() * gross.inverse_or_zero();
-        rigid.apply_impulse(body, sum.scaled(share * trust * trust));
+    for push in pushes {
+        let ends = bodies_of(rigid, push).map(|body| bodies.binary_search(&body).ok());
+        let unopposed = ends.iter().flatten().fold(1.0, |least: f32, &place| {
+            least.at_most(sums[place].0.length() * sums[place].1.inverse_or_zero())
+        });
+        for (place, sign) in
+            ends.into_iter().zip([1.0, -1.0]).filter_map(|(place, sign)| Some((place?, sign)))
+        {
+            let wrench = wrench_at(
+                rigid,
+                bodies[place],
+                push.impulse * (sign * push.excess * unopposed * unopposed),
+                push.point,
+            );
+            rigid.apply_impulse(bodies[place], wrench);
+        }
     }
 }
 
