@@ -19,6 +19,7 @@ pages! {
     game_loop: "docs/game-loop.md",
     events: "docs/events.md",
     destruction: "docs/destruction.md",
+    voxels: "docs/voxels.md",
     terrain: "docs/terrain.md",
     tile_maps: "docs/tile-maps.md",
     concave_shapes: "docs/concave-shapes.md",

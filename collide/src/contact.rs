@@ -1,6 +1,6 @@
 //! The narrow phase, as the world sees it.
 
-use rockslide_core::{Dim, Manifold, Pose, Simd, tuning};
+use rockslide_core::{Dim, Lanes, Manifold, Pose, Simd, tuning};
 
 use crate::{Cut, Geometry};
 
@@ -22,6 +22,12 @@ pub struct Margins {
 }
 
 impl Margins {
+    /// How far behind a surface with one side the centre of a shape may lie, and yet be held up by it. Contacts rest up to a
+    /// slop deep, which is more than a splinter or a shard of glass is thick.
+    pub(crate) fn grace(self, inner_radius: f32) -> f32 {
+        (1.5 * self.slop - inner_radius).at_least(0.0)
+    }
+
     /// The margins of a world with this many units to the metre.
     pub fn new(units_per_meter: f32) -> Self {
         let slop = tuning::SLOP * units_per_meter;

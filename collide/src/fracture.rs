@@ -1,7 +1,7 @@
 //! Breaking convex shapes along the cells of a Voronoi diagram, or along a plane.
 
 use rockslide_core::error::{check_range, invalid};
-use rockslide_core::{Aabb, Dim, Error, Pose, Random, Rotation, Vector};
+use rockslide_core::{Aabb, Dim, Error, Lanes, Pose, Random, Rotation, Vector};
 
 use crate::query::{closest_point, contains, distance};
 use crate::{Collide, Geometry, Member, PartTree};
@@ -190,32 +190,46 @@ impl<D: Collide> Breaker<'_, D> {
             [only] => only.clone(),
             _ => Polytope::of_box(self.tree.bounds()),
         };
-        let (mut cell, mut walls, mut queue) = (D::Polytope::default(), Vec::new(), Default::default());
+        let (mut cell, mut walls, mut near) = (D::Polytope::default(), Vec::new(), Vec::<u64>::new());
+        // These radii are squared. Each cell starts with the neighbours that the last one needed.
+        let least = (SNAP * SNAP * self.size * self.size).at_least(f32::MIN_POSITIVE);
+        let (mut reach, most) = (0.0, 4.0 * self.size * self.size);
         for (own, &site) in (0..).zip(sites) {
-            let mut reach = f32::MAX;
-            let apart = |bounds: Aabb<D>| {
-                (bounds.min - site).upper(site - bounds.max).upper(Vector::zero()).length_squared()
-            };
+            let mut shell = 0.0..(0.7 * reach).at_most(most).at_least(least);
             cell.assign(&outer);
             walls.clear();
-            tree.visit_in_order(&mut queue, apart, |other| {
-                let wall = HalfSpace::nearer::<D>(site, sites[other as usize]);
-                if wall.offset.is_nan() {
-                    // Of sites that coincide, the first has the cell.
-                    if other < own {
-                        cell = Default::default();
+            reach = f32::MAX;
+            while shell.start <= reach.at_most(most) {
+                near.clear();
+                tree.visit(Aabb::point(site).grown(1.001 * shell.end.sqrt()), Vector::zero(), |other| {
+                    let apart = (sites[other as usize] - site).length_squared();
+                    near.extend(
+                        shell.contains(&apart).then_some(u64::from(apart.to_bits()) << 32 | u64::from(other)),
+                    );
+                    1.0
+                });
+                near.sort_unstable();
+                for (apart, other) in near.iter().map(|key| (f32::from_bits((key >> 32) as u32), *key as u32))
+                {
+                    if apart > reach {
+                        break;
                     }
-                } else if cell.clip(wall, self.snap()) {
-                    walls.push(wall);
-                    reach = 4.0
-                        * cell
-                            .corners()
-                            .map(|at| (at - site).length_squared().to_bits())
-                            .max()
-                            .map_or(0.0, f32::from_bits);
+                    let wall = HalfSpace::nearer::<D>(site, sites[other as usize]);
+                    if wall.offset.is_nan() {
+                        // Of sites that coincide, the first has the cell.
+                        if other < own {
+                            (cell, reach) = (Default::default(), 0.0);
+                        }
+                    } else if cell.clip(wall, self.snap()) {
+                        walls.push(wall);
+                        reach = 4.0
+                            * cell
+                                .corners()
+                                .fold(0.0, |most: f32, at| most.at_least((at - site).length_squared()));
+                    }
                 }
-                reach
-            });
+                shell = shell.end..(4.0 * shell.end).at_most(1.01 * reach).at_least(1.01 * shell.end);
+            }
             match self.wholes {
                 _ if cell.corners().next().is_none() => {}
                 [_] => self.add_piece([(0, &cell)].into_iter()),

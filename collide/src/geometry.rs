@@ -108,6 +108,14 @@ pub trait Geometry<D: Dim>:
     fn class(&self) -> Class;
     /// Whether a dynamic body may have it.
     fn can_be_dynamic(&self) -> bool;
+    /// The form that it takes on a dynamic body, if that is another.
+    fn as_dynamic(&self) -> Option<Self> {
+        None
+    }
+    /// A box around the origin.
+    fn of_box(half_extents: D::Vector<f32>) -> Self;
+    /// The cells of a grid.
+    fn of_cells(cells: Voxels) -> Self;
     /// Its mass at density 1.
     fn mass_properties(&self) -> MassProperties<D>;
     /// The centre of that mass.
@@ -150,9 +158,9 @@ pub trait Geometry<D: Dim>:
     /// Its cells, if it is a voxel grid.
     #[inline]
     fn voxels(&self) -> Option<&Voxels> {
-        None
+        self.compound()?.cells()
     }
-    /// Its cells to change, if it is a voxel grid. No change alters its bounds.
+    /// Its cells to change, if it is a voxel grid and no compound. No change alters its bounds.
     fn voxels_mut(&mut self) -> Option<&mut Voxels> {
         None
     }

@@ -25,7 +25,7 @@ pub use compound::{Compound, MAX_MEMBERS, Member, any_convex};
 pub use contact::{BATCH_LEN, Collide, ConvexOutcome, ConvexPair, Margins};
 pub use convex::{Convex, Core, Taper};
 pub use cut::{Cut, Portion};
-pub use d3::{Block, Clump, Voxels};
+pub use d3::{Block, Breakage, Clump, Voxels};
 pub use geometry::{Class, Extent, Geometry, MassProperties, Part, RayHit};
 pub use grid::{Grid, GridEdit, GridKind, Patch};
 pub use tree::{BoxTree, PartTree};

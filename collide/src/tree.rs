@@ -1,7 +1,5 @@
 //! A bounding tree over the parts of a composite. It is built once and has four children to a node.
 
-use std::collections::BinaryHeap;
-
 use std::cmp::Reverse;
 
 use rockslide_core::bytemuck::cast;
@@ -111,29 +109,17 @@ impl<D: Dim> PartTree<D> {
     }
 
     /// Visits the parts whose bounds pass a test, which all bounds around those must pass too.
-    pub(crate) fn visit_where(&self, test: &dyn Fn(Aabb<D>) -> bool, visit: &mut dyn FnMut(u32)) {
-        self.visit_nearest(&|bounds| if test(bounds) { 0.0 } else { 1.0 }, &|| 0.0, visit);
-    }
-
-    /// Visits parts by ascending distance, which is not negative, while it is within the reach that the last visit returned.
-    pub(crate) fn visit_in_order(
-        &self,
-        queue: &mut BinaryHeap<Reverse<u64>>,
-        distance: impl Fn(Aabb<D>) -> f32,
-        mut visit: impl FnMut(u32) -> f32,
-    ) {
-        let mut reach = f32::MAX;
-        queue.clear();
-        queue.push(Reverse(0));
-        while let Some(Reverse(key)) = queue.pop().filter(|key| (key.0 >> 32) as u32 <= reach.to_bits()) {
-            if key as u32 & PART != 0 {
-                reach = visit(key as u32 & !PART);
-                continue;
-            }
-            for (link, bounds) in self.children(key as u32) {
-                let distance = distance(bounds);
-                if distance <= reach {
-                    queue.push(Reverse(u64::from(distance.to_bits()) << 32 | u64::from(link)));
+    #[inline]
+    pub(crate) fn visit_where(&self, test: impl Fn(Aabb<D>) -> bool, mut visit: impl FnMut(u32)) {
+        let (mut stack, mut len) = ([0; STACK_LEN], 1);
+        while len > 0 {
+            len -= 1;
+            for (link, _) in self.children(stack[len]).filter(|&(_, bounds)| test(bounds)) {
+                if link & PART != 0 {
+                    visit(link & !PART);
+                } else {
+                    stack[len] = link;
+                    len += 1;
                 }
             }
         }

@@ -7,7 +7,7 @@ use rockslide_world::collide::d2::{Geometry as Form, Polygon};
 use serde::{Deserialize, Serialize};
 
 use super::Tile;
-use super::shared::{Engine, Geometry, Nesting, vector, vectors};
+use super::shared::{Engine, Geometry, Nesting, VoxelsForm, vector, vectors};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Geometry", rename_all = "snake_case")]
@@ -60,6 +60,7 @@ pub(super) enum GeometryForm<C> {
         cell_size: [f32; 2],
     },
     Compound(C),
+    Voxels(VoxelsForm),
 }
 
 impl<C: Nesting> GeometryForm<C> {
@@ -78,7 +79,10 @@ impl<C: Nesting> GeometryForm<C> {
             Form::Polygon { polygon, .. } => {
                 Self::Polygon { points: public(polygon.vertices()), rounding: radius }
             }
-            Form::Compound { .. } => Self::Compound(C::of(geometry)),
+            Form::Compound { compound, .. } => match compound.cells() {
+                Some(grid) => Self::Voxels(VoxelsForm::of(grid)),
+                None => Self::Compound(C::of(geometry)),
+            },
             Form::HalfSpace { normal, .. } => Self::HalfSpace { normal: normal.public() },
             Form::Grid { grid, .. } if grid.kind() == GridKind::Tiles => {
                 let [columns, rows] = grid.size();
@@ -107,6 +111,7 @@ impl<C: Nesting> GeometryForm<C> {
     pub fn build(self) -> Result<Geometry, Error> {
         Ok(match self {
             Self::Compound(compound) => compound.build()?,
+            Self::Voxels(form) => form.build()?,
             Self::Circle { radius } => Geometry::circle(radius),
             Self::Rectangle { width, height, rounding } => {
                 Geometry::rectangle(width, height).rounded(rounding)

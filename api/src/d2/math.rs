@@ -7,7 +7,6 @@ use rockslide_world::with_default_rounding;
 use super::shared::Engine;
 
 pub(super) type D = base::D2;
-pub(super) type Fragment = std::convert::Infallible;
 pub(super) const AXES: usize = 2;
 pub(super) type Position = DVec2;
 pub(super) type Vector = Vec2;

@@ -1,12 +1,12 @@
 //! The 3D kinds of geometry.
 
-use rockslide_world::base::Error;
 use rockslide_world::base::error::invalid;
-use rockslide_world::collide::d3::Geometry as Form;
+use rockslide_world::base::{self, Error};
+use rockslide_world::collide::d3::{Geometry as Form, Voxels};
 use rockslide_world::with_default_fenv;
 
 use super::IntoVector;
-use super::shared::{Geometry, vector, vectors};
+use super::shared::{Engine, Geometry, vector, vectors};
 
 impl Geometry {
     /// A sphere around the origin.
@@ -122,5 +122,28 @@ impl Geometry {
         holes: &[bool],
     ) -> Result<Self, Error> {
         with_default_fenv(|| Form::height_field_with_holes(heights, columns, cell_size, holes).map(Self))
+    }
+}
+
+impl super::VoxelGrid {
+    /// The cells that a mesh fills, with the value 1, and the [`offset`](field@super::ShapeDef::offset) that puts them where it is.
+    ///
+    /// It takes any mesh that [`Geometry::solid`] does, within bounds of up to 2^26 cells. What is thinner than a cell is kept.
+    pub fn from_mesh(
+        vertices: &[impl IntoVector + Copy],
+        triangles: &[[u32; 3]],
+        cell_size: f32,
+    ) -> Result<(Self, glam::Vec3), Error> {
+        Self::of_mesh(&vectors(vertices), triangles, cell_size)
+    }
+
+    #[inline(never)]
+    fn of_mesh(
+        vertices: &[base::Vec3],
+        triangles: &[[u32; 3]],
+        cell_size: f32,
+    ) -> Result<(Self, glam::Vec3), Error> {
+        let (grid, offset) = with_default_fenv(|| Voxels::of_mesh(vertices, triangles, cell_size))?;
+        Ok((Self(grid), offset.public()))
     }
 }

@@ -6,10 +6,10 @@ use glam::Vec3;
 use rockslide_world::base::Error;
 use rockslide_world::base::error::invalid;
 use rockslide_world::collide::Taper;
-use rockslide_world::collide::d3::{Base, Geometry as Form, Hull, Smooth};
+use rockslide_world::collide::d3::{Base, Geometry as Form, Hull, Smooth, Voxels};
 use serde::{Deserialize, Serialize};
 
-use super::shared::{Engine, Geometry, Nesting, vector, vectors};
+use super::shared::{Engine, Geometry, Nesting, VoxelsForm, vector, vectors};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Geometry", rename_all = "snake_case")]
@@ -87,6 +87,7 @@ pub(super) enum GeometryForm<C> {
         materials: Vec<u16>,
     },
     Compound(C),
+    BreakableVoxels(VoxelsForm),
 }
 
 impl<C: Nesting> GeometryForm<C> {
@@ -101,7 +102,9 @@ impl<C: Nesting> GeometryForm<C> {
                 points: public(hull.vertices()),
                 faces: Some(hull.faces().map(<[_]>::to_vec).collect()),
             },
-            Form::Compound(_) => Self::Compound(C::of(geometry)),
+            Form::Compound(ref compound) => {
+                compound.cells().map_or_else(|| Self::Compound(C::of(geometry)), Self::of_cells)
+            }
             Form::HalfSpace { normal } => Self::HalfSpace { normal: normal.public() },
             Form::Mesh(ref mesh) => {
                 let (vertices, triangles) = (public(mesh.vertices()), mesh.triangles().to_vec());
@@ -112,12 +115,7 @@ impl<C: Nesting> GeometryForm<C> {
                     Self::Mesh { vertices, triangles, materials }
                 }
             }
-            Form::Voxels(ref grid) => Self::Voxels {
-                size: grid.size(),
-                cell_size: grid.cell_size(),
-                anchored: Some(grid.is_anchored()),
-                boxes: grid.runs(),
-            },
+            Form::Voxels(ref grid) => Self::of_cells(grid),
             Form::HeightField(ref field) => {
                 let (heights, columns, cell_size, holes) =
                     (field.heights(), field.size()[0] as u32 + 1, field.cell_size(), field.holes());
@@ -143,6 +141,15 @@ impl<C: Nesting> GeometryForm<C> {
                 },
                 (Base::Terrain, rounding) => Self::RoundedHull { points: Vec::new(), faces: None, rounding },
             },
+        }
+    }
+
+    fn of_cells(grid: &Voxels) -> Self {
+        match VoxelsForm::of(grid) {
+            VoxelsForm { size, cell_size, anchored, boxes, strengths_and_grain: None } => {
+                Self::Voxels { size, cell_size, anchored, boxes }
+            }
+            form => Self::BreakableVoxels(form),
         }
     }
 
@@ -197,12 +204,9 @@ impl<C: Nesting> GeometryForm<C> {
                     .with_cell_materials(&materials)?
             }
             Self::Voxels { size, cell_size, anchored, boxes } => {
-                let mut grid = anchored
-                    .into_iter()
-                    .fold(super::VoxelGrid::new(size, cell_size)?, super::VoxelGrid::anchored);
-                boxes.into_iter().try_for_each(|(start, end, value)| grid.set_box(start, end, value))?;
-                Geometry::voxels(grid)
+                VoxelsForm { size, cell_size, anchored, boxes, strengths_and_grain: None }.build()?
             }
+            Self::BreakableVoxels(form) => form.build()?,
             Self::HeightField { heights, columns, cell_size: [x, z], holes } => {
                 let (columns, square) = (columns as usize, if x == z { x } else { 1.0 });
                 let field = match holes {

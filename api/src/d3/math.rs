@@ -7,7 +7,6 @@ use rockslide_world::with_default_rounding;
 use super::shared::Engine;
 
 pub(super) type D = base::D3;
-pub(super) type Fragment = super::Fragment;
 pub(super) const AXES: usize = 3;
 pub(super) type Position = DVec3;
 pub(super) type Vector = Vec3;

@@ -1,8 +1,7 @@
 //! The engine in three dimensions. `use rockslide::d3::*` is the only import needed.
 #![doc = include_str!("../shared/overview.md")]
-//! | drive, and build in voxels | [`VehicleDef`], [`VoxelGrid`] |
+//! | drive | [`VehicleDef`] |
 
-mod fragment;
 mod geometry;
 #[cfg(feature = "serde")]
 mod geometry_form;
@@ -13,9 +12,7 @@ mod shared;
 mod soft;
 mod terrain;
 mod vehicle;
-mod voxels;
 
-pub use fragment::Fragment;
 #[doc(no_inline)]
 pub use glam::{DVec3, Mat3, Quat, Vec3};
 pub use joints::{BallDef, SixAxisDef};
@@ -25,4 +22,3 @@ pub use math::{
 };
 pub use shared::*;
 pub use vehicle::*;
-pub use voxels::{VoxelGrid, Voxels, VoxelsMut};

@@ -213,7 +213,7 @@ struct Lists {
     left: LazyList<SensorLeft>,
     moved: LazyList<Moved>,
     lost: LazyList<BodyLost>,
-    fragments: LazyList<super::math::Fragment>,
+    fragments: LazyList<super::Fragment>,
     broken: LazyList<JointBroken>,
     /// The slot of each moved body above its place in the log. These sort faster than the events would.
     moved_order: LazyList<u64>,
@@ -321,8 +321,7 @@ impl Events {
         })
     }
 
-    #[allow(dead_code, reason = "only 3D has fragments")]
-    pub(in super::super) fn fragment_list(&self) -> (&EventLog<D>, &LazyList<super::math::Fragment>) {
+    pub(super) fn fragment_list(&self) -> (&EventLog<D>, &LazyList<super::Fragment>) {
         (&self.0.log, &self.0.fragments)
     }
 

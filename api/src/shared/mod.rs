@@ -12,6 +12,7 @@ mod draw;
 mod events;
 mod field;
 mod fracture;
+mod fragment;
 mod geometry;
 mod hooks;
 mod joint;
@@ -28,6 +29,7 @@ mod snapshot;
 mod soft;
 mod structure;
 mod terrain;
+mod voxels;
 mod water;
 mod waves;
 pub(super) mod world;
@@ -46,6 +48,7 @@ pub use events::{
 };
 pub use field::FieldDef;
 pub use fracture::{FractureDef, Shard, ShardFace};
+pub use fragment::Fragment;
 pub use geometry::{Bounds, Geometry};
 pub use hooks::{Hooks, PendingContact, WorldView};
 pub use joint::*;
@@ -58,13 +61,14 @@ pub use rockslide_world::{
 };
 pub use sensor::{SensorEntered, SensorLeft};
 #[cfg(feature = "serde")]
-pub(super) use serde_forms::Nesting;
+pub(super) use serde_forms::{Nesting, VoxelsForm};
 pub use settings::Settings;
 pub use shape::{Shape, ShapeMut};
 pub use shape_def::{Material, ShapeDef};
 pub use snapshot::Snapshot;
 pub use soft::*;
 pub use structure::{Bond, BondBroken, DebrisRetired, Detached, Structure, StructureDef};
+pub use voxels::{VoxelGrid, Voxels, VoxelsMut};
 pub use water::{Water, WaterDef, WaterId, WaterMut};
 pub use waves::{Wave, Waves};
 #[allow(unused_imports, reason = "only 3D has ids of its own")]

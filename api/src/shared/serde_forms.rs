@@ -8,8 +8,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::super::geometry_form::GeometryForm;
 use super::convert::Engine;
+use super::math::AXES;
 use super::math::{Rotation, Vector};
-use super::{Geometry, MassProperties, Snapshot};
+use super::voxels::flat;
+use super::{Geometry, MassProperties, Snapshot, VoxelGrid};
 use crate::wire::BytesVisitor;
 
 /// The form of a compound. That of one within another holds nothing, so no document nests without end.
@@ -109,5 +111,40 @@ impl Serialize for Snapshot {
 impl<'de> Deserialize<'de> for Snapshot {
     fn deserialize<R: Deserializer<'de>>(input: R) -> Result<Self, R::Error> {
         Self::from_bytes(&input.deserialize_byte_buf(BytesVisitor)?).map_err(de::Error::custom)
+    }
+}
+
+/// A voxel grid. Each box of cells has a start, an end and a value. The strengths are in tension, compression and shear.
+#[derive(Serialize, Deserialize)]
+pub(in super::super) struct VoxelsForm {
+    pub size: [u32; AXES],
+    pub cell_size: f32,
+    pub anchored: Option<bool>,
+    pub boxes: Vec<([u32; AXES], [u32; AXES], u16)>,
+    pub strengths_and_grain: Option<([f32; 3], u32)>,
+}
+
+impl VoxelsForm {
+    pub fn of(grid: &collide::Voxels) -> Self {
+        Self {
+            size: flat(grid.size()),
+            cell_size: grid.cell_size(),
+            anchored: Some(grid.is_anchored()),
+            boxes: grid
+                .runs()
+                .into_iter()
+                .map(|(start, end, value)| (flat(start), flat(end), value))
+                .collect(),
+            strengths_and_grain: grid.breakage().map(|own| (own.strengths, own.grain)),
+        }
+    }
+
+    pub fn build(self) -> Result<Geometry, Error> {
+        let mut grid = VoxelGrid::new(self.size, self.cell_size)?.anchored(self.anchored.unwrap_or(true));
+        self.boxes.into_iter().try_for_each(|(start, end, value)| grid.set_box(start, end, value))?;
+        if let Some(([tension, compression, shear], grain)) = self.strengths_and_grain {
+            grid = grid.breakable(tension, compression, shear, grain)?;
+        }
+        Ok(Geometry::voxels(grid))
     }
 }

@@ -7,16 +7,7 @@ use rockslide::d3::{DVec3 as Position, Vec3 as Vector, *};
 use shared::{Builder, Call, Dice};
 
 const CALLS: &[Call] = calls![
-    |world, dice| world
-        .spawn(BodyDef::default().kind(dice.kind()).at(dice.position()).shape(dice.voxels()?))?,
-    world.voxels_mut(dice.voxel_shape(world))?.set_cell(dice.cell(), dice.below(3) as u16)?,
-    world.voxels_mut(dice.voxel_shape(world))?.set_box([0; 3], dice.cell(), dice.below(3) as u16)?,
-    world.voxels_mut(dice.voxel_shape(world))?.set_ball(
-        dice.position(),
-        dice.size(),
-        dice.below(3) as u16
-    )?,
-    world.add_vehicle(dice.vehicle_def(world))?,
+    |world, dice| world.add_vehicle(dice.vehicle_def(world))?,
     world.add_vehicle(dice.vehicle_def(world))?,
     {
         let def = dice.vehicle_def(world);
@@ -118,20 +109,6 @@ impl Dice {
 
     fn raise(&mut self, mut field: ShapeMut<'_>) -> Result<(), Error> {
         field.set_heights([self.index(3), self.index(3)], &[(); 4].map(|()| self.number(-2.0, 2.0)), 2)
-    }
-
-    fn cell(&mut self) -> [u32; 3] {
-        std::array::from_fn(|_| self.index(4))
-    }
-
-    fn voxels(&mut self) -> Result<Geometry, Error> {
-        let grid = VoxelGrid::from_fn([4; 3], self.size(), |_| self.below(3) as u16)?;
-        Ok(Geometry::voxels(grid.anchored(self.chance(0.5))))
-    }
-
-    fn voxel_shape(&mut self, world: &World) -> ShapeId {
-        let grids = world.shapes().filter(|shape| shape.geometry().voxel_grid().is_some());
-        self.id(grids.map(|shape| shape.id()), ShapeId::from_bits)
     }
 
     fn vehicle(&mut self, world: &World) -> VehicleId {

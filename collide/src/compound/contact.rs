@@ -43,7 +43,7 @@ pub(crate) struct Buffers<D: Dim> {
 /// A member of a compound, or all of any other geometry.
 fn member<D: Dim, G: Geometry<D>>(geometry: &G, index: u32) -> (&G, Pose<D>) {
     geometry.compound().map_or((geometry, Pose::identity()), |compound| {
-        let Member { geometry, pose } = &compound.members[index as usize];
+        let Member { geometry, pose } = &compound.members()[index as usize];
         (geometry, *pose)
     })
 }
@@ -58,7 +58,7 @@ pub(crate) fn collide<D: Collide>(
     (buffers, scratch): (&mut Buffers<D>, &mut D::Scratch),
 ) -> f32 {
     let Buffers { pairs, outcomes, touches, firsts, .. } = buffers;
-    let reach = (margins.speculative, Vector::zero());
+    let reach = margins.speculative;
     pairs.clear();
     let mut pair_up = |second: u32, geometry: &D::Geometry, pose: Pose<D>| match a.compound() {
         Some(compound) => {
@@ -100,8 +100,12 @@ pub(crate) fn collide<D: Collide>(
             {
                 let (frame, mut manifold) = (member(a, members[0]).1, outcome.manifold);
                 manifold.normal = frame.rotation.rotate(manifold.normal);
-                manifold.part = members[usize::from(a.compound().is_none())];
                 manifold.points_mut().iter_mut().for_each(|point| point.point = frame.apply(point.point));
+                let point = manifold.points()[0].point;
+                manifold.part = match (a.compound(), b.compound()) {
+                    (Some(compound), _) => compound.part_near(members[0], point),
+                    (None, other) => other.map_or(0, |own| own.part_near(members[1], pose.unapply(point))),
+                };
                 touches.push(Touch::new(manifold, members, 0));
             }
         }
@@ -152,7 +156,7 @@ fn drop_seams<D: Dim, G: Geometry<D>>(
     let is_same = |a: &Touch<D>, b: &Touch<D>| a.manifold.normal.dot(b.manifold.normal) > SAME_NORMAL;
     let is_beneath = |touch: &Touch<D>, cover: &Touch<D>| {
         let up = outward(cover.manifold.normal);
-        let [own, top] = [touch, cover].map(|own| compound.members[own.members[side] as usize].height(up));
+        let [own, top] = [touch, cover].map(|own| compound.members()[own.members[side] as usize].height(up));
         own <= top + FLUSH_SLOPS * slop
     };
     for group in touches.chunk_by_mut(|a, b| a.members[1 - side] == b.members[1 - side]) {

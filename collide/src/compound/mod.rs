@@ -1,10 +1,11 @@
 //! Compounds: many convex members under one tree, as one geometry.
 
+mod cells;
 mod contact;
 mod query;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rockslide_core::error::{check_range, invalid, limit};
 use rockslide_core::tuning::MAX_EXTENT;
@@ -14,8 +15,10 @@ use rockslide_core::{
 
 pub(crate) use self::contact::{Buffers, collide};
 pub use self::query::any_convex;
+pub(crate) use self::query::{may_meet, padded};
 use crate::cut::Facing;
-use crate::{Class, Cut, Extent, Geometry, MassProperties, PartTree, Portion};
+use crate::d3::Moments;
+use crate::{Block, Class, Cut, Extent, Geometry, MassProperties, PartTree, Portion, Voxels};
 
 /// The most members of a compound.
 pub const MAX_MEMBERS: usize = 1 << 20;
@@ -31,10 +34,18 @@ pub struct Member<D: Dim, G> {
     pub pose: Pose<D>,
 }
 
-/// A solid of convex members, which may touch or overlap.
-pub struct Compound<D: Dim, G> {
+struct Layout<D: Dim, G> {
     members: Box<[Member<D, G>]>,
     tree: PartTree<D>,
+    /// The cells of each member, if it stands for a grid.
+    blocks: Box<[Block]>,
+}
+
+/// A solid of convex members, which may touch or overlap.
+pub struct Compound<D: Dim, G> {
+    /// That of a grid is made on first use.
+    layout: OnceLock<Layout<D, G>>,
+    cells: Option<(Voxels, Moments)>,
     pub(crate) mass: MassProperties<D>,
     /// Whether that is the mass of some solid that the members only come close to.
     is_mass_given: bool,
@@ -67,7 +78,7 @@ impl<D: Dim, G: Geometry<D>> Member<D, G> {
 impl<D: Dim, G: Geometry<D> + Cut<D>> Compound<D, G> {
     /// Members that are compounds are replaced by their own. Without a `mass`, each member counts in full.
     pub fn new(members: Vec<Member<D, G>>, mass: Option<MassProperties<D>>) -> Result<Self, Error> {
-        let count = |member: &Member<D, G>| member.geometry.compound().map_or(1, |own| own.members.len());
+        let count = |member: &Member<D, G>| member.geometry.compound().map_or(1, |own| own.members().len());
         match members.iter().map(count).fold(0, usize::saturating_add) {
             0 => return Err(invalid("the number of a compound's parts", 0, "at least 1")),
             1..=MAX_MEMBERS => {}
@@ -85,7 +96,7 @@ impl<D: Dim, G: Geometry<D> + Cut<D>> Compound<D, G> {
                 Some(inner) => {
                     outer.geometry.validate()?;
                     flat.extend(
-                        inner.members.iter().map(|own| Member {
+                        inner.members().iter().map(|own| Member {
                             geometry: own.geometry.clone(),
                             pose: outer.pose * own.pose,
                         }),
@@ -134,7 +145,8 @@ impl<D: Dim, G: Geometry<D> + Cut<D>> Compound<D, G> {
         let size = core.max - core.min;
         let face = |axis: usize| (1..D::AXES).map(|next| size.axis((axis + next) % D::AXES)).product();
         let (areas, hash) = (areas.lower(Vector::from_axes(face)), hasher.finish());
-        Ok(Self { members: flat.into(), tree, mass, is_mass_given, bulk: sum.volume, extent, areas, hash })
+        let layout = Layout { members: flat.into(), tree, blocks: Box::default() }.into();
+        Ok(Self { layout, cells: None, mass, is_mass_given, bulk: sum.volume, extent, areas, hash })
     }
 
     /// A member that is turned is stretched as the hull that `hull_of` makes of its surface.
@@ -144,6 +156,16 @@ impl<D: Dim, G: Geometry<D> + Cut<D>> Compound<D, G> {
         hull_of: impl Fn(&[D::Vector<f32>]) -> Result<G, Error>,
     ) -> Result<Self, Error> {
         let is_even = factors.least() == factors.greatest() && factors.least() > 0.0;
+        if let Some(cells) = self.cells() {
+            let refusal = || {
+                invalid(
+                    "a voxel grid's scale",
+                    format_args!("{factors:?}"),
+                    "above 0 and the same on each axis",
+                )
+            };
+            return is_even.then(|| cells.scaled(factors.least()).map(Self::of_cells)).ok_or_else(refusal)?;
+        }
         let scale = |Member { geometry, pose }: &Member<D, G>| {
             let position = pose.position.times(factors);
             if is_even || pose.rotation.distance(Rotation::IDENTITY) == 0.0 {
@@ -155,7 +177,7 @@ impl<D: Dim, G: Geometry<D> + Cut<D>> Compound<D, G> {
             });
             Ok(Member { geometry: hull_of(&points)?, pose: Pose { position, ..Pose::identity() } })
         };
-        let members: Vec<_> = self.members.iter().map(scale).collect::<Result<_, Error>>()?;
+        let members: Vec<_> = self.members().iter().map(scale).collect::<Result<_, Error>>()?;
         let mass = self.is_mass_given.then(|| {
             let (sum, center) =
                 (sum_of(&members, self.mass.center.times(factors)), self.mass.center.times(factors));
@@ -176,7 +198,7 @@ impl<D: Dim, G: Geometry<D> + Cut<D>> Compound<D, G> {
             sum + Portion { moment: pose.rotation.rotate(own.moment), ..own }.moved(pose.position)
         };
         let (sum, share) = (
-            self.members.iter().fold(Portion::default(), add),
+            self.members().iter().fold(Portion::default(), add),
             self.mass.volume * self.bulk.inverse_or_zero(),
         );
         Portion { volume: sum.volume * share, moment: sum.moment * share }
@@ -194,10 +216,15 @@ impl<D: Dim, G: Geometry<D> + Cut<D>> Compound<D, G> {
 }
 
 impl<D: Dim, G: Geometry<D>> Compound<D, G> {
+    #[inline]
+    fn layout(&self) -> &Layout<D, G> {
+        self.layout.get_or_init(|| self.lay_out_cells())
+    }
+
     /// Its members, whose places are the `part` of hits and contacts.
     #[inline]
     pub fn members(&self) -> &[Member<D, G>] {
-        &self.members
+        &self.layout().members
     }
 
     /// The middle of its bounds.
@@ -211,30 +238,32 @@ impl<D: Dim, G: Geometry<D>> Compound<D, G> {
     }
 
     pub(crate) fn bounds(&self, rotation: D::Rotation<f32>) -> Aabb<D> {
-        match self.members.len() {
-            ..=FEW_MEMBERS => {
-                self.members.iter().map(|member| member.bounds(rotation)).fold(Aabb::empty(), Aabb::union)
-            }
-            _ => self.extent.core.posed(Pose { rotation, ..Pose::identity() }),
+        if self.cells.is_none() && self.members().len() <= FEW_MEMBERS {
+            return self
+                .members()
+                .iter()
+                .map(|member| member.bounds(rotation))
+                .fold(Aabb::empty(), Aabb::union);
         }
+        self.extent.core.posed(Pose { rotation, ..Pose::identity() })
     }
 
     pub(crate) fn shared_memory(self: &Arc<Self>) -> (usize, usize) {
-        let heavy = self.members.iter().filter_map(|member| member.geometry.shared_memory()).map(|own| own.1);
-        (
-            Arc::as_ptr(self).addr(),
-            size_of_val(&*self.members) + self.tree.memory_bytes() + heavy.sum::<usize>(),
-        )
+        let laid_out = self.layout.get().map_or(0, |Layout { members, tree, blocks }| {
+            let heavy = members.iter().filter_map(|member| member.geometry.shared_memory()).map(|own| own.1);
+            size_of_val(&**members) + size_of_val(&**blocks) + tree.memory_bytes() + heavy.sum::<usize>()
+        });
+        (Arc::as_ptr(self).addr(), laid_out + self.cells().map_or(0, |cells| cells.shared_memory().1))
     }
 
     pub(crate) fn visit_lines(&self, visit: &mut dyn FnMut([D::Vector<f32>; 2])) {
-        for Member { geometry, pose } in &self.members {
+        for Member { geometry, pose } in self.members() {
             geometry.visit_lines(&mut |ends| visit(ends.map(|end| pose.apply(end))));
         }
     }
 
     pub(crate) fn visit_triangles(&self, visit: &mut dyn FnMut([D::Vector<f32>; 3])) {
-        for Member { geometry, pose } in &self.members {
+        for Member { geometry, pose } in self.members() {
             geometry.visit_triangles(&mut |corners| visit(corners.map(|corner| pose.apply(corner))));
         }
     }
@@ -253,13 +282,18 @@ fn sum_of<D: Dim, G: Geometry<D>>(members: &[Member<D, G>], middle: D::Vector<f3
 
 impl<D: Dim, G: Geometry<D>> PartialEq for Compound<D, G> {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other) || (self.hash == other.hash && self.members == other.members)
+        let is_alike =
+            || self.cells() == other.cells() && (self.cells.is_some() || self.members() == other.members());
+        std::ptr::eq(self, other) || (self.hash == other.hash && is_alike())
     }
 }
 
-impl<D: Dim, G> fmt::Debug for Compound<D, G> {
+impl<D: Dim, G: Geometry<D>> fmt::Debug for Compound<D, G> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "Compound of {} parts", self.members.len())
+        match self.cells() {
+            Some(cells) => cells.fmt(out),
+            None => write!(out, "Compound of {} parts", self.members().len()),
+        }
     }
 }
 
@@ -271,14 +305,20 @@ impl<D: Dim, G: Geometry<D> + Cut<D>> Stored for Compound<D, G> {
         if out.is_tracing() {
             return out.put("hash", &self.hash);
         }
-        out.put_list("members", &self.members);
-        out.put("mass", &self.given_mass());
+        out.put("cells", &self.cells().cloned());
+        if self.cells.is_none() {
+            out.put_list("members", self.members());
+            out.put("mass", &self.given_mass());
+        }
     }
 
     fn load(input: &mut Columns) -> Result<Self, Error> {
         if input.is_within("members") {
             return Err(input.fault("is a compound within a compound"));
         }
-        Self::new(input.take("members")?, input.take("mass")?)
+        match input.take("cells")? {
+            Some(cells) => Ok(Self::of_cells(cells)),
+            None => Self::new(input.take("members")?, input.take("mass")?),
+        }
     }
 }

@@ -2,14 +2,14 @@
 
 use rockslide_core::{Aabb, Dim, Lanes, Pose, Rotation, Vector};
 
-use super::{Compound, Member};
+use super::{Compound, Layout, Member};
 use crate::query::{Separation, SweepHit, contains, overlaps, separation, sweep};
 use crate::{Class, Convex, Geometry, RayHit};
 
 /// Covers the rounding of boxes that are brought into another frame, as a share of their distance from its origin.
 const ROUNDING: f32 = 8.0 * f32::EPSILON;
 
-fn padded<D: Dim>(bounds: Aabb<D>, margin: f32) -> Aabb<D> {
+pub(crate) fn padded<D: Dim>(bounds: Aabb<D>, margin: f32) -> Aabb<D> {
     bounds.grown(margin + ROUNDING * bounds.max.upper(-bounds.min).greatest())
 }
 
@@ -18,14 +18,14 @@ fn probe_bounds<D: Dim>(probe: Convex<'_, D>, pose: Pose<D>, margin: f32) -> Aab
 }
 
 /// Whether a box may meet a geometry as it moves.
-fn may_meet<D: Dim, G: Geometry<D>>(geometry: &G, start: Aabb<D>, way: D::Vector<f32>) -> bool {
+pub(crate) fn may_meet<D: Dim, G: Geometry<D>>(geometry: &G, start: Aabb<D>, way: D::Vector<f32>) -> bool {
     let mut meets = false;
     let mut stop = || {
         meets = true;
         -1.0
     };
     if let Some(compound) = geometry.compound() {
-        compound.tree.visit(start, way, |_| stop());
+        compound.layout().tree.visit(start, way, |_| stop());
     } else if geometry.class() == Class::Composite {
         geometry.visit_parts(start, way, &mut |_| stop());
         meets = meets || geometry.part_at(start.center()).is_some();
@@ -48,7 +48,7 @@ pub fn any_convex<D: Dim, G: Geometry<D>>(
 ) -> bool {
     let Some(compound) = b.compound() else { return b.convex().is_some_and(|convex| test(convex, pose)) };
     let mut holds = false;
-    compound.visit_near(a, pose, (margin, Vector::zero()), &mut |_, member| {
+    compound.visit_near(a, pose, margin, &mut |_, member| {
         holds = holds || member.geometry.convex().is_some_and(|convex| test(convex, pose * member.pose));
     });
     holds
@@ -62,24 +62,38 @@ impl<D: Dim, G: Geometry<D>> Compound<D, G> {
         translation: D::Vector<f32>,
         visit: &mut dyn FnMut(u32, &Member<D, G>) -> f32,
     ) {
-        self.tree.visit(start, translation, |index| visit(index, &self.members[index as usize]));
+        self.layout().tree.visit(start, translation, |index| visit(index, &self.members()[index as usize]));
     }
 
-    /// Visits at least the members that come within a margin of another geometry, as this goes some way from a pose in
+    /// Visits at least the members that come within a margin of another geometry, with this at a pose in
     /// that one's frame. Boxes are compared in both frames, so a wide floor that lies askew is near only what it is near.
     pub(crate) fn visit_near(
         &self,
         other: &G,
         pose: Pose<D>,
-        (margin, way): (f32, D::Vector<f32>),
+        margin: f32,
         visit: &mut dyn FnMut(u32, &Member<D, G>),
     ) {
-        let back = pose.inverse();
+        let is_near = |own: Aabb<D>| may_meet(other, padded(own.posed(pose), margin), Vector::zero());
+        self.visit_passing(other, pose, (margin, Vector::zero()), &is_near, visit);
+    }
+
+    /// The same as this goes some way, with a test of its own boxes in place of that in the other's frame.
+    pub(crate) fn visit_passing(
+        &self,
+        other: &G,
+        pose: Pose<D>,
+        (margin, way): (f32, D::Vector<f32>),
+        is_near: &dyn Fn(Aabb<D>) -> bool,
+        visit: &mut dyn FnMut(u32, &Member<D, G>),
+    ) {
+        let (back, Layout { members, tree, .. }) = (pose.inverse(), self.layout());
         let start = padded(other.bounds(back.rotation).moved_outward(back.position), margin);
         let path = start.union(start.moved_outward(back.rotation.rotate(-way)));
-        let is_near =
-            |own: Aabb<D>| own.overlaps(path) && may_meet(other, padded(own.posed(pose), margin), way);
-        self.tree.visit_where(&is_near, &mut |index| visit(index, &self.members[index as usize]));
+        tree.visit_where(
+            |own| own.overlaps(path) && is_near(own),
+            |index| visit(index, &members[index as usize]),
+        );
     }
 
     /// Visits the members that are within a gap of another geometry, with this at a pose in that one's frame.
@@ -90,7 +104,7 @@ impl<D: Dim, G: Geometry<D>> Compound<D, G> {
         gap: f32,
         visit: &mut dyn FnMut(u32, &Member<D, G>),
     ) {
-        self.visit_near(other, pose, (gap, Vector::zero()), &mut |index, member| {
+        self.visit_near(other, pose, gap, &mut |index, member| {
             if member.geometry.convex().is_some_and(|convex| overlaps(other, convex, pose * member.pose, gap))
             {
                 visit(index, member);
@@ -98,8 +112,18 @@ impl<D: Dim, G: Geometry<D>> Compound<D, G> {
         });
     }
 
-    /// The lowest member that a point is in or on.
     pub(crate) fn part_at(&self, point: D::Vector<f32>) -> Option<u32> {
+        self.member_at(point).map(|member| self.part_near(member, point))
+    }
+
+    /// The member that is nearest a point.
+    pub fn member_near(&self, point: D::Vector<f32>) -> Option<u32> {
+        let pose = Pose { position: point, ..Pose::identity() };
+        self.nearest(Convex::ball(0.0), pose, f32::MAX).map(|found| found.part)
+    }
+
+    /// The lowest member that a point is in or on.
+    pub fn member_at(&self, point: D::Vector<f32>) -> Option<u32> {
         let mut first = u32::MAX;
         self.visit(Aabb::point(point), Vector::zero(), &mut |index, member| {
             if index < first && contains(&member.geometry, member.pose.unapply(point)) {
@@ -129,9 +153,10 @@ impl<D: Dim, G: Geometry<D>> Compound<D, G> {
             best.0
         });
         // From inside, the next member is only a seam.
-        first.filter(|hit| {
-            hit.fraction == 0.0 || self.part_at(origin + translation * (0.5 * hit.fraction)).is_none()
-        })
+        let at = |fraction: f32| origin + translation * fraction;
+        first
+            .filter(|hit| hit.fraction == 0.0 || self.member_at(at(0.5 * hit.fraction)).is_none())
+            .map(|hit| RayHit { part: self.part_near(hit.part, at(hit.fraction)), ..hit })
     }
 
     pub(crate) fn overlaps(&self, probe: Convex<'_, D>, pose: Pose<D>, slop: f32) -> bool {
@@ -150,12 +175,17 @@ impl<D: Dim, G: Geometry<D>> Compound<D, G> {
         pose: Pose<D>,
         max_distance: f32,
     ) -> Option<Separation<D>> {
+        let found = self.nearest(probe, pose, max_distance)?;
+        Some(Separation { part: self.part_near(found.part, found.point_a), ..found })
+    }
+
+    fn nearest(&self, probe: Convex<'_, D>, pose: Pose<D>, max_distance: f32) -> Option<Separation<D>> {
         let (bounds, best) = (probe_bounds(probe, pose, 0.0), std::cell::Cell::new(None::<Separation<D>>));
         let reach = || best.get().map_or(max_distance, |best| best.distance);
         let apart =
             |own: Aabb<D>| (own.min - bounds.max).upper(bounds.min - own.max).upper(Vector::zero()).length();
-        self.tree.visit_nearest(&apart, &|| reach().at_least(0.0) * 1.0001, &mut |part| {
-            let Member { geometry, pose: frame } = &self.members[part as usize];
+        self.layout().tree.visit_nearest(&apart, &|| reach().at_least(0.0) * 1.0001, &mut |part| {
+            let Member { geometry, pose: frame } = &self.members()[part as usize];
             if let Some(found) = separation(geometry, probe, frame.to(pose), reach())
                 && best.get().is_none_or(|best| (found.distance, part) < (best.distance, best.part))
             {
@@ -204,7 +234,7 @@ impl<D: Dim, G: Geometry<D>> Compound<D, G> {
                 max_fraction
             },
         );
-        first
+        first.map(|hit| SweepHit { part: self.part_near(hit.part, hit.point), ..hit })
     }
 
     /// Whether a probe that glides over one member has met only the rim of another, which lies no higher.
@@ -218,7 +248,7 @@ impl<D: Dim, G: Geometry<D>> Compound<D, G> {
     ) -> bool {
         let (at, struck) = (
             Pose { position: pose.position + translation * hit.fraction, ..pose },
-            &self.members[hit.part as usize],
+            &self.members()[hit.part as usize],
         );
         let mut is_seam = false;
         self.visit(padded(Aabb::point(hit.point), slop), Vector::zero(), &mut |index, member| {

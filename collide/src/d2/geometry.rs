@@ -240,7 +240,8 @@ impl Geometry {
                     "a finite direction",
                 ));
             }
-            Self::Polygon { .. } | Self::Chain { .. } | Self::Grid { .. } | Self::Compound { .. } => {}
+            Self::Compound { ref compound, .. } => compound.check()?,
+            Self::Polygon { .. } | Self::Chain { .. } | Self::Grid { .. } => {}
         }
         check_range("a geometry's rounding", self.radius(), 0.0, MAX_EXTENT)
     }

@@ -36,6 +36,14 @@ impl crate::Geometry<D2> for Geometry {
         !matches!(self, Self::Grid { .. } | Self::HalfSpace { .. })
     }
 
+    fn of_box(half_extents: Vec2) -> Self {
+        Self::Rectangle { half_extents, radius: 0.0 }
+    }
+
+    fn of_cells(cells: crate::Voxels) -> Self {
+        Compound::of_cells(cells).into()
+    }
+
     #[inline]
     fn centroid(&self) -> Vec2 {
         match self {

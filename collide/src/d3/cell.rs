@@ -52,36 +52,51 @@ impl Cell {
         cell
     }
 
-    /// The corner where an edge crosses the cut, which the faces on both sides of it share.
-    fn crossing(&mut self, [inside, outside]: [u32; 2]) -> u32 {
-        if let Some(&(_, corner)) = self.crossings.iter().find(|known| known.0 == [inside, outside]) {
-            return corner;
+    /// The corner where an edge crosses the cut, which the faces on both sides of it share; none if the edge starts on it.
+    #[inline(always)]
+    fn crossing(&mut self, edge: [u32; 2], snap: f64) -> Option<u32> {
+        let (inside, outside) = (edge[0] as usize, edge[1] as usize);
+        let (depth, rise) = (self.marks[inside].0, self.marks[outside].0);
+        if depth >= -snap {
+            return None;
         }
-        let ([from, to], [depth, rise]) = (
-            [inside, outside].map(|at| self.points[at as usize]),
-            [inside, outside].map(|at| self.marks[at as usize].0),
-        );
+        // A search that goes to the end has no branch to mispredict.
+        let known = self.crossings.iter().fold(NONE, |found, own| if own.0 == edge { own.1 } else { found });
+        if known != NONE {
+            return Some(known);
+        }
+        let (from, to, corner) = (self.points[inside], self.points[outside], self.points.len() as u32);
         self.points.push(from + (to - from) * (depth / (depth - rise)));
-        self.crossings.push(([inside, outside], self.points.len() as u32 - 1));
-        self.points.len() as u32 - 1
+        self.crossings.push((edge, corner));
+        Some(corner)
     }
 
-    /// Appends what is left of a face, and notes the side that it gains.
-    fn clip_face(&mut self, ring: std::ops::Range<usize>, snap: f64) {
-        let (mut from, mut gap) = (self.rings[ring.end - 1], [NONE; 2]);
-        for place in ring {
-            let to = self.rings[place];
-            let [start, end] = [from, to].map(|at| self.marks[at as usize].0);
-            if (start > snap) != (end > snap) {
-                let (edge, depth) = if end > snap { ([from, to], start) } else { ([to, from], end) };
-                let corner = if depth < -snap { self.crossing(edge) } else { edge[0] };
-                self.rings.extend((depth < -snap).then_some(corner));
-                gap[usize::from(end > snap)] = corner;
-            }
-            self.rings.extend((end <= snap).then_some(to));
-            from = to;
+    /// Appends what is left of a face, and notes the side that it gains. The corners that go are one run of it.
+    fn clip_face(&mut self, start: usize, len: usize, snap: f64) {
+        let wrapped = |place: usize| start + if place < len { place } else { place - len };
+        let is_out = |place: usize| self.marks[self.rings[place] as usize].0 > snap;
+        let (mut was_out, mut first, mut kept) = (is_out(start + len - 1), 0, 0);
+        for place in 0..len {
+            let goes = is_out(start + place);
+            first = if was_out & !goes { place } else { first };
+            (kept, was_out) = (kept + usize::from(!goes), goes);
         }
-        self.rim.extend((gap[0] != gap[1]).then_some(gap));
+        if kept == 0 {
+            return;
+        }
+        let last = first + kept - 1;
+        let at = |place: usize| self.rings[wrapped(place)];
+        let edges = [[at(first), at(first + len - 1)], [at(last), at(last + 1)]];
+        let (entry, exit) = if kept < len {
+            (self.crossing(edges[0], snap), self.crossing(edges[1], snap))
+        } else {
+            (None, None)
+        };
+        self.rings.extend(entry);
+        (first..=last).for_each(|place| self.rings.push(self.rings[wrapped(place)]));
+        self.rings.extend(exit);
+        let gap = [entry.unwrap_or(edges[0][0]), exit.unwrap_or(edges[1][0])];
+        self.rim.extend((kept < len && gap[0] != gap[1]).then_some(gap));
     }
 
     /// Drops the corners that no face has.
@@ -120,15 +135,7 @@ impl Cell {
         if self.marks.iter().any(|mark| mark.0 < -snap) {
             for face in 0..old_faces {
                 let ((end, is_new), first) = (self.faces[face], self.rings.len());
-                let ring = start..end as usize;
-                if self.rings[ring.clone()]
-                    .iter()
-                    .fold(false, |is_cut, &at| is_cut | (self.marks[at as usize].0 > snap))
-                {
-                    self.clip_face(ring, snap);
-                } else {
-                    self.rings.extend_from_within(ring);
-                }
+                self.clip_face(start, end as usize - start, snap);
                 self.end_face(first, old_rings, is_new);
                 start = end as usize;
             }

@@ -50,7 +50,7 @@ pub enum Geometry {
     Mesh(Mesh),
     /// A grid of heights that faces up.
     HeightField(Grid),
-    /// A grid of cubic cells.
+    /// A grid of cubic cells, as terrain. One that moves freely or breaks is a compound.
     Voxels(Voxels),
     /// Any other convex shape.
     Smooth(Arc<Smooth>),
@@ -187,9 +187,8 @@ impl crate::Geometry<D3> for Geometry {
             Self::HeightField(ref grid) if grid.kind() != GridKind::Surface => {
                 Err(invalid("a height field", "of 2D", "of 3D"))
             }
-            Self::Hull(_) | Self::Mesh(_) | Self::HeightField(_) | Self::Voxels(_) | Self::Compound(_) => {
-                Ok(())
-            }
+            Self::Compound(ref compound) => compound.check(),
+            Self::Hull(_) | Self::Mesh(_) | Self::HeightField(_) | Self::Voxels(_) => Ok(()),
         }
     }
 
@@ -205,6 +204,18 @@ impl crate::Geometry<D3> for Geometry {
 
     fn can_be_dynamic(&self) -> bool {
         self.class().is_solid()
+    }
+
+    fn as_dynamic(&self) -> Option<Self> {
+        if let Self::Voxels(cells) = self { Some(Compound::of_cells(cells.clone()).into()) } else { None }
+    }
+
+    fn of_box(half_extents: Vec3) -> Self {
+        Self::Cuboid { half_extents }
+    }
+
+    fn of_cells(cells: Voxels) -> Self {
+        if cells.breakage().is_some() { Compound::of_cells(cells).into() } else { Self::Voxels(cells) }
     }
 
     #[inline]
@@ -384,7 +395,7 @@ impl crate::Geometry<D3> for Geometry {
 
     #[inline]
     fn voxels(&self) -> Option<&Voxels> {
-        if let Self::Voxels(voxels) = self { Some(voxels) } else { None }
+        if let Self::Voxels(voxels) = self { Some(voxels) } else { self.compound()?.cells() }
     }
 
     fn voxels_mut(&mut self) -> Option<&mut Voxels> {

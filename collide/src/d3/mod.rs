@@ -25,4 +25,5 @@ pub use hull::{Hull, MAX_HULL_VERTICES};
 pub use pairs::Scratch;
 pub use smooth::{Base, Smooth};
 pub(crate) use terrain::MAX_TRIANGLES;
-pub use terrain::{Block, Clump, Mesh, Voxels};
+pub(crate) use terrain::Moments;
+pub use terrain::{Block, Breakage, Clump, Mesh, Voxels};

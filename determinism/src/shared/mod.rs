@@ -32,6 +32,7 @@ const SCENES: &[Scene] = &[
     ("water", systems::water),
     ("explosions", systems::explosions),
     ("demolition", systems::demolition),
+    ("voxel_tower", systems::voxel_tower),
     ("soft", systems::soft_bodies),
 ];
 

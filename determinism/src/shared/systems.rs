@@ -68,3 +68,15 @@ pub fn soft_bodies(play: &mut Play) -> Outcome {
     play.show(hit);
     Ok(())
 }
+
+/// A blast fells a tower of voxels that bears its weight, onto a grid that lies loose.
+pub fn voxel_tower(play: &mut Play) -> Outcome {
+    let size = |width: u32, height: u32| std::array::from_fn(|axis| if axis == 1 { height } else { width });
+    let grid = |size| VoxelGrid::from_fn(size, 0.25, |cell| u16::from(cell.iter().sum::<u32>() % 11 != 3));
+    let tower = Geometry::voxels(grid(size(4, 14))?.breakable(300.0, 3000.0, 300.0, 2)?);
+    play.world.spawn(BodyDef::fixed().at(xy(0.0, -0.5)).shape(block(40.0, 1.0)))?;
+    play.world.spawn(BodyDef::fixed().shape(tower))?;
+    play.world.spawn(BodyDef::dynamic().at(xy(-2.0, 0.1)).shape(Geometry::voxels(grid(size(5, 3))?)))?;
+    play.world.explode(ExplosionDef::new(xy(0.0, 0.5), 2.0, 1.0).carve_radius(0.8))?;
+    play.run(60)
+}

@@ -49,8 +49,8 @@ pub(crate) use shape::Collider;
 pub use shape::{Combine, Filter, Material, ShapeProps, ShapeSpec, ShapeView};
 pub(crate) use step::{RigidScratch, StepContext};
 pub(crate) use survey::{SharedSurvey, Survey};
-pub(crate) use touches::ContactIndex;
 pub use touches::Touch;
+pub(crate) use touches::{ContactIndex, ContactPush};
 
 use self::attachments::Attachments;
 use self::body::Bodies;

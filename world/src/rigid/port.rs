@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use rockslide_broadphase::{Tiers, WorldBox};
-use rockslide_collide::{Geometry, Grid, Voxels};
+use rockslide_collide::{Block, Geometry, Grid, Voxels};
 use rockslide_core::{Error, Handle, Position};
 use rockslide_solver::{Coupled, Frame, InverseMass, Twist, Wheel, Wrench};
 
@@ -204,9 +204,24 @@ impl<D: Space> Port<'_, D> {
 
 /// Changing a shape in place.
 impl<D: Space> Port<'_, D> {
-    /// The cells of a grid. Tell [`Self::reshaped`] where they changed.
-    pub fn voxels_mut(&mut self, shape: ShapeSlot) -> Option<&mut Voxels> {
-        self.rigid.shapes.colliders[shape].geometry.voxels_mut()
+    /// Makes an edit to the cells of a grid, which returns those that became solid or empty. Tell [`Self::reshaped`] of them.
+    pub fn edit_cells(
+        &mut self,
+        shape: ShapeSlot,
+        edit: &mut dyn FnMut(&mut Voxels) -> Result<Block, Error>,
+    ) -> Result<Block, Error> {
+        let geometry = &mut self.rigid.shapes.colliders[shape].geometry;
+        let Some((compound, mut cells)) =
+            geometry.compound().and_then(|own| Some((own, own.cells()?.clone())))
+        else {
+            return geometry.voxels_mut().map_or(Ok(Block::EMPTY), edit);
+        };
+        let changed = edit(&mut cells)?;
+        if compound.cells() != Some(&cells) {
+            let geometry = compound.with_cells(cells, changed)?.into();
+            self.rigid.carve_shape(shape, geometry);
+        }
+        Ok(changed)
     }
 
     /// Changes a height field or tile map, and wakes nothing. Tell [`Self::reshaped`] where it changed.

@@ -12,7 +12,7 @@ use crate::rigid::pair::{Key, Pairs};
 use crate::rigid::shape::Mark;
 use crate::rigid::{EventParticipant, Rigid};
 use crate::space::Space;
-use crate::store::{BodySlot, NO_SLOT};
+use crate::store::{BodySlot, NO_SLOT, ShapeSlot};
 
 /// This many scans cost about what building the index does.
 const SCANS_BEFORE_INDEX: u32 = 32;
@@ -34,6 +34,19 @@ pub struct Touch<D: Space> {
     pub energy_lost: f32,
     /// The link or triangle.
     pub part: u32,
+}
+
+/// What one contact did in the last step.
+#[derive(Clone, Copy)]
+pub(crate) struct ContactPush<D: Space> {
+    pub shapes: [ShapeSlot; 2],
+    pub bodies: [BodySlot; 2],
+    pub point: Position<D>,
+    /// From the first shape to the second.
+    pub normal: D::Vector<f32>,
+    /// On the second.
+    pub impulse: D::Vector<f32>,
+    pub approach_speed: f32,
 }
 
 /// The awake pairs by body. Between steps pairs are only appended, unless an edit puts bodies to sleep.
@@ -133,31 +146,45 @@ impl<D: Space> Rigid<D> {
         }
     }
 
-    /// Visits the contacts of the awake pairs that have a wanted body, each with the speed at which it closed.
-    pub(crate) fn visit_awake_contacts(
+    /// Visits what each contact did in the last step, of the awake pairs that are wanted.
+    pub(crate) fn visit_pushes(
         &self,
-        is_wanted: impl Fn(BodySlot) -> bool,
-        visit: &mut dyn FnMut(Touch<D>, f32),
+        is_wanted: impl Fn([BodySlot; 2]) -> bool,
+        mut visit: impl FnMut(ContactPush<D>),
     ) {
-        for (table, index, key) in touching(&self.pairs, [0; PAIR_TABLES])
-            .filter(|(_, _, key)| key.bodies.iter().any(|&body| is_wanted(body)))
+        let pairs = touching(&self.pairs, [0; PAIR_TABLES]);
+        for (table, index, key) in pairs.filter(|(_, _, key)| is_wanted(*key.bodies) && self.still_meet(key))
         {
+            let (rotation, second) =
+                (self.bodies.frame(key.bodies[0]).rotation, self.bodies.placement(key.bodies[1]));
             for contact in self.pairs.contacts(table, index).1 {
-                self.visit_pair(key, std::slice::from_ref(contact), &mut |touch| {
-                    visit(touch, contact.report.approach_speed)
-                });
+                let (report, normal) = (&contact.report, rotation.rotate(contact.face.normal));
+                let (mut total, mut moment) = (0.0, D::Vector::<f32>::zero());
+                for (anchor, &impulse) in contact.points().iter().zip(report.normal.as_ref()) {
+                    (total, moment) = (total + impulse, moment + anchor.point * impulse);
+                }
+                let impulse = normal * total + report.friction;
+                if contact.is_touching() && total.is_normal() && total > 0.0 && impulse.length() < 1e16 {
+                    let point = second.position.moved(second.rotation.rotate(moment * (1.0 / total)));
+                    let (shapes, bodies, approach_speed) = (*key.shapes, *key.bodies, report.approach_speed);
+                    visit(ContactPush { shapes, bodies, point, normal, impulse, approach_speed });
+                }
             }
         }
     }
 
-    /// Visits a pair's touching contacts, unless an edit has since removed or parted its shapes.
-    fn visit_pair(&self, key: &Key, contacts: &[Contact<D>], visit: &mut dyn FnMut(Touch<D>)) {
+    /// Whether no edit has removed or parted the shapes of a pair since the last step.
+    fn still_meet(&self, key: &Key) -> bool {
         let marks = self.shapes.marks[key.shapes[0]] | self.shapes.marks[key.shapes[1]];
-        let still_meet = || {
+        let overlap = || {
             self.shapes_collide(*key.shapes)
                 && self.shapes_overlap(*key.shapes, self.settings.margins().speculative)
         };
-        if marks & Mark::GONE == 0 && (marks & Mark::CHANGED == 0 || still_meet()) {
+        marks & Mark::GONE == 0 && (marks & Mark::CHANGED == 0 || overlap())
+    }
+
+    fn visit_pair(&self, key: &Key, contacts: &[Contact<D>], visit: &mut dyn FnMut(Touch<D>)) {
+        if self.still_meet(key) {
             let contacts = contacts.iter().filter(|contact| contact.is_touching());
             contacts.for_each(|contact| visit(self.touch(key, contact)));
         }

@@ -70,7 +70,7 @@ heap!(SystemScratch<D> { characters vehicles soft water structures  });
 cloneable! {
     /// What the game systems report of one step.
     pub struct SystemEvents<D> {
-        /// Cells that fell off voxel grids, by ascending shape.
+        /// Cells that fell off voxel grids: first by edits and then by loads, each by ascending grid.
         pub fragments: Vec<FragmentEvent<D>>,
         /// The touches of soft bodies that began, and those that ended, in no set order.
         pub soft_began: Vec<SoftTouch>,
@@ -127,13 +127,16 @@ impl<'a, D: Space, const TASKS: usize> SystemStep<'a, D, TASKS> {
     pub fn before_collide(&mut self, rigid: &mut Rigid<D>, context: &mut StepContext<'_, '_, D>) {
         let (Self { systems, run, scratch, events }, rigid) = (self, &mut rigid.port());
         let dt = context.params.dt;
-        run.task(STRUCTURES, || {
+        run.task(VOXELS, || {
             systems.debris.retire(rigid, &mut events.retired);
+            destruction::shed_fragments(rigid, events);
+        });
+        run.task(STRUCTURES, || {
             systems.hear(rigid);
             systems.structures.begin_step(rigid, (context.team, dt), events, &mut scratch.structures);
-            systems.debris.add(rigid, events.detached.iter().map(|event| event.body));
+            let fragments = events.fragments.iter().filter_map(|event| event.body);
+            systems.debris.add(rigid, events.detached.iter().map(|event| event.body).chain(fragments));
         });
-        run.task(VOXELS, || destruction::shed_fragments(rigid, &mut events.fragments));
         systems.hear(rigid);
         run.task(CHARACTERS, || {
             systems.characters.begin_step(

@@ -89,7 +89,7 @@ fn fragment_of_a_turned_and_offset_grid_is_spawned_where_its_cells_were() {
     let shape = place(&mut world, BodyDef::fixed().at([1e6, 0.0, 0.0]).rotation(turn(-2.0)), shape);
     let [fragment] = &fragments_of_a_step(&mut world)[..] else { panic!("not one fragment") };
     let body = world.spawn_fragment(fragment).unwrap();
-    assert_eq!(world.body(body).unwrap().shapes().count(), 2);
+    assert_eq!(world.shapes().last().unwrap().geometry().parts().len(), 2);
     assert_near(world.body(body).unwrap().mass() / fragment.mass, 1.0, 1e-5);
 
     let (cells, mut random): (BTreeSet<Cell>, _) =
@@ -476,9 +476,7 @@ fn bad_edit_is_refused_by_name_and_changes_nothing() {
     voxels.clear_box([9; 3], [u32::MAX; 3]).unwrap();
     voxels.clear_ball([-1e9, 1e9, 0.0], 10.0).unwrap();
     assert_eq!((voxels.cell([u32::MAX; 3]), voxels.cell_of_part(128)), (0, None));
-    let geometry = Geometry::voxels(voxels.grid());
     assert!(matches!(world.voxels_mut(other), Err(Error::Invalid { .. })));
-    assert!(matches!(world.spawn(BodyDef::dynamic().shape(geometry)), Err(Error::Invalid { .. })));
     assert_eq!(world.state_hash(), before);
     world.remove_shape(shape);
     assert!(matches!(world.voxels(shape), Err(Error::Stale { .. })));
@@ -498,4 +496,26 @@ fn grid_is_counted_and_draws_a_closed_surface_around_its_cells() {
     world.debug_draw(DrawOptions::default().solids(true), &mut volume).unwrap();
     assert_near(volume.0 * 8.0, world.voxels(shape).unwrap().solid_cells() as f64, 1e-6);
     assert_eq!(world.counters().voxel_grids, 1);
+}
+
+#[test]
+fn a_mesh_fills_its_volume_and_a_thin_one_stays_whole() {
+    let corners: Vec<_> =
+        cells_of([2; 3]).map(|cell| Vec3::from_array(cell.map(|place| place as f32))).collect();
+    let quads = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
+    let triangles: Vec<_> = quads.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [d, c, a]]).collect();
+    let fill = |size: Vec3, angle: f32| {
+        let vertices: Vec<_> = corners.iter().map(|&corner| turn(angle) * (corner * size) + 3.0).collect();
+        VoxelGrid::from_mesh(&vertices, &triangles, 0.1).unwrap()
+    };
+    let (aligned, offset) = fill(Vec3::new(2.0, 0.1, 0.5), 0.0);
+    assert_eq!((aligned.solid_cells(), aligned.size(), offset), (100, [20, 1, 5], Vec3::splat(3.0)));
+    for angle in [0.3, 1.0, 2.5] {
+        assert_near(fill(Vec3::new(3.0, 2.0, 1.5), angle).0.solid_cells() as f64, 9000.0, 200.0);
+        let (mut world, sheet) = (World::new(), fill(Vec3::new(3.0, 0.01, 2.0), angle).0);
+        assert!((600..1600).contains(&sheet.solid_cells()));
+        world.spawn(BodyDef::dynamic().shape(Geometry::voxels(sheet))).unwrap();
+        assert!(fragments_of_a_step(&mut world).is_empty());
+    }
+    assert!(matches!(VoxelGrid::from_mesh(&corners, &triangles, 0.002), Err(Error::Limit { .. })));
 }

@@ -153,3 +153,38 @@ fn the_bumps_of_the_ground_shelter_nothing() {
     world.explode_with_hits(ExplosionDef::new(xy(0.0, 0.01), 9.0, 1.0), &mut hits).unwrap();
     assert_eq!(hits.len(), 5);
 }
+
+#[test]
+fn the_shards_of_a_thin_pane_never_hang_in_the_air() {
+    for seed in [0, 3, 7, 15] {
+        let (mut world, mut shards) = (yard(), Vec::new());
+        let pane = if AXES == 2 { slab(0.006, 1.5, 0.0) } else { slab(2.0, 1.5, 0.006) };
+        let pane = world.spawn(loose(0.0, 1.0, ShapeDef::new(pane).density(2500.0))).unwrap();
+        world.fracture(pane, FractureDef::new(30).seed(seed), &mut shards).unwrap();
+        let mut stalls = vec![0; shards.len()];
+        for _ in 0..200 {
+            let before: Vec<_> = shards.iter().map(|&id| world.body(id).unwrap().center_of_mass()).collect();
+            world.step(DT).unwrap();
+            for ((&id, before), stall) in shards.iter().zip(before).zip(&mut stalls) {
+                let (body, speed) = (world.body(id).unwrap(), velocity_of(&world, id).length());
+                let is_stalled =
+                    speed > 0.3 && body.center_of_mass().distance(before) < f64::from(0.2 * speed * DT);
+                *stall = if is_stalled { *stall + 1 } else { 0 };
+                assert!(*stall < 20, "seed {seed}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_splinter_that_starts_sunk_in_terrain_comes_up() {
+    for (size, depth) in [(0.001, 0.004), (0.004, 0.003), (0.006, 0.001)] {
+        for splinter in [block(size, size), block(0.2, size), ball(0.5 * size)] {
+            let mut world = World::new();
+            world.spawn(solid(0.0, 0.0, terrain(&[[-2.0, 0.0], [0.3, 0.0], [2.0, 0.2]]))).unwrap();
+            let body = world.spawn(loose(-0.4, -depth, splinter)).unwrap();
+            run(&mut world, 1.0);
+            assert!(position_of(&world, body).y > -1.01 * f64::from(depth), "{size}");
+        }
+    }
+}

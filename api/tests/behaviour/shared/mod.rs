@@ -21,6 +21,7 @@ mod impacts;
 mod inspection;
 mod joints;
 mod limits;
+mod loose_voxels;
 mod losses;
 mod masses;
 mod memory;

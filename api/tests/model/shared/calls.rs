@@ -140,6 +140,19 @@ pub const BREAKING: &[Call] = calls![
     listed(|hits| world.explode_with_hits(ExplosionDef::new(dice.position(), 2.0, dice.size()), hits))?,
     world.set_debris_budget(dice.chance(0.7).then(|| dice.index(9)))?,
     world.mark_debris(&[dice.body(world)])?,
+    world.spawn(BodyDef::default().kind(dice.kind()).at(dice.position()).shape(dice.voxels()?))?,
+    world.spawn(BodyDef::default().kind(dice.kind()).at(dice.position()).shape(dice.voxels()?))?,
+    world.voxels_mut(dice.voxel_shape(world))?.set_cell(dice.voxel(), dice.below(3) as u16)?,
+    world.voxels_mut(dice.voxel_shape(world))?.set_box(
+        Default::default(),
+        dice.voxel(),
+        dice.below(3) as u16
+    )?,
+    world.voxels_mut(dice.voxel_shape(world))?.set_ball(
+        dice.position(),
+        dice.size(),
+        dice.below(3) as u16
+    )?,
 ];
 
 pub const CHARACTERS: &[Call] = calls![

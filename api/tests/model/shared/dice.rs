@@ -214,6 +214,26 @@ impl Dice {
         }
     }
 
+    pub fn voxel<const AXES: usize>(&mut self) -> [u32; AXES] {
+        std::array::from_fn(|_| self.index(4))
+    }
+
+    pub fn voxels(&mut self) -> Result<Geometry, Error> {
+        let grid = VoxelGrid::from_fn(Vector::AXES.map(|_| 4), self.size(), |_| self.below(3) as u16)?;
+        let (grid, strength) = (grid.anchored(self.chance(0.7)), self.number(1.0, 300.0));
+        let breaks = self.chance(0.4);
+        Ok(Geometry::voxels(if breaks {
+            grid.breakable(strength, strength, strength, self.index(3).wrapping_add(1))?
+        } else {
+            grid
+        }))
+    }
+
+    pub fn voxel_shape(&mut self, world: &World) -> ShapeId {
+        let grids = world.shapes().filter(|shape| shape.geometry().voxel_grid().is_some());
+        self.id(grids.map(|shape| shape.id()), ShapeId::from_bits)
+    }
+
     pub fn structure(&mut self, world: &World) -> BodyId {
         self.id(
             world.bodies().map(|body| body.id()).filter(|&body| world.is_structure(body)),

@@ -146,6 +146,7 @@ fn frame(world: &mut World, seed: u64) -> (u64, Vec<String>) {
         (events.contact_forces(), events.soft_touches_began(), events.soft_touches_ended())
     ));
     seen.push(format!("{:?}", (events.bonds_broken(), events.detached(), events.debris_retired())));
+    seen.extend(events.fragments().iter().map(|own| format!("{:?}", (own.body, own.center))));
     (world.state_hash(), seen)
 }
 

@@ -28,14 +28,28 @@ pub(super) fn collide<const N: usize, C: Links>(
     find_links(chain, bounds.grown(margins.speculative), links);
     if !links.is_empty() {
         let guest = guest::<N>(convex, pose, margins);
-        let mut rest = &links[..];
-        while !rest.is_empty() {
-            let run;
-            (run, rest) = rest.split_at(straight_len(chain, rest, material_of, guest.tolerances.bias));
-            if let Some(mut manifold) = stretch(chain, run, pose.position).collide(&guest) {
-                manifold.points_mut().iter_mut().for_each(|point| point.point += pose.position);
-                manifold.part = link_under(chain, run, &manifold, margins);
-                manifolds.push(manifold);
+        // If nothing holds a thin shape, it is tried again as if the chain were lower.
+        let grace = margins.grace(convex.extent().inner_radius);
+        for lift in [0.0, grace] {
+            let mut rest = &links[..];
+            while !rest.is_empty() {
+                let run;
+                (run, rest) = rest.split_at(straight_len(chain, rest, material_of, guest.tolerances.bias));
+                let origin = pose.position + chain.normal(run[0]) * lift;
+                if let Some(mut manifold) = stretch(chain, run, origin).collide(&guest) {
+                    for point in manifold.points_mut() {
+                        (point.point, point.separation) =
+                            (point.point + pose.position, point.separation - lift);
+                    }
+                    manifold.part = link_under(chain, run, &manifold, margins);
+                    manifolds.extend(
+                        (lift == 0.0 || manifold.normal.dot(chain.normal(run[0])) > 1.0 - STRAIGHT)
+                            .then_some(manifold),
+                    );
+                }
+            }
+            if !manifolds.is_empty() || grace == 0.0 {
+                break;
             }
         }
         thin_out(manifolds);

@@ -124,7 +124,8 @@ impl Hull {
         let planes: Box<[Plane]> = faces.iter().map(|face| plane_of(&vertices, face.as_ref())).collect();
         let padded = 0..planes.len().next_multiple_of(MAX_WIDTH);
         let offsets = padded.map(|face| planes.get(face).unwrap_or(&planes[0]).offset).collect::<Box<_>>();
-        let (topology, vertex_blocks) = (topology_of(&vertices, faces, &planes), Block::list(&vertices));
+        let vertex_blocks = Block::list(&vertices);
+        let topology = topology_of(&vertices, &vertex_blocks, faces, &planes);
         let surface = Polytope {
             topology: &topology,
             vertices: &vertices,
@@ -199,17 +200,32 @@ fn plane_of(vertices: &[Vec3], face: &[u8]) -> Plane {
 }
 
 /// A bit for each vertex that is not on a face, but rises from its plane only gently.
-fn low_corners(vertices: &[Vec3], ring: &[u8], plane: &Plane) -> u64 {
-    let is_low = |point: Vec3| {
-        let run = (plane.offset - plane.normal.dot(point)) / LOW_CORNER_SINE;
-        ring.iter().fold(true, |is_low, &corner| {
-            is_low & ((point - vertices[usize::from(corner)]).length_squared() > run * run)
-        })
-    };
-    (0..).zip(vertices).fold(0, |set, (vertex, &point)| set | u64::from(is_low(point)) << vertex)
+fn low_corners(vertices: &[Vec3], blocks: &[Block], ring: &[u8], plane: &Plane) -> u64 {
+    let mut set = 0;
+    for (first, Block([x, y, z])) in (0..).step_by(MAX_WIDTH).zip(blocks) {
+        let point = |lane: usize| Vec3::new(x[lane], y[lane], z[lane]);
+        let mut nearest = [f32::MAX; MAX_WIDTH];
+        for corner in ring.iter().map(|&corner| vertices[usize::from(corner)]) {
+            (0..MAX_WIDTH).for_each(|lane| {
+                nearest[lane] = nearest[lane].at_most((point(lane) - corner).length_squared())
+            });
+        }
+        let is_low = |lane: usize| {
+            let run = (plane.offset - plane.normal.dot(point(lane))) / LOW_CORNER_SINE;
+            nearest[lane] > run * run
+        };
+        set |= u64::from((0..MAX_WIDTH).fold(0u32, |bits, lane| bits | u32::from(is_low(lane)) << lane))
+            << first;
+    }
+    set & u64::MAX >> (MAX_HULL_VERTICES - vertices.len())
 }
 
-fn topology_of(vertices: &[Vec3], faces: &[impl AsRef<[u8]>], planes: &[Plane]) -> Topology {
+fn topology_of(
+    vertices: &[Vec3],
+    blocks: &[Block],
+    faces: &[impl AsRef<[u8]>],
+    planes: &[Plane],
+) -> Topology {
     let face_vertices = Lists::new(faces);
     let mut edges: Vec<Edge> = Vec::with_capacity(face_vertices.items.len() / 2);
     // By the ends of each edge: one more than its place.
@@ -250,7 +266,7 @@ fn topology_of(vertices: &[Vec3], faces: &[impl AsRef<[u8]>], planes: &[Plane]) 
         low_corners: faces
             .iter()
             .zip(planes)
-            .map(|(ring, plane)| low_corners(vertices, ring.as_ref(), plane))
+            .map(|(ring, plane)| low_corners(vertices, blocks, ring.as_ref(), plane))
             .collect(),
         normals: Block::list(&normals),
         ledges,

@@ -4,7 +4,9 @@
 //! farthest from the solid is cut next, by whichever of a few likely planes leaves the least volume in hulls. At the end,
 //! neighbours are merged wherever that strays no farther than is allowed.
 
+mod repair;
 mod skin;
+mod voxelize;
 
 use std::collections::BinaryHeap;
 

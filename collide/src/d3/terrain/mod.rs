@@ -15,7 +15,8 @@ pub(crate) use self::mesh::MAX_TRIANGLES;
 pub use self::mesh::Mesh;
 pub(super) use self::surface::{Backs, Surface};
 use self::triangle::Triangle;
-pub use self::voxels::{Block, Clump, Voxels};
+pub(crate) use self::voxels::Moments;
+pub use self::voxels::{Block, Breakage, Clump, Voxels};
 use super::Geometry;
 use crate::{Grid, GridKind};
 

@@ -1,8 +1,11 @@
 //! The first impact of any member of a compound.
 
-use rockslide_core::{Lanes, Pose, Rotation, Vector};
+use std::cell::Cell;
+
+use rockslide_core::{Aabb, Lanes, Pose, Rotation, Vector};
 
 use super::Impact;
+use crate::compound::{may_meet, padded};
 use crate::query::Motion;
 use crate::{Collide, Geometry, Margins};
 
@@ -13,7 +16,7 @@ pub(super) fn time_of_impact<D: Collide>(
     motions: [&Motion<D>; 2],
     margins: Margins,
     leeway: f32,
-    mut max_fraction: f32,
+    max_fraction: f32,
 ) -> Option<Impact<D>> {
     let side = usize::from(shapes[1].compound().is_some());
     let (compound, own, other) = (shapes[side].compound()?, motions[side], motions[1 - side]);
@@ -25,8 +28,22 @@ pub(super) fn time_of_impact<D: Collide>(
         motion.turn.length().at_most(2.0) * (arm + way.length())
     };
     let reach = (swing(own) + swing(other) + margins.slop, other.start.rotation.unrotate(way));
+    let [start, end] = [other.start.to(own.start), other.pose_at(1.0).to(own.pose_at(1.0))];
+    let ([spin, other_spin], limit) =
+        ([own, other].map(|motion| motion.turn.length()), Cell::new(max_fraction));
+    // In the other's frame, the middle of a box strays from its chord by an eighth of its acceleration at most.
+    let is_near = |bounds: Aabb<D>| {
+        let (middle, limit) = (bounds.center(), limit.get().at_most(1.0));
+        let [arm, other_arm] = [own, other].map(|motion| (own.start.apply(middle) - motion.pivot).length());
+        let speed = way.length() + spin * arm;
+        let bend =
+            0.125 * (spin * spin * arm + other_spin * (2.0 * speed + other_spin * (other_arm + speed)));
+        let turn = ((spin + other_spin) * limit).at_most(2.0) * bounds.half_extents().length();
+        let chord = end.apply(middle) - start.apply(middle);
+        may_meet(shapes[1 - side], padded(bounds.posed(start), bend + turn + margins.slop), chord * limit)
+    };
     let mut first = None::<(u32, Impact<D>)>;
-    compound.visit_near(shapes[1 - side], other.start.to(own.start), reach, &mut |index, member| {
+    compound.visit_passing(shapes[1 - side], start, reach, &is_near, &mut |index, member| {
         let (start, mut shapes, mut motions): (Pose<D>, _, _) = (own.start * member.pose, shapes, motions);
         let motion = Motion { start, ..*own };
         (shapes[side], motions[side]) = (&member.geometry, &motion);
@@ -37,10 +54,10 @@ pub(super) fn time_of_impact<D: Collide>(
             motions[1],
             margins,
             leeway,
-            max_fraction,
+            limit.get(),
         ) && first.is_none_or(|(lowest, first)| (impact.fraction, index) < (first.fraction, lowest))
         {
-            max_fraction = impact.fraction;
+            limit.set(impact.fraction);
             first = Some((index, Impact { part: if side == 0 { index } else { impact.part }, ..impact }));
         }
     });

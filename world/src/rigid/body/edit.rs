@@ -210,6 +210,9 @@ impl<D: Space> Rigid<D> {
             self.shapes_of(slot)
                 .try_for_each(|shape| props.accepts::<D>(&self.shapes.colliders[shape].geometry))?;
         }
+        if props.is_dynamic() && !old.is_dynamic() {
+            self.for_each_shape_of(slot, Self::make_dynamic);
+        }
         if (BodyProps { user_data: old.user_data, ..props }) == old {
             self.bodies.info[slot].props = props;
             self.refresh_row(slot);

@@ -116,7 +116,9 @@ impl BodyProps {
     /// Refuses a geometry that a body of this kind cannot have.
     pub(crate) fn accepts<D: Space>(&self, geometry: &D::Geometry) -> Result<(), Error> {
         if self.is_dynamic() && !geometry.can_be_dynamic() {
-            return Err(invalid("the kind of a body with terrain geometry", "Dynamic", "Fixed or Kinematic"));
+            let refusal =
+                || invalid("the kind of a body with terrain geometry", "Dynamic", "Fixed or Kinematic");
+            return geometry.as_dynamic().ok_or_else(refusal)?.validate();
         }
         Ok(())
     }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use rockslide_broadphase::{Tier, WorldBox};
 use rockslide_collide::Geometry;
 use rockslide_core::error::check_range;
-use rockslide_core::{Error, Handle, Pose};
+use rockslide_core::tuning::MASS_RANGE;
+use rockslide_core::{Error, Handle, Lanes, Pose};
 
 use super::bounds::fixed_bounds;
 use super::store::{AwakeShape, Owner, PartMaterials};
@@ -75,6 +76,41 @@ impl<D: Space> Rigid<D> {
             self.reseat_shape(shape);
         }
         Ok(())
+    }
+
+    /// Gives a shape the form that it takes on a dynamic body, which it has been checked for.
+    pub fn make_dynamic(&mut self, shape: ShapeSlot) {
+        if let Some(geometry) = self.shapes.colliders[shape].geometry.as_dynamic() {
+            _ = self.set_shape(shape, &ShapeSpec { geometry, ..self.shape(shape).spec() });
+        }
+    }
+
+    /// Gives a shape a geometry with the same bounds, of the density that it has. Nothing near it wakes.
+    pub fn carve_shape(&mut self, shape: ShapeSlot, geometry: D::Geometry) {
+        let (old, props) = (&self.shapes.colliders[shape], self.shapes.info[shape].props);
+        let (body, volume) = (old.body, old.geometry.mass_properties().volume);
+        let gain = self.density_of(shape) * (geometry.mass_properties().volume - volume);
+        self.shapes.colliders[shape] = Collider::new(geometry, old.pose, body);
+        if volume > 0.0 {
+            self.set_shape_props(shape, props.of_piece(volume));
+        }
+        let mass = &mut self.bodies.info[body].props.mass;
+        *mass = mass.get().map(|mass| (mass + gain).at_least(MASS_RANGE[0]).at_most(MASS_RANGE[1])).into();
+        self.reindex_shape(body, shape);
+        self.shapes_changed(body);
+    }
+
+    /// The density of a shape, which follows any mass that it or its body was given.
+    pub fn density_of(&self, shape: ShapeSlot) -> f32 {
+        let volume = |shape: ShapeSlot| self.shapes.colliders[shape].geometry.mass_properties().volume;
+        let body = self.shapes.colliders[shape].body;
+        let scale = self.bodies.info[body].props.mass.get().map(|given| {
+            f64::from(given)
+                / self.shapes_of(body).map(|own| self.shapes.info[own].props.mass(volume(own))).sum::<f64>()
+        });
+        let density = f64::from(self.shapes.info[shape].props.of_piece(volume(shape)).density);
+        ((density * scale.filter(|scale| scale.is_finite()).unwrap_or(1.0)) as f32)
+            .at_most(check::MAX_SETTING)
     }
 
     /// Earlier materials that were not set become copies of the shape's own.
@@ -207,8 +243,10 @@ impl<D: Space> Rigid<D> {
     /// Stores a checked spec.
     fn store_shape(&mut self, body: BodySlot, shape: ShapeSlot, spec: &ShapeSpec<D>) {
         let rotation = check::rotation::<D>("", spec.pose.rotation).unwrap_or(spec.pose.rotation);
-        self.shapes.colliders[shape] =
-            Collider::new(spec.geometry.clone(), Pose { rotation, ..spec.pose }, body);
+        let own_form =
+            self.bodies.info[body].props.is_dynamic().then(|| spec.geometry.as_dynamic()).flatten();
+        let geometry = own_form.unwrap_or_else(|| spec.geometry.clone());
+        self.shapes.colliders[shape] = Collider::new(geometry, Pose { rotation, ..spec.pose }, body);
         let mut props = spec.props;
         if props.has(ShapeProps::<D>::ONE_WAY) {
             props.one_way = check::direction("", props.one_way).unwrap_or(props.one_way);

@@ -6,7 +6,7 @@
 use rockslide_broadphase::{Flight, Span};
 use rockslide_collide::Geometry;
 use rockslide_collide::query::{Impact, Motion};
-use rockslide_core::{Lanes, Rotation, Vector};
+use rockslide_core::{Lanes, Pose, Rotation, Vector};
 use rockslide_solver::Twist;
 
 use super::continuous::Sweeps;
@@ -179,6 +179,20 @@ impl<D: Space> Courses<'_, D> {
 
     pub fn strike_at_any_speed(&self, shapes: [ShapeSlot; 2]) -> Option<Strike<D>> {
         let shapes = self.mover_first(shapes);
+        let (rigid, (now, motions)) = (self.sweeps.rigid, self.motions(shapes));
+        let bodies = shapes.map(|shape| rigid.shapes.colliders[shape].body);
+        let [a, b] = bodies.map(|body| &rigid.bodies.info[body]);
+        let is_strict = [a, b]
+            .iter()
+            .any(|info| info.props.kind() == BodyKind::Fixed || info.props.has(BodyProps::BULLET));
+        let leeway = if is_strict { 0.0 } else { a.thinnest.at_most(b.thinnest) };
+        let impact = self.sweeps.impact_along(shapes, &motions, leeway, 1.0)?;
+        let fraction = now + impact.fraction * (1.0 - now);
+        (fraction < 1.0).then_some(Strike { shapes, impact: Impact { fraction, ..impact } })
+    }
+
+    /// The time of the later waypoint of two shapes, and their motions from then on.
+    fn motions(&self, shapes: [ShapeSlot; 2]) -> (f32, [Motion<D>; 2]) {
         let rigid = self.sweeps.rigid;
         let bodies = shapes.map(|shape| rigid.shapes.colliders[shape].body);
         let waypoints = bodies
@@ -194,14 +208,33 @@ impl<D: Space> Courses<'_, D> {
                 turn: whole.turn * (1.0 - now),
             }
         });
-        let [a, b] = bodies.map(|body| &rigid.bodies.info[body]);
-        let is_strict = [a, b]
-            .iter()
-            .any(|info| info.props.kind() == BodyKind::Fixed || info.props.has(BodyProps::BULLET));
-        let leeway = if is_strict { 0.0 } else { a.thinnest.at_most(b.thinnest) };
-        let impact = self.sweeps.impact_along(shapes, &motions, leeway, 1.0)?;
-        let fraction = now + impact.fraction * (1.0 - now);
-        (fraction < 1.0).then_some(Strike { shapes, impact: Impact { fraction, ..impact } })
+        (now, motions)
+    }
+
+    /// The shift of its mover that would leave the shapes of a strike no deeper in each other at the end of the step.
+    pub fn lift(&self, strike: &Strike<D>) -> Option<D::Vector<f32>> {
+        let ((now, motions), Impact { fraction, normal, separation, .. }) =
+            (self.motions(strike.shapes), strike.impact);
+        let [mover, obstacle] =
+            strike.shapes.map(|shape| &self.sweeps.rigid.shapes.colliders[shape].geometry);
+        let [then, end] =
+            [(fraction - now) / (1.0 - now), 1.0].map(|time| motions.map(|own| own.pose_at(time)));
+        let height = |geometry: &D::Geometry, pose: Pose<D>, up: D::Vector<f32>| {
+            let own = pose.rotation.unrotate(up);
+            geometry.convex().map(|convex| up.dot(pose.position) + own.dot(convex.support(own)))
+        };
+        let lack = |up: D::Vector<f32>| {
+            let on_plane = || up.dot(end[1].apply(then[1].unapply(strike.impact.point)));
+            let gap = -height(mover, end[0], -up)? - height(obstacle, end[1], up).unwrap_or_else(on_plane);
+            Some((separation - gap, up))
+        };
+        // The normal may be that of a face of either.
+        let [own, other] =
+            [0, 1].map(|side| lack(end[side].rotation.rotate(then[side].rotation.unrotate(normal))));
+        let (lack, up) = own
+            .zip(other)
+            .map(|(own, other)| if own.0 < other.0 && obstacle.convex().is_some() { own } else { other })?;
+        (lack > 0.0).then(|| up * lack)
     }
 
     /// The mover is the smaller convex one.

@@ -4,6 +4,9 @@
 //! the rest of the step, and keep their velocities for the next step's contact. The one with more *authority* leads, and
 //! the other is carried along. A body that is carried passes the leader's authority on to what it strikes in turn, and
 //! one that something fixed holds back can no longer be moved.
+//!
+//! Shapes that are *wedged* in each other have had their contact, which sees only the tangents of their motion. Were they stopped,
+//! the next step would end alike and they would hang. So they go on, and the follower is lifted by what it would have sunk.
 
 use std::cmp::Reverse;
 use std::collections::binary_heap::{BinaryHeap, PeekMut};
@@ -30,6 +33,13 @@ const JAM_CHANGES: u32 = 3;
 const MAX_CHANGES: u32 = 12;
 /// How often sleepers are woken and the search is made again. Those that are struck after that stand firm.
 const MAX_WAKINGS: usize = 6;
+
+/// Shapes that are sunk by this many slops when they strike are wedged.
+const WEDGED_SLOPS: f32 = 0.5;
+/// One that is lifted out of a wedge gets this many slops to spare, which keeps it from striking again at once.
+const EASING_SLOPS: f32 = 0.2;
+/// What needs a lift of more slops than this is a blow, and no curve that a contact missed.
+const MAX_LIFT_SLOPS: f32 = 8.0;
 
 /// A leader and its follower, and an impulse on the latter.
 struct Aim<D: Space>([BodyRow; 2], D::Vector<f32>);
@@ -208,7 +218,16 @@ impl<D: Space> Encounters<D> {
         };
         let mut lent = authorities[lead].passed_on();
         let (mut rates, mut push) = ([Twist::default(); 2], outward);
-        if let Some(leader) = leader.filter(|_| may_change) {
+        let slop = scene.params.slop;
+        let is_wedged = may_change && separation < -WEDGED_SLOPS * slop;
+        let lift = is_wedged.then(|| scene.courses(&self.waypoints).lift(&strike)).flatten();
+        if let Some(lift) = lift.filter(|lift| lift.length() < MAX_LIFT_SLOPS * slop) {
+            rates = [leader, Some(follower)]
+                .map(|row| row.map_or_else(Twist::default, |row| scene.delta_poses[row]));
+            let lift = if lead == 1 { lift } else { -lift } + outward * (EASING_SLOPS * slop);
+            rates[1].linear += lift * (1.0 / (1.0 - time));
+            lent = if leader.is_none() { Authority::held_back(bodies[1 - lead]) } else { lent };
+        } else if let Some(leader) = leader.filter(|_| may_change) {
             let (courses, rows) = (scene.courses(&self.waypoints), [leader, follower]);
             rates = courses.join(rows, time, kept);
             if fate.changes == 0 {
@@ -217,8 +236,7 @@ impl<D: Space> Encounters<D> {
                 self.aims.extend(aim.map(|impulse| Aim(rows, impulse)));
             }
             // Moving as one also undoes what the contact did about an overlap.
-            rates[1].linear +=
-                outward * (-separation - scene.params.slop).within(0.0, 2.0 * scene.params.slop);
+            rates[1].linear += outward * (-separation - slop).within(0.0, 2.0 * slop);
         } else if leader.is_none() {
             let squeezed = squeeze::<D>(scene.delta_poses[follower].linear, fate.push, outward);
             if let Some(linear) = squeezed.filter(|_| may_change && rank == Authority::KINEMATIC) {

@@ -33,6 +33,13 @@ pub struct Retirement<D: Space> {
     pub position: Position<D>,
 }
 
+impl<D: Space> Retirement<D> {
+    pub(super) fn of(rigid: &Rigid<D>, body: BodySlot) -> Self {
+        let (user_data, position) = (rigid.body_info(body).props.user_data, rigid.placement(body).position);
+        Self { body: rigid.body_ids().handle(body), user_data, position }
+    }
+}
+
 impl Debris {
     pub fn budget(&self) -> Option<u32> {
         self.limit.checked_sub(1)
@@ -79,13 +86,8 @@ impl Debris {
         ranks.select_nth_unstable(last);
         ranks[..=last].sort_unstable_by_key(|rank| rank.1);
         for &(_, body) in &ranks[..=last] {
-            let slot = BodySlot::of(body);
-            retired.push(Retirement {
-                body,
-                user_data: rigid.body_info(slot).props.user_data,
-                position: rigid.placement(slot).position,
-            });
-            rigid.despawn(slot);
+            retired.push(Retirement::of(rigid, BodySlot::of(body)));
+            rigid.despawn(BodySlot::of(body));
         }
         self.scraps.retain(|scrap| rigid.body_ids().contains(scrap.body));
     }

@@ -4,8 +4,6 @@ mod debris;
 mod explosion;
 mod fracture;
 mod fragment;
-#[cfg(feature = "d3")]
-mod fragment_body;
 mod shatter;
 mod voxels;
 
@@ -18,4 +16,4 @@ pub use fragment::FragmentEvent;
 pub use shatter::Shard;
 pub(crate) use shatter::shatter;
 pub use voxels::Cells;
-pub(crate) use voxels::{set_cells, shed_fragments, voxel_grids};
+pub(crate) use voxels::{set_cells, shed, shed_fragments, voxel_grids};

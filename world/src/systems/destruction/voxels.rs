@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use rockslide_broadphase::{Tiers, WorldBox};
-use rockslide_collide::{Block, Geometry, Voxels};
+use rockslide_collide::{Block, Clump, Geometry, Voxels};
 use rockslide_core::error::invalid;
-use rockslide_core::{Aabb, Dim, Error, Pose, Position, Rotation, ShapeId, Vector, stored};
+use rockslide_core::{Dim, Error, Handle, Pose, Position, Rotation, ShapeId, stored};
 use rockslide_solver::{Placement, Twist};
 
-use super::{Explosion, FragmentEvent};
+use super::{Explosion, FragmentEvent, Retirement};
 use crate::check;
-use crate::rigid::{Port, Rigid, ShapeView};
+use crate::rigid::{BodyKind, BodyProps, BodySpec, Port, Rigid, ShapeProps, ShapeView};
 use crate::space::Space;
 use crate::store::{ShapeSlot, Slot};
+use crate::systems::SystemEvents;
 
 /// The cells that an edit sets.
 #[derive(Clone, Copy, Debug)]
@@ -27,11 +28,6 @@ pub enum Cells<D: Dim> {
 
 stored!([D: Dim] enum Cells<D> { One(cell), Box(start, end), Ball(center, radius) });
 
-/// A vector of a grid as one of the world, or back. Only 3D worlds have grids.
-fn converted<V: Vector<f32>>(vector: impl Vector<f32>) -> V {
-    V::from_axes(|axis| vector.axis(axis))
-}
-
 pub fn set_cells<D: Space>(
     rigid: &mut Port<'_, D>,
     shape: ShapeId,
@@ -40,17 +36,22 @@ pub fn set_cells<D: Space>(
 ) -> Result<(), Error> {
     let shape = rigid.shape_slot(shape)?;
     let frame = frame_of_shape(rigid, shape);
-    let voxels = rigid.voxels_mut(shape).ok_or_else(not_voxels)?;
-    let changed = match cells {
-        Cells::One(cell) => voxels.set_cell(cell, value)?,
-        Cells::Box(start, end) => voxels.set_box(start, end, value)?,
+    let geometry = &rigid.collider(shape).geometry;
+    let is_compound = geometry.voxels().map(|_| geometry.compound().is_some()).ok_or_else(not_voxels)?;
+    let changed = rigid.edit_cells(shape, &mut |voxels| match cells {
+        Cells::One(cell) => voxels.set_cell(cell, value),
+        Cells::Box(start, end) => voxels.set_box(start, end, value),
         Cells::Ball(center, radius) => {
             check::position("a ball's center", center)?;
-            voxels.set_ball(converted(frame.rotation.unrotate(center - frame.position)), radius, value)?
+            voxels.set_ball(
+                voxels.point_of::<D>(frame.rotation.unrotate(center - frame.position)),
+                radius,
+                value,
+            )
         }
-    };
-    if !changed.is_empty() && rigid.is_enabled(rigid.collider(shape).body) {
-        // So the next step looks for fragments.
+    })?;
+    if rigid.is_enabled(rigid.collider(shape).body) && (!changed.is_empty() || is_compound) {
+        // So the next step looks for fragments, and renews any bonds.
         rigid.note_edit(shape);
         wake_near_cells(rigid, shape, changed);
     }
@@ -70,32 +71,71 @@ pub fn carve<D: Space>(rigid: &mut Port<'_, D>, blast: &Explosion<D>) -> Result<
 }
 
 /// Takes the loose cells out of the grids that were edited since the last step, and reports them.
-pub fn shed_fragments<D: Space>(rigid: &mut Port<'_, D>, fragments: &mut Vec<FragmentEvent<D>>) {
-    let is_unsettled = |&shape: &ShapeSlot| {
+pub fn shed_fragments<D: Space>(rigid: &mut Port<'_, D>, events: &mut SystemEvents<D>) {
+    let is_grid = |&shape: &ShapeSlot| {
         let collider = rigid.collider(shape);
-        collider.geometry.voxels().is_some_and(Voxels::is_unsettled) && rigid.is_enabled(collider.body)
+        collider.geometry.voxels().is_some_and(Voxels::is_anchored) && rigid.is_enabled(collider.body)
     };
-    let mut grids: Vec<ShapeSlot> = rigid.edited_shapes().iter().copied().filter(is_unsettled).collect();
+    let mut grids: Vec<ShapeSlot> = rigid.edited_shapes().iter().copied().filter(is_grid).collect();
     Slot::sort(&mut grids);
     for shape in grids {
-        let Some(voxels) = rigid.voxels_mut(shape) else { continue };
-        let (cell_size, clumps) = (voxels.cell_size(), voxels.settle());
-        let (frame, body) = (frame_of_shape(rigid, shape), rigid.collider(shape).body);
-        let motion = rigid.velocity(body);
-        let velocity = Twist::new(motion.at(frame.position - rigid.placement(body).position), motion.angular);
-        for clump in clumps {
-            wake_near_cells(rigid, shape, clump.bounds());
-            let (participant, props) = (rigid.participant(shape), rigid.shape_props(shape).of_piece(0.0));
-            fragments.push(FragmentEvent {
-                participant,
-                props,
-                frame,
-                velocity,
-                cell_size,
-                clump: Arc::new(clump),
-            });
+        let (geometry, body) = (&rigid.collider(shape).geometry, rigid.collider(shape).body);
+        let is_free = rigid.body_info(body).props.is_dynamic();
+        if is_free && geometry.mass_properties().volume == 0.0 && rigid.shapes_of(body).nth(1).is_none() {
+            events.retired.push(Retirement::of(rigid, body));
+            events.retired.sort_by_key(|event| event.body);
+            rigid.despawn(body);
+        } else if geometry.voxels().is_some_and(Voxels::is_unsettled) {
+            shed(rigid, shape, &mut |voxels| voxels.settle(is_free), &mut events.fragments);
         }
     }
+}
+
+/// Reports the clumps that an edit takes out of a grid. Those of one that is dynamic or breaks become bodies at once: a
+/// step later their place might be taken.
+pub fn shed<D: Space>(
+    rigid: &mut Port<'_, D>,
+    shape: ShapeSlot,
+    take: &mut dyn FnMut(&mut Voxels) -> Vec<Clump>,
+    fragments: &mut Vec<FragmentEvent<D>>,
+) {
+    let (frame, body) = (frame_of_shape(rigid, shape), rigid.collider(shape).body);
+    let (info, placement, motion) = (rigid.body_info(body), rigid.placement(body), rigid.velocity(body));
+    let arm = (frame.position - placement.position) - placement.rotation.rotate(info.local_center());
+    let (velocity, body_props) = (Twist::new(motion.at(arm), motion.angular), info.props);
+    let props = ShapeProps { density: rigid.density_of(shape), ..rigid.shape_props(shape).of_piece(0.0) };
+    let (mut clumps, mut cell_size, mut breakage) = (Vec::new(), 0.0, None);
+    let taken = rigid.edit_cells(shape, &mut |voxels| {
+        (clumps, cell_size, breakage) = (take(voxels), voxels.cell_size(), voxels.breakage());
+        Ok(clumps.iter().map(Clump::bounds).fold(Block::EMPTY, Block::union))
+    });
+    for clump in clumps.into_iter().filter(|_| taken.is_ok()) {
+        wake_near_cells(rigid, shape, clump.bounds());
+        let (participant, clump) = (rigid.participant(shape), Arc::new(clump));
+        let mut fragment =
+            FragmentEvent { participant, props, frame, velocity, cell_size, breakage, clump, body: None };
+        if body_props.is_dynamic() || breakage.is_some() {
+            fragment.body = spawn(rigid, &fragment, body_props).ok();
+        }
+        fragments.push(fragment);
+    }
+}
+
+fn spawn<D: Space>(
+    rigid: &mut Port<'_, D>,
+    fragment: &FragmentEvent<D>,
+    like: BodyProps,
+) -> Result<Handle, Error> {
+    let spec = BodySpec {
+        props: BodyProps { kind: BodyKind::Dynamic as u32, mass: None.into(), ..like },
+        placement: Placement { position: fragment.center(), ..fragment.frame },
+        velocity: fragment.velocity_at_center(),
+        awake: true,
+        mass: None,
+        shapes: vec![fragment.shape()?].into(),
+    };
+    let mut made = Vec::new();
+    rigid.spawn(&[spec], &mut made).map(|()| made[0])
 }
 
 pub fn voxel_grids<D: Space>(rigid: &Rigid<D>) -> usize {
@@ -111,9 +151,10 @@ fn frame_of_shape<D: Space>(rigid: &Rigid<D>, shape: ShapeSlot) -> Placement<D> 
 
 /// Wakes what is near some cells that changed, and has it collided anew. The grid's other pairs stand.
 fn wake_near_cells<D: Space>(rigid: &mut Port<'_, D>, grid: ShapeSlot, block: Block) {
-    let Some(voxels) = rigid.collider(grid).geometry.voxels() else { return };
-    let (cells, frame) = (voxels.bounds_of(block), frame_of_shape(rigid, grid));
-    let bounds = Aabb::<D> { min: converted(cells.min), max: converted(cells.max) }
+    let Some(voxels) = rigid.collider(grid).geometry.voxels().filter(|_| !block.is_empty()) else { return };
+    let frame = frame_of_shape(rigid, grid);
+    let bounds = voxels
+        .bounds_of::<D>(block)
         .posed(Pose { rotation: frame.rotation, ..Pose::identity() })
         .grown(rigid.settings().margins().speculative);
     rigid.reshaped(grid, WorldBox::at(frame.position, bounds));
@@ -133,6 +174,7 @@ impl<'a, D: Space> ShapeView<'a, D> {
     pub fn cell_at(self, point: Position<D>) -> Result<Option<[u32; 3]>, Error> {
         check::position("point", point)?;
         let frame = frame_of_shape(self.rigid, self.slot);
-        Ok(self.voxels()?.cell_at(converted(frame.rotation.unrotate(point - frame.position))))
+        let voxels = self.voxels()?;
+        Ok(voxels.cell_at(voxels.point_of::<D>(frame.rotation.unrotate(point - frame.position))))
     }
 }

@@ -12,7 +12,7 @@ use super::store::{Bonding, CUT, Shared, Strengths, Structures};
 use super::tuning::{ITERATIONS, MAX_ROUNDS};
 use crate::rigid::{BodyKind, BodySpec, Port};
 use crate::space::Space;
-use crate::store::BodySlot;
+use crate::store::{BodySlot, ShapeSlot};
 
 /// All that makes a structure.
 #[derive(Clone, Debug)]
@@ -61,6 +61,13 @@ impl<D: Space> Structures<D> {
             StructureEdit::Detach(id, pieces) => (*id, &pieces[..], false),
         };
         let (body, structure) = self.of_body(rigid, id)?;
+        if super::cells::breakable(rigid, ShapeSlot::of(structure.shape)).is_some() {
+            return Err(invalid(
+                format_args!("{id:?}"),
+                "a voxel grid",
+                "a structure of pieces: clear cells instead",
+            ));
+        }
         let (mut bonding, mut is_named) =
             (Bonding::clone(&structure.bonding), vec![false; structure.bonding.numbers.len()]);
         for piece in pieces {
@@ -91,7 +98,9 @@ impl<D: Space> Structures<D> {
     ) -> Result<(), Error> {
         spec.strengths.check()?;
         let compound = match &spec.body.shapes[..] {
-            [shape] if shape.pose == Pose::identity() => shape.geometry.compound(),
+            [shape] if shape.pose == Pose::identity() && shape.geometry.voxels().is_none() => {
+                shape.geometry.compound()
+            }
             _ => None,
         };
         let compound = compound

@@ -1,6 +1,5 @@
 //! The loads on each piece of a structure.
 
-use rockslide_collide::query::closest_point;
 use rockslide_collide::{Compound, Cut, Geometry};
 use rockslide_core::{Handle, Inertia, Lanes, Pose, Rotation, Vector};
 use rockslide_solver::Wrench;
@@ -18,11 +17,6 @@ impl<D: Space> Structure<D> {
     pub fn anchors(&self, rigid: &Rigid<D>) -> &[u32] {
         let is_free = rigid.body_info(rigid.collider(ShapeSlot::of(self.shape)).body).props.is_dynamic();
         if is_free { &[] } else { &self.bonding.anchors }
-    }
-
-    pub fn density(&self, rigid: &Rigid<D>) -> f32 {
-        let shape = ShapeSlot::of(self.shape);
-        rigid.shape_props(shape).of_piece(rigid.collider(shape).geometry.mass_properties().volume).density
     }
 
     /// The spin of its body, in the frame of its compound, and the pose of that about the body's origin.
@@ -68,7 +62,8 @@ impl<D: Space> Structure<D> {
         loads.resize(members.len(), Wrench::default());
         self.burdens.iter().for_each(|burden| self.spread(rigid, compound, burden, loads));
 
-        let (collider, density) = (rigid.collider(ShapeSlot::of(self.shape)), self.density(rigid));
+        let (collider, density) =
+            (rigid.collider(ShapeSlot::of(self.shape)), rigid.density_of(ShapeSlot::of(self.shape)));
         let (whole, sum) = (
             collider.geometry.mass_properties(),
             loads.iter().fold(Wrench::<D>::default(), |sum, &own| sum.plus(own)),
@@ -144,9 +139,7 @@ impl<D: Space> Structure<D> {
             [_, _, ..] if total > 0.0 => {
                 bearers.iter().for_each(|&(member, point, area)| add(member, point, force * (area / total)))
             }
-            _ => closest_point(&rigid.collider(own).geometry, point, f32::MAX)
-                .into_iter()
-                .for_each(|near| add(near.part, point, force)),
+            _ => compound.member_near(point).into_iter().for_each(|member| add(member, point, force)),
         }
     }
 }
@@ -155,6 +148,7 @@ impl<D: Space> Structures<D> {
     /// Has the next step load the structures that a blast reached, piece by piece.
     pub fn shake(&mut self, rigid: &Rigid<D>, blast: &Explosion<D>, compounds: &[ShapeSlot]) {
         for &shape in compounds {
+            self.renew(rigid, shape);
             let body = rigid.collider(shape).body.get();
             let found = self
                 .all

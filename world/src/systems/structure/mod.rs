@@ -5,6 +5,7 @@
 //! becomes bodies of its own.
 
 mod bonding;
+mod cells;
 mod edit;
 mod loads;
 mod split;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rockslide_collide::{Compound, Geometry, Member};
+use rockslide_collide::{Compound, Geometry, Member, Voxels};
 use rockslide_core::{Aabb, Error, Handle, Pose, Rotation, Vector};
 use rockslide_solver::{Placement, Twist, Wrench};
 
@@ -10,10 +10,11 @@ use super::step::{Detachment, wrench_at};
 use super::store::{BROKEN, Bond, Bonding, Burden, Structure, Structures};
 use super::tuning::BLOW_TIME;
 use crate::check::in_speed_range;
-use crate::rigid::{BodyEdit, BodyKind, BodyProps, BodySpec, Port, ShapeSpec};
+use crate::rigid::{BodyEdit, BodyKind, BodyProps, BodySpec, Port, ShapeProps, ShapeSpec};
 use crate::space::Space;
 use crate::store::{BodySlot, ShapeSlot};
 use crate::systems::SystemEvents;
+use crate::systems::destruction::shed;
 
 /// What holds together.
 #[derive(Default)]
@@ -79,6 +80,14 @@ impl<D: Space> Structures<D> {
         }
     }
 
+    /// Notes that a structure is in one piece, and whether the blasts on it have done their work.
+    fn mend(&mut self, body: BodySlot, is_spent: bool) {
+        if let Some(structure) = self.all.0.get_mut(&body.get()).map(Arc::make_mut) {
+            structure.is_cut = 0;
+            structure.burdens.retain(|burden| !is_spent || burden.other != Handle::default());
+        }
+    }
+
     fn try_split(
         &mut self,
         rigid: &mut Port<'_, D>,
@@ -93,11 +102,7 @@ impl<D: Space> Structures<D> {
         let (props, frame, motion) =
             (rigid.body_info(body).props, rigid.placement(body), rigid.velocity(body));
         if parts.len() == 1 && (props.is_dynamic() || !anchors.is_empty()) {
-            let structure = self.all.0.get_mut(&body.get()).map(Arc::make_mut);
-            structure.into_iter().for_each(|own| {
-                own.is_cut = 0;
-                own.burdens.retain(|burden| !is_spent || burden.other != Handle::default());
-            });
+            self.mend(body, is_spent);
             return Ok(());
         }
         let largest = || (0..parts.len()).rev().max_by_key(|&part| parts[part].members.len()).unwrap_or(0);
@@ -107,7 +112,7 @@ impl<D: Space> Structures<D> {
         let (whole, pose, center) =
             (rigid.shape(shape).spec(), old.spin_and_pose(rigid).1, rigid.body_info(body).local_center());
         let members = whole.geometry.compound().map_or(&[][..], Compound::members);
-        let shape_props = whole.props.of_piece(whole.geometry.mass_properties().volume);
+        let shape_props = ShapeProps { density: rigid.density_of(shape), ..whole.props.of_piece(0.0) };
         let gather = |part: &Part<D>, origin: D::Vector<f32>| {
             let moved = |own: &Member<D, D::Geometry>| Member {
                 geometry: own.geometry.clone(),
@@ -141,6 +146,29 @@ impl<D: Space> Structures<D> {
                 rigid.apply_impulse(target, impulse);
             }
         };
+        if let Some(compound) = whole.geometry.compound().filter(|own| own.cells().is_some()) {
+            if props.is_dynamic() {
+                rigid.edit_body(body, BodyEdit::Velocity(in_speed_range(motion.linear)))?;
+                rigid.edit_body(body, BodyEdit::Spin(in_speed_range(motion.angular)))?;
+            }
+            let (first, block) = (events.fragments.len(), |&member: &u32| compound.blocks()[member as usize]);
+            let take = &mut |cells: &mut Voxels| {
+                parts.iter().map(|part| cells.take(part.members.iter().map(block))).collect()
+            };
+            shed(rigid, shape, take, &mut events.fragments);
+            for (part, fragment) in parts.iter().zip(&events.fragments[first..]) {
+                if let Some(own) = fragment.body.map(BodySlot::of) {
+                    throw(rigid, own, &part.blasts);
+                    self.renew(rigid, rigid.body_info(own).first_shape);
+                }
+            }
+            if props.is_dynamic() {
+                throw(rigid, body, &kept.blasts);
+            }
+            self.renew(rigid, shape);
+            self.mend(body, is_spent);
+            return Ok(());
+        }
         let velocity_at = |point: D::Vector<f32>| {
             in_speed_range(motion.at(pose.apply(point) - frame.rotation.rotate(center)))
         };

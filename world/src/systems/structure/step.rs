@@ -10,7 +10,7 @@ use super::store::{BROKEN, Bonding, Burden, Shared, Structure, Structures};
 use super::stress::{StressSolver, load_of};
 use super::tuning::{BLOW_SPEED, BLOW_TIME, DOUBT, FIRST_SHARE, ITERATIONS, LEEWAY_SHARE, MAX_ROUNDS, WORK};
 use crate::check::is_finite;
-use crate::rigid::{Port, Rigid, Touch};
+use crate::rigid::{ContactPush, Port, Rigid};
 use crate::space::Space;
 use crate::store::{BodySlot, ShapeSlot, Slot};
 use crate::systems::SystemEvents;
@@ -36,12 +36,7 @@ pub struct Detachment {
 /// What one manifold did in the last step.
 #[derive(Clone, Copy)]
 struct Push<D: Space> {
-    shapes: [ShapeSlot; 2],
-    point: Position<D>,
-    /// From the first shape to the second.
-    normal: D::Vector<f32>,
-    /// On the second.
-    impulse: D::Vector<f32>,
+    contact: ContactPush<D>,
     duration: f32,
     /// The share of it that a structure could not bear.
     excess: f32,
@@ -113,6 +108,7 @@ impl<D: Space> Structures<D> {
         events: &mut SystemEvents<D>,
         scratch: &mut StructureScratch<D>,
     ) {
+        self.renew_grids(rigid);
         if self.len() == 0 || dt <= 0.0 {
             self.due.retain(|_| !self.all.0.is_empty());
             return;
@@ -180,20 +176,22 @@ impl<D: Space> Structures<D> {
     ) {
         pushes.clear();
         sides.clear();
-        rigid.visit_awake_contacts(|body| self.has(body), &mut |touch, approach_speed| {
-            if let Some((point, impulse)) = resultant(&touch) {
-                for (side, own) in (0..).zip(touch.participants) {
-                    let is_own =
-                        self.all.0.get(&own.body.slot).is_some_and(|structure| structure.shape == own.shape);
-                    sides.extend(is_own.then_some((own.body.slot, pushes.len() as u32, side)));
+        rigid.visit_pushes(
+            |bodies| bodies.iter().any(|&body| self.has(body)),
+            |contact| {
+                for (side, (body, shape)) in (0..).zip(contact.bodies.into_iter().zip(contact.shapes)) {
+                    sides.extend((self.shape_of(body) == Some(shape)).then_some((
+                        body.get(),
+                        pushes.len() as u32,
+                        side,
+                    )));
                 }
-                let is_blow = approach_speed > BLOW_SPEED * rigid.settings().units_per_meter;
+                let is_blow = contact.approach_speed > BLOW_SPEED * rigid.settings().units_per_meter;
                 let duration =
                     if is_blow { BLOW_TIME } else { rigid.smoothed_dt().at_least(1e-2 * BLOW_TIME) };
-                let shapes = touch.participants.map(|own| ShapeSlot::of(own.shape));
-                pushes.push(Push { shapes, point, normal: touch.normal, impulse, duration, excess: 0.0 });
-            }
-        });
+                pushes.push(Push { contact, duration, excess: 0.0 });
+            },
+        );
         sides.sort_unstable();
     }
 
@@ -228,15 +226,16 @@ impl<D: Space> Structure<D> {
                     && rigid.shapes_collide([own, other])
                     && rigid.shapes_overlap([own, other], rigid.settings().margins().speculative))
         });
+        let origin = rigid.placement(rigid.collider(own).body).position;
+        let pose = rigid.shape_pose_from(origin, own);
         for (push, side) in pushes {
-            let (pose, outward) =
-                (rigid.shape_pose_from(push.point, own), if side == 0 { 1.0 } else { -1.0 });
+            let outward = if side == 0 { 1.0 } else { -1.0 };
             self.burdens.push(Burden {
-                other: rigid.shape_ids().handle(push.shapes[usize::from(1 - side)]),
+                other: rigid.shape_ids().handle(push.contact.shapes[usize::from(1 - side)]),
                 member: 0,
-                point: pose.unapply(Vector::zero()),
-                normal: pose.rotation.unrotate(push.normal * outward),
-                force: pose.rotation.unrotate(push.impulse * (-outward / push.duration)).capped(1e18),
+                point: pose.unapply(push.contact.point - origin),
+                normal: pose.rotation.unrotate(push.contact.normal * outward),
+                force: pose.rotation.unrotate(push.contact.impulse * (-outward / push.duration)).capped(1e18),
             });
         }
     }
@@ -268,10 +267,9 @@ impl<D: Space> Structure<D> {
 /// That goes only as far as the pushes on a body were unopposed. One that was squeezed against the floor lost no speed, and
 /// would be fired off.
 fn take_back<D: Space>(rigid: &mut Port<'_, D>, pushes: &[Push<D>]) {
-    let bodies_of = |rigid: &Rigid<D>, push: &Push<D>| push.shapes.map(|shape| rigid.collider(shape).body);
     let dynamic = pushes
         .iter()
-        .flat_map(|push| bodies_of(rigid, push))
+        .flat_map(|push| push.contact.bodies)
         .filter(|&body| rigid.body_info(body).props.is_dynamic());
     let mut bodies: Vec<_> = dynamic.collect();
     if bodies.is_empty() {
@@ -281,17 +279,19 @@ fn take_back<D: Space>(rigid: &mut Port<'_, D>, pushes: &[Push<D>]) {
     bodies.dedup();
     // For each: the sum of all impulses on it, and that of their sizes.
     let mut sums = vec![(D::Vector::<f32>::zero(), 0.0); bodies.len()];
-    rigid.visit_awake_contacts(|body| bodies.binary_search(&body).is_ok(), &mut |touch, _| {
-        for (own, sign) in touch.participants.into_iter().zip([-1.0, 1.0]) {
-            if let (Ok(place), Some((_, impulse))) =
-                (bodies.binary_search(&BodySlot::of(own.body)), resultant(&touch))
-            {
-                sums[place] = (sums[place].0 + impulse * sign, sums[place].1 + impulse.length());
+    rigid.visit_pushes(
+        |ends| ends.iter().any(|body| bodies.binary_search(body).is_ok()),
+        |push| {
+            for (body, sign) in push.bodies.into_iter().zip([-1.0, 1.0]) {
+                if let Ok(place) = bodies.binary_search(&body) {
+                    sums[place] =
+                        (sums[place].0 + push.impulse * sign, sums[place].1 + push.impulse.length());
+                }
             }
-        }
-    });
+        },
+    );
     for push in pushes {
-        let ends = bodies_of(rigid, push).map(|body| bodies.binary_search(&body).ok());
+        let ends = push.contact.bodies.map(|body| bodies.binary_search(&body).ok());
         let unopposed = ends.iter().flatten().fold(1.0, |least: f32, &place| {
             least.at_most(sums[place].0.length() * sums[place].1.inverse_or_zero())
         });
@@ -301,8 +301,8 @@ fn take_back<D: Space>(rigid: &mut Port<'_, D>, pushes: &[Push<D>]) {
             let wrench = wrench_at(
                 rigid,
                 bodies[place],
-                push.impulse * (sign * push.excess * unopposed * unopposed),
-                push.point,
+                push.contact.impulse * (sign * push.excess * unopposed * unopposed),
+                push.contact.point,
             );
             rigid.apply_impulse(bodies[place], wrench);
         }
@@ -321,15 +321,4 @@ pub(super) fn wrench_at<D: Space>(
         impulse,
         (point - placement.position) - placement.rotation.rotate(rigid.body_info(body).local_center()),
     )
-}
-
-/// Where a manifold pushed its second body, and with what impulse, if it did.
-fn resultant<D: Space>(touch: &Touch<D>) -> Option<(Position<D>, D::Vector<f32>)> {
-    let points = &touch.points[..touch.len];
-    let (total, first) = (points.iter().map(|point| point.2).sum::<f32>(), points.first()?.0);
-    let shift = points
-        .iter()
-        .fold(D::Vector::<f32>::zero(), |sum, point| sum + (point.0 - first) * (point.2 / total));
-    let impulse = touch.normal * total + touch.friction_impulse;
-    (total > 0.0 && impulse.length() < 1e16).then(|| (first.moved(shift), impulse))
 }

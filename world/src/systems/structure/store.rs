@@ -116,7 +116,7 @@ state! {
         pub(super) due: Vec<u32>,
     }
     derived {
-        /// By body: whether it is a structure.
+        /// By body: one more than the slot of its shape if it is a structure, and else zero.
         pub(super) marks: BySlot<BodyId, u32>,
     }
 }
@@ -212,7 +212,12 @@ impl<D: Space> Structures<D> {
 
     #[inline]
     pub(super) fn has(&self, body: BodySlot) -> bool {
-        body.index() < self.marks.len() && self.marks[body] != 0
+        self.shape_of(body).is_some()
+    }
+
+    #[inline]
+    pub(super) fn shape_of(&self, body: BodySlot) -> Option<ShapeSlot> {
+        (body.index() < self.marks.len()).then(|| self.marks[body])?.checked_sub(1).map(ShapeSlot::new)
     }
 
     pub(super) fn of_body(
@@ -235,7 +240,7 @@ impl<D: Space> Structures<D> {
     ) -> &mut Structure<D> {
         let (collider, bonding) = (rigid.collider(shape), Shared::new(bonding));
         let (shape, form) = (rigid.shape_ids().handle(shape), Bits64::new(collider.geometry.state_hash()));
-        self.mark(collider.body, 1);
+        self.mark(collider.body, shape.slot + 1);
         self.due.push(collider.body.get());
         let structure = self.all.0.entry(collider.body.get()).or_default();
         *structure =
@@ -265,8 +270,9 @@ impl<D: Space> Structures<D> {
     }
 
     pub fn derive(&mut self) {
-        let bodies: Vec<_> = self.all.0.keys().copied().collect();
-        bodies.into_iter().for_each(|body| self.mark(BodySlot::new(body), 1));
+        let marks: Vec<_> =
+            self.all.0.iter().map(|(&body, structure)| (body, structure.shape.slot + 1)).collect();
+        marks.into_iter().for_each(|(body, mark)| self.mark(BodySlot::new(body), mark));
     }
 
     pub fn audit(&self, rigid: &Rigid<D>) -> Result<(), Error> {
@@ -274,9 +280,13 @@ impl<D: Space> Structures<D> {
             let (Bonding { numbers, anchors, bonds, strengths }, count) =
                 (&*structure.bonding, structure.compound(rigid).map(|own| own.members().len()));
             let is_member = |&member: &u32| (member as usize) < numbers.len();
+            // The bonds of a grid are renewed as the next step begins.
+            let is_edited = count.is_none()
+                && rigid.shape_ids().contains(structure.shape)
+                && super::cells::breakable(rigid, ShapeSlot::of(structure.shape)).is_some();
             strengths.check()?;
             ensure!(
-                count == Some(numbers.len())
+                (count == Some(numbers.len()) || is_edited)
                     && rigid.collider(ShapeSlot::of(structure.shape)).body.get() == body
                     && [0, numbers.len()].contains(&structure.strain.len())
                     && [numbers, anchors].iter().all(|list| list.is_sorted_by(|a, b| a < b))

@@ -15,17 +15,20 @@ pub(super) struct Tolerance {
     pub speculative: f32,
     /// Noise and rounding together, in the worst direction.
     pub reach: f32,
+    /// See [`Margins::grace`].
+    pub grace: f32,
     /// How far rounding may have moved a corner along each axis.
     blur: Vec3,
 }
 
 impl Tolerance {
     #[inline]
-    pub fn new(Margins { slop, speculative }: Margins, faces: &[Face], origin: Vec3) -> Self {
+    pub fn new(margins: Margins, inner_radius: f32, faces: &[Face], origin: Vec3) -> Self {
+        let (Margins { slop, speculative }, grace) = (margins, margins.grace(inner_radius));
         let corners = faces.iter().flat_map(|face| face.triangle.0);
         let size = corners.fold(Vec3::zero(), |size, corner| size.upper((corner + origin).magnitudes()));
         let blur = size * (0.5 * ROUNDING);
-        Self { slop, speculative, reach: NOISE * slop + blur.greatest(), blur }
+        Self { slop, speculative, reach: NOISE * slop + blur.greatest(), grace, blur }
     }
 
     /// Noise and rounding in heights along a unit normal.

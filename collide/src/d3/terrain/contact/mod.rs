@@ -77,8 +77,9 @@ pub(in crate::d3) fn collide(
     if scratch.faces.is_empty() {
         return margins.speculative + clearance;
     }
-    let tolerance = Tolerance::new(margins, &scratch.faces, origin);
-    let ledge_floor = ledge_floor([convex.extent().inner_radius; 2], margins);
+    let inner_radius = convex.extent().inner_radius;
+    let tolerance = Tolerance::new(margins, inner_radius, &scratch.faces, origin);
+    let ledge_floor = ledge_floor([inner_radius; 2], margins);
     let interior =
         composite.voxels().map_or(Aabb::empty(), |voxels| voxels.bounds().grown(-margins.speculative));
     let mut job = Job { tolerance, ledge_floor, interior, bounds, origin, material_of, manifolds, scratch };

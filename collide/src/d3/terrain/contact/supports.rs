@@ -146,7 +146,7 @@ impl Supports {
             let separation = face.height(lowest.0);
             face.faces_shape = face.height(shape.center()) >= -tolerance.along(face.front);
             if separation > tolerance.speculative
-                || (!face.faces_shape && face.height(shape.lowest(-face.front).0) < 0.0)
+                || (!face.faces_shape && face.height(shape.lowest(-face.front).0) < -tolerance.grace)
             {
                 faces.swap_remove(index);
                 continue;
@@ -290,7 +290,8 @@ impl Supports {
             let ahead = || shape.lowest(-face.front).0;
             !face.faces_shape
                 && face.holds(center, tolerance.reach)
-                && face.height(ahead()) >= SHOWING * face.front.dot(ahead() - center)
+                && (face.height(center) >= -tolerance.grace
+                    || face.height(ahead()) >= SHOWING * face.front.dot(ahead() - center))
         });
         let lifts =
             lifts.map(|(index, face)| Support::of_front(shape.lowest(face.front), index, face, tolerance));

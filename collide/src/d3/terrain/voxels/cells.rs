@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, Not};
 
-use rockslide_core::{Columns, Error, Stored};
+use rockslide_core::{Aabb, Columns, Dim, Error, Stored, Vector};
 
 /// The place of a cell in a grid.
 pub type Cell = [i32; 3];
@@ -64,6 +64,13 @@ impl Block {
     /// The number of its cells.
     pub fn len(self) -> u64 {
         (0..3).map(|axis| (i64::from(self.end[axis]) - i64::from(self.start[axis])).max(0) as u64).product()
+    }
+
+    /// The space that it fills.
+    #[inline]
+    pub fn bounds<D: Dim>(self, cell_size: f32) -> Aabb<D> {
+        let corner = |cell: Cell| Vector::from_axes(|axis| cell[axis] as f32 * cell_size);
+        Aabb { min: corner(self.start), max: corner(self.end) }
     }
 
     /// The least block that holds both.

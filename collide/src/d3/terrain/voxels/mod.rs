@@ -2,6 +2,7 @@
 
 mod cells;
 mod faces;
+mod solid;
 mod stored;
 mod support;
 mod tree;
@@ -13,11 +14,13 @@ use std::sync::Arc;
 
 use rockslide_core::error::{check_range, invalid, limit};
 use rockslide_core::tuning::MAX_EXTENT;
-use rockslide_core::{Aabb, D3, Error, StateHash, StateHasher, Vec3, Vector};
+use rockslide_core::{Aabb, Dim, Error, StateHash, StateHasher, Vec3, Vector};
 
 pub use self::cells::{Block, Cell};
 use self::cells::{Brush, FACES, Mask, SIDE, stepped};
 pub(super) use self::faces::Slabs;
+pub use self::solid::Breakage;
+pub(crate) use self::solid::Moments;
 pub use self::support::Clump;
 use self::tree::{Cube, Node};
 
@@ -48,6 +51,7 @@ struct Grid {
     unsettled: BTreeSet<Cell>,
     /// False only if some cell in those chunks is sure to have a path.
     may_all_float: bool,
+    breakage: Option<Breakage>,
 }
 
 impl Voxels {
@@ -74,6 +78,7 @@ impl Voxels {
             is_anchored: true,
             unsettled: BTreeSet::new(),
             may_all_float: false,
+            breakage: None,
         })))
     }
 
@@ -161,9 +166,14 @@ impl Voxels {
         self.0.cells_at(point).cells().all(|cell| self.value(cell) != 0)
     }
 
+    /// A point of either dimension as one of the grid. A 2D grid is one cell deep.
+    pub fn point_of<D: Dim>(&self, point: D::Vector<f32>) -> Vec3 {
+        Vec3::from_axes(|axis| if axis < D::AXES { point.axis(axis) } else { 0.5 * self.0.cell_size })
+    }
+
     /// The bounds of some cells.
-    pub fn bounds_of(&self, block: Block) -> Aabb<D3> {
-        Aabb { min: self.0.corner(block.start), max: self.0.corner(block.end) }
+    pub fn bounds_of<D: Dim>(&self, block: Block) -> Aabb<D> {
+        block.bounds(self.0.cell_size)
     }
 
     /// Sets the cells from `start` up to but not including `end`, as far as they are in the grid. Returns a
@@ -209,13 +219,13 @@ impl Voxels {
         changed
     }
 
-    pub(in crate::d3) fn scaled(&self, factor: f32) -> Result<Self, Error> {
+    pub(crate) fn scaled(&self, factor: f32) -> Result<Self, Error> {
         let cell_size = self.0.cell_size * factor;
         check_cell_size(self.0.size, cell_size)?;
         Ok(Self(Arc::new(Grid { cell_size, ..Grid::clone(&self.0) })))
     }
 
-    pub(in crate::d3) fn shared_memory(&self) -> (usize, usize) {
+    pub(crate) fn shared_memory(&self) -> (usize, usize) {
         (Arc::as_ptr(&self.0).addr(), size_of::<Grid>() + self.0.root.census(self.0.side).1)
     }
 }
@@ -292,9 +302,14 @@ impl Grid {
 
 impl StateHash for Voxels {
     fn hash_state(&self, hasher: &mut StateHasher) {
-        let Grid { size, cell_size, side: _, root, is_anchored, unsettled, may_all_float } = &*self.0;
+        let Grid { size, cell_size, side: _, root, is_anchored, unsettled, may_all_float, breakage } =
+            &*self.0;
         hasher.records(size);
         hasher.records(&[cell_size.to_bits(), u32::from(*is_anchored), u32::from(*may_all_float)]);
+        if let Some(Breakage { strengths, grain }) = breakage {
+            hasher.records(strengths);
+            hasher.records(&[*grain]);
+        }
         hasher.number(root.hash());
         unsettled.iter().for_each(|origin| hasher.records(origin));
     }

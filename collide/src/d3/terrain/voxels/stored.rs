@@ -30,6 +30,7 @@ impl Stored for Voxels {
                 &Vec::from_iter(self.0.unsettled.iter().map(|origin| origin.map(i32::cast_unsigned))),
             );
             out.put("may_all_float", &self.0.may_all_float);
+            out.put("breakage", &self.0.breakage);
         });
     }
 
@@ -49,6 +50,7 @@ impl Stored for Voxels {
             }
             (grid.is_anchored, grid.may_all_float) =
                 (input.take("is_anchored")?, input.take("may_all_float")?);
+            voxels.set_breakage(input.take("breakage")?)?;
             Ok(voxels)
         })
     }

@@ -5,13 +5,13 @@
 //! they meet, stop when they reach the bottom, and are loose when they run out of pieces. If one group is
 //! left and something is known to stand, it is that one. So cost follows the edit and what it frees, unless
 //! the edit parts two things that both stand.
+//!
+//! On a dynamic body nothing stands. All groups are found, and the largest stays.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::Range;
 use std::sync::Arc;
-
-use rockslide_core::ShellSort;
 
 use super::cells::{Block, Cell, FACES, Mask, SIDE, stepped};
 use super::tree::Node;
@@ -32,18 +32,18 @@ impl Clump {
         self.blocks.iter().copied().fold(Block::EMPTY, Block::union)
     }
 
-    fn add(&mut self, origin: Cell, node: &Node, cells: Mask) {
+    pub(super) fn add(&mut self, origin: Cell, node: &Node, cells: Mask) {
         self.blocks.extend(cells.blocks(None).map(|block| block.moved(origin)));
         node.list_runs(origin, cells, &mut self.runs);
     }
 
     /// Joins the blocks that continue each other across the borders of chunks.
-    fn join_blocks(&mut self) {
+    pub(super) fn join_blocks(&mut self) {
         for axis in [0, 2, 1] {
             let section = |block: &Block| {
                 [1, 2].map(|turn| (axis + turn) % 3).map(|other| (block.start[other], block.end[other]))
             };
-            self.blocks.shell_sort_by_key(|block| (section(block), block.start[axis]));
+            self.blocks.sort_unstable_by_key(|block| (section(block), block.start[axis]));
             self.blocks.dedup_by(|next, kept| {
                 let continues = section(next) == section(kept) && next.start[axis] == kept.end[axis];
                 if continues {
@@ -62,13 +62,20 @@ impl Voxels {
         !self.0.unsettled.is_empty()
     }
 
-    /// Takes out the cells that have no path to the bottom layer.
-    pub fn settle(&mut self) -> Vec<Clump> {
+    /// Takes out the cells that have no path to the bottom layer or, if the grid is free, to its largest part.
+    pub fn settle(&mut self, is_free: bool) -> Vec<Clump> {
         let grid = Arc::make_mut(&mut self.0);
-        let mut search = Search { grid, chunks: BTreeMap::new(), pieces: Vec::new(), groups: Vec::new() };
+        if is_free {
+            grid.unsettle(grid.block(), true);
+        }
+        let mut search =
+            Search { grid, is_free, chunks: BTreeMap::new(), pieces: Vec::new(), groups: Vec::new() };
         search.run();
         let loose = search.loose_pieces();
-        let clumps = loose.chunk_by(|a, b| a.group == b.group).map(|pieces| {
+        let groups = || loose.chunk_by(|a, b| a.group == b.group);
+        let cells = |pieces: &&[Piece]| pieces.iter().map(|piece| piece.cells.len()).sum::<u32>();
+        let kept = groups().rev().max_by_key(cells).filter(|_| is_free).map(|pieces| pieces[0].group);
+        let clumps = groups().filter(|pieces| Some(pieces[0].group) != kept).map(|pieces| {
             let mut clump = Clump::default();
             for piece in pieces {
                 clump.add(piece.origin, grid.node_at(piece.origin), piece.cells);
@@ -102,6 +109,7 @@ struct Group {
 
 struct Search<'a> {
     grid: &'a Grid,
+    is_free: bool,
     /// The pieces of each chunk that was reached.
     chunks: BTreeMap<Cell, Range<usize>>,
     pieces: Vec<Piece>,
@@ -142,7 +150,7 @@ impl Search<'_> {
     fn claim(&mut self, group: usize, index: usize) {
         let (piece, own) = (&mut self.pieces[index], &mut self.groups[group]);
         piece.group = Some(group);
-        own.stands |= piece.origin[1] == 0 && piece.cells.has_bottom();
+        own.stands |= !self.is_free && piece.origin[1] == 0 && piece.cells.has_bottom();
         own.frontier.push(Reverse((piece.origin[1], index)));
     }
 

@@ -1,73 +1,95 @@
 //! Voxel grids: making them, and editing those in a world.
 
 use rockslide_world::base::{Error, ShapeId};
-use rockslide_world::collide::d3::{Geometry as Form, Voxels as Grid};
+use rockslide_world::collide::{Breakage, Geometry as _, Voxels as Grid};
 use rockslide_world::{self as engine, Cells, Edit, Slot, with_default_fenv};
 
-use super::math::D;
-use super::shared::{Engine, vector};
-use super::{Geometry, IntoPosition, IntoVector, World};
-use crate::d3::shared::world::Apply;
+use super::convert::{Engine, vector};
+use super::math::{AXES, D, IntoPosition, IntoVector};
+use super::world::Apply;
+use super::{Geometry, World};
 
-/// A grid of cubic cells, outside any world. Each cell holds a value, and zero is empty.
+/// The engine's grids have three axes. One of 2D is a single layer, which starts at 0 and ends at 1.
+fn deep(cell: [u32; AXES], depth: u32) -> [u32; 3] {
+    std::array::from_fn(|axis| cell.get(axis).copied().unwrap_or(depth))
+}
+
+pub(super) fn flat(cell: [u32; 3]) -> [u32; AXES] {
+    std::array::from_fn(|axis| cell[axis])
+}
+
+/// A grid of cubic cells, or square ones in 2D, outside any world. Each cell holds a value, and zero is empty.
 ///
 /// Cell `[x, y, z]` reaches from that corner to the next, times the cell size, in its shape's frame. A clone
 /// is cheap: it shares every chunk that neither changes.
 #[derive(Clone, Debug, PartialEq)]
-pub struct VoxelGrid(Grid);
+pub struct VoxelGrid(pub(in super::super) Grid);
 
 impl VoxelGrid {
     /// An empty grid with this many cells along each axis.
     ///
     /// A side may have 8,192 cells, and the grid 2^30 with each side rounded up to a multiple of 8. The cell
     /// size must be at least 0.0001, and no side longer than 100,000.
-    pub fn new(size: [u32; 3], cell_size: f32) -> Result<Self, Error> {
-        with_default_fenv(|| Grid::new(size, cell_size).map(Self))
+    pub fn new(size: [u32; AXES], cell_size: f32) -> Result<Self, Error> {
+        with_default_fenv(|| Grid::new(deep(size, 1), cell_size).map(Self))
     }
 
     /// A grid with the value that a function gives each cell. The order of the calls is not specified.
     pub fn from_fn(
-        size: [u32; 3],
+        size: [u32; AXES],
         cell_size: f32,
-        mut value_of: impl FnMut([u32; 3]) -> u16,
+        mut value_of: impl FnMut([u32; AXES]) -> u16,
     ) -> Result<Self, Error> {
         with_default_fenv(|| {
-            let mut grid = Grid::new(size, cell_size)?;
-            grid.set_all(&mut |cell| value_of(cell.map(i32::cast_unsigned)));
+            let mut grid = Grid::new(deep(size, 1), cell_size)?;
+            grid.set_all(&mut |cell| value_of(flat(cell.map(i32::cast_unsigned))));
             Ok(Self(grid))
         })
     }
 
-    /// Sets whether cells need a face-to-face path to the layer y = 0, as they do by default. Without that
-    /// they hang in the air, and there are no [`Fragment`](super::Fragment)s.
+    /// Sets whether cells need a face-to-face path to the layer y = 0, or on a dynamic body to the largest part, as
+    /// they do by default. Without that they hang in the air, and there are no [`Fragment`](super::Fragment)s.
     #[must_use]
     pub fn anchored(mut self, anchored: bool) -> Self {
         self.0.set_anchored(anchored);
         self
     }
 
+    /// Has it bear loads as a [structure](super::StructureDef) does, and break at these stresses. It breaks along the sides of
+    /// cubes of `grain` cells, from 1 to 8. The cost follows the number of those cubes, so a few thousand are plenty.
+    pub fn breakable(
+        mut self,
+        tension: f32,
+        compression: f32,
+        shear: f32,
+        grain: u32,
+    ) -> Result<Self, Error> {
+        let breakage = Breakage { strengths: [tension, compression, shear], grain };
+        with_default_fenv(|| self.0.set_breakage(Some(breakage))).map(|()| self)
+    }
+
     /// Sets one cell, which must be in the grid.
-    pub fn set_cell(&mut self, cell: [u32; 3], value: u16) -> Result<(), Error> {
-        self.0.set_cell(cell, value).map(drop)
+    pub fn set_cell(&mut self, cell: [u32; AXES], value: u16) -> Result<(), Error> {
+        self.0.set_cell(deep(cell, 0), value).map(drop)
     }
 
     /// Sets the cells from `start` up to but not including `end`, as far as they are in the grid.
-    pub fn set_box(&mut self, start: [u32; 3], end: [u32; 3], value: u16) -> Result<(), Error> {
-        self.0.set_box(start, end, value).map(drop)
+    pub fn set_box(&mut self, start: [u32; AXES], end: [u32; AXES], value: u16) -> Result<(), Error> {
+        self.0.set_box(deep(start, 0), deep(end, 1), value).map(drop)
     }
 
     /// Sets the cells whose centres are within a radius of a point of the grid's own frame.
     pub fn set_ball(&mut self, center: impl IntoVector, radius: f32, value: u16) -> Result<(), Error> {
-        with_default_fenv(|| self.0.set_ball(vector(center), radius, value).map(drop))
+        with_default_fenv(|| self.0.set_ball(self.0.point_of::<D>(vector(center)), radius, value).map(drop))
     }
 
     /// [`set_cell`](Self::set_cell) to zero.
-    pub fn clear_cell(&mut self, cell: [u32; 3]) -> Result<(), Error> {
+    pub fn clear_cell(&mut self, cell: [u32; AXES]) -> Result<(), Error> {
         self.set_cell(cell, 0)
     }
 
     /// [`set_box`](Self::set_box) to zero.
-    pub fn clear_box(&mut self, start: [u32; 3], end: [u32; 3]) -> Result<(), Error> {
+    pub fn clear_box(&mut self, start: [u32; AXES], end: [u32; AXES]) -> Result<(), Error> {
         self.set_box(start, end, 0)
     }
 
@@ -82,14 +104,14 @@ impl VoxelGrid {
 }
 
 impl Geometry {
-    /// A voxel grid, to be edited through [`World::voxels_mut`]. Not for dynamic bodies.
+    /// A voxel grid, to be edited through [`World::voxels_mut`]. It may be on a body of any kind.
     pub fn voxels(grid: VoxelGrid) -> Self {
-        Self(Form::Voxels(grid.0))
+        Self(with_default_fenv(|| rockslide_world::collide::Geometry::of_cells(grid.0)))
     }
 
     /// The grid, if this is a voxel grid.
     pub fn voxel_grid(&self) -> Option<VoxelGrid> {
-        if let Form::Voxels(grid) = &self.0 { Some(VoxelGrid(grid.clone())) } else { None }
+        self.0.voxels().cloned().map(VoxelGrid)
     }
 }
 
@@ -103,7 +125,7 @@ pub struct Voxels<'a> {
 /// The cells of a voxel shape, to read and change.
 ///
 /// Queries see a change at once, and it wakes what it touches. The next step takes out the cells that are
-/// left with no path to the bottom layer, and reports them as [`Events::fragments`](super::Events::fragments).
+/// left loose, and reports them as [`Events::fragments`](super::Events::fragments).
 pub struct VoxelsMut<'a> {
     world: &'a mut engine::World<D>,
     id: ShapeId,
@@ -115,8 +137,8 @@ macro_rules! reading_cells {
     ($($owner:ty),*) => {
         $(impl $owner {
             /// The number of cells along each axis.
-            pub fn size(&self) -> [u32; 3] {
-                self.cells().size()
+            pub fn size(&self) -> [u32; AXES] {
+                flat(self.cells().size())
             }
 
             /// The length of a cell's edge.
@@ -130,13 +152,13 @@ macro_rules! reading_cells {
             }
 
             /// The value of a cell. It is zero for an empty one, and outside the grid.
-            pub fn cell(&self, cell: [u32; 3]) -> u16 {
-                self.cells().value(cell.map(u32::cast_signed))
+            pub fn cell(&self, cell: [u32; AXES]) -> u16 {
+                self.cells().value(deep(cell, 0).map(u32::cast_signed))
             }
 
             /// The cell that a hit or a contact names as its part.
-            pub fn cell_of_part(&self, part: u32) -> Option<[u32; 3]> {
-                self.cells().cell_of_part(part)
+            pub fn cell_of_part(&self, part: u32) -> Option<[u32; AXES]> {
+                self.cells().cell_of_part(part).map(flat)
             }
 
             /// The number of cells that are not empty. It takes a pass over the grid's chunks.
@@ -165,9 +187,9 @@ for_both_views! {
         }
 
         /// The cell, solid or empty, that holds a point of the world; none outside the grid.
-        pub fn cell_at(&self, point: impl IntoPosition) -> Result<Option<[u32; 3]>, Error> {
+        pub fn cell_at(&self, point: impl IntoPosition) -> Result<Option<[u32; AXES]>, Error> {
             let (shape, point) = (self.world.shape_in(Slot::of(self.id)), Engine::of(point.into_position()));
-            self.world.counted(with_default_fenv(|| shape.cell_at(point)))
+            self.world.counted(with_default_fenv(|| shape.cell_at(point))).map(|cell| cell.map(flat))
         }
     }
 }
@@ -178,13 +200,13 @@ impl VoxelsMut<'_> {
     }
 
     /// Sets one cell, which must be in the grid.
-    pub fn set_cell(&mut self, cell: [u32; 3], value: u16) -> Result<(), Error> {
-        self.set(Cells::One(cell), value)
+    pub fn set_cell(&mut self, cell: [u32; AXES], value: u16) -> Result<(), Error> {
+        self.set(Cells::One(deep(cell, 0)), value)
     }
 
     /// Sets the cells from `start` up to but not including `end`, as far as they are in the grid.
-    pub fn set_box(&mut self, start: [u32; 3], end: [u32; 3], value: u16) -> Result<(), Error> {
-        self.set(Cells::Box(start, end), value)
+    pub fn set_box(&mut self, start: [u32; AXES], end: [u32; AXES], value: u16) -> Result<(), Error> {
+        self.set(Cells::Box(deep(start, 0), deep(end, 1)), value)
     }
 
     /// Sets the cells whose centres are within a radius of a point of the world.
@@ -193,12 +215,12 @@ impl VoxelsMut<'_> {
     }
 
     /// [`set_cell`](Self::set_cell) to zero.
-    pub fn clear_cell(&mut self, cell: [u32; 3]) -> Result<(), Error> {
+    pub fn clear_cell(&mut self, cell: [u32; AXES]) -> Result<(), Error> {
         self.set_cell(cell, 0)
     }
 
     /// [`set_box`](Self::set_box) to zero.
-    pub fn clear_box(&mut self, start: [u32; 3], end: [u32; 3]) -> Result<(), Error> {
+    pub fn clear_box(&mut self, start: [u32; AXES], end: [u32; AXES]) -> Result<(), Error> {
         self.set_box(start, end, 0)
     }
 
