@@ -137,6 +137,14 @@ impl Lanes for Avx2 {
         unsafe { _mm256_movemask_ps(mask.0) as u32 }
     }
     #[inline(always)]
+    fn mask(bits: u32) -> Mask {
+        // SAFETY: see the module's documentation.
+        Mask(unsafe {
+            let own = _mm256_setr_epi32(1, 2, 4, 8, 16, 32, 64, 128);
+            _mm256_castsi256_ps(_mm256_cmpeq_epi32(_mm256_and_si256(_mm256_set1_epi32(bits as i32), own), own))
+        })
+    }
+    #[inline(always)]
     unsafe fn read_quads(rows: &[*const f32; MAX_WIDTH], word: usize) -> [Self; 4] {
         // SAFETY: the caller's promise.
         unsafe {

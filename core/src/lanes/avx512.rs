@@ -133,6 +133,10 @@ impl Lanes for Avx512 {
         u32::from(mask)
     }
     #[inline(always)]
+    fn mask(bits: u32) -> u16 {
+        bits as u16
+    }
+    #[inline(always)]
     unsafe fn read_quads(rows: &[*const f32; MAX_WIDTH], word: usize) -> [Self; 4] {
         // SAFETY: the caller's promise.
         unsafe {

@@ -79,6 +79,8 @@ pub trait Lanes:
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
     /// Bit `i` is lane `i` of the mask.
     fn bits(mask: Self::Mask) -> u32;
+    /// The inverse of [`Lanes::bits`]. Bits past the width are ignored.
+    fn mask(bits: u32) -> Self::Mask;
     /// Turns the four floats from `word` on in each lane's row into four registers.
     ///
     /// # Safety

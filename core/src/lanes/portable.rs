@@ -1,7 +1,7 @@
 //! Four lanes through `wide`: SSE2, NEON or wasm, with no run-time check.
 
 use bytemuck::{Pod, Zeroable};
-use wide::{f32x4, f64x2};
+use wide::{f32x4, f64x2, i32x4};
 
 use super::doubles::{Doubles, double_registers};
 use super::{Lanes, MAX_WIDTH, Unaligned, operators, quad};
@@ -67,6 +67,11 @@ impl Lanes for Portable {
     #[inline(always)]
     fn bits(mask: f32x4) -> u32 {
         mask.to_bitmask()
+    }
+    #[inline(always)]
+    fn mask(bits: u32) -> f32x4 {
+        let own = i32x4::from_array([1, 2, 4, 8]);
+        bytemuck::cast((i32x4::splat(bits as i32) & own).simd_eq(own))
     }
     #[inline(always)]
     unsafe fn read_quads(rows: &[*const f32; MAX_WIDTH], word: usize) -> [Self; 4] {

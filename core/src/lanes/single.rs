@@ -44,6 +44,10 @@ impl Lanes for f32 {
         u32::from(mask)
     }
     #[inline(always)]
+    fn mask(bits: u32) -> bool {
+        bits & 1 != 0
+    }
+    #[inline(always)]
     unsafe fn read_quads(rows: &[*const f32; MAX_WIDTH], word: usize) -> [Self; 4] {
         // SAFETY: the caller's promise.
         unsafe { *rows[0].add(word).cast() }

@@ -9,7 +9,6 @@ mod crowd;
 mod elastic;
 mod envelope;
 mod finish;
-mod plane;
 mod room;
 mod seam;
 mod shapes;

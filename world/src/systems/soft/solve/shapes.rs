@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use rockslide_broadphase::{Tiers, WorldBox};
+use rockslide_collide::query::Plane;
 use rockslide_collide::{Class, Convex, Geometry};
 use rockslide_core::{Aabb, Lanes, Pose, Position, Rotation, Vector, VectorOf, record};
 use rockslide_solver::Twist;
 
 use super::batch::index_bits;
 use super::contact::PlaneContact;
-use super::plane::Plane;
 use super::{Context, Member};
 use crate::rigid::{Material, Rigid, ShapeProps};
 use crate::space::Space;

@@ -1,21 +1,30 @@
 //! The plane that keeps a moving particle out of a convex shape for one step.
 
-use rockslide_collide::query::signed_distance;
-use rockslide_collide::{Convex, Core};
 use rockslide_core::{Dim, Lanes, Pose, Vector};
+
+use super::signed_distance;
+use crate::{Convex, Core};
 
 /// The most times that a plane is moved on toward where the particle meets the shape.
 const MAX_ADVANCES: usize = 4;
 
 /// A plane with the whole shape behind it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Plane<D: Dim> {
+pub struct Plane<D: Dim> {
+    /// The unit direction away from the shape.
     pub normal: D::Vector<f32>,
     /// How far the start of the particle's path lies before it.
     pub distance: f32,
 }
 
 impl<D: Dim> Plane<D> {
+    /// The plane that touches the shape where it is nearest a point.
+    #[inline]
+    pub fn nearest(convex: &Convex<'_, D>, point: D::Vector<f32>) -> Self {
+        let (normal, distance) = nearest(convex, point);
+        Self { normal, distance }
+    }
+
     /// The plane for a particle that goes from `start` along `path`, and touches at distance `radius`.
     ///
     /// The plane nearest the start would also stop a particle that only passes by, such as one that slides
@@ -72,7 +81,7 @@ impl<D: Dim> Plane<D> {
 
 /// The outward normal where a shape is nearest a point, and their distance, which is negative inside.
 #[inline]
-pub(super) fn nearest<D: Dim>(convex: &Convex<'_, D>, point: D::Vector<f32>) -> (D::Vector<f32>, f32) {
+fn nearest<D: Dim>(convex: &Convex<'_, D>, point: D::Vector<f32>) -> (D::Vector<f32>, f32) {
     let away = match convex.core {
         Core::Point => point,
         Core::Segment([a, b]) => from_segment::<D>(a, b, point),

@@ -1,0 +1,94 @@
+//! The second pass of a substep: from stresses to motion.
+
+use rockslide_core::{Dim, Kernel, Lanes, Vector, Wide};
+
+use crate::kernel::{POWER, closeness, pair_moment, steepness};
+use crate::mover::Mover;
+use crate::pool::{Block, Motion, Shared};
+use crate::stress::Shear;
+use crate::tuning::{CORE_DISTANCE, SUPPORT};
+
+/// Moves the particles of one block on by a substep.
+pub(crate) struct Forces<'a, D: Dim, const GENERAL: bool> {
+    pub shared: Shared<'a, D>,
+    pub first: usize,
+    pub block: &'a mut Block<D>,
+    pub pressures: &'a [f32],
+    pub shears: &'a [Shear<D>],
+    /// What fields add to gravity, if there are any.
+    pub pulls: &'a [D::Vector<f32>],
+    pub movers: &'a [Mover<D>],
+    pub next: &'a mut [Motion<D>],
+    /// How much farther each may go before it could meet a wall that it does not know.
+    pub leashes: &'a mut [f32],
+}
+
+impl<D: Dim, const GENERAL: bool> Kernel for Forces<'_, D, GENERAL> {
+    type Output = ();
+
+    /// ```text
+    /// a = gravity + sum(g P x) / rho
+    /// P = p_i + p_j - (D + 12) / R^2 (2 mu x.v + x.(S_i + S_j) x / 2) + core - cohesion / t^3
+    /// ```
+    ///
+    /// Each term is the derivative of the sum that the first pass took, so the pair of passes makes no energy.
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Shared { motions, mixture, pace, .. } = self.shared;
+        let (h, pressures) = (L::splat(pace.substep), &self.pressures[..motions.len()]);
+        let core_edge = L::splat(1.0 - CORE_DISTANCE * CORE_DISTANCE / (SUPPORT * SUPPORT));
+        let has_sand = GENERAL && !self.shears.is_empty();
+        for (cluster, at) in (0..self.next.len()).step_by(L::WIDTH).enumerate() {
+            let own = Motion::<D, L>::load_records(&motions[self.first + at..]);
+            let pressure = L::load(&pressures[self.first + at..]);
+            let shear = if has_sand { Wide::load_records(&self.shears[self.first + at..]) } else { Shear::<D, L>::default() };
+            let material = mixture.lanes::<L>(self.first + at);
+            let mut inverse = material.inverse_support * material.inverse_support;
+            let mut viscosity = material.viscosity_root * material.viscosity_root * inverse;
+            let mut core = material.core_root * material.core_root;
+            let mut sum = D::Vector::<L>::zero();
+            for (row, lanes) in self.block.lists.of(cluster) {
+                let other = Motion::<D, L>::broadcast(motions[row]);
+                let (x, v) = (own.position - other.position, own.velocity - other.velocity);
+                let kind = if GENERAL { mixture.of(row) } else { &mixture.table[0] };
+                if GENERAL {
+                    inverse = material.inverse_support * L::splat(kind.inverse_support);
+                    viscosity = material.viscosity_root * L::splat(kind.viscosity_root) * inverse;
+                    core = material.core_root * L::splat(kind.core_root);
+                }
+                let t = closeness(x.length_squared() * inverse, lanes);
+                let mut push = (pressure + L::splat(pressures[row])) - viscosity * x.dot(v)
+                    + core * (t - core_edge).at_least(L::ZERO);
+                if has_sand {
+                    let along = shear.plus(Wide::broadcast(self.shears[row])).contracted(Shear::outer(x));
+                    push -= along * inverse * L::splat(0.5 * pair_moment::<D>());
+                }
+                if GENERAL {
+                    let cohesion = L::select(material.index.equal(L::splat(kind.index)), material.cohesion, L::ZERO);
+                    sum += x * ((push * steepness(t) - cohesion * t) * (inverse * L::splat(kind.size)));
+                } else {
+                    sum += x * (push * steepness(t));
+                }
+            }
+            let scale = L::splat(2.0 * POWER as f32) * material.density_scale * material.inverse_density;
+            let mut acceleration = sum * if GENERAL { scale } else { scale * inverse } + material.gravity;
+            if !self.pulls.is_empty() {
+                acceleration += Wide::load_records(&self.pulls[self.first + at..]);
+            }
+            let velocity = (own.velocity + acceleration * h).capped(L::splat(self.shared.max_speed));
+            let is_sound = velocity.length_squared().less(L::splat(f32::MAX));
+            Motion::<D, L> { velocity: Wide::choose(is_sound, velocity, Vector::zero()), ..own }
+                .store_records(&mut self.next[at..]);
+        }
+
+        let walls = &mut self.block.walls;
+        walls.follow(self.movers);
+        walls.resolve(self.next, &pressures[self.first..], (self.first, mixture), self.movers, pace.substep);
+        for at in (0..self.next.len()).step_by(L::WIDTH) {
+            let (own, leash) = (Motion::<D, L>::load_records(&self.next[at..]), L::load(&self.leashes[at..]));
+            let way = (own.velocity * h).capped(leash);
+            (leash - way.length()).at_least(L::ZERO).store(&mut self.leashes[at..]);
+            Motion::<D, L> { position: own.position + way, ..own }.store_records(&mut self.next[at..]);
+        }
+    }
+}

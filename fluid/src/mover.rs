@@ -1,0 +1,175 @@
+//! What walls are fixed to.
+//!
+//! A *mover* stands for a rigid body or a particle of a soft one, and moves in the fluid's substeps. A light one would
+//! be shaken apart by the stiff pressure of all the particles on it, so that pressure is implicit in its velocity.
+
+use rockslide_core::{Dim, Inertia, Position, Rotation, Vector, record};
+
+record! {
+    /// A velocity with a spin, or an impulse with an angular impulse.
+    pub struct Spatial<D: Dim> {
+        /// The part at the centre of mass.
+        pub linear: D::Vector<f32>,
+        /// The part about it.
+        pub angular: D::Angular<f32>,
+    }
+}
+
+impl<D: Dim> Spatial<D> {
+    /// The number of its components.
+    const LEN: usize = D::AXES + D::SPIN_AXES;
+
+    /// An impulse at the end of an arm.
+    #[inline]
+    pub fn along(linear: D::Vector<f32>, arm: D::Vector<f32>) -> Self {
+        Self { linear, angular: D::cross(arm, linear) }
+    }
+
+    /// The velocity at the end of an arm.
+    #[inline]
+    pub fn at(self, arm: D::Vector<f32>) -> D::Vector<f32> {
+        self.linear + D::swing(self.angular, arm)
+    }
+
+    /// The sum.
+    #[inline]
+    pub fn plus(self, other: Self) -> Self {
+        Self { linear: self.linear + other.linear, angular: self.angular + other.angular }
+    }
+
+    /// Both parts times a factor.
+    #[inline]
+    pub fn scaled(self, factor: f32) -> Self {
+        Self { linear: self.linear * factor, angular: self.angular * factor }
+    }
+
+    /// A bound on the speed of any point within a distance of the centre.
+    #[inline]
+    pub fn greatest_within(self, reach: f32) -> f32 {
+        self.linear.length() + self.angular.length() * reach
+    }
+
+    #[inline]
+    fn component(&self, index: usize) -> f32 {
+        if index < D::AXES { self.linear.axis(index) } else { self.angular.axis(index - D::AXES) }
+    }
+}
+
+/// A body as the fluid sees it.
+#[derive(Clone, Copy, Debug)]
+pub struct Mover<D: Dim> {
+    /// Its centre of mass at the start of the step.
+    pub center: Position<D>,
+    /// How far that has moved since.
+    pub shift: D::Vector<f32>,
+    /// How it has turned since.
+    pub turn: D::Rotation<f32>,
+    /// How it moves.
+    pub velocity: Spatial<D>,
+    /// What all but the fluid do to it.
+    pub acceleration: Spatial<D>,
+    /// Whether the fluid can push it.
+    pub yields: bool,
+    /// For each axis.
+    pub inverse_mass: D::Vector<f32>,
+    /// In the world's axes.
+    pub inverse_inertia: D::Inertia<f32>,
+    /// The impulse that it has been given and has yet to answer.
+    pub pending: Spatial<D>,
+    /// The sum of the changes that the fluid has made to its velocity.
+    pub pushed: Spatial<D>,
+    /// Whether a particle has pressed on it.
+    pub is_touched: bool,
+    /// The change of its velocity in this substep.
+    pub(crate) change: Spatial<D>,
+    /// `A`, column by column: the impulse that its particles withhold for each unit of that change.
+    resistance: [Spatial<D>; 6],
+    is_resisted: bool,
+}
+
+impl<D: Dim> Mover<D> {
+    /// One that keeps its velocity.
+    pub fn new(center: Position<D>, velocity: Spatial<D>) -> Self {
+        Self {
+            center,
+            shift: Vector::zero(),
+            turn: Rotation::IDENTITY,
+            velocity,
+            acceleration: Spatial::default(),
+            yields: false,
+            inverse_mass: Vector::zero(),
+            inverse_inertia: Inertia::from_moments(Vector::zero()),
+            pending: Spatial::default(),
+            pushed: Spatial::default(),
+            is_touched: false,
+            change: Spatial::default(),
+            resistance: Default::default(),
+            is_resisted: false,
+        }
+    }
+
+    /// Adds a mass at the end of an arm that resists along a direction.
+    #[inline]
+    pub(crate) fn resist(&mut self, direction: D::Vector<f32>, arm: D::Vector<f32>, mass: f32) {
+        let row = Spatial::<D>::along(direction, arm);
+        for index in 0..Spatial::<D>::LEN {
+            self.resistance[index] = self.resistance[index].plus(row.scaled(mass * row.component(index)));
+        }
+        self.is_resisted = true;
+    }
+
+    fn velocity_change(&self, impulse: Spatial<D>) -> Spatial<D> {
+        Spatial { linear: self.inverse_mass.times(impulse.linear), angular: self.inverse_inertia.apply(impulse.angular) }
+    }
+
+    /// Takes a substep: `(1 + M^-1 A) dv = M^-1 impulse + a h`.
+    pub(crate) fn advance(&mut self, h: f32) {
+        if self.yields {
+            let free = self.acceleration.scaled(h);
+            let impulse = std::mem::take(&mut self.pending);
+            self.change = self.velocity_change(impulse).plus(free);
+            if std::mem::take(&mut self.is_resisted) {
+                self.change = self.resisted(self.change);
+                self.resistance = Default::default();
+            }
+            if !self.velocity.plus(self.change).greatest_within(1.0).is_finite() {
+                self.change = Spatial::default();
+            }
+            self.pushed = self.pushed.plus(self.change).plus(free.scaled(-1.0));
+            self.velocity = self.velocity.plus(self.change);
+        }
+        self.drift(h);
+    }
+
+    pub(crate) fn drift(&mut self, time: f32) {
+        self.shift += self.velocity.linear * time;
+        if self.velocity.angular.length_squared() > 0.0 {
+            self.turn = (D::Rotation::<f32>::from_turn(self.velocity.angular * time) * self.turn).normalized();
+        }
+    }
+
+    /// Solves by elimination. `M + A` is positive definite, so it needs no pivoting.
+    fn resisted(&self, change: Spatial<D>) -> Spatial<D> {
+        let len = Spatial::<D>::LEN;
+        let mut rows = [[0.0_f64; 7]; 6];
+        for column in 0..=len {
+            let values = if column < len { self.velocity_change(self.resistance[column]) } else { change };
+            for (index, row) in rows[..len].iter_mut().enumerate() {
+                row[column] = f64::from(values.component(index)) + f64::from(u8::from(index == column));
+            }
+        }
+        for pivot in 0..len {
+            let scale = 1.0 / rows[pivot][pivot];
+            let unit = rows[pivot].map(|value| value * scale);
+            for row in &mut rows[..len] {
+                let factor = row[pivot];
+                row.iter_mut().zip(unit).for_each(|(value, unit)| *value -= factor * unit);
+            }
+            rows[pivot] = unit;
+        }
+        Spatial {
+            linear: Vector::from_axes(|axis| rows[axis][len] as f32),
+            angular: Vector::from_axes(|axis| rows[D::AXES + axis][len] as f32),
+        }
+    }
+}

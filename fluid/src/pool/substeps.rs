@@ -1,0 +1,176 @@
+//! The stages of a step.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use rockslide_core::{Aabb, Dim, Lanes, Vector};
+use rockslide_jobs::{Team, chunks, each};
+
+use super::{BLOCK_LEN, GROUP_LEN, GROUPS_PER_BLOCK, Motion, Pool, Shared};
+use crate::forces::Forces;
+use crate::material::{Coefficients, Mixture};
+use crate::neighbours::Search;
+use crate::pace::Pace;
+use crate::stress::Stresses;
+use crate::survey::Agitation;
+use crate::tuning::{MIN_ROUND, ROUND_TRAVEL};
+use crate::walls::{Form, Surroundings, WallSearch};
+
+impl<D: Dim> Pool<D> {
+    /// Readies the substeps. No particle will be faster than `max_speed`.
+    pub fn begin(&mut self, pace: Pace, max_speed: f32) {
+        (self.pace, self.max_speed, self.done, self.round_end) = (pace, max_speed, 0, 0);
+        self.table.clear();
+        self.table.extend((0..self.materials.len()).map(|index| Coefficients::new(&self.materials, index, &pace)));
+    }
+
+    /// Takes some of the step's substeps.
+    pub fn substeps(&mut self, team: &Team, surroundings: &impl Surroundings<D>, count: u32) {
+        let is_general = self.table.len() > 1 || !self.shears.is_empty() || self.table[0].cohesion > 0.0;
+        for _ in 0..count {
+            if self.done == self.round_end {
+                let len = self.round_len();
+                self.round_end += len;
+                self.find_walls(team, surroundings, len as f32 * self.pace.substep, true);
+                self.find_neighbours(team);
+            }
+            if is_general { self.substep::<true>(team) } else { self.substep::<false>(team) }
+            self.done += 1;
+            if self.done == self.round_end {
+                let count = self.block_count();
+                self.blocks[..count].iter_mut().for_each(|block| block.walls.flush(&mut self.movers));
+            }
+        }
+    }
+
+    /// The substeps until the next search. The rest of the step is cut into equal rounds.
+    fn round_len(&self) -> u32 {
+        let particles = self.blocks[..self.block_count()].iter().map(|block| block.top_speed);
+        let walls = self.obstacles.iter().filter(|obstacle| obstacle.moves).map(|obstacle| {
+            let reach = if let Form::Shape { reach, .. } = obstacle.form { reach } else { 0.0 };
+            self.movers[obstacle.movers[0] as usize].velocity.greatest_within(reach)
+        });
+        let travel = particles.chain(walls).fold(0.0, f32::at_least) * self.pace.substep;
+        let finest = self.table.iter().fold(f32::MAX, |finest, own| own.spacing.at_most(finest));
+        let left = self.pace.substeps - self.done;
+        let longest = ((ROUND_TRAVEL * finest / travel.at_least(f32::MIN_POSITIVE)) as u32).max(MIN_ROUND);
+        left.div_ceil(left.div_ceil(longest))
+    }
+
+    /// Finds the contacts for the coming time, and the sites for a search of neighbours.
+    fn find_walls(&mut self, team: &Team, surroundings: &impl Surroundings<D>, time: f32, is_flowing: bool) {
+        let pull = self.table.iter().fold(0.0, |pull, own| own.gravity.length().at_least(pull));
+        let search = WallSearch {
+            surroundings,
+            obstacles: &self.obstacles,
+            movers: &self.movers,
+            origins: &self.zones.origins,
+            mixture: Mixture { table: &self.table, kinds: &self.kinds },
+            time,
+            gain: if is_flowing { pull * time + 0.5 * self.pace.agitation } else { 0.0 },
+            is_flowing,
+        };
+        self.workers.prepare(team);
+        let (motions, workers, pulls) = (cast_slice::<_, Motion<D>>(&self.motions), &self.workers, &self.pulls);
+        let parts = (
+            each(&mut self.blocks),
+            chunks(&mut self.groups, GROUPS_PER_BLOCK),
+            chunks(cast_slice_mut::<_, [f32; GROUP_LEN]>(&mut self.next), 2 * D::AXES * GROUPS_PER_BLOCK),
+            chunks(&mut self.leashes, BLOCK_LEN),
+        );
+        team.for_each_part(parts, |number, (block, groups, sites, leashes), worker| {
+            let rows = number * BLOCK_LEN..number * BLOCK_LEN + leashes.len();
+            let motions = &motions[rows.clone()];
+            let mut fastest = 0.0;
+            for (number, (group, sites)) in groups.iter().zip(sites.chunks_mut(2 * D::AXES)).enumerate() {
+                let (own, mut bounds) = (&motions[number * GROUP_LEN..][..group.len.into()], Aabb::empty());
+                for member in 0..GROUP_LEN {
+                    let Motion { position, velocity } = own[member.min(own.len() - 1)];
+                    let site = position + velocity * (0.5 * time);
+                    (0..D::AXES).for_each(|axis| sites[axis][member] = site.axis(axis));
+                    (bounds, fastest) = (bounds.union(Aabb::point(site)), velocity.length_squared().at_least(fastest));
+                }
+                block.bounds[number] = bounds;
+            }
+            block.top_speed = fastest.sqrt();
+            let pulls = pulls.get(rows.clone()).unwrap_or_default();
+            let pull = pulls.iter().fold(0.0, |most, pull| pull.length_squared().at_least(most)).sqrt();
+            let search = WallSearch { gain: search.gain + if is_flowing { pull * time } else { 0.0 }, ..search };
+            search.run((rows.start, motions), &mut block.walls, (groups, sites, leashes), &mut workers.get(worker).1);
+        });
+    }
+
+    fn find_neighbours(&mut self, team: &Team) {
+        self.tree.rebuild(self.blocks.iter().flat_map(|block| block.bounds).take(self.groups.len()));
+        let (count, len) = (self.block_count(), self.elastic.len());
+        let Self { simd, blocks, workers, tree, next, groups, zone_starts, table, kinds, meetings, .. } = self;
+        team.for_each_part(each(&mut blocks[..count]), |number, block, worker| {
+            simd.run(Search {
+                rows: number * BLOCK_LEN..len.min((number + 1) * BLOCK_LEN),
+                lists: &mut block.lists,
+                found: &mut workers.get(worker).0,
+                tree,
+                sites: cast_slice(next),
+                groups,
+                zone_starts,
+                mixture: Mixture { table, kinds },
+                meetings,
+            });
+        });
+    }
+
+    fn substep<const GENERAL: bool>(&mut self, team: &Team) {
+        let count = self.block_count();
+        let Self { simd, pace, blocks, movers, elastic, pressures, shears, pulls, leashes, .. } = self;
+        let (motions, mixture) = (cast_slice(&self.motions), Mixture { table: &self.table, kinds: &self.kinds });
+        let (shared, blocks) = (Shared { motions, mixture, pace, max_speed: self.max_speed }, &mut blocks[..count]);
+
+        let parts = (each(blocks), chunks(elastic, BLOCK_LEN), chunks(pressures, BLOCK_LEN));
+        let find_stresses = |number: usize, (block, elastic, pressures), shears| {
+            simd.run(Stresses::<D, GENERAL> { shared, first: number * BLOCK_LEN, block, elastic, pressures, shears });
+        };
+        if shears.is_empty() {
+            team.for_each_part(parts, |number, part, _| find_stresses(number, part, &mut [][..]));
+        } else {
+            team.for_each_part((parts, chunks(shears, BLOCK_LEN)), |number, (part, shears), _| find_stresses(number, part, shears));
+        }
+
+        for (first, block) in (0..).step_by(BLOCK_LEN).zip(blocks.iter_mut()) {
+            block.walls.load_movers((&motions[first..], &pressures[first..]), (first, mixture), movers, pace.substep);
+        }
+        movers.iter_mut().for_each(|mover| mover.advance(pace.substep));
+
+        let parts = (each(blocks), chunks(cast_slice_mut(&mut self.next), BLOCK_LEN), chunks(leashes, BLOCK_LEN));
+        team.for_each_part(parts, |number, (block, next, leashes), _| {
+            let first = number * BLOCK_LEN;
+            simd.run(Forces::<D, GENERAL> { shared, first, block, pressures, shears, pulls, movers, next, leashes });
+        });
+        std::mem::swap(&mut self.motions, &mut self.next);
+    }
+
+    /// After the last substep: returns the pressure where the fluids are deepest, and their agitation.
+    pub fn survey(&mut self, team: &Team) -> (f32, f32) {
+        let count = self.block_count();
+        let Self { simd, pace, blocks, elastic, .. } = self;
+        let (motions, mixture) = (cast_slice(&self.motions), Mixture { table: &self.table, kinds: &self.kinds });
+        let shared = Shared { motions, mixture, pace, max_speed: self.max_speed };
+        team.for_each_part(each(&mut blocks[..count]), |number, block, _| {
+            let rows = number * BLOCK_LEN..elastic.len().min((number + 1) * BLOCK_LEN);
+            // A single particle's pressure is too noisy.
+            let sums = elastic[rows.clone()].chunks(4 * GROUP_LEN).map(|some| some.iter().sum::<f32>() / some.len() as f32);
+            block.mean_pressure = sums.fold(0.0, f32::at_least);
+            block.agitation = simd.run(Agitation { shared, rows, block });
+        });
+        blocks[..count].iter().fold((0.0, 0.0), |all, own| (own.mean_pressure.at_least(all.0), own.agitation.at_least(all.1)))
+    }
+
+    /// Moves each mover on by its velocity for a unit of time, and shifts the particles that are in its way.
+    pub fn displace(&mut self, team: &Team, surroundings: &impl Surroundings<D>) {
+        self.find_walls(team, surroundings, 1.0, false);
+        self.movers.iter_mut().for_each(|mover| mover.drift(1.0));
+        let (movers, mixture) = (&self.movers, Mixture { table: &self.table, kinds: &self.kinds });
+        let parts = (each(&mut self.blocks), chunks(cast_slice_mut(&mut self.motions), BLOCK_LEN));
+        team.for_each_part(parts, |number, (block, motions), _| {
+            block.walls.follow(movers);
+            block.walls.displace(motions, (number * BLOCK_LEN, mixture));
+        });
+    }
+}

@@ -1,0 +1,70 @@
+//! The constants of the solver, with their units and reasons. Lengths are in particle spacings.
+
+/// The most particles of a pool. An index shares 64 bits with its sort key.
+pub const MAX_PARTICLES: usize = 1 << 24;
+/// A particle has about 30 neighbours in 3D. Those past this many are ignored, which bounds the work of a crush.
+pub(crate) const MAX_NEIGHBOURS: f32 = 512.0;
+/// The most planes that hold one particle.
+pub(crate) const MAX_CONTACTS: usize = 16;
+
+/// The radius of the kernel. It is as wide as the usual cubic spline over two spacings.
+pub const SUPPORT: f32 = 1.9;
+/// Neighbours are listed within this distance. It stays under the next shell of a square lattice.
+pub(crate) const SEARCH_RADIUS: f32 = 1.99;
+/// Neighbours and walls are sought again once the fastest particle has gone this far.
+pub(crate) const ROUND_TRAVEL: f32 = 1.5;
+/// But a search costs more than a substep, so it serves at least this many.
+pub(crate) const MIN_ROUND: u32 = 3;
+
+/// The spacings that sound may cross in a substep. The limit of stability is about 1.3.
+pub(crate) const COURANT_NUMBER: f32 = 1.05;
+/// The time of the bulk viscosity, in substeps of that length. It damps the shortest waves of sound.
+pub(crate) const BULK_DAMPING: f32 = 0.25;
+/// The bulk modulus under a lasting load, over that under a sudden one. The difference damps the longest waves of sound.
+pub(crate) const RELAXED_SHARE: f32 = 0.8;
+/// Sound is this much faster than neighbours are against each other, or they would pass between each other.
+pub(crate) const SOUND_OVER_FLOW: f32 = 2.0;
+/// Every fluid is stiff enough for a column of this height under the Earth's gravity.
+pub(crate) const LEAST_DEPTH: f32 = 8.0;
+/// Per second: how fast a compression that no motion explains, as of particles put on top of others, is felt.
+pub(crate) const RECOVERY_RATE: f32 = 1.0;
+/// The greatest pressure, over the bulk modulus.
+pub(crate) const MAX_STRAIN: f32 = 0.5;
+/// The shear modulus of sand over its bulk modulus.
+pub(crate) const SHEAR_MODULUS: f32 = 0.3;
+/// `h nu / spacing^2` is at most the inverse of this. The limit of stability is about 4.
+pub(crate) const VISCOUS_NUMBER: f32 = 7.0;
+/// The kinematic viscosity that stands for eddies smaller than a particle, over `spacing * sqrt(g spacing)`.
+pub(crate) const EDDY_VISCOSITY: f32 = 0.02;
+/// What is added to that as a liquid grows calm, so that it comes to rest in seconds and not in minutes.
+pub(crate) const CALM_VISCOSITY: f32 = 0.3;
+/// The same for sand, where it stands for the collisions of the grains in a particle.
+pub(crate) const GRAIN_VISCOSITY: f32 = 1.0;
+/// The pressure that gives the surface of sand its strength, in columns one spacing high.
+pub(crate) const SURFACE_CONFINEMENT: f32 = 0.7;
+/// The friction of sand that flows fast, over that at rest. Without the difference, heaps overshoot their angle.
+pub(crate) const FAST_FRICTION: f32 = 2.0;
+/// The inertial number at which it has gained half of that.
+pub(crate) const INERTIAL_NUMBER: f32 = 0.1;
+/// The relative density at which sand has none of that strength.
+pub(crate) const LOOSE_DENSITY: f32 = 0.6;
+/// Particles nearer than this repel each other, since the kernel alone would let them pair up.
+pub(crate) const CORE_DISTANCE: f32 = 0.9;
+/// The pressure of that repulsion, in columns one spacing high.
+pub(crate) const CORE_PRESSURE: f32 = 10.0;
+
+/// How near a wall the centre of a particle may come. Pressure holds it at one half.
+pub const CLEARANCE: f32 = 0.4;
+/// A part of a wall that is no more than this far before another's plane is covered by that plane.
+pub(crate) const COVER_TOLERANCE: f32 = 0.05;
+/// A particle may go this much farther between two searches than its speed suggests.
+pub(crate) const LEASH_SLACK: f32 = 0.4;
+/// The speed at which a particle leaves a shape that it is inside, over `sqrt(g spacing)`.
+pub(crate) const PUSH_OUT_SPEED: f32 = 1.0;
+/// The most rounds over the planes of a particle in a corner.
+pub(crate) const CORNER_ROUNDS: usize = 6;
+
+/// The width of the tiles that sort particles into zones. Within a few of them, `f32` resolves 1e-4 spacings.
+pub(crate) const ZONE_TILE: f32 = 512.0;
+/// The most zones. Each costs up to a group of padding.
+pub(crate) const MAX_ZONES: usize = 1024;

@@ -1,0 +1,129 @@
+//! Walls: whatever is not fluid.
+//!
+//! For a round of substeps, each particle sees the shapes near it as a few planes. A plane adds to its density, so that
+//! pressure acts across it, and is a barrier that its centre cannot cross.
+
+mod find;
+mod resolve;
+mod select;
+
+pub(crate) use find::{Finder, WallSearch};
+use rockslide_collide::Geometry;
+use rockslide_core::{Dim, Pose};
+
+use crate::bytes_of;
+
+/// The world around a pool.
+pub trait Surroundings<D: Dim>: Sync {
+    /// What shapes are.
+    type Geometry: Geometry<D>;
+
+    /// That of a [`Form::Shape`].
+    fn geometry(&self, shape: u32) -> &Self::Geometry;
+
+    /// How a material meets a part of an obstacle, or `None` if it passes through. The normal is in the shape's frame.
+    fn surface(&self, form: &Form<D>, part: u32, material: usize, normal: D::Vector<f32>, distance: f32) -> Option<Surface<D>>;
+}
+
+/// A place on a wall.
+#[derive(Clone, Copy, Debug)]
+pub struct Surface<D: Dim> {
+    /// Coulomb's coefficient.
+    pub friction: f32,
+    /// The velocity of a conveyor, in the shape's frame.
+    pub velocity: D::Vector<f32>,
+}
+
+/// What an [`Obstacle`] is.
+#[derive(Clone, Copy, Debug)]
+pub enum Form<D: Dim> {
+    /// A rigid shape, on the obstacle's first mover.
+    Shape {
+        /// Names it to the surroundings.
+        shape: u32,
+        /// From the mover's centre, at the start of the step.
+        pose: Pose<D>,
+        /// No point of it is farther from that centre.
+        reach: f32,
+    },
+    /// The hull of the obstacle's movers, of which some may be the same.
+    Face {
+        /// Names its soft body to the surroundings.
+        body: u32,
+        /// Half its thickness.
+        radius: f32,
+    },
+}
+
+/// Something that particles may meet in a step.
+#[derive(Clone, Copy, Debug)]
+pub struct Obstacle<D: Dim> {
+    /// What it is.
+    pub form: Form<D>,
+    /// Places among the pool's movers.
+    pub movers: [u32; 3],
+    /// Whether it or its surface may move.
+    pub moves: bool,
+}
+
+/// Stands for the link of a contact that has none.
+const FIXED: u32 = u32::MAX;
+
+/// A particle before a plane.
+#[derive(Clone, Copy)]
+struct Contact<D: Dim> {
+    /// Within its block.
+    particle: u8,
+    is_barrier: bool,
+    link: u32,
+    normal: D::Vector<f32>,
+    /// `normal . x` on the plane.
+    offset: f32,
+    /// The share of a whole wall's density that it adds.
+    weight: f32,
+    friction: f32,
+    /// At the start of the substep.
+    distance: f32,
+    /// How fast its density falls with that distance.
+    slope: f32,
+}
+
+/// How the plane of a contact moves.
+#[derive(Clone, Copy)]
+struct Link<D: Dim> {
+    contact: u32,
+    movers: [u32; 3],
+    /// The weight of each mover in the motion. They add up to one.
+    shares: [f32; 3],
+    is_rigid: bool,
+    /// The normal before its mover turned, and the plane's offset from its centre.
+    rest_normal: D::Vector<f32>,
+    height: f32,
+    /// Where the movers would be if they had not moved.
+    rest_center: D::Vector<f32>,
+    /// From a rigid mover's centre to the particle.
+    arm: D::Vector<f32>,
+    conveyor: D::Vector<f32>,
+    /// That of the wall at the particle.
+    velocity: D::Vector<f32>,
+    /// What the particle did to the wall since the movers last heard.
+    impulse: D::Vector<f32>,
+    /// The shares of the wall's change of velocity that the particle takes: along the normal, and in any direction.
+    grip: [f32; 2],
+}
+
+/// The walls of one block.
+#[derive(Default)]
+pub(crate) struct Walls<D: Dim> {
+    /// The obstacles that it may reach in this step.
+    pub near: Vec<u32>,
+    /// By particle, and then nearest first.
+    contacts: Vec<Contact<D>>,
+    links: Vec<Link<D>>,
+}
+
+impl<D: Dim> Walls<D> {
+    pub fn bytes(&self) -> usize {
+        bytes_of(&self.near) + bytes_of(&self.contacts) + bytes_of(&self.links)
+    }
+}

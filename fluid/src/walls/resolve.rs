@@ -1,0 +1,232 @@
+//! What particles and walls do to each other in a substep.
+
+use rockslide_core::{Dim, Lanes, Rotation, Vector};
+
+use super::{Contact, FIXED, Link, Walls};
+use crate::kernel::wall_density;
+use crate::material::{Coefficients, Mixture};
+use crate::mover::{Mover, Spatial};
+use crate::pool::{BLOCK_LEN, Motion};
+use crate::tuning::{CLEARANCE, CORNER_ROUNDS, PUSH_OUT_SPEED};
+
+impl<D: Dim> Link<D> {
+    /// Its movers, each with its share.
+    #[inline(always)]
+    fn ends(&self) -> impl Iterator<Item = (usize, f32)> + use<D> {
+        let (movers, shares) = (self.movers, self.shares);
+        (0..if self.is_rigid { 1 } else { 3 }).map(move |end| (movers[end] as usize, shares[end]))
+    }
+
+    #[inline(always)]
+    fn mean(&self, movers: &[Mover<D>], of: impl Fn(&Mover<D>) -> D::Vector<f32>) -> D::Vector<f32> {
+        self.ends().fold(Vector::zero(), |sum: D::Vector<f32>, (mover, share)| sum + of(&movers[mover]) * share)
+    }
+}
+
+impl<D: Dim> Contact<D> {
+    /// The speed that a pressure adds to its particle in a unit of time.
+    #[inline(always)]
+    fn thrust(&self, pressure: f32, material: &Coefficients<D>) -> f32 {
+        pressure * self.slope * material.inverse_density
+    }
+
+    /// The speed along the normal that a particle lacks to end the substep at least `least` before the plane.
+    #[inline(always)]
+    fn shortfall(&self, motion: &Motion<D>, least: f32, h: f32) -> f32 {
+        (least - (self.normal.dot(motion.position) - self.offset)) / h - self.normal.dot(motion.velocity)
+    }
+}
+
+impl<D: Dim> Walls<D> {
+    /// Adds up what the walls give to the density of each particle, and to its rate.
+    pub fn add_densities(&mut self, motions: &[Motion<D>], first: usize, mixture: Mixture<'_, D>, sums: &mut [[f32; BLOCK_LEN]; 2]) {
+        for contact in &mut self.contacts {
+            let particle = usize::from(contact.particle);
+            let Motion { position, mut velocity } = motions[particle];
+            contact.distance = contact.normal.dot(position) - contact.offset;
+            let (density, slope) = wall_density::<D>(contact.distance, mixture.of(first + particle).inverse_support);
+            contact.slope = slope * contact.weight;
+            if let Some(link) = self.links.get(contact.link as usize) {
+                velocity -= link.velocity;
+            }
+            sums[0][particle] += density * contact.weight;
+            sums[1][particle] -= contact.slope * contact.normal.dot(velocity);
+        }
+    }
+
+    /// Gives the movers the pressure of this substep and the blows of the last, and tells them how the particles resist.
+    pub fn load_movers(
+        &mut self,
+        (motions, pressures): (&[Motion<D>], &[f32]),
+        (first, mixture): (usize, Mixture<'_, D>),
+        movers: &mut [Mover<D>],
+        h: f32,
+    ) {
+        for link in &mut self.links {
+            let contact = &self.contacts[link.contact as usize];
+            let (particle, material) = (usize::from(contact.particle), mixture.of(first + usize::from(contact.particle)));
+            let thrust = contact.thrust(pressures[particle], material);
+            let was_struck = link.impulse.length_squared() > 0.0;
+            let impulse = std::mem::replace(&mut link.impulse, Vector::zero()) - contact.normal * (thrust * h * material.mass);
+            if link.is_rigid {
+                link.arm = motions[particle].position - (link.rest_center + movers[link.movers[0] as usize].shift);
+            }
+            link.grip = [0.0; 2];
+            if thrust == 0.0 && !was_struck {
+                continue;
+            }
+            let is_barred = was_struck && contact.distance < 1.1 * CLEARANCE * material.spacing;
+            let closeness = if is_barred { 1.0 } else { (contact.slope * material.spacing).at_most(1.0) };
+            let sideways = if material.friction > 0.0 { 0.5 * closeness } else { 0.0 };
+            link.grip = [closeness - sideways, sideways];
+            for (mover, share) in link.ends() {
+                let mover = &mut movers[mover];
+                mover.is_touched = true;
+                if mover.yields {
+                    mover.pending = mover.pending.plus(Spatial::along(impulse * share, link.arm));
+                    mover.resist(contact.normal, link.arm, link.grip[0] * share * material.mass);
+                    for axis in (0..D::AXES).filter(|_| sideways > 0.0) {
+                        mover.resist(Vector::unit(axis), link.arm, sideways * share * material.mass);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Gives the movers the blows that they have not heard of, before the contacts go.
+    pub fn flush(&mut self, movers: &mut [Mover<D>]) {
+        for link in self.links.iter_mut().filter(|link| link.impulse.length_squared() > 0.0) {
+            let impulse = std::mem::replace(&mut link.impulse, Vector::zero());
+            for (mover, share) in link.ends() {
+                movers[mover].is_touched = true;
+                if movers[mover].yields {
+                    movers[mover].pending = movers[mover].pending.plus(Spatial::along(impulse * share, link.arm));
+                }
+            }
+        }
+    }
+
+    /// Moves the planes to where their movers are.
+    pub fn follow(&mut self, movers: &[Mover<D>]) {
+        for link in &mut self.links {
+            let contact = &mut self.contacts[link.contact as usize];
+            contact.normal = movers[link.movers[0] as usize].turn.rotate(link.rest_normal);
+            contact.offset = link.height + contact.normal.dot(link.rest_center + link.mean(movers, |mover| mover.shift));
+            link.velocity = link.mean(movers, |mover| mover.velocity.at(link.arm));
+        }
+    }
+
+    /// Changes the velocities by the walls' pressure and friction, and so that no particle crosses a barrier.
+    pub fn resolve(
+        &mut self,
+        motions: &mut [Motion<D>],
+        pressures: &[f32],
+        (first, mixture): (usize, Mixture<'_, D>),
+        movers: &[Mover<D>],
+        h: f32,
+    ) {
+        for contacts in self.contacts.chunk_by(|a, b| a.particle == b.particle) {
+            let particle = usize::from(contacts[0].particle);
+            let (motion, material) = (&mut motions[particle], mixture.of(first + particle));
+            let least = |contact: &Contact<D>| {
+                (CLEARANCE * material.spacing).at_most(contact.distance + PUSH_OUT_SPEED * material.ripple_speed * h)
+            };
+            let mut is_barred = false;
+            for contact in contacts {
+                let mut pressed = contact.thrust(pressures[particle], material) * h;
+                motion.velocity += contact.normal * pressed;
+                let mut link = self.links.get_mut(contact.link as usize);
+                if let Some(link) = link.as_ref().filter(|link| link.grip[0] > 0.0) {
+                    let change = link.mean(movers, |mover| mover.change.at(link.arm));
+                    motion.velocity += contact.normal * (contact.normal.dot(change) * link.grip[0]) + change * link.grip[1];
+                }
+                let before = motion.velocity;
+                let shortfall = contact.shortfall(motion, least(contact), h);
+                if contact.is_barrier && shortfall > 0.0 {
+                    motion.velocity += contact.normal * shortfall;
+                    (pressed, is_barred) = (pressed + shortfall, true);
+                }
+                if pressed > 0.0 || contact.slope > 0.0 {
+                    let wall = link.as_ref().map_or(Vector::zero(), |link| link.velocity + link.conveyor);
+                    motion.velocity -= friction(contact, motion.velocity - wall, pressed, material);
+                }
+                if let Some(link) = &mut link {
+                    link.impulse += (before - motion.velocity) * material.mass;
+                }
+            }
+            if contacts.len() > 1 && (is_barred || contacts.iter().any(|own| own.shortfall(motion, least(own), h) > 0.0)) {
+                leave_corner(contacts, &mut self.links, motion, material, h, least);
+            }
+        }
+    }
+
+    /// Shifts the particles out of the way of planes that have moved, and keeps their velocities.
+    pub fn displace(&mut self, motions: &mut [Motion<D>], (first, mixture): (usize, Mixture<'_, D>)) {
+        for contacts in self.contacts.chunk_by(|a, b| a.particle == b.particle) {
+            let particle = usize::from(contacts[0].particle);
+            let material = mixture.of(first + particle);
+            let mut way = Motion { velocity: Vector::zero(), ..motions[particle] };
+            let least = |contact: &Contact<D>| contact.distance.at_most(CLEARANCE * material.spacing);
+            leave_corner(contacts, &mut [], &mut way, material, 1.0, least);
+            motions[particle].position += way.velocity;
+        }
+    }
+
+    /// The greatest speed of a particle into a wall that it is close to.
+    pub fn closing_speed(&self, motions: &[Motion<D>]) -> f32 {
+        self.contacts.iter().filter(|contact| contact.slope > 0.0).fold(0.0, |fastest, contact| {
+            let wall = self.links.get(contact.link as usize).map_or(Vector::zero(), |link| link.velocity);
+            contact.normal.dot(wall - motions[usize::from(contact.particle)].velocity).at_least(fastest)
+        })
+    }
+}
+
+/// What a particle loses of its velocity along a wall: a share by viscosity, and by Coulomb's law up to `mu` times
+/// what the wall has added along the normal.
+#[inline(always)]
+fn friction<D: Dim>(contact: &Contact<D>, velocity: D::Vector<f32>, pressed: f32, material: &Coefficients<D>) -> D::Vector<f32> {
+    let sliding = velocity - contact.normal * contact.normal.dot(velocity);
+    let mut share = material.wall_drag * (contact.slope * material.spacing).at_most(1.0);
+    if contact.friction > 0.0 {
+        share += contact.friction * pressed * sliding.length().inverse_or_zero();
+    }
+    sliding * share.at_most(1.0)
+}
+
+/// Goes round the barriers of one particle until it crosses none. If they crush it, those that are fixed win.
+fn leave_corner<D: Dim>(
+    contacts: &[Contact<D>],
+    links: &mut [Link<D>],
+    motion: &mut Motion<D>,
+    material: &Coefficients<D>,
+    h: f32,
+    least: impl Fn(&Contact<D>) -> f32,
+) {
+    let tolerance = 0.01 * material.spacing / h;
+    for round in 0..CORNER_ROUNDS + 2 {
+        let mut worst = 0.0;
+        for contact in contacts.iter().filter(|own| own.is_barrier && (round < CORNER_ROUNDS || own.link == FIXED)) {
+            let shortfall = contact.shortfall(motion, least(contact), h);
+            if shortfall > 0.0 {
+                motion.velocity += contact.normal * shortfall;
+                worst = shortfall.at_least(worst);
+                if let Some(link) = links.get_mut(contact.link as usize) {
+                    link.impulse -= contact.normal * (shortfall * material.mass);
+                }
+            }
+        }
+        if worst <= tolerance {
+            return;
+        }
+    }
+    // In a narrow wedge that is not enough. Where the particle stands is before every fixed plane.
+    let mut share = 1.0_f32;
+    for contact in contacts.iter().filter(|own| own.is_barrier && own.link == FIXED) {
+        let room = (contact.distance - 0.5 * CLEARANCE * material.spacing).at_least(0.0);
+        let way = -contact.normal.dot(motion.velocity) * h;
+        if way > room {
+            share = share.at_most(room / way);
+        }
+    }
+    motion.velocity = motion.velocity * share;
+}
