@@ -34,4 +34,6 @@ pub use math::*;
 pub use paged::{PAGE_LEN, Paged};
 pub use random::Random;
 pub use sort::ShellSort;
-pub use stored::{Column, Columns, Number, Stored, variant_code};
+pub use stored::{
+    Column, Columns, Common, Library, Number, Pass, Stored, Words, difference, sum, variant_code,
+};

@@ -119,7 +119,10 @@ impl<D: Dim> Mover<D> {
     }
 
     fn velocity_change(&self, impulse: Spatial<D>) -> Spatial<D> {
-        Spatial { linear: self.inverse_mass.times(impulse.linear), angular: self.inverse_inertia.apply(impulse.angular) }
+        Spatial {
+            linear: self.inverse_mass.times(impulse.linear),
+            angular: self.inverse_inertia.apply(impulse.angular),
+        }
     }
 
     /// Takes a substep: `(1 + M^-1 A) dv = M^-1 impulse + a h`.
@@ -144,7 +147,8 @@ impl<D: Dim> Mover<D> {
     pub(crate) fn drift(&mut self, time: f32) {
         self.shift += self.velocity.linear * time;
         if self.velocity.angular.length_squared() > 0.0 {
-            self.turn = (D::Rotation::<f32>::from_turn(self.velocity.angular * time) * self.turn).normalized();
+            self.turn =
+                (D::Rotation::<f32>::from_turn(self.velocity.angular * time) * self.turn).normalized();
         }
     }
 

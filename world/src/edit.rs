@@ -1,11 +1,12 @@
 //! The one gate that every change to a world passes.
 
 use rockslide_collide::GridEdit;
-use rockslide_core::{BodyId, Error, Handle, JointId, ShapeId};
+use rockslide_core::{BodyId, Error, Handle, JointId, Position, ShapeId};
 use rockslide_jobs::Jobs;
 use rockslide_solver::ForceField;
 
-use crate::rigid::{BodyEdit, BodySpec, FieldId, JointSpec, Material, ShapeSpec, WorldSettings};
+use crate::persist::{Unloaded, checked_box};
+use crate::rigid::{BodyEdit, BodySpec, BodyState, FieldId, JointSpec, Material, ShapeSpec, WorldSettings};
 use crate::space::Space;
 use crate::state::State;
 use crate::systems::destruction::{Cells, Explosion, Shard};
@@ -74,6 +75,18 @@ pub enum Edit<'a, D: Space> {
     Grid(ShapeId, GridEdit<'a>),
     /// Makes or cuts a structure.
     Structure(&'a crate::StructureEdit<D>),
+    /// Sets the motion of bodies, and keeps their contacts.
+    Correct(&'a [BodyState<D>]),
+    /// Pauses what reaches into the box between two corners.
+    Pause(Position<D>, Position<D>),
+    /// Undoes that.
+    Resume(Position<D>, Position<D>),
+    /// Removes bodies, and keeps their ids for them.
+    Withdraw(&'a [BodyId]),
+    /// Puts those back.
+    Load(&'a Unloaded<D>),
+    /// Frees their ids.
+    GiveUp(&'a Unloaded<D>),
     /// Sets the most bodies that may be debris.
     DebrisBudget(Option<u32>),
     /// Has bodies count as debris.
@@ -180,6 +193,12 @@ impl<D: Space> State<D> {
             Edit::Structure(edit) => {
                 systems.structures.edit(&mut rigid.port(), edit, &mut scratch.structures, made)?
             }
+            Edit::Correct(states) => rigid.correct(states)?,
+            Edit::Pause(min, max) => self.pause(checked_box([min, max])?),
+            Edit::Resume(min, max) => self.resume(checked_box([min, max])?),
+            Edit::Withdraw(bodies) => rigid.withdraw(bodies)?,
+            Edit::Load(region) => self.load_region(region)?,
+            Edit::GiveUp(region) => self.give_up_region(region)?,
             Edit::DebrisBudget(budget) => systems.debris.set_budget(budget),
             Edit::MarkDebris(bodies) => systems.debris.mark(rigid, bodies)?,
             Edit::SetCells(shape, cells, value) => {

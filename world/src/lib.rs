@@ -29,7 +29,9 @@ pub use canvas::{Color, DrawLayers, Painter};
 pub use check::Maybe;
 pub use edit::Edit;
 pub use inspect::{Counters, Memory};
-pub use persist::{Difference, Divergence, Recording, Replayed, SIMULATION_REVISION, Snapshot};
+pub use persist::{
+    Difference, Divergence, Message, Recording, Replayed, Rewound, SIMULATION_REVISION, Snapshot, Unloaded,
+};
 pub use query::*;
 pub use rigid::*;
 pub use rockslide_collide as collide;

@@ -125,7 +125,7 @@ impl<D: Space> World<D> {
     #[inline(always)]
     pub fn apply(&mut self, edit: Edit<'_, D>) -> Result<&[Handle], Error> {
         self.made.clear();
-        if let Edit::Sleep(_) = edit {
+        if let Edit::Sleep(_) | Edit::Correct(_) | Edit::Pause(..) | Edit::Load(_) = edit {
             self.contact_index.reset();
         }
         let outcome = with_default_rounding(

@@ -106,6 +106,11 @@ for_both_views! {
             self.view().is_awake()
         }
 
+        /// Whether it is [paused](super::World::pause). It is then not awake, but keeps its velocity.
+        pub fn is_paused(&self) -> bool {
+            self.view().is_paused()
+        }
+
         /// Whether the body takes part in the simulation and in queries.
         pub fn is_enabled(&self) -> bool {
             self.view().props().has(BodyProps::ENABLED)

@@ -34,6 +34,10 @@ impl Bounds {
         Self { min: min.into_position(), max: max.into_position() }
     }
 
+    pub(super) fn corners(self) -> [rockslide_world::base::Position<D>; 2] {
+        [self.min, self.max].map(Engine::of)
+    }
+
     pub(in super::super) fn around(placement: Placement<D>, local: Aabb<D>) -> Self {
         Self {
             min: placement.position.moved(local.min).public(),

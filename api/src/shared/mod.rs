@@ -16,9 +16,11 @@ mod fragment;
 mod geometry;
 mod hooks;
 mod joint;
+mod netcode;
 mod poses;
 mod query;
 mod recording;
+mod regions;
 mod sensor;
 #[cfg(feature = "serde")]
 mod serde_forms;
@@ -52,12 +54,13 @@ pub use fragment::Fragment;
 pub use geometry::{Bounds, Geometry};
 pub use hooks::{Hooks, PendingContact, WorldView};
 pub use joint::*;
+pub use netcode::{BodyStates, Correction};
 pub use query::*;
 pub use recording::Recording;
 pub use rockslide_world::base::{BodyId, Error, JointId, ShapeId, Simd};
 pub use rockslide_world::{
     BodyKind, Color, Combine, Counters, Difference, Divergence, FieldId, JointKind, Memory, Profile,
-    Replayed, SIMULATION_REVISION,
+    Replayed, Rewound, SIMULATION_REVISION,
 };
 pub use sensor::{SensorEntered, SensorLeft};
 #[cfg(feature = "serde")]
@@ -65,7 +68,7 @@ pub(super) use serde_forms::{Nesting, VoxelsForm};
 pub use settings::Settings;
 pub use shape::{Shape, ShapeMut};
 pub use shape_def::{Material, ShapeDef};
-pub use snapshot::Snapshot;
+pub use snapshot::{GeometryLibrary, Snapshot};
 pub use soft::*;
 pub use structure::{Bond, BondBroken, DebrisRetired, Detached, Structure, StructureDef};
 pub use voxels::{VoxelGrid, Voxels, VoxelsMut};

@@ -1,10 +1,12 @@
 //! Saving and restoring a world.
 
-use rockslide_world::base::Error;
+use std::sync::Arc;
+
+use rockslide_world::base::{Error, Library};
 use rockslide_world::{self as engine, Difference, with_default_fenv};
 
-use super::World;
 use super::math::D;
+use super::{Geometry, World};
 
 /// All of a world that affects its future, as [`World::save`] wrote it.
 ///
@@ -52,15 +54,47 @@ impl Snapshot {
     /// The snapshot as a save file, or as a message to a joining player. The bytes are the same on every
     /// target, and every later release opens them.
     pub fn to_bytes(&self) -> Vec<u8> {
-        with_default_fenv(|| self.0.to_bytes())
+        self.to_bytes_with(&GeometryLibrary::new())
+    }
+
+    /// Does [`to_bytes`](Self::to_bytes), but names the geometry that a library has by its hash. Such bytes open only with
+    /// [`from_bytes_with`](Self::from_bytes_with), and are meant for a peer of the same release.
+    pub fn to_bytes_with(&self, library: &GeometryLibrary) -> Vec<u8> {
+        with_default_fenv(|| self.0.to_bytes(library.0.clone()))
     }
 
     /// Reads untrusted bytes, and checks every index and value in them.
     ///
     /// Bytes that are truncated, altered, oversized, of a newer format or of the other dimension are `Corrupt`,
-    /// and the message says which. The memory taken is bounded by their length.
+    /// and the message says which. The memory taken is bounded by their [`declared_size`](Self::declared_size).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        with_default_fenv(|| engine::Snapshot::from_bytes(bytes).map(Self))
+        Self::from_bytes_with(bytes, &GeometryLibrary::new())
+    }
+
+    /// Does [`from_bytes`](Self::from_bytes), and takes the geometry that the bytes only name from a library. If that lacks
+    /// any, the error gives its hash.
+    pub fn from_bytes_with(bytes: &[u8], library: &GeometryLibrary) -> Result<Self, Error> {
+        with_default_fenv(|| engine::Snapshot::from_bytes(bytes, library.0.clone()).map(Self))
+    }
+
+    /// The size that the bytes of a snapshot have uncompressed, found without unpacking them. Reading them takes at most about
+    /// 17 times as much memory, and as a rule twice as much.
+    pub fn declared_size(bytes: &[u8]) -> Result<usize, Error> {
+        engine::Snapshot::<D>::declared_size(bytes)
+    }
+
+    /// The bytes that turn `base` into this snapshot. Their size follows what differs between the two.
+    pub fn delta_from(&self, base: &Self) -> Vec<u8> {
+        with_default_fenv(|| self.0.delta_from(&base.0))
+    }
+
+    /// The snapshot that a [delta](Self::delta_from) was written from, bit for bit. The base may come from a save, from bytes
+    /// or from another delta.
+    ///
+    /// A base with another state than the writer's is `Invalid`. The bytes are untrusted: if they are damaged, or of another
+    /// [`SIMULATION_REVISION`](super::SIMULATION_REVISION), they are `Corrupt`.
+    pub fn from_delta(base: &Self, bytes: &[u8]) -> Result<Self, Error> {
+        with_default_fenv(|| engine::Snapshot::from_delta(&base.0, bytes).map(Self))
     }
 
     /// Whether it was read from bytes of another [`SIMULATION_REVISION`](super::SIMULATION_REVISION).
@@ -69,6 +103,37 @@ impl Snapshot {
     /// are found anew, so it does not continue bit for bit.
     pub fn is_rebuilt(&self) -> bool {
         self.0.is_rebuilt()
+    }
+}
+
+/// Geometry that the writer and the reader of a snapshot both have, such as the meshes of a level.
+///
+/// [`Snapshot::to_bytes_with`] leaves it out. A clone is cheap.
+#[derive(Clone, Default)]
+pub struct GeometryLibrary(Arc<Library>);
+
+impl GeometryLibrary {
+    /// An empty one.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// One with the meshes, terrain, hulls and compounds that a world has now.
+    pub fn of(world: &World) -> Self {
+        Self(Arc::new(world.engine.library()))
+    }
+
+    /// Adds a geometry, unless it is `Invalid`.
+    pub fn insert(&mut self, geometry: &Geometry) -> Result<(), Error> {
+        with_default_fenv(|| engine::collide::Geometry::validate(&geometry.0))?;
+        Arc::make_mut(&mut self.0).insert(&geometry.0);
+        Ok(())
+    }
+}
+
+impl std::fmt::Debug for GeometryLibrary {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("GeometryLibrary").finish_non_exhaustive()
     }
 }
 

@@ -46,6 +46,21 @@ const WORLD: &[Case] = cases!(|s|
         let cube = |index: usize| PieceDef::new(block(1.0, 1.0)).offset(xy((index / 10) as f32, (index % 10) as f32));
         Ok(s.world.spawn_structure(StructureDef::new((0..s.n).map(cube)).anchor_below(0.0))?)
     })?;
+    "world/apply_states", N => {
+        let (ids, mut server) = (s.pile()?, s.world.clone());
+        server.edit_bodies(|body| body.teleport(body.position() + 0.3, tilt(0.0)))?;
+        let states = BodyStates::from_bytes(&server.write_states(&ids)?)?;
+        s.lap(|s| Ok(s.world.apply_states(&states, &mut Vec::new())?))?
+    };
+    "world/pause_and_unload", N => {
+        s.pile()?;
+        let all = Bounds::new(xy(0.0, 0.0) - 1e6, xy(0.0, 0.0) + 1e6);
+        s.lap(|s| {
+            s.world.pause(all)?;
+            let bytes = s.world.unload(all, &mut Vec::new())?;
+            Ok(s.world.load(&bytes, &mut Vec::new())?)
+        })?
+    };
     "world/add_shape", N => on(s, Stage::sleepers, |world, id, _| world.add_shape(id, ball(0.3)))?;
     "world/remove_shape", N => on(s, pieces, |world, id, _| Ok(world.remove_shape(id)))?;
     "world/add_joint", N => {

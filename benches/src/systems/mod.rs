@@ -3,6 +3,7 @@
 mod characters;
 mod costs;
 mod demolition;
+mod netcode;
 mod piles;
 mod soft;
 mod vehicles;
@@ -21,6 +22,10 @@ pub const BENCHMARKS: &[Benchmark] = &[
     voxels::BLASTS,
     voxels::GRID,
     demolition::BENCHMARK,
+    netcode::BYTES,
+    netcode::DELTAS,
+    netcode::SYNC,
+    netcode::REWIND,
     soft::CLOTH,
     soft::BLOCKS,
     costs::DESPAWNS,

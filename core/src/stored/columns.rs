@@ -7,13 +7,14 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Stored;
+use super::records::Layout;
+use super::{Common, Pass, Stored, Words};
 use crate::Error;
 use crate::error::corrupt;
 
 const ROOT: usize = 0;
 /// Stands for every path that the input lacks. It reads as zeros.
-const ABSENT: usize = 1;
+pub(super) const ABSENT: usize = 1;
 /// Bounds on what an input may name, which keep looking a name up quick.
 const MAX_COLUMNS: usize = 1 << 14;
 const MAX_CHILDREN: usize = 256;
@@ -43,11 +44,14 @@ pub struct Column {
     /// What its words are, if it was stored into.
     pub number: Number,
     /// Its content.
-    pub words: Vec<u32>,
+    pub words: Words,
+    /// How many of them each record gave it.
+    pub period: usize,
     /// When tracing: for each word, the index in the outermost list around it, or `u32::MAX`.
     pub owners: Vec<u32>,
     /// The number of words that were read.
     taken: usize,
+    pub(super) layout: Layout,
     /// The shared values that have passed here. Holding them keeps their addresses their own.
     shared: Vec<Box<dyn Any + Send + Sync>>,
     places_of_shared: BTreeMap<usize, u32>,
@@ -55,8 +59,11 @@ pub struct Column {
 
 /// Columns that are being written or read, and a present path among them.
 pub struct Columns {
-    list: Vec<Column>,
-    at: usize,
+    pub(super) list: Vec<Column>,
+    pub(super) at: usize,
+    /// What is left out.
+    pub common: Common,
+    pub(super) spare: Vec<u32>,
     /// The columns that have words, in the order in which they got their first.
     filled: Vec<usize>,
     /// The bytes that loading may still allocate.
@@ -72,6 +79,8 @@ impl Default for Columns {
         Self {
             list,
             at: ROOT,
+            common: Common::default(),
+            spare: Vec::new(),
             filled: Vec::new(),
             budget: 0,
             skips_cache: false,
@@ -103,7 +112,7 @@ impl Columns {
 
     /// Goes down to a name, which is made if it is new, and returns where it was.
     #[inline(never)]
-    fn enter_to_write(&mut self, name: &'static str) -> usize {
+    pub(super) fn enter_to_write(&mut self, name: &'static str) -> usize {
         let inner = self.child(self.at, name).unwrap_or_else(|| self.add_child(self.at, name.into()));
         std::mem::replace(&mut self.at, inner)
     }
@@ -154,20 +163,28 @@ impl Columns {
                 write(index..index + 1, self);
             }
             self.owner = u32::MAX;
-        } else if len > 0 {
+        } else if len > 0 && self.common.pass != Pass::Survey {
             write(0..len, self);
         }
     }
 
     /// Appends to the present column.
-    pub fn write_words(&mut self, number: Number, append: impl FnOnce(&mut Vec<u32>)) {
-        let column = &mut self.list[self.at];
-        let was_empty = column.words.is_empty();
-        append(&mut column.words);
-        column.number = number;
-        if was_empty && !column.words.is_empty() {
-            self.filled.push(self.at);
+    #[inline]
+    pub(super) fn write_words<const N: usize>(&mut self, number: Number, values: [u32; N]) {
+        self.write_to(self.at, (number, N), |words| {
+            values.into_iter().for_each(|word| words.repeat(word, 1))
+        });
+    }
+
+    /// Appends some words to a column.
+    #[inline(always)]
+    pub(super) fn write_to(&mut self, index: usize, form: (Number, usize), append: impl FnOnce(&mut Words)) {
+        let column = &mut self.list[index];
+        if column.words.is_empty() {
+            (column.number, column.period) = form;
+            self.filled.push(index);
         }
+        append(&mut column.words);
         if self.is_tracing {
             column.owners.resize(column.words.len(), self.owner);
         }
@@ -184,7 +201,11 @@ impl Columns {
         }
         let column = &mut self.list[self.at];
         let next = column.shared.len() as u32;
-        let place = *column.places_of_shared.entry(Arc::as_ptr(value).addr()).or_insert(next);
+        // Equal bases must give equal columns, though they may differ in what they share.
+        let place = match self.common.pass {
+            Pass::Base => next,
+            _ => *column.places_of_shared.entry(Arc::as_ptr(value).addr()).or_insert(next),
+        };
         if place == next {
             column.shared.push(Box::new(Arc::clone(value)));
             self.write_in("*", write);
@@ -234,10 +255,10 @@ impl Columns {
     }
 
     /// Gives a column words to be read.
-    pub fn fill(&mut self, index: usize, words: impl Iterator<Item = u32>) {
-        self.at = index;
-        self.write_words(Number::Integer, |column| column.extend(words));
-        self.at = ROOT;
+    pub fn fill(&mut self, index: usize, words: Words) {
+        if !words.is_empty() {
+            self.write_to(index, (Number::Integer, 1), |own| own.append(words));
+        }
     }
 
     /// Reads beneath a name.
@@ -251,7 +272,7 @@ impl Columns {
 
     /// Goes down to a name, and returns where it was.
     #[inline(never)]
-    fn enter_to_read(&mut self, name: &str) -> usize {
+    pub(super) fn enter_to_read(&mut self, name: &str) -> usize {
         let inner = self.child(self.at, name).unwrap_or(ABSENT);
         std::mem::replace(&mut self.at, inner)
     }
@@ -276,17 +297,24 @@ impl Columns {
         self.spend::<T>(len).map(|()| len)
     }
 
-    /// The next words of the present column; none if the input lacks it.
-    pub fn read_words(&mut self, count: usize) -> Result<Option<&[u32]>, Error> {
+    /// The next word of the present column; zero if the input lacks it.
+    #[inline]
+    pub(super) fn read_word(&mut self) -> Result<u32, Error> {
         if self.at == ABSENT {
-            return Ok(None);
+            return Ok(0);
         }
-        let start = self.list[self.at].taken;
-        if count > self.list[self.at].words.len() - start {
-            return Err(self.fault("is truncated: it has too few values"));
+        self.read_from(self.at, 1).map(|(words, start)| words.at(start))
+    }
+
+    /// Takes some words of a column. Returns all that it has, and the place of the first that was taken.
+    #[inline(always)]
+    pub(super) fn read_from(&mut self, index: usize, count: usize) -> Result<(&Words, usize), Error> {
+        let start = self.list[index].taken;
+        if count > self.list[index].words.len() - start {
+            return Err(self.fault_in(index, &"is truncated: it has too few values"));
         }
-        self.list[self.at].taken += count;
-        Ok(Some(&self.list[self.at].words[start..start + count]))
+        self.list[index].taken += count;
+        Ok((&self.list[index].words, start))
     }
 
     /// Reads what [`Self::write_shared`] wrote.
@@ -318,11 +346,12 @@ impl Columns {
     /// An error about the present column.
     #[cold]
     pub fn fault(&self, what: impl Display) -> Error {
-        self.fault_of(&what)
+        self.fault_in(self.at, &what)
     }
 
-    fn fault_of(&self, what: &dyn Display) -> Error {
-        corrupt(format_args!("column `{}` {what}", self.path(self.at)))
+    #[cold]
+    fn fault_in(&self, index: usize, what: &dyn Display) -> Error {
+        corrupt(format_args!("column `{}` {what}", self.path(index)))
     }
 }
 
@@ -345,9 +374,9 @@ impl Columns {
     pub fn clear(&mut self) {
         for index in self.filled.drain(..) {
             let column = &mut self.list[index];
-            column.words.clear();
-            column.words.shrink_to(1024);
-            column.taken = 0;
+            column.words.rest.clear();
+            column.words.rest.shrink_to(1024);
+            (column.words.lead_len, column.taken) = (0, 0);
         }
     }
 
@@ -359,8 +388,12 @@ impl Columns {
             .any(|index| self.list.get(index).is_some_and(|column| column.name == name))
     }
 
+    #[inline]
     fn child(&self, parent: usize, name: &str) -> Option<usize> {
-        self.list[parent].children.iter().copied().find(|&child| self.list[child].name == name)
+        // Names are short and mostly differ at once, so a call to compare them would be most of the cost.
+        let is_named =
+            |own: &str| own.len() == name.len() && (std::ptr::eq(own, name) || own.bytes().eq(name.bytes()));
+        self.list[parent].children.iter().copied().find(|&child| is_named(&self.list[child].name))
     }
 
     fn add_child(&mut self, parent: usize, name: Cow<'static, str>) -> usize {

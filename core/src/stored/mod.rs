@@ -4,12 +4,17 @@
 //! others, so a thousand values have the columns of one. Nothing depends on where a field lies in memory.
 
 mod columns;
+mod common;
 mod containers;
 mod declare;
 mod plain;
+mod records;
+mod words;
 
 pub use columns::{Column, Columns, Number};
+pub use common::{Common, Library, Pass};
 pub use declare::variant_code;
+pub use words::{Words, difference, sum};
 
 use crate::Error;
 

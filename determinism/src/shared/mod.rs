@@ -4,6 +4,7 @@ mod bodies;
 mod characters;
 mod hooks;
 mod joints;
+mod netcode;
 mod play;
 mod queries;
 mod systems;
@@ -33,6 +34,7 @@ const SCENES: &[Scene] = &[
     ("explosions", systems::explosions),
     ("demolition", systems::demolition),
     ("voxel_tower", systems::voxel_tower),
+    ("netcode", netcode::server_and_client),
     ("soft", systems::soft_bodies),
 ];
 

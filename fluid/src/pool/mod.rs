@@ -114,7 +114,8 @@ impl<D: Dim> Pool<D> {
     /// with the block's top speed.
     pub fn visit_bounds(&self, block: usize, visit: &mut dyn FnMut(Position<D>, Aabb<D>, f32)) {
         let own = &self.blocks[block];
-        let groups = &self.groups[block * GROUPS_PER_BLOCK..self.groups.len().min((block + 1) * GROUPS_PER_BLOCK)];
+        let groups =
+            &self.groups[block * GROUPS_PER_BLOCK..self.groups.len().min((block + 1) * GROUPS_PER_BLOCK)];
         let mut bounds = own.bounds.iter().copied();
         for run in groups.chunk_by(|a, b| a.zone == b.zone) {
             let all = bounds.by_ref().take(run.len()).fold(Aabb::empty(), Aabb::union);

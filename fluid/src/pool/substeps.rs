@@ -19,7 +19,8 @@ impl<D: Dim> Pool<D> {
     pub fn begin(&mut self, pace: Pace, max_speed: f32) {
         (self.pace, self.max_speed, self.done, self.round_end) = (pace, max_speed, 0, 0);
         self.table.clear();
-        self.table.extend((0..self.materials.len()).map(|index| Coefficients::new(&self.materials, index, &pace)));
+        self.table
+            .extend((0..self.materials.len()).map(|index| Coefficients::new(&self.materials, index, &pace)));
     }
 
     /// Takes some of the step's substeps.
@@ -32,7 +33,11 @@ impl<D: Dim> Pool<D> {
                 self.find_walls(team, surroundings, len as f32 * self.pace.substep, true);
                 self.find_neighbours(team);
             }
-            if is_general { self.substep::<true>(team) } else { self.substep::<false>(team) }
+            if is_general {
+                self.substep::<true>(team)
+            } else {
+                self.substep::<false>(team)
+            }
             self.done += 1;
             if self.done == self.round_end {
                 let count = self.block_count();
@@ -69,7 +74,8 @@ impl<D: Dim> Pool<D> {
             is_flowing,
         };
         self.workers.prepare(team);
-        let (motions, workers, pulls) = (cast_slice::<_, Motion<D>>(&self.motions), &self.workers, &self.pulls);
+        let (motions, workers, pulls) =
+            (cast_slice::<_, Motion<D>>(&self.motions), &self.workers, &self.pulls);
         let parts = (
             each(&mut self.blocks),
             chunks(&mut self.groups, GROUPS_PER_BLOCK),
@@ -86,22 +92,30 @@ impl<D: Dim> Pool<D> {
                     let Motion { position, velocity } = own[member.min(own.len() - 1)];
                     let site = position + velocity * (0.5 * time);
                     (0..D::AXES).for_each(|axis| sites[axis][member] = site.axis(axis));
-                    (bounds, fastest) = (bounds.union(Aabb::point(site)), velocity.length_squared().at_least(fastest));
+                    (bounds, fastest) =
+                        (bounds.union(Aabb::point(site)), velocity.length_squared().at_least(fastest));
                 }
                 block.bounds[number] = bounds;
             }
             block.top_speed = fastest.sqrt();
             let pulls = pulls.get(rows.clone()).unwrap_or_default();
             let pull = pulls.iter().fold(0.0, |most, pull| pull.length_squared().at_least(most)).sqrt();
-            let search = WallSearch { gain: search.gain + if is_flowing { pull * time } else { 0.0 }, ..search };
-            search.run((rows.start, motions), &mut block.walls, (groups, sites, leashes), &mut workers.get(worker).1);
+            let search =
+                WallSearch { gain: search.gain + if is_flowing { pull * time } else { 0.0 }, ..search };
+            search.run(
+                (rows.start, motions),
+                &mut block.walls,
+                (groups, sites, leashes),
+                &mut workers.get(worker).1,
+            );
         });
     }
 
     fn find_neighbours(&mut self, team: &Team) {
         self.tree.rebuild(self.blocks.iter().flat_map(|block| block.bounds).take(self.groups.len()));
         let (count, len) = (self.block_count(), self.elastic.len());
-        let Self { simd, blocks, workers, tree, next, groups, zone_starts, table, kinds, meetings, .. } = self;
+        let Self { simd, blocks, workers, tree, next, groups, zone_starts, table, kinds, meetings, .. } =
+            self;
         team.for_each_part(each(&mut blocks[..count]), |number, block, worker| {
             simd.run(Search {
                 rows: number * BLOCK_LEN..len.min((number + 1) * BLOCK_LEN),
@@ -120,28 +134,55 @@ impl<D: Dim> Pool<D> {
     fn substep<const GENERAL: bool>(&mut self, team: &Team) {
         let count = self.block_count();
         let Self { simd, pace, blocks, movers, elastic, pressures, shears, pulls, leashes, .. } = self;
-        let (motions, mixture) = (cast_slice(&self.motions), Mixture { table: &self.table, kinds: &self.kinds });
-        let (shared, blocks) = (Shared { motions, mixture, pace, max_speed: self.max_speed }, &mut blocks[..count]);
+        let (motions, mixture) =
+            (cast_slice(&self.motions), Mixture { table: &self.table, kinds: &self.kinds });
+        let (shared, blocks) =
+            (Shared { motions, mixture, pace, max_speed: self.max_speed }, &mut blocks[..count]);
 
         let parts = (each(blocks), chunks(elastic, BLOCK_LEN), chunks(pressures, BLOCK_LEN));
         let find_stresses = |number: usize, (block, elastic, pressures), shears| {
-            simd.run(Stresses::<D, GENERAL> { shared, first: number * BLOCK_LEN, block, elastic, pressures, shears });
+            simd.run(Stresses::<D, GENERAL> {
+                shared,
+                first: number * BLOCK_LEN,
+                block,
+                elastic,
+                pressures,
+                shears,
+            });
         };
         if shears.is_empty() {
             team.for_each_part(parts, |number, part, _| find_stresses(number, part, &mut [][..]));
         } else {
-            team.for_each_part((parts, chunks(shears, BLOCK_LEN)), |number, (part, shears), _| find_stresses(number, part, shears));
+            team.for_each_part((parts, chunks(shears, BLOCK_LEN)), |number, (part, shears), _| {
+                find_stresses(number, part, shears)
+            });
         }
 
         for (first, block) in (0..).step_by(BLOCK_LEN).zip(blocks.iter_mut()) {
-            block.walls.load_movers((&motions[first..], &pressures[first..]), (first, mixture), movers, pace.substep);
+            block.walls.load_movers(
+                (&motions[first..], &pressures[first..]),
+                (first, mixture),
+                movers,
+                pace.substep,
+            );
         }
         movers.iter_mut().for_each(|mover| mover.advance(pace.substep));
 
-        let parts = (each(blocks), chunks(cast_slice_mut(&mut self.next), BLOCK_LEN), chunks(leashes, BLOCK_LEN));
+        let parts =
+            (each(blocks), chunks(cast_slice_mut(&mut self.next), BLOCK_LEN), chunks(leashes, BLOCK_LEN));
         team.for_each_part(parts, |number, (block, next, leashes), _| {
             let first = number * BLOCK_LEN;
-            simd.run(Forces::<D, GENERAL> { shared, first, block, pressures, shears, pulls, movers, next, leashes });
+            simd.run(Forces::<D, GENERAL> {
+                shared,
+                first,
+                block,
+                pressures,
+                shears,
+                pulls,
+                movers,
+                next,
+                leashes,
+            });
         });
         std::mem::swap(&mut self.motions, &mut self.next);
     }
@@ -150,16 +191,21 @@ impl<D: Dim> Pool<D> {
     pub fn survey(&mut self, team: &Team) -> (f32, f32) {
         let count = self.block_count();
         let Self { simd, pace, blocks, elastic, .. } = self;
-        let (motions, mixture) = (cast_slice(&self.motions), Mixture { table: &self.table, kinds: &self.kinds });
+        let (motions, mixture) =
+            (cast_slice(&self.motions), Mixture { table: &self.table, kinds: &self.kinds });
         let shared = Shared { motions, mixture, pace, max_speed: self.max_speed };
         team.for_each_part(each(&mut blocks[..count]), |number, block, _| {
             let rows = number * BLOCK_LEN..elastic.len().min((number + 1) * BLOCK_LEN);
             // A single particle's pressure is too noisy.
-            let sums = elastic[rows.clone()].chunks(4 * GROUP_LEN).map(|some| some.iter().sum::<f32>() / some.len() as f32);
+            let sums = elastic[rows.clone()]
+                .chunks(4 * GROUP_LEN)
+                .map(|some| some.iter().sum::<f32>() / some.len() as f32);
             block.mean_pressure = sums.fold(0.0, f32::at_least);
             block.agitation = simd.run(Agitation { shared, rows, block });
         });
-        blocks[..count].iter().fold((0.0, 0.0), |all, own| (own.mean_pressure.at_least(all.0), own.agitation.at_least(all.1)))
+        blocks[..count]
+            .iter()
+            .fold((0.0, 0.0), |all, own| (own.mean_pressure.at_least(all.0), own.agitation.at_least(all.1)))
     }
 
     /// Moves each mover on by its velocity for a unit of time, and shifts the particles that are in its way.

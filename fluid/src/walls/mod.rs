@@ -22,7 +22,14 @@ pub trait Surroundings<D: Dim>: Sync {
     fn geometry(&self, shape: u32) -> &Self::Geometry;
 
     /// How a material meets a part of an obstacle, or `None` if it passes through. The normal is in the shape's frame.
-    fn surface(&self, form: &Form<D>, part: u32, material: usize, normal: D::Vector<f32>, distance: f32) -> Option<Surface<D>>;
+    fn surface(
+        &self,
+        form: &Form<D>,
+        part: u32,
+        material: usize,
+        normal: D::Vector<f32>,
+        distance: f32,
+    ) -> Option<Surface<D>>;
 }
 
 /// A place on a wall.

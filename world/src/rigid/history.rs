@@ -29,6 +29,8 @@ record! {
         island: u32,
         /// Whether the next step owes a moved event for it.
         is_placed: u32,
+        /// 1 if it was paused while awake, 2 if while asleep, and else 0.
+        pause: u32,
     }
 }
 
@@ -53,9 +55,15 @@ stored!([D: Space] struct History<D> { bodies, joints, touches, partings });
 
 impl<D: Space> History<D> {
     pub fn of(rigid: &Rigid<D>) -> Self {
-        let mut reviewed = rigid.clone();
-        reviewed.pending.partings.clear();
-        reviewed.review_pairs();
+        let mut partings = Vec::new();
+        let reviewed = (!rigid.shapes.marked.is_empty()).then(|| {
+            let mut reviewed = rigid.clone();
+            reviewed.pending.partings.clear();
+            reviewed.review_pairs();
+            partings = std::mem::take(&mut reviewed.pending.partings);
+            reviewed
+        });
+        let reviewed = reviewed.as_ref().unwrap_or(rigid);
         let touch = |key: &Key| PairHistory {
             shapes: Both([key.shapes[0].min(key.shapes[1]), key.shapes[0].max(key.shapes[1])]),
             is_touching: key.has(Key::TOUCHING).into(),
@@ -65,12 +73,16 @@ impl<D: Space> History<D> {
         };
         let mut touches: Vec<_> =
             reviewed.all_keys().filter(|key| key.has(Key::HISTORY)).map(touch).collect();
-        touches.shell_sort_by_key(|touch| *touch.shapes);
-        let mut partings = reviewed.pending.partings;
+        touches.sort_unstable_by_key(|touch| Key::order_of(*touch.shapes));
         partings.shell_sort_by_key(|parting| (parting.a.shape, parting.b.shape));
         let piles = rigid.pile_numbers();
         let bodies = rigid.bodies.ids.column(|slot| rigid.motion(slot, &piles));
         Self { bodies, joints: rigid.joint_histories(), touches, partings }
+    }
+
+    pub(super) fn motion_of(&self, body: BodySlot) -> Option<(Placement<D>, Twist<D>)> {
+        let Motion { position, rotation, velocity, angular_velocity, .. } = *self.bodies.get(body)?;
+        Some((Placement { position, rotation }, Twist::new(velocity, angular_velocity)))
     }
 }
 
@@ -90,6 +102,7 @@ impl<D: Space> Rigid<D> {
             still_time: row.map_or(0.0, |row| bodies.awake.still_times[row]),
             island: self.island_of(slot).map_or(0, |island| piles[island as usize] + 1),
             is_placed: bodies.rest[slot].is_placed,
+            pause: bodies.rest[slot].pause,
         }
     }
 
@@ -147,7 +160,7 @@ impl<D: Space> Rigid<D> {
             let velocity = Twist::new(motion.velocity, motion.angular_velocity);
             let load = Wrench::new(motion.force, motion.torque);
             ensure!(is_finite(&velocity) && is_finite(&load), "the motion of body {slot} is out of range");
-            self.bodies.rest[slot].velocity = velocity;
+            (self.bodies.rest[slot].velocity, self.bodies.rest[slot].pause) = (velocity, motion.pause);
             if motion.is_awake != 0 {
                 let is_fixed = self.bodies.info[slot].props.kind() == BodyKind::Fixed;
                 ensure!(self.is_enabled(slot) && !is_fixed, "body {slot} is awake, but fixed or disabled");

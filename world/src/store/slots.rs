@@ -1,5 +1,7 @@
 //! Handing out generational ids.
 
+use std::collections::BTreeSet;
+
 use rockslide_core::{Error, Handle, PAGE_LEN, Paged, ShellSort, record};
 
 use super::state;
@@ -8,6 +10,8 @@ use crate::check::{MAX_OBJECTS, are_distinct, ensure};
 /// Ends the free list. A slot is never this high.
 const END: u32 = 0;
 const OCCUPIED: u32 = u32::MAX;
+/// Its object is out of the world, and may come back.
+const WITHHELD: u32 = u32::MAX - 1;
 /// A slot that is older keeps its page, so that it cannot bring all others close to retiring.
 const MAX_VACATED_GENERATION: u32 = 1 << 31;
 /// Fewer free slots are not worth trimming.
@@ -16,7 +20,7 @@ const MIN_TRIMMED: usize = 32;
 record! {
     struct Entry {
         generation: u32,
-        /// `OCCUPIED`, `END`, or one more than the next free slot.
+        /// `OCCUPIED`, `WITHHELD`, `END`, or one more than the next free slot.
         link: u32,
     }
 }
@@ -24,7 +28,7 @@ record! {
 impl Entry {
     /// Whether it may be given up.
     fn is_unused(&self) -> bool {
-        self.link != OCCUPIED && self.generation < MAX_VACATED_GENERATION
+        self.link < WITHHELD && self.generation < MAX_VACATED_GENERATION
     }
 }
 
@@ -78,10 +82,34 @@ impl Slots {
 
     /// Frees an occupied slot. One that has run out of generations retires.
     pub fn free(&mut self, slot: u32) {
+        self.release(slot);
+        self.occupied -= 1;
+    }
+
+    /// Keeps the slots that were freed last from being given out.
+    pub fn withhold(&mut self, slots: &BTreeSet<u32>) {
+        while let Some(slot) = self.first_free.checked_sub(1).filter(|slot| slots.contains(slot)) {
+            self.first_free = std::mem::replace(&mut self.slots[slot].link, WITHHELD);
+        }
+    }
+
+    pub fn withholds(&self, handle: Handle) -> bool {
+        self.slots
+            .get(handle.slot)
+            .is_some_and(|slot| slot.link == WITHHELD && slot.generation == handle.generation)
+    }
+
+    /// Has the next [`Self::allocate`] return a handle that is withheld.
+    pub fn offer(&mut self, handle: Handle) {
+        let link = std::mem::replace(&mut self.first_free, handle.slot + 1);
+        self.slots[handle.slot] = Entry { generation: handle.generation - 1, link };
+    }
+
+    /// Frees a slot that is withheld.
+    pub fn release(&mut self, slot: u32) {
         let entry = &mut self.slots[slot];
         let retires = entry.generation == u32::MAX;
         entry.link = if retires { END } else { std::mem::replace(&mut self.first_free, slot + 1) };
-        self.occupied -= 1;
     }
 
     /// Gives up the pages of free slots, if most slots have stayed free since the last call. Returns the pages'
@@ -95,7 +123,7 @@ impl Slots {
         }
         let unused = self.slots.iter_outside_gaps().filter(|(_, slot)| slot.is_unused());
         let latest = unused.map(|(_, slot)| slot.generation).fold(self.vacated_generation, u32::max);
-        let pages = self.slots.clear_pages_where(Entry::is_unused);
+        let mut pages = self.slots.clear_pages_where(Entry::is_unused);
         if !pages.is_empty() {
             self.vacated_generation = latest;
             self.vacant_pages.extend(&pages);
@@ -103,6 +131,12 @@ impl Slots {
             self.relink();
         }
         self.stranded = self.kept() as u32 - self.occupied;
+        // A page that only withholds ids keeps those, and nothing else.
+        let is_away = |&page: &u32| {
+            let links = || slots_of(page).map(|slot| self.slots[slot].link);
+            links().all(|link| link != OCCUPIED) && links().any(|link| link == WITHHELD)
+        };
+        pages.extend((0..(self.span() / PAGE_LEN) as u32).filter(is_away));
         pages
     }
 
@@ -128,7 +162,7 @@ impl Slots {
 
     /// Makes the free list anew, with the lowest slot first.
     fn relink(&mut self) {
-        let is_free = |slot: &Entry| slot.link != OCCUPIED && slot.generation < u32::MAX;
+        let is_free = |slot: &Entry| slot.link < WITHHELD && slot.generation < u32::MAX;
         let free = self.slots.iter_outside_gaps().filter(|(_, slot)| is_free(slot)).map(|(slot, _)| slot);
         self.first_free = END;
         for slot in free.collect::<Vec<u32>>().into_iter().rev() {
@@ -181,12 +215,13 @@ impl Slots {
 
     /// Checks the count, and that the free list holds each free slot once.
     pub fn audit(&self) -> Result<(), Error> {
-        let is_retired = |slot: &&Entry| slot.link == END && slot.generation == u32::MAX;
+        let is_retired =
+            |slot: &&Entry| slot.link == END && slot.generation == u32::MAX || slot.link == WITHHELD;
         let next_free = |&slot: &u32| self.slots.get(slot)?.link.checked_sub(1);
         let is_free = |slot| {
             self.slots
                 .get(slot)
-                .is_some_and(|slot| slot.link != OCCUPIED && (1..u32::MAX).contains(&slot.generation))
+                .is_some_and(|slot| slot.link < WITHHELD && (1..u32::MAX).contains(&slot.generation))
         };
         let free = || std::iter::successors(self.first_free.checked_sub(1), next_free).take(self.span() + 1);
         ensure!(

@@ -6,6 +6,7 @@
 mod active;
 mod character;
 pub(crate) mod destruction;
+mod distant;
 mod footing;
 pub(crate) mod soft;
 mod structure;

@@ -27,6 +27,7 @@ mod masses;
 mod memory;
 mod motion;
 mod movers;
+mod netcode;
 mod parts;
 mod passing;
 mod pathology;

@@ -230,6 +230,31 @@ pub const JOINTS: &[Call] = calls![
     dice.joint_mut(world)?.set_collide(dice.chance(0.5))?,
 ];
 
+fn bounds(dice: &mut Dice) -> Bounds {
+    let (center, reach) = (dice.position(), f64::from(dice.number(0.0, 4.0)));
+    Bounds::new(center - reach, center + reach)
+}
+
+pub const NETCODE: &[Call] = calls![
+    |world, dice| world.pause(bounds(dice))?,
+    world.resume(bounds(dice))?,
+    world.unload(bounds(dice), &mut Vec::new())?.len(),
+    {
+        let bytes = world.unload(bounds(dice), &mut Vec::new())?;
+        let outcome =
+            if dice.chance(0.8) { world.load(&bytes, &mut Vec::new()) } else { world.give_up(&bytes) };
+        outcome.unwrap()
+    },
+    {
+        let mut server = world.clone();
+        dice.body_mut(&mut server)?.teleport(dice.position(), dice.rotation())?;
+        server.step(dice.number(0.0, 0.04))?;
+        _ = server.put_to_sleep(&[dice.body(world)]);
+        let states = BodyStates::from_bytes(&server.write_states_within(bounds(dice))?).unwrap();
+        listed(|corrections| world.apply_states(&states, corrections))?
+    },
+];
+
 /// What a call fills a list with.
 fn listed<T>(fill: impl FnOnce(&mut Vec<T>) -> Result<(), Error>) -> Result<Vec<T>, Error> {
     let mut list = Vec::new();

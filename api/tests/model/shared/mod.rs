@@ -23,7 +23,7 @@ enum Action {
     Call(Call, u64),
     Save,
     Restore,
-    /// The twin is replaced by its own bytes.
+    /// The twin is replaced by its own bytes, or by their delta from the last save.
     Reload,
 }
 
@@ -54,6 +54,7 @@ fn any_call(dice: &mut Dice) -> Call {
         (BREAKING, 3),
         (CHARACTERS, 2),
         (SOFT_BODIES, 2),
+        (NETCODE, 2),
         (CALLS, 2),
     ];
     let tables = tables.into_iter().filter(|(table, _)| !table.is_empty());
@@ -143,8 +144,10 @@ fn play(actions: &[Action], wildness: f32) {
                 beliefs = believed.clone();
             }
             Action::Reload => {
-                let bytes = snapshot_of(&worlds[1]).to_bytes();
-                worlds[1].restore(&Snapshot::from_bytes(&bytes).unwrap()).unwrap();
+                let own = Snapshot::from_bytes(&snapshot_of(&worlds[1]).to_bytes()).unwrap();
+                let base = saved.as_ref().map(|saved| saved.0.clone()).unwrap_or_default();
+                let made = Snapshot::from_delta(&base, &own.delta_from(&base)).unwrap();
+                worlds[1].restore(if steps % 2 == 0 { &own } else { &made }).unwrap();
             }
         }
         assert_eq!(worlds[0].state_hash(), worlds[1].state_hash(), "the twins differ after {action:?}");

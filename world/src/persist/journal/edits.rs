@@ -74,6 +74,12 @@ edits! {
     SetCells(shape, cells, value),
     Grid(shape, change),
     Structure(change: crate::StructureEdit<D>),
+    Correct(states: Vec<_>),
+    Pause(min, max),
+    Resume(min, max),
+    Withdraw(bodies: Vec<_>),
+    Load(region: crate::Unloaded<D>),
+    GiveUp(region: crate::Unloaded<D>),
     DebrisBudget(budget),
     MarkDebris(bodies: Vec<_>),
 }

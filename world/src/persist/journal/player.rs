@@ -11,7 +11,7 @@ use super::recording::Entry;
 use super::{EDIT, Recording, STEP, edits};
 use crate::check::ensure;
 use crate::persist::Snapshot;
-use crate::persist::file::{Kind, Reader};
+use crate::persist::file::{Content, Kind, Reader};
 use crate::space::Space;
 use crate::state::State;
 use crate::step::EventLog;
@@ -83,7 +83,7 @@ impl<'a, D: Space> Player<'a, D> {
         Ok(())
     }
 
-    fn edit(&mut self, content: &[u8]) -> Result<(), Error> {
+    fn edit(&mut self, content: Content<'_>) -> Result<(), Error> {
         self.reader.unpack(EDIT, content)?;
         self.reader.read(|input| {
             let recorded: Vec<Handle> = input.take("made")?;
@@ -96,7 +96,7 @@ impl<'a, D: Space> Player<'a, D> {
         })
     }
 
-    fn step(&mut self, content: &[u8]) -> Result<u64, Error> {
+    fn step(&mut self, content: Content<'_>) -> Result<u64, Error> {
         self.reader.unpack(STEP, content)?;
         self.reader.read(|input| {
             input.read_in("step", |input| {

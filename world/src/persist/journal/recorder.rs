@@ -8,7 +8,7 @@ use super::decisions::Decision;
 use super::{BACK, EDIT, MAX_RESTORES_SPANNED, Recording, STEP};
 use crate::edit::Edit;
 use crate::persist::Snapshot;
-use crate::persist::file::{Kind, MODEL, Writer};
+use crate::persist::file::{Kind, Writer};
 use crate::persist::snapshot::store_world;
 use crate::space::Space;
 use crate::state::State;
@@ -66,9 +66,9 @@ impl Recorder {
         self.end.restores += 1;
     }
 
-    fn whole_world<D: Space>(&mut self, state: &State<D>) {
+    pub fn whole_world<D: Space>(&mut self, state: &State<D>) {
         store_world(state, &mut self.writer.columns);
-        self.writer.flush(MODEL);
+        self.writer.flush_world();
         self.end.entries += 1;
         self.end.restores += 1;
     }

@@ -10,7 +10,7 @@ use rockslide_core::{BodyId, Error, Simd};
 use super::player::{Played, Player};
 use super::{BACK, EDIT, MAX_RESTORES_SPANNED, STEP};
 use crate::check::ensure;
-use crate::persist::file::{CACHE, END, Kind, MODEL, Reader, SIMULATION_REVISION};
+use crate::persist::file::{CACHE, Content, END, Kind, MODEL, Reader, SIMULATION_REVISION};
 use crate::persist::{Difference, Snapshot};
 use crate::space::Space;
 use crate::world::{World, jobs_for};
@@ -50,9 +50,9 @@ impl fmt::Display for Divergence {
 
 /// An entry, whose columns are still packed.
 pub(super) enum Entry<'a> {
-    World(&'a [u8], &'a [u8]),
-    Edit(&'a [u8]),
-    Step(&'a [u8]),
+    World(Content<'a>, Content<'a>),
+    Edit(Content<'a>),
+    Step(Content<'a>),
     Back(u64),
     End,
     /// The bytes stop before the entry does.
@@ -70,7 +70,7 @@ impl<'a> Entry<'a> {
             },
             Some((EDIT, content)) => Self::Edit(content),
             Some((STEP, content)) => Self::Step(content),
-            Some((BACK, content)) => Self::Back(content.try_into().map_or(0, u64::from_le_bytes)),
+            Some((BACK, content)) => Self::Back(content.bytes.try_into().map_or(0, u64::from_le_bytes)),
             Some((END, _)) => Self::End,
             Some((tag, _)) => return Err(reader.unexpected(tag)),
         })

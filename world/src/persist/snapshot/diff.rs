@@ -71,13 +71,14 @@ impl<D: Space> State<D> {
 }
 
 /// The words of each owner.
-fn values(column: &Column) -> BTreeMap<u32, &[u32]> {
-    let mut words = column.words.as_slice();
+fn values(column: &Column) -> BTreeMap<u32, Vec<u32>> {
+    let words = column.words.to_vec();
+    let mut words = words.as_slice();
     let runs = column.owners.chunk_by(|a, b| a == b);
-    runs.map(|run| (run[0], words.split_off(..run.len()).unwrap_or_default())).collect()
+    runs.map(|run| (run[0], words.split_off(..run.len()).unwrap_or_default().to_vec())).collect()
 }
 
-fn show(words: Option<&&[u32]>, number: Number) -> String {
+fn show(words: Option<&Vec<u32>>, number: Number) -> String {
     let Some(words) = words else { return "absent".into() };
     let long = |pair: &[u32]| pair.iter().rev().fold(0, |bits, &word| bits << 32 | u64::from(word));
     let size = if matches!(number, Number::Long | Number::Double) { 2 } else { 1 };
@@ -117,7 +118,7 @@ impl<D: Space> Snapshot<D> {
             let rank =
                 ["settings", "bodies", "shapes", "joints"].iter().take_while(|&&first| first != part).count();
             let [a, b] = columns.map(|column| column.map(values).unwrap_or_default());
-            let differing = |one: &BTreeMap<u32, &[u32]>| {
+            let differing = |one: &BTreeMap<u32, Vec<u32>>| {
                 one.keys()
                     .copied()
                     .filter(|owner| a.get(owner) != b.get(owner))

@@ -1,6 +1,7 @@
 //! Saved worlds.
 
 mod bytes;
+mod delta;
 mod diff;
 
 pub(crate) use bytes::store_world;
@@ -77,18 +78,27 @@ impl<D: Space> World<D> {
         if snapshot.is_empty() {
             return self.counted(Err(invalid("snapshot", "empty", "one that a world was saved into")));
         }
-        self.state.clone_from(&snapshot.state);
+        self.take_on(&snapshot.state);
+        self.recorder.iter_mut().for_each(|recorder| recorder.restore(snapshot));
+        Ok(())
+    }
+
+    pub(super) fn take_on(&mut self, state: &State<D>) {
+        self.state.clone_from(state);
         self.state.rigid.forget_plan();
         self.forget_interrupted_step();
         self.overflow.clear();
         self.contact_index.reset();
-        self.recorder.iter_mut().for_each(|recorder| recorder.restore(snapshot));
-        Ok(())
     }
 
     /// Lists the bodies that restoring a snapshot would move or bring back, and those it would remove, in no set order.
     pub fn bodies_changed_by(&self, snapshot: &Snapshot<D>, lists: [&mut Vec<BodyId>; 2]) {
         self.state.rigid.bodies_changed_by(&snapshot.state.rigid, lists);
+    }
+
+    /// The heavy geometry of its shapes.
+    pub fn library(&self) -> rockslide_core::Library {
+        self.state.rigid.library()
     }
 
     /// The hash of each part of the state, by name.

@@ -69,7 +69,15 @@ impl<D: Space> Rigid<D> {
                     "body {slot} is in two places"
                 );
             }
-            let may_keep_velocity = bodies.ids.holds(slot) && !self.is_enabled(slot);
+            let may_keep_velocity = bodies.ids.holds(slot) && (!self.is_enabled(slot) || rest.pause != 0);
+            ensure!(
+                rest.pause == 0
+                    || bodies.ids.holds(slot)
+                        && self.is_enabled(slot)
+                        && !self.is_fixed(slot)
+                        && place.row().is_none(),
+                "body {slot} is paused, and cannot be"
+            );
             ensure!(
                 if may_keep_velocity {
                     is_finite(&rest.velocity)

@@ -6,6 +6,7 @@ mod bodies;
 mod pairs;
 mod shapes;
 
+pub(super) use pairs::is_sound_contact;
 use rockslide_core::error::check_range;
 use rockslide_core::{Error, tuning};
 

@@ -43,7 +43,7 @@ impl<D: Space> Rigid<D> {
                     || is_finite(&recycling.pose)
                         && recycling.reach >= 0.0
                         && !recycling.slack.is_nan()
-                        && tags.iter().zip(contacts).all(|(&tag, contact)| is_sound(tag, contact)),
+                        && tags.iter().zip(contacts).all(|(&tag, contact)| is_sound_contact(tag, contact)),
                 "a contact of shapes {:?} is out of range",
                 key.shapes
             );
@@ -154,7 +154,7 @@ impl<D: Space> Rigid<D> {
     }
 }
 
-fn is_sound<D: Space>(tag: Tag, contact: &Contact<D>) -> bool {
+pub(crate) fn is_sound_contact<D: Space>(tag: Tag, contact: &Contact<D>) -> bool {
     let (points, face) = (contact.points().len(), &contact.face);
     let kind = |bits: u32| ContactKind { points, has_effects: bits & 1 != 0, watches_impacts: bits & 2 != 0 };
     points > 0

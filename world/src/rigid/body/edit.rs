@@ -98,7 +98,7 @@ impl<D: Space> Rigid<D> {
         if velocity.linear.length_squared() + velocity.angular.length_squared() > 0.0 {
             self.wake(slot);
         }
-        if self.bodies.row(slot).is_some() || !self.bodies.info[slot].props.has(BodyProps::ENABLED) {
+        if self.bodies.row(slot).is_some() || !self.is_enabled(slot) || self.is_paused(slot) {
             self.bodies.set_velocity(slot, velocity);
         }
     }

@@ -9,7 +9,7 @@ use super::{AwakeBody, BodyInfo, BodyKind, BodyProps, BodySpec};
 use crate::check;
 use crate::check::check_room;
 use crate::rigid::shape::Mark;
-use crate::rigid::{Rigid, TableIndex, WorldSettings};
+use crate::rigid::{Rigid, TableIndex};
 use crate::space::Space;
 use crate::store::{BodySlot, ShapeSlot};
 
@@ -91,10 +91,9 @@ impl<D: Space> Rigid<D> {
     /// Brings in a body that is at rest, and absent from the broad phase.
     pub(super) fn enter_simulation(&mut self, slot: BodySlot, awake: bool) {
         let props = self.bodies.info[slot].props;
-        let may_sleep = self.settings.has(WorldSettings::<D>::SLEEP) && props.has(BodyProps::CAN_SLEEP);
         match props.kind() {
             BodyKind::Fixed => {}
-            _ if awake || !may_sleep => self.add_awake_row(slot),
+            _ if awake || !self.may_sleep(slot) => self.add_awake_row(slot),
             BodyKind::Kinematic => {}
             BodyKind::Dynamic => self.sleep_alone(slot),
         }
@@ -133,8 +132,8 @@ impl<D: Space> Rigid<D> {
     /// Moves a body at rest into the awake table, without its shapes.
     pub fn add_awake_row(&mut self, slot: BodySlot) {
         let row = self.bodies.fresh_row(slot, self.bodies.placement(slot), &self.settings);
-        if row.velocity != Twist::default() {
-            self.bodies.rest[slot].velocity = Twist::default();
+        if row.velocity != Twist::default() || self.is_paused(slot) {
+            (self.bodies.rest[slot].velocity, self.bodies.rest[slot].pause) = (Twist::default(), 0);
         }
         self.bodies.indices[slot] = TableIndex::awake(self.bodies.awake.push(row));
         self.outbox.post(|news| news.changed_bodies.push(slot));
@@ -142,7 +141,7 @@ impl<D: Space> Rigid<D> {
     }
 
     /// Takes an awake body out of the table, without its shapes. It is left with no velocity.
-    pub(super) fn remove_awake_row(&mut self, slot: BodySlot) -> AwakeBody<D> {
+    pub fn remove_awake_row(&mut self, slot: BodySlot) -> AwakeBody<D> {
         let (place, bodies) = (self.bodies.indices[slot], &mut self.bodies);
         let row = bodies.awake.swap_remove(place.index());
         if let Some(moved) = bodies.awake.labels.get(place.index()) {

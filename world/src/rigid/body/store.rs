@@ -32,12 +32,14 @@ record! {
     /// What is kept of a body that is not awake.
     pub(crate) struct Rest<D: Space> {
         pub position: Position<D>,
-        /// Zero unless the body is disabled.
+        /// Zero unless the body is disabled or paused.
         pub velocity: Twist<D>,
         /// The sleeping island of an enabled dynamic body.
         pub island: u32,
         /// Whether it is on the list of bodies that the next step reports as moved.
         pub is_placed: u32,
+        /// Zero unless it is paused.
+        pub pause: u32,
     }
 }
 
@@ -145,7 +147,7 @@ impl<D: Space> Bodies<D> {
         self.row(slot).map_or_else(|| self.rest[slot].velocity, |row| self.awake.velocities[row])
     }
 
-    /// Sets the velocity of a body that is awake or disabled.
+    /// Sets the velocity of a body that is awake, disabled or paused.
     #[inline(always)]
     pub fn set_velocity(&mut self, slot: BodySlot, velocity: Twist<D>) {
         let velocity = self.info[slot].props.restrain(velocity);

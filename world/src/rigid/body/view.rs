@@ -65,6 +65,11 @@ impl<'a, D: Space> BodyView<'a, D> {
         self.rigid.bodies.row(self.slot).is_some()
     }
 
+    /// Whether it is at rest with its velocity kept.
+    pub fn is_paused(self) -> bool {
+        self.rigid.is_paused(self.slot)
+    }
+
     /// Its mass; all zero unless it is dynamic.
     pub fn mass(self) -> BodyMass<D> {
         let info = &self.rigid.bodies.info[self.slot];

@@ -251,8 +251,11 @@ impl<D: Space> Rigid<D> {
 
     /// Reports the joints in these rows as broken.
     pub fn report_broken_joints(&self, rows: &[u32], log: &mut RigidEvents<D>) {
-        log.broken.extend(rows.iter().map(|&row| {
-            let joint = &self.joints.awake.joints[row as usize];
+        let is_spared = |slot| {
+            self.joints.spared.get(JointSlot::new(slot)).is_some_and(|last| last.get() >= self.steps())
+        };
+        let joints = rows.iter().map(|&row| &self.joints.awake.joints[row as usize]);
+        log.broken.extend(joints.filter(|joint| !is_spared(joint.slot)).map(|joint| {
             let slot = JointSlot::new(joint.slot);
             let info = &self.joints.info[slot];
             BrokenJoint {

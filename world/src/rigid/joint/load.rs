@@ -1,12 +1,12 @@
 //! Bringing loaded joints back to life.
 
 use rockslide_core::{Error, JointId, record};
-use rockslide_solver::{Linkage, Winding};
+use rockslide_solver::{Efforts, Joint, Linkage, Outcome, Winding};
 
-use crate::check::ensure;
+use crate::check::{ensure, is_finite};
 use crate::rigid::Rigid;
 use crate::space::Space;
-use crate::store::BySlot;
+use crate::store::{BySlot, JointSlot};
 
 record! {
     /// What a joint remembers that its bodies' poses do not tell.
@@ -16,7 +16,32 @@ record! {
     }
 }
 
+record! {
+    /// That, and the loads that its next step starts from.
+    pub(crate) struct JointMemory<D: Space> {
+        outcome: Outcome<D>,
+        efforts: Efforts<D>,
+        linkage: Linkage<D>,
+    }
+}
+
 impl<D: Space> Rigid<D> {
+    pub fn joint_memory(&self, slot: JointSlot) -> JointMemory<D> {
+        let Joint { outcome, efforts, linkage, .. } = *self.joints.record(slot);
+        JointMemory { outcome, efforts, linkage }
+    }
+
+    pub fn set_joint_memory(&mut self, slot: JointSlot, memory: &JointMemory<D>) -> Result<(), Error> {
+        let JointMemory { outcome, efforts, linkage } = *memory;
+        ensure!(
+            is_finite(&outcome) && is_finite(&efforts) && is_finite(&linkage),
+            "the load of joint {slot} is out of range"
+        );
+        let joint = self.joints.record_mut(slot);
+        (joint.outcome, joint.efforts, joint.linkage) = (outcome, efforts, linkage);
+        Ok(())
+    }
+
     /// By slot.
     pub fn joint_histories(&self) -> BySlot<JointId, JointHistory<D>> {
         self.joints.ids.column(|slot| {

@@ -14,7 +14,7 @@ mod track;
 mod view;
 
 pub use frames::Mount;
-pub(crate) use load::JointHistory;
+pub(crate) use load::{JointHistory, JointMemory};
 pub use props::{JointKind, JointProps, JointSpec, JointTuning, Pulleys, SWING, TRAVEL, TWIST};
 pub(crate) use store::{JointInfo, Joints};
 pub use track::Track;

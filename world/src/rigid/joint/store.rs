@@ -1,6 +1,6 @@
 //! Where joints are kept, and which of them the solver sees.
 
-use rockslide_core::{BodyId, JointId, Pose, record};
+use rockslide_core::{Bits64, BodyId, JointId, Pose, record};
 use rockslide_jobs::{Team, chunks};
 use rockslide_solver::{Controls, Joint, Kind, Links, Tag};
 
@@ -54,6 +54,8 @@ state! {
         pub indices as "homes": BySlot<JointId, TableIndex>,
         pub(super) resting: BySlot<JointId, Joint<D>>,
         pub awake: AwakeJoints<D>,
+        /// The last step in which each cannot break, after a correction.
+        pub spared: BySlot<JointId, Bits64>,
     }
     derived {
         pub controls: BySlot<JointId, Controls<D>>,
@@ -87,6 +89,7 @@ impl<D: Space> Joints<D> {
         self.tracks.clear_page(page);
         self.indices.clear_page(page);
         self.resting.clear_page(page);
+        self.spared.clear_page(page);
         self.controls.clear_page(page);
         // Each joint has two ends.
         self.order.clear_page(2 * page);
@@ -253,6 +256,9 @@ impl<D: Space> Joints<D> {
             self.order.remove(body.get(), 2 * slot.get() + side as u32, &mut |_, _| {});
         }
         self.set_track(slot, &Track::default());
+        if self.spared.get(slot).is_some_and(|step| step.get() > 0) {
+            self.spared[slot] = Bits64::default();
+        }
         self.ids.free(slot);
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use rockslide_broadphase::{Sector, WorldBox};
 use rockslide_collide::{Class, Geometry};
 use rockslide_core::{
-    Aabb, Columns, Error, Lanes, Pose, ShapeId, StateHash, StateHasher, Stored, Vector, record, stored,
+    Aabb, Columns, Error, Lanes, Library, Pose, ShapeId, StateHash, StateHasher, Stored, Vector, record,
+    stored,
 };
 use rockslide_solver::Tiered;
 
@@ -79,13 +80,13 @@ impl<D: Space> StateHash for Collider<D> {
 
 impl<D: Space> Stored for Collider<D> {
     fn store(&self, out: &mut Columns) {
-        out.put("geometry", &self.geometry);
+        out.put_or_name("geometry", &self.geometry);
         out.put("pose", &self.pose);
         out.put("body", &self.body);
     }
 
     fn load(input: &mut Columns) -> Result<Self, Error> {
-        let geometry: D::Geometry = input.take("geometry")?;
+        let geometry: D::Geometry = input.take_or_look_up("geometry")?;
         geometry.validate()?;
         Ok(Self::new(geometry, input.take("pose")?, input.take("body")?))
     }
@@ -253,6 +254,19 @@ impl<D: Space> Rigid<D> {
         std::iter::successors(listed(self.bodies.info[body].first_shape), move |&shape| {
             listed(self.shapes.info[shape].next)
         })
+    }
+
+    /// The geometry that takes more room than its hash.
+    pub fn library(&self) -> Library {
+        let mut library = Library::default();
+        let all = self.shapes.ids.iter().map(|shape| &self.shapes.colliders[shape].geometry);
+        all.filter(|geometry| geometry.shared_memory().is_some())
+            .for_each(|geometry| library.insert(geometry));
+        library
+    }
+
+    pub fn has_colliders_of(&self, other: &Self) -> bool {
+        self.shapes.colliders.state_hash() == other.shapes.colliders.state_hash()
     }
 
     /// The shapes of these tiers whose fat boxes meet some bounds, ascending: the tree's order is not state.

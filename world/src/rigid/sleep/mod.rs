@@ -9,6 +9,7 @@ mod cut;
 mod frontier;
 mod island;
 mod on_demand;
+mod pause;
 mod pile;
 mod tremor;
 
@@ -22,7 +23,7 @@ use rockslide_collide::query::separation;
 use rockslide_collide::{Convex, any_convex};
 use rockslide_core::Paged;
 use rockslide_jobs::Team;
-use rockslide_solver::{Solver, WHEEL_TABLE};
+use rockslide_solver::{Solver, Twist, WHEEL_TABLE};
 
 use crate::rigid::pair::{Key, Pair, RecyclingCache};
 use crate::rigid::step::Additions;
@@ -76,6 +77,15 @@ impl<D: Space> Rigid<D> {
         if may_leave_at_rest {
             self.woken_layers = 0;
         }
+    }
+
+    pub fn may_sleep(&self, body: BodySlot) -> bool {
+        self.settings.has(WorldSettings::<D>::SLEEP) && self.bodies.info[body].props.has(BodyProps::CAN_SLEEP)
+    }
+
+    pub fn is_slow_enough_to_sleep(&self, body: BodySlot, velocity: Twist<D>) -> bool {
+        let dynamics = self.bodies.info[body].dynamics(&self.settings);
+        velocity.greatest_within(dynamics.reach) <= dynamics.sleep_speed.max(0.0)
     }
 
     /// Marks a new body as asleep by itself.
@@ -187,9 +197,10 @@ impl<D: Space> Rigid<D> {
         self.woken_layers |= layers;
         self.outbox.post(|news| news.wakes_all = true);
         for body in self.bodies.ids.all_slots() {
-            if self.bodies.ids.is_occupied(body) && self.bodies.info[body].layers & layers != 0 {
-                self.wake(body);
+            if !self.bodies.ids.is_occupied(body) || self.bodies.info[body].layers & layers == 0 {
+                continue;
             }
+            if self.is_paused(body) { self.wake_on_resume(body) } else { self.wake(body) }
         }
     }
 

@@ -55,6 +55,7 @@ impl<D: Space> Characters<D> {
     /// Whether a step may have anything to do for the character in a slot, if there is one.
     pub fn is_busy(&self, rigid: &Rigid<D>, slot: CharacterSlot) -> bool {
         self.ids.is_occupied(slot)
+            && !rigid.is_paused(self.body_of(rigid, slot))
             && (rigid.row(self.body_of(rigid, slot)).is_some()
                 || self.stances[slot].motion.has(Motion::<D>::MOVED)
                 || self.strides(rigid, slot)

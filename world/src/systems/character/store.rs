@@ -179,6 +179,25 @@ impl<D: Space> Characters<D> {
         rigid.collider(self.info[slot].shape).body
     }
 
+    pub fn bodies<'a>(&'a self, rigid: &'a Rigid<D>) -> impl Iterator<Item = BodySlot> {
+        self.ids.iter().map(|slot| self.body_of(rigid, slot))
+    }
+
+    /// How far from its capsule the character on a body, if there is one, may find its ground.
+    pub fn reach_of(&self, rigid: &Rigid<D>, body: BodySlot) -> f32 {
+        let slot = rigid.shapes_of(body).find_map(|shape| self.of_shape(shape));
+        slot.map_or(0.0, |slot| self.info[slot].props.skin + self.info[slot].props.step_height)
+    }
+
+    /// Makes the character of a capsule as it is in another world.
+    pub fn graft(&mut self, source: &Self, shape: ShapeSlot) {
+        if let Some((slot, other)) = self.of_shape(shape).zip(source.of_shape(shape)) {
+            self.info[slot] = source.info[other];
+            self.set_hits(slot, source.hits_of(other));
+            self.set_stance(slot, source.stances[other]);
+        }
+    }
+
     /// A character goes with its capsule.
     pub fn hear(&mut self, rigid: &mut Port<'_, D>, news: &News<D>) {
         for &shape in &news.removed_shapes {

@@ -50,6 +50,11 @@ impl Debris {
         self.scraps.retain(|_| budget.is_some());
     }
 
+    /// Some may be gone, or listed twice.
+    pub fn bodies(&self) -> impl Iterator<Item = BodyId> {
+        self.scraps.iter().map(|scrap| BodyId(scrap.body))
+    }
+
     pub fn mark<D: Space>(&mut self, rigid: &Rigid<D>, bodies: &[BodyId]) -> Result<(), Error> {
         bodies.iter().try_for_each(|&body| rigid.body_slot(body).map(drop))?;
         self.add(rigid, bodies.iter().map(|body| body.0));

@@ -74,7 +74,7 @@ impl<D: Space> SoftBodies<D> {
         };
         body.survey();
         if spec.awake || body.top_speed > 0.0 || !body.is_sleepy(rigid.settings()) {
-            (body.is_awake, body.still_time) = (1, 0.0);
+            (body.is_awake, body.is_paused, body.still_time) = (1, 0, 0.0);
         }
         let handle = self.ids.allocate();
         self.slots.all.grow_to(self.ids.span());

@@ -9,7 +9,7 @@ use super::store::{SoftBodies, SoftBody};
 use crate::check::ensure;
 use crate::rigid::{News, WorldSettings};
 use crate::space::Space;
-use crate::store::Slot;
+use crate::store::{BodySlot, Slot};
 use crate::systems::active::ActiveSet;
 
 fn tier_of<D: Space>(body: &SoftBody<D>) -> Tier {
@@ -39,7 +39,8 @@ impl<D: Space> SoftBodies<D> {
 
     /// Has a soft body simulated. It may follow its neighbours back to sleep at once.
     pub(super) fn resume(&mut self, slot: SoftBodySlot) {
-        self.slots.all[slot].is_awake = 1;
+        let body = &mut self.slots.all[slot];
+        (body.is_awake, body.is_paused) = (1, 0);
         self.tree.set_tier(slot.get(), Tier::Moving);
         self.active.activate(slot);
     }
@@ -52,7 +53,7 @@ impl<D: Space> SoftBodies<D> {
 
     fn wake_all(&mut self) {
         for slot in self.ids.all_slots() {
-            if self.ids.is_occupied(slot) {
+            if self.ids.is_occupied(slot) && self.slots.all[slot].is_paused == 0 {
                 self.wake(slot);
             }
         }
@@ -66,6 +67,36 @@ impl<D: Space> SoftBodies<D> {
             self.find(bounds, Tiers::ALL, &mut near);
             near.into_iter().for_each(|slot| self.wake(slot));
         }
+    }
+
+    /// Stops the awake soft bodies within some bounds. They keep their velocities.
+    pub fn pause(&mut self, settings: &WorldSettings<D>, bounds: WorldBox<D>) {
+        let mut near = Vec::new();
+        self.find(bounds, Tiers::MOVING, &mut near);
+        for slot in near {
+            let body = &mut self.slots.all[slot];
+            (body.is_awake, body.is_paused) = (0, 1);
+            self.refile(slot, settings);
+        }
+    }
+
+    pub fn unpause(&mut self, bounds: WorldBox<D>) {
+        let mut near = Vec::new();
+        self.find(bounds, Tiers::RESTING, &mut near);
+        near.retain(|&slot| self.slots.all[slot].is_paused != 0);
+        near.into_iter().for_each(|slot| self.resume(slot));
+    }
+
+    pub fn is_awake_within(&self, bounds: WorldBox<D>) -> bool {
+        let mut near = Vec::new();
+        self.find(bounds, Tiers::MOVING, &mut near);
+        !near.is_empty()
+    }
+
+    /// The slots of the bodies that particles are anchored to. Some may have gone.
+    pub fn anchor_bodies(&self) -> impl Iterator<Item = BodySlot> {
+        let holds = self.iter().flat_map(|(_, body)| &body.holds).filter(|hold| !hold.is_pin());
+        holds.map(|anchor| BodySlot::of(anchor.body))
     }
 
     pub fn hear(&mut self, news: &News<D>) {

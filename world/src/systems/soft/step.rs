@@ -46,7 +46,8 @@ impl<D: Space> SoftBodies<D> {
     /// Whether a step has anything to do for the soft body in a slot, even if nothing comes near it.
     pub fn is_busy(&self, rigid: &Rigid<D>, slot: SoftBodySlot) -> bool {
         let body = &self.slots.all[slot];
-        body.is_awake != 0 || body.holds.iter().any(|hold| is_tugged(rigid, body, hold))
+        body.is_awake != 0
+            || body.is_paused == 0 && body.holds.iter().any(|hold| is_tugged(rigid, body, hold))
     }
 
     /// Lists the busy soft bodies, ascending.

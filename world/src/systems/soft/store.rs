@@ -94,6 +94,8 @@ state! {
         /// The force that its links are stepped to bear. It rises at once, and fades slowly.
         pub tension: f32,
         pub is_awake: u32,
+        /// Whether it is to wake when its region resumes, and not before unless something near it does so.
+        pub is_paused: u32,
         /// The touches that it has reported as begun, by ascending shape.
         pub touches: Vec<SoftTouch>,
     }

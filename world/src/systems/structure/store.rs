@@ -210,6 +210,15 @@ impl<D: Space> Structures<D> {
         self.all.0.len()
     }
 
+    pub fn bodies(&self) -> impl Iterator<Item = BodySlot> {
+        self.all.0.keys().copied().map(BodySlot::new)
+    }
+
+    /// Drops the searches for stress that are under way.
+    pub fn forget_due(&mut self) {
+        self.due.clear();
+    }
+
     #[inline]
     pub(super) fn has(&self, body: BodySlot) -> bool {
         self.shape_of(body).is_some()

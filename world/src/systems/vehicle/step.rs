@@ -128,6 +128,7 @@ impl<D: Space> Vehicles<D> {
         let is_awake = |body: BodySlot| rigid.row(body).is_some();
         let wheels = || self.wheels_of(slot).iter();
         self.ids.is_occupied(slot)
+            && !rigid.is_paused(self.info[slot].chassis)
             && (is_awake(self.info[slot].chassis)
                 || wheels().filter_map(|wheel| ground_of_wheel(rigid, wheel)).any(is_awake)
                 || self.is_driven(rigid, slot))

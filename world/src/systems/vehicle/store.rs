@@ -142,6 +142,28 @@ impl<D: Space> Vehicles<D> {
         }
     }
 
+    pub fn bodies(&self) -> impl Iterator<Item = BodySlot> {
+        self.ids.iter().map(|slot| self.info[slot].chassis)
+    }
+
+    /// A bound on how far from a body its wheels reach.
+    pub fn reach_of(&self, body: BodySlot) -> f32 {
+        self.of_body(body).map_or(0.0, |_| self.reach)
+    }
+
+    /// Has the vehicle on a body do what it does in another world.
+    pub fn graft(&mut self, source: &Self, body: BodySlot) {
+        if let Some((slot, other)) = self.of_body(body).zip(source.of_body(body)) {
+            self.set_wheel_count(slot, source.info[other].wheel_count as usize);
+            (self.info[slot], self.running[slot]) = (source.info[other], source.running[other]);
+            let count = self.info[slot].wheel_count as usize;
+            self.wheel_props[slot][..count].copy_from_slice(source.props_of_wheels(other));
+            self.wheels[slot][..count].copy_from_slice(source.wheels_of(other));
+            self.reach = self.reach.max(source.reach);
+            self.active.activate(slot);
+        }
+    }
+
     pub fn hear(&mut self, rigid: &mut Port<'_, D>, news: &News<D>) {
         news.removed_bodies.iter().for_each(|&body| self.forget_body(rigid, body));
         news.wakes_within.iter().for_each(|&bounds| self.wake_around(rigid, bounds));

@@ -48,12 +48,55 @@ fn empty_snapshots_and_empty_worlds_have_bytes() {
 #[test]
 fn the_format_is_as_documented() {
     let bytes = bytes_at(50);
-    let file = File::read(&bytes);
+    let file = File::read_raw(&bytes);
     assert!(bytes.starts_with(b"RKSLSNAP\x02\0\0\0") && file.write() == bytes);
     assert_eq!(
         file.sections.iter().map(|section| &section.tag).collect::<Vec<_>>(),
-        [b"MODL", b"CACH", b"END."]
+        [b"MODZ", b"CACZ", b"END."]
     );
+    let plain = File::read(&bytes);
+    assert!(saved(&loaded(&plain.write())).to_bytes() == bytes);
+    let words = plain.sections.iter().flat_map(|section| &section.columns).map(|column| column.words.len());
+    assert_eq!(Snapshot::declared_size(&bytes), Ok(4 * words.sum::<usize>()));
+}
+
+#[test]
+fn a_tumbling_heap_takes_under_a_third_of_its_columns() {
+    let bytes = saved(&super::super::netcode::heap(600, 1).0).to_bytes();
+    assert!(3 * bytes.len() < Snapshot::declared_size(&bytes).unwrap());
+}
+
+#[test]
+fn a_world_that_repeats_itself_opens_and_a_false_size_is_refused() {
+    let mut world = World::new();
+    world.spawn_batch(vec![BodyDef::fixed(); 20_000], &mut Vec::new()).unwrap();
+    let bytes = saved(&world).to_bytes();
+    assert_eq!(loaded(&bytes).state_hash(), world.state_hash());
+    for words in [1000, 1 << 27, 1 << 40] {
+        let mut file = File::read_raw(&bytes);
+        file.sections[0].raw = format::compressed(words, &format::expanded(&file.sections[0].raw).1);
+        assert!(refusal(Snapshot::from_bytes(&file.write())).contains("oversized"));
+    }
+}
+
+#[test]
+fn geometry_that_both_sides_have_is_left_out() {
+    let (mut world, mut seeded) = (game::at(5), stage::Seeded(3));
+    let mut hull = || kinds::convex_around(&[(); 30].map(|()| seeded.vector(1.0))).unwrap();
+    let level: Vec<Geometry> = (0..200).map(|_| hull()).collect();
+    level
+        .iter()
+        .for_each(|rock| _ = world.spawn(BodyDef::fixed().at(xy(500.0, 0.0)).shape(rock.clone())).unwrap());
+    let writers = GeometryLibrary::of(&world);
+    let mut readers = GeometryLibrary::of(&game::at(5));
+    world.spawn(BodyDef::fixed().at(xy(600.0, 0.0)).shape(hull())).unwrap();
+    let (whole, short) = (saved(&world).to_bytes(), saved(&world).to_bytes_with(&writers));
+    assert!(short.len() + 200 * 32 < whole.len());
+    for rock in &level {
+        assert!(refusal(Snapshot::from_bytes_with(&short, &readers)).contains("library lacks"));
+        readers.insert(rock).unwrap();
+    }
+    assert_eq!(Snapshot::from_bytes_with(&short, &readers).unwrap().state_hash(), world.state_hash());
 }
 
 #[test]
@@ -67,7 +110,7 @@ fn shared_geometry_is_stored_once() {
         }
         let bytes = saved(&world).to_bytes();
         assert!(saved(&loaded(&bytes)).to_bytes() == bytes);
-        bytes.len()
+        Snapshot::declared_size(&bytes).unwrap()
     };
     assert!(size(50, true) + 49 * 24 <= size(50, false));
 }

@@ -39,42 +39,116 @@ fn write_count(bytes: &mut Vec<u8>, count: usize) {
     }
 }
 
-impl File {
-    pub fn read(bytes: &[u8]) -> Self {
-        let (header, mut rest) = bytes.split_at(HEADER_LEN);
-        let (mut sections, mut paths) = (Vec::new(), [Vec::new(), Vec::new()]);
-        while let Some(head) = rest.split_off(..16) {
-            let (tag, len) =
-                (head[..4].try_into().unwrap(), u64::from_le_bytes(head[4..12].try_into().unwrap()));
-            let mut content = &rest.split_off(..len as usize + 8).unwrap()[..len as usize];
-            let (paths, mut columns) = (&mut paths[usize::from(&tag == b"CACH")], Vec::new());
-            while !content.is_empty() && &tag != b"BACK" {
-                let number = read_count(&mut content);
-                if number == paths.len() {
-                    let len = read_count(&mut content);
-                    paths.push(String::from_utf8(content.split_off(..len).unwrap().to_vec()).unwrap());
+fn read_word(bytes: &mut &[u8]) -> u32 {
+    u32::from_le_bytes(bytes.split_off(..4).unwrap().try_into().unwrap())
+}
+
+/// The number of words that compressed content declares, and what it holds.
+pub fn expanded(mut content: &[u8]) -> (usize, Vec<u8>) {
+    let (words, len, mut plain) = (read_count(&mut content), read_count(&mut content), Vec::new());
+    while plain.len() < len {
+        let block_len = read_count(&mut content);
+        plain.extend(
+            snap::raw::Decoder::new().decompress_vec(content.split_off(..block_len).unwrap()).unwrap(),
+        );
+    }
+    (words, plain)
+}
+
+pub fn compressed(words: usize, plain: &[u8]) -> Vec<u8> {
+    let mut content = Vec::new();
+    [words, plain.len()].into_iter().for_each(|count| write_count(&mut content, count));
+    for block in plain.chunks(1 << 16).map(|some| snap::raw::Encoder::new().compress_vec(some).unwrap()) {
+        write_count(&mut content, block.len());
+        content.extend(block);
+    }
+    content.resize(content.len().max(words.div_ceil(64).min(1 << 16)), 0);
+    content
+}
+
+fn unpacked(len: usize, bytes: &mut &[u8]) -> Vec<u32> {
+    let lead_len = read_count(bytes);
+    let mut words = vec![if lead_len > 0 { read_count(bytes) as u32 } else { 0 }; len];
+    let strands = if len > lead_len { usize::from(*bytes.split_off_first().unwrap()) } else { 0 };
+    for strand in 0..strands {
+        let (places, mut last) = ((lead_len + strand..len).step_by(strands).collect::<Vec<_>>(), 0_u32);
+        for block in places.chunks(64) {
+            let head = *bytes.split_off_first().unwrap();
+            let (width, mut values) = (usize::from(head & 63), vec![0_u32; block.len()]);
+            if width != 63 {
+                let mask = if head & 64 == 0 { [u32::MAX; 2] } else { [(); 2].map(|()| read_word(bytes)) };
+                let kept: Vec<usize> =
+                    (0..block.len()).filter(|place| mask[place / 32] >> (place % 32) & 1 != 0).collect();
+                let (least, packed) =
+                    (read_word(bytes), bytes.split_off(..(kept.len() * width).div_ceil(8)).unwrap());
+                for (number, place) in kept.into_iter().enumerate() {
+                    let bits = (number * width..(number + 1) * width)
+                        .rev()
+                        .map(|bit| packed[bit / 8] >> (bit % 8) & 1);
+                    values[place] =
+                        (least + bits.fold(0, |sum, bit| 2 * sum + u32::from(bit))).rotate_right(1);
                 }
-                let len = 4 * read_count(&mut content);
-                let words = content
-                    .split_off(..len)
-                    .unwrap()
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|&word| u32::from_le_bytes(word));
-                columns.push(Column { path: paths[number].clone(), words: words.collect() });
             }
-            sections.push(Section { tag, columns, raw: content.to_vec() });
+            for (&place, value) in block.iter().zip(values) {
+                let step = if value >> 31 == 0 { value } else { value ^ 0x7FFF_FFFF };
+                last = if head & 128 == 0 { value } else { last.wrapping_add(step) };
+                words[place] = last;
+            }
+        }
+    }
+    words
+}
+
+impl File {
+    /// Leaves the content of each section as it is.
+    pub fn read_raw(bytes: &[u8]) -> Self {
+        let (header, mut rest) = bytes.split_at(HEADER_LEN);
+        let mut sections = Vec::new();
+        while let Some(head) = rest.split_off(..16) {
+            let len = u64::from_le_bytes(head[4..12].try_into().unwrap()) as usize;
+            let raw = rest.split_off(..len + 8).unwrap()[..len].to_vec();
+            sections.push(Section { tag: head[..4].try_into().unwrap(), columns: Vec::new(), raw });
         }
         Self { header: header.to_vec(), sections }
     }
 
+    /// Finds the columns. Compressed sections become plain ones.
+    pub fn read(bytes: &[u8]) -> Self {
+        let (mut file, mut paths) = (Self::read_raw(bytes), [Vec::new(), Vec::new()]);
+        for Section { tag, columns, raw } in
+            file.sections.iter_mut().filter(|section| &section.tag != b"BACK")
+        {
+            let is_packed = tag[3] == b'Z';
+            let plain = if is_packed { expanded(&std::mem::take(raw)).1 } else { std::mem::take(raw) };
+            *tag = [(b"MODZ", b"MODL"), (b"CACZ", b"CACH")]
+                .iter()
+                .find(|tags| tags.0 == tag)
+                .map_or(*tag, |tags| *tags.1);
+            let (paths, content) = (&mut paths[usize::from(tag == b"CACH")], &mut plain.as_slice());
+            while !content.is_empty() {
+                let number = read_count(content);
+                if number == paths.len() {
+                    let len = read_count(content);
+                    paths.push(String::from_utf8(content.split_off(..len).unwrap().to_vec()).unwrap());
+                }
+                let len = read_count(content);
+                let words = if is_packed {
+                    unpacked(len, content)
+                } else {
+                    (0..len).map(|_| read_word(content)).collect()
+                };
+                columns.push(Column { path: paths[number].clone(), words });
+            }
+        }
+        file
+    }
+
     /// Its bytes, with valid checksums.
     pub fn write(&self) -> Vec<u8> {
-        let mut hash = 0xCBF2_9CE4_8422_2325_u64;
+        let mut hasher = crc32fast::Hasher::new();
         let mut checked = |bytes: &[u8]| {
-            bytes.iter().for_each(|&byte| hash = (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3));
-            hash.to_le_bytes()
+            hasher.update(bytes);
+            u64::from(hasher.clone().finalize()).to_le_bytes()
         };
         checked(&self.header);
         let (mut bytes, mut numbers) =

@@ -1,10 +1,10 @@
-//! Seeded fuzzing of both readers, with the checksums repaired. Whatever loads must pass the audit and step.
+//! Seeded fuzzing of all readers, with the checksums repaired. Whatever loads must pass the audit and step.
 //!
 //! `ROCKSLIDE_FUZZ=170000` sets the number of inputs of each test, and `ROCKSLIDE_FUZZ_SEED` the first seed.
 
 use rockslide_world::base::Random;
 
-use super::format::{Column, File, REVISION_AT};
+use super::format::{self, Column, File, REVISION_AT};
 use super::*;
 
 const FLOATS: [f32; 14] =
@@ -138,6 +138,79 @@ fn no_game_system_harms_a_world() {
     recording.set_header(REVISION_AT, SIMULATION_REVISION + 1);
     fuzz(&[File::read(&saved(&world).to_bytes())], 0, restore);
     fuzz(&[recording], 2, replay);
+}
+
+#[test]
+fn no_region_harms_a_world() {
+    let (mut world, everywhere) =
+        (game::at(45), Bounds::new(stage::Vector::splat(-999.0), stage::Vector::splat(999.0)));
+    let file = File::read(&world.unload(everywhere, &mut Vec::new()).unwrap());
+    fuzz(&[file], 0, |own, bytes| {
+        *own = world.clone();
+        let is_loaded = own.load(bytes, &mut Vec::new()).is_ok();
+        assert!(is_loaded || own.state_hash() == world.state_hash());
+        is_loaded
+    });
+}
+
+/// Offers bytes with one to three changes to `load`, after `seal` has made a whole file of them.
+fn fuzz_bytes(bytes: &[u8], seal: impl Fn(&[u8]) -> Vec<u8>, load: impl Fn(&mut World, &[u8]) -> bool) {
+    assert!(load(&mut World::new(), &seal(bytes)));
+    let first = setting("ROCKSLIDE_FUZZ_SEED", 0);
+    let panics = |&seed: &u64| {
+        let (mut random, mut bytes) = (Random::new(seed), bytes.to_vec());
+        for _ in 0..=random.below(3) {
+            let among = [120.min(bytes.len()), bytes.len()][random.below(2)];
+            let at = random.below(among);
+            match random.below(8) {
+                0 => bytes.insert(at, random.bits() as u8),
+                1 => _ = bytes.remove(at),
+                2 => bytes[at..].iter_mut().take(6).for_each(|byte| *byte = 0xFF),
+                _ => bytes[at] ^= 1 << random.below(8),
+            }
+        }
+        let attempt = std::panic::AssertUnwindSafe(|| {
+            let mut world = World::new();
+            load(&mut world, &seal(&bytes)).then(|| exercise(&mut world))
+        });
+        std::panic::catch_unwind(attempt).is_err()
+    };
+    assert_eq!(
+        (first..first + setting("ROCKSLIDE_FUZZ", 100)).filter(panics).collect::<Vec<_>>(),
+        [0_u64; 0]
+    );
+}
+
+#[test]
+fn no_compressed_section_harms_a_world() {
+    let [base, new] = [44, 61].map(|step| saved(&game::at(step)));
+    let apply = |world: &mut World, bytes: &[u8]| {
+        Snapshot::from_delta(&base, bytes).and_then(|own| world.restore(&own)).is_ok()
+    };
+    let readers: [(_, _, &dyn Fn(&mut World, &[u8]) -> bool); 3] =
+        [(new.to_bytes(), 0, &restore), (new.to_bytes(), 1, &restore), (new.delta_from(&base), 0, &apply)];
+    for (bytes, section, load) in readers {
+        let file = File::read_raw(&bytes);
+        let with = |raw: Vec<u8>| {
+            let mut file = file.clone();
+            file.sections[section].raw = raw;
+            file.write()
+        };
+        let (words, plain) = format::expanded(&file.sections[section].raw);
+        fuzz_bytes(&plain, |plain| with(format::compressed(words, plain)), load);
+        fuzz_bytes(&file.sections[section].raw, |raw| with(raw.to_vec()), load);
+    }
+}
+
+#[test]
+fn no_states_harm_a_world() {
+    let [client, server] = [44, 47].map(game::at);
+    let bytes = server.write_states(&server.bodies().map(|body| body.id()).collect::<Vec<_>>()).unwrap();
+    let seal = |bytes: &[u8]| [bytes, &crc32fast::hash(bytes).to_le_bytes()].concat();
+    fuzz_bytes(&bytes[..bytes.len() - 4], seal, |world, bytes| {
+        *world = client.clone();
+        BodyStates::from_bytes(bytes).and_then(|states| world.apply_states(&states, &mut Vec::new())).is_ok()
+    });
 }
 
 fn restore(world: &mut World, bytes: &[u8]) -> bool {

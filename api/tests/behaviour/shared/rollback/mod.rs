@@ -1,20 +1,21 @@
 //! Snapshots, their bytes, and recordings.
 
 mod bytes;
+mod deltas;
 mod diffs;
 pub mod format;
 mod fuzz;
-mod game;
+pub mod game;
 mod recordings;
 mod samples;
 mod snapshots;
-mod systems;
+pub mod systems;
 
 use self::game::saved;
 use super::*;
 
 /// Plays frames of a game, whose `frame` edits the world and steps it, and keeps no state of its own.
-/// Checks that each frame passes the audit and survives a restore, bytes, another revision and a recording.
+/// Checks that each frame passes the audit and survives a restore, bytes, a delta, another revision and a recording.
 #[track_caller]
 pub fn assert_survives(world: &mut World, frames: usize, frame: impl Fn(&mut World)) {
     let play = |world: &mut World| {
@@ -28,6 +29,12 @@ pub fn assert_survives(world: &mut World, frames: usize, frame: impl Fn(&mut Wor
     let mut other = World::new();
     other.replay(&recording).unwrap();
     assert_eq!(other.state_hash(), world.state_hash(), "replayed");
+
+    let mut held = Snapshot::from_bytes(&snapshots[0].to_bytes()).unwrap();
+    for pair in snapshots.windows(2) {
+        held = Snapshot::from_delta(&held, &pair[1].delta_from(&pair[0])).unwrap();
+        assert_eq!(held.state_hash(), pair[1].state_hash(), "a delta");
+    }
 
     for (start, snapshot) in snapshots.iter().enumerate().step_by(frames.div_ceil(8)) {
         let bytes = snapshot.to_bytes();
@@ -47,7 +54,7 @@ pub fn assert_survives(world: &mut World, frames: usize, frame: impl Fn(&mut Wor
 
 /// The message of a `Corrupt` error.
 #[track_caller]
-fn refusal<T: std::fmt::Debug>(result: Result<T, Error>) -> String {
+pub fn refusal<T: std::fmt::Debug>(result: Result<T, Error>) -> String {
     match result {
         Err(Error::Corrupt { message, .. }) => message,
         other => panic!("{other:?} is not Corrupt"),

@@ -1,5 +1,7 @@
 //! A column of rarely changing state, in pages that clones share until one of them writes.
 
+mod stored;
+
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -7,12 +9,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::{Pod, bytes_of};
 
-use crate::{Columns, Error, StateHash, StateHasher, Stored};
+use crate::{StateHash, StateHasher};
 
 /// The number of items in a page.
 pub const PAGE_LEN: usize = 256;
-/// The column that lists the gaps. No field can have this name.
-const GAPS: &str = "~";
 
 /// Its clones share both parts. The items have an allocation of their own so that they can be built in place: an
 /// unoptimised build would copy them through the stack several times over.
@@ -61,6 +61,17 @@ impl<T: Clone> Page<T> {
     #[cold]
     fn unshare(&mut self) {
         *self = Self::copy_of(&*self.items);
+    }
+}
+
+impl<T: StateHash> Page<T> {
+    fn hash(&self) -> u64 {
+        if self.hash.load(Relaxed) == UNHASHED {
+            let mut hasher = StateHasher::default();
+            self.items.iter().for_each(|item| item.hash_state(&mut hasher));
+            self.hash.store(hasher.finish(), Relaxed);
+        }
+        self.hash.load(Relaxed)
     }
 }
 
@@ -246,71 +257,7 @@ impl<T: PartialEq> PartialEq for Paged<T> {
 
 impl<T: StateHash> StateHash for Paged<T> {
     fn hash_state(&self, hasher: &mut StateHasher) {
-        for page in &self.pages {
-            if page.hash.load(Relaxed) == UNHASHED {
-                let mut hasher = StateHasher::default();
-                page.items.iter().for_each(|item| item.hash_state(&mut hasher));
-                page.hash.store(hasher.finish(), Relaxed);
-            }
-            hasher.number(page.hash.load(Relaxed));
-        }
+        self.pages.iter().for_each(|page| hasher.number(page.hash()));
         hasher.number(self.len as u64);
     }
-}
-
-impl<T: Stored + Clone + Default> Stored for Paged<T> {
-    /// Writes a list that lacks the items of the gaps, and the numbers of those pages.
-    fn store(&self, out: &mut Columns) {
-        out.write_len(self.len);
-        let mut gaps = Vec::new();
-        for number in 0..self.pages.len() {
-            let (page, first) = (&self.pages[number], number * PAGE_LEN);
-            if self.is_gap(page) && !out.is_tracing() {
-                gaps.push(number as u32);
-            } else {
-                out.write_run(first, &page.items[..PAGE_LEN.min(self.len - first)]);
-            }
-        }
-        if !out.is_tracing() {
-            out.put(GAPS, &gaps);
-        }
-    }
-
-    fn load(input: &mut Columns) -> Result<Self, Error> {
-        let mut column = Self::default();
-        column.len = read_pages(input, size_of::<[T; PAGE_LEN]>(), &mut |len, input| {
-            let page = if len == 0 {
-                column.gap()
-            } else {
-                let mut items = Vec::with_capacity(PAGE_LEN);
-                T::load_all(len, input, &mut items)?;
-                Page::padded(items)
-            };
-            column.pages.push(page);
-            Ok(())
-        })?;
-        Ok(column)
-    }
-}
-
-/// Reads a column's length, which it returns, and calls `read` with the number of items stored of each page.
-fn read_pages(
-    input: &mut Columns,
-    page_bytes: usize,
-    read: &mut dyn FnMut(usize, &mut Columns) -> Result<(), Error>,
-) -> Result<usize, Error> {
-    let (len, gaps): (u32, Vec<u32>) = (input.take("#")?, input.take(GAPS)?);
-    let pages = len.div_ceil(PAGE_LEN as u32);
-    let mut gaps = gaps.into_iter().peekable();
-    // The list of pages may grow to twice its length.
-    input.spend::<[Page<u8>; 2]>(pages as usize)?;
-    input.spend_bytes((pages as usize).saturating_sub(gaps.len().saturating_sub(1)), page_bytes)?;
-    if !gaps.clone().chain([pages]).is_sorted_by(|a, b| a < b) {
-        return Err(input.fault("has gaps that are out of order"));
-    }
-    for number in 0..pages {
-        let is_gap = gaps.next_if_eq(&number).is_some();
-        read(if is_gap { 0 } else { PAGE_LEN.min(len as usize - number as usize * PAGE_LEN) }, input)?;
-    }
-    Ok(len as usize)
 }
