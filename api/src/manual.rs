@@ -29,6 +29,7 @@ pages! {
     tuning: "docs/tuning.md",
     migrating: "docs/migrating.md",
     rollback: "docs/rollback.md",
+    netcode: "docs/netcode.md",
     bodies_and_shapes: "docs/bodies-and-shapes.md",
     guarantees: "docs/guarantees.md",
 }

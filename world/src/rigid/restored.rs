@@ -14,11 +14,15 @@ impl<D: Space> Rigid<D> {
         let (old, new) = (&self.bodies, &other.bodies);
         let shares_row = |row: usize| {
             let [old, new] = [old, new].map(|bodies| bodies.awake.labels.get(row).map(|label| label.handle));
-            old == new
+            old.zip(new).is_some_and(|(old, new)| (old.slot, old.generation) == (new.slot, new.generation))
         };
         for (row, label) in new.awake.labels.iter().enumerate() {
             let is_in_place = match shares_row(row) {
-                true => old.awake_placement(BodyRow::new(row)) == new.awake_placement(BodyRow::new(row)),
+                // Nearly all have moved, which one coordinate tells.
+                true => {
+                    old.awake.positions[row].axis(0).to_bits() == new.awake.positions[row].axis(0).to_bits()
+                        && old.awake_placement(BodyRow::new(row)) == new.awake_placement(BodyRow::new(row))
+                }
                 false => is_in_place(old, new, label.slot()),
             };
             moved.extend((!is_in_place).then_some(BodyId(label.handle)));

@@ -3,7 +3,7 @@
 //! A field that has several words in each record is taken apart into *strands*, one for each. A strand is packed in blocks
 //! of 64: as it is or as differences, without its zeros, and in as many bits as its range needs.
 
-use rockslide_core::{Words, difference, sum};
+use rockslide_core::{Kernel, Lanes, Simd, Words, difference, sum};
 
 use super::{read_array, read_count, write_count};
 
@@ -25,6 +25,7 @@ struct Spread {
 }
 
 impl Spread {
+    #[inline(always)]
     fn of(block: &[u32]) -> Self {
         // Zero wraps to the greatest.
         let below = block.iter().fold(u32::MAX, |least, word| least.min(word.wrapping_sub(1)));
@@ -50,31 +51,54 @@ pub(super) fn pack(words: &Words, period: usize, bytes: &mut Vec<u8>) {
     }
     let strands = if period <= MAX_STRANDS && words.rest.len() >= 4 * period { period.max(1) } else { 1 };
     bytes.push(strands as u8);
-    for strand in 0..strands {
-        // The word before a block, and then the block.
-        let mut run = [0; 1 + BLOCK_LEN];
-        for some in words.rest[strand..].chunks(BLOCK_LEN * strands) {
-            let len = some.len().div_ceil(strands);
-            run[0] = run[BLOCK_LEN];
-            if strands == 1 {
-                run[1..=len].copy_from_slice(some);
-            } else {
-                run[1..=len].iter_mut().enumerate().for_each(|(place, word)| *word = some[place * strands]);
-            }
-            // With its sign at the low end, a float is ordered by magnitude.
-            let mut plain: Block = std::array::from_fn(|place| run[place + 1].rotate_left(1));
-            let mut steps: Block =
-                std::array::from_fn(|place| difference(run[place + 1], run[place]).rotate_left(1));
-            let spreads = [&plain, &steps].map(|block| Spread::of(&block[..len]));
-            if spreads[1].bits(len) < spreads[0].bits(len) {
-                pack_block(&mut steps[..len], spreads[1], IS_DIFFERENCE, bytes);
-            } else {
-                pack_block(&mut plain[..len], spreads[0], 0, bytes);
+    Simd::Auto.run(Strands { words: &words.rest, strands, bytes });
+}
+
+/// Packs all strands. It is a kernel only so that its loops are compiled for the widest registers.
+struct Strands<'a> {
+    words: &'a [u32],
+    strands: usize,
+    bytes: &'a mut Vec<u8>,
+}
+
+impl Kernel for Strands<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self { words, strands, bytes } = self;
+        for strand in 0..strands {
+            // The word before a block, and then the block.
+            let mut run = [0; 1 + BLOCK_LEN];
+            for some in words[strand..].chunks(BLOCK_LEN * strands) {
+                let len = some.len().div_ceil(strands);
+                run[0] = run[BLOCK_LEN];
+                if strands == 1 {
+                    run[1..=len].copy_from_slice(some);
+                } else {
+                    run[1..=len]
+                        .iter_mut()
+                        .enumerate()
+                        .for_each(|(place, word)| *word = some[place * strands]);
+                }
+                // With its sign at the low end, a float is ordered by magnitude.
+                let [mut plain, mut steps]: [Block; 2] = [[0; BLOCK_LEN]; 2];
+                for place in 0..BLOCK_LEN {
+                    plain[place] = run[place + 1].rotate_left(1);
+                    steps[place] = difference(run[place + 1], run[place]).rotate_left(1);
+                }
+                let spreads = [Spread::of(&plain[..len]), Spread::of(&steps[..len])];
+                if spreads[1].bits(len) < spreads[0].bits(len) {
+                    pack_block(&mut steps[..len], spreads[1], IS_DIFFERENCE, bytes);
+                } else {
+                    pack_block(&mut plain[..len], spreads[0], 0, bytes);
+                }
             }
         }
     }
 }
 
+#[inline(always)]
 fn pack_block(block: &mut [u32], Spread { count, least, width }: Spread, flag: u8, bytes: &mut Vec<u8>) {
     if count == 0 {
         return bytes.push(flag | ZEROS);

@@ -141,7 +141,9 @@ impl<D: Space> Rigid<D> {
             let mut is_whole = true;
             self.overlapping(self.shapes.fat_of(owner.shape), Tiers::ALL, |other| {
                 let shapes = [owner.shape, other];
-                is_whole &= self.shapes.colliders[other].body == owner.body
+                // Two awake shapes find each other.
+                is_whole &= other < owner.shape && self.shapes.indices[other].row().is_some()
+                    || self.shapes.colliders[other].body == owner.body
                     || self.marks_of(shapes) & Mark::SEEK != 0
                     || paired.binary_search(&Key::order_of(shapes)).is_ok()
                     || !self.shapes_collide(shapes)
