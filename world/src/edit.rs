@@ -81,8 +81,8 @@ pub enum Edit<'a, D: Space> {
     Pause(Position<D>, Position<D>),
     /// Undoes that.
     Resume(Position<D>, Position<D>),
-    /// Removes bodies, and keeps their ids for them.
-    Withdraw(&'a [BodyId]),
+    /// Removes the bodies of such a box, and keeps their ids for them.
+    Withdraw(Position<D>, Position<D>, &'a [BodyId]),
     /// Puts those back.
     Load(&'a Unloaded<D>),
     /// Frees their ids.
@@ -193,10 +193,14 @@ impl<D: Space> State<D> {
             Edit::Structure(edit) => {
                 systems.structures.edit(&mut rigid.port(), edit, &mut scratch.structures, made)?
             }
-            Edit::Correct(states) => rigid.correct(states)?,
+            Edit::Correct(states) => systems.characters.correct(&mut rigid.port(), states)?,
             Edit::Pause(min, max) => self.pause(checked_box([min, max])?),
             Edit::Resume(min, max) => self.resume(checked_box([min, max])?),
-            Edit::Withdraw(bodies) => rigid.withdraw(bodies)?,
+            Edit::Withdraw(min, max, bodies) => {
+                checked_box([min, max])?;
+                rigid.withdraw(bodies)?;
+                rigid.note_absence([min, max], true);
+            }
             Edit::Load(region) => self.load_region(region)?,
             Edit::GiveUp(region) => self.give_up_region(region)?,
             Edit::DebrisBudget(budget) => systems.debris.set_budget(budget),

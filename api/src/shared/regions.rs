@@ -29,12 +29,13 @@ impl World {
     /// Returns them as bytes for [`load`](Self::load), and replaces `bodies` with their ids.
     ///
     /// Their ids are stale until then, and are given to nothing else. Characters, vehicles, structures, soft bodies and fluids
-    /// stay and are paused, with the bodies that they hold or that touch those.
+    /// stay and are paused, with the bodies that they hold or that touch those. So does what is joined to a fixed shape that stays.
     pub fn unload(&mut self, bounds: Bounds, bodies: &mut Vec<BodyId>) -> Result<Vec<u8>, Error> {
         with_default_fenv(|| self.engine.unload(bounds.corners(), bodies))
     }
 
-    /// Puts back what was [unloaded](Self::unload), with the same ids, joints and contacts, and resumes its bounds. Replaces
+    /// Puts back what was [unloaded](Self::unload), with the same ids, joints and contacts, and resumes its bounds, but for what
+    /// reaches into another region that is still unloaded. Replaces
     /// `bodies` with the ids.
     ///
     /// Damaged bytes are `Corrupt`. Those that this world does not wait for, as when it has loaded them already, are `Invalid`.

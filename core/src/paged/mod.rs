@@ -122,6 +122,16 @@ impl<T> Paged<T> {
         self.runs().flat_map(|(start, items)| (start as u32..).zip(items))
     }
 
+    /// The indices on the pages that were written since this and another column were one.
+    pub fn unshared_with<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = u32> {
+        let is_own = |&page: &usize| {
+            other.pages.get(page).is_none_or(|others| !others.is_shared_with(&self.pages[page]))
+        };
+        (0..self.pages.len())
+            .filter(is_own)
+            .flat_map(|page| (page * PAGE_LEN) as u32..self.len.min((page + 1) * PAGE_LEN) as u32)
+    }
+
     /// Whether an item is in a gap.
     pub fn is_in_gap(&self, index: u32) -> bool {
         self.pages.get(index as usize / PAGE_LEN).is_some_and(|page| self.is_gap(page))

@@ -12,11 +12,14 @@ use super::Snapshot;
 use crate::rigid::{BodySet, Rigid};
 use crate::space::Space;
 use crate::state::State;
+use crate::step::EventLog;
 use crate::store::{BodySlot, Slot};
 use crate::world::World;
 
 /// After this many runs that met something new, the whole world is resimulated.
 const MAX_RUNS: usize = 3;
+/// The most steps that a structure is given to find what a blow does to it.
+const LOOKAHEAD: usize = 8;
 
 /// Makes a frame's edits to a world, and steps it once.
 pub type Advance<'a, D> = dyn FnMut(&mut World<D>) -> Result<(), Error> + 'a;
@@ -36,6 +39,8 @@ struct Reach<'a, D: Space> {
     /// The old frames, and the present.
     frames: Vec<&'a State<D>>,
     bodies: BodySet,
+    /// Those that the input has edited. They act on their neighbours, whatever their kind.
+    edited: BodySet,
     /// Those whose neighbours in the old frames have joined.
     followed: usize,
 }
@@ -59,20 +64,43 @@ fn is_awake<D: Space>(rigid: &Rigid<D>, body: BodySlot) -> bool {
     rigid.body_ids().holds(body) && rigid.row(body).is_some()
 }
 
+fn ever_moves<D: Space>(frames: &[&State<D>], body: BodySlot) -> bool {
+    frames.iter().any(|frame| is_awake(&frame.rigid, body))
+}
+
+/// Whether the blows of the last steps are going to break a bond. A structure feels them a step later, or several.
+fn will_break<D: Space>(sandbox: &mut World<D>, start: &State<D>) -> bool {
+    let is_broken = |sandbox: &World<D>| {
+        sandbox.state.systems.structures.hash_of_bonds() != start.systems.structures.hash_of_bonds()
+    };
+    let (dt, mut log) = (sandbox.state.rigid.smoothed_dt(), EventLog::default());
+    for ahead in 0..LOOKAHEAD {
+        let structures = &sandbox.state.systems.structures;
+        if is_broken(sandbox)
+            || structures.len() == 0
+            || ahead > 0 && !structures.are_due()
+            || sandbox.step(dt, &mut log).is_err()
+        {
+            break;
+        }
+    }
+    is_broken(sandbox)
+}
+
 impl<D: Space> Reach<'_, D> {
     /// Adds all that the bodies met in the old frames, and so on. Returns false if that is most of the world, or particles.
     fn close(&mut self) -> bool {
         let most = self.frames.iter().map(|frame| frame.rigid.awake_bodies().len()).max().unwrap_or(0) / 2;
         while let Some(&body) = self.bodies.list.get(self.followed) {
             self.followed += 1;
-            // Nothing that a fixed or kinematic body meets acts on it.
-            let is_dynamic = |frame: &&&State<D>| {
-                frame.rigid.body_ids().holds(body) && frame.rigid.body_info(body).props.is_dynamic()
+            let acts = |frame: &&&State<D>| {
+                frame.rigid.body_ids().holds(body)
+                    && (frame.rigid.body_info(body).props.is_dynamic() || self.edited.contains(body))
             };
-            for frame in self.frames.iter().filter(is_dynamic) {
+            for frame in self.frames.iter().filter(acts) {
                 let rigid = &frame.rigid;
                 let mut add = |other| {
-                    if is_awake(rigid, body) || is_awake(rigid, other) {
+                    if is_awake(rigid, body) || ever_moves(&self.frames, other) {
                         self.bodies.insert(other);
                     }
                 };
@@ -109,7 +137,12 @@ impl<D: Space> Reach<'_, D> {
             if step_once(sandbox, advance).is_err() || sandbox.state.systems.rows() > 0 {
                 return Run::Whole;
             }
-            let (before, after, known) = (results.last().unwrap_or(&start), &sandbox.state, self.followed);
+            let (before, after, mut edited) = (results.last().unwrap_or(&start), &sandbox.state, Vec::new());
+            after.rigid.list_edited([&before.rigid, &self.frames[number].rigid], &mut edited);
+            for body in edited {
+                self.bodies.insert(body);
+                self.followed *= usize::from(!self.edited.insert(body));
+            }
             let [mut moved, mut removed] = [Vec::new(), Vec::new()];
             before.rigid.bodies_changed_by(&after.rigid, [&mut moved, &mut removed]);
             moved.iter().chain(&removed).for_each(|&body| _ = self.bodies.insert(BodySlot::of(body)));
@@ -120,7 +153,7 @@ impl<D: Space> Reach<'_, D> {
                     .flat_map(|path| self.frames[number - 1..=number].iter().map(move |old| (path, old)))
                 {
                     old.rigid.visit_movable_within(path, &mut |other| {
-                        _ = is_awake(&old.rigid, other) && self.bodies.insert(other)
+                        _ = ever_moves(&self.frames, other) && self.bodies.insert(other)
                     });
                     if old.systems.has_awake_particles_within(path) {
                         return Run::Whole;
@@ -129,7 +162,7 @@ impl<D: Space> Reach<'_, D> {
             }
             if !self.close() {
                 return Run::Whole;
-            } else if self.bodies.list[known..].iter().any(|&body| aside.contains(body)) {
+            } else if self.bodies.list.iter().any(|&body| aside.contains(body)) {
                 return Run::Widened;
             }
             results.push(after.clone());
@@ -137,7 +170,11 @@ impl<D: Space> Reach<'_, D> {
         let is_graftable = |(new, old): (&State<D>, &&State<D>)| {
             self.bodies.list.iter().all(|&body| new.rigid.has_parts_of(&old.rigid, body))
         };
-        if results.iter().zip(&self.frames[1..]).all(is_graftable) { Run::Done(results) } else { Run::Whole }
+        if results.iter().zip(&self.frames[1..]).all(is_graftable) && !will_break(sandbox, &start) {
+            Run::Done(results)
+        } else {
+            Run::Whole
+        }
     }
 }
 
@@ -175,8 +212,10 @@ impl<D: Space> World<D> {
     ) -> Result<Rewound, Error> {
         self.counted(self.check_frames(frames, seeds))?;
         let old = frames.iter().map(|frame| &frame.state).chain([&self.state]).collect();
-        let mut reach = Reach { frames: old, bodies: BodySet::default(), followed: 0 };
+        let mut reach =
+            Reach { frames: old, bodies: BodySet::default(), edited: BodySet::default(), followed: 0 };
         seeds.iter().for_each(|&seed| _ = reach.bodies.insert(BodySlot::of(seed)));
+        reach.edited.clone_from(&reach.bodies);
         let mut sandbox = World::around(State::default(), self.jobs.clone(), self.simd());
         let mut run = if reach.close() { Run::Widened } else { Run::Whole };
         for _ in 0..MAX_RUNS {
@@ -203,20 +242,20 @@ impl<D: Space> World<D> {
             }
             frame.bookmark = None;
         }
+        let last = &results[frames.len() - 1];
         if is_exact {
-            self.state.rigid.bodies_changed_by(&sandbox.state.rigid, changed);
-            self.take_on(&sandbox.state);
+            self.state.rigid.bodies_changed_by(&last.rigid, changed);
+            self.take_on(last);
         } else {
             let poses = |rigid: &Rigid<D>, body| rigid.body_ids().holds(body).then(|| rigid.placement(body));
-            let moved = bodies
-                .iter()
-                .filter(|&&body| poses(&self.state.rigid, body) != poses(&sandbox.state.rigid, body));
+            let moved =
+                bodies.iter().filter(|&&body| poses(&self.state.rigid, body) != poses(&last.rigid, body));
             changed[0].extend(moved.map(|&body| BodyId(self.state.rigid.body_ids().handle(body))));
-            self.state.graft(&sandbox.state, &bodies);
+            self.state.graft(last, &bodies);
             self.contact_index.reset();
         }
         self.recorder.iter_mut().for_each(|recorder| recorder.whole_world(&self.state));
-        Ok(Rewound { bodies: sandbox.state.rigid.awake_bodies().len(), is_exact })
+        Ok(Rewound { bodies: last.rigid.awake_bodies().len(), is_exact })
     }
 
     fn check_frames(&self, frames: &[&mut Snapshot<D>], seeds: &[BodyId]) -> Result<(), Error> {

@@ -52,12 +52,12 @@ impl<D: Space> Unloaded<D> {
 
 impl<D: Space> State<D> {
     pub fn pause(&mut self, bounds: WorldBox<D>) {
-        self.rigid.pause(bounds);
+        self.rigid.pause(self.rigid.clusters_within(bounds));
         self.systems.pause(&self.rigid, bounds);
     }
 
     pub fn resume(&mut self, bounds: WorldBox<D>) {
-        self.rigid.resume(bounds);
+        self.rigid.resume(self.rigid.clusters_within(bounds));
         self.systems.resume(bounds);
     }
 
@@ -71,12 +71,21 @@ impl<D: Space> State<D> {
             self.rigid.reinstate(&excerpt)?;
         }
         self.systems.debris.add(&self.rigid, region.debris.iter().map(|body| body.0));
-        self.resume(bounds);
+        self.rigid.note_absence(region.corners, false);
+        let clusters = self.rigid.clusters_within(bounds);
+        let (waiting, ready) = clusters.into_iter().partition(|cluster| self.rigid.reaches_absence(cluster));
+        self.rigid.resume(ready);
+        self.rigid.pause(waiting);
+        self.systems.resume(bounds);
+        self.rigid
+            .absences()
+            .filter(|absent| absent.overlaps(bounds))
+            .for_each(|absent| self.systems.pause(&self.rigid, absent));
         Ok(())
     }
 
     pub fn give_up_region(&mut self, region: &Unloaded<D>) -> Result<(), Error> {
-        self.rigid.give_up(&region.excerpt)
+        self.rigid.give_up(&region.excerpt).map(|()| self.rigid.note_absence(region.corners, false))
     }
 }
 
@@ -96,7 +105,7 @@ impl<D: Space> World<D> {
         let mut writer = Writer::new(Kind::REGION, D::AXES);
         Unloaded { corners, revision: SIMULATION_REVISION, excerpt, debris }.store(&mut writer.columns);
         writer.flush_world();
-        self.apply(Edit::Withdraw(ids))?;
+        self.apply(Edit::Withdraw(corners[0], corners[1], ids))?;
         self.apply(Edit::Pause(corners[0], corners[1]))?;
         Ok(writer.finish())
     }

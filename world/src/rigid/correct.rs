@@ -29,7 +29,7 @@ record! {
 
 impl<D: Space> Rigid<D> {
     pub fn state_of(&self, body: BodySlot) -> BodyState<D> {
-        let is_awake = self.bodies.row(body).is_some();
+        let is_awake = self.bodies.row(body).is_some() || self.pauses_awake(body);
         let velocity = if is_awake { self.bodies.velocity(body) } else { Twist::default() };
         let (body, placement) = (self.bodies.ids.handle(body), self.bodies.placement(body));
         BodyState { body, placement, velocity, is_awake: is_awake.into() }
@@ -38,6 +38,7 @@ impl<D: Space> Rigid<D> {
     /// Does [`Self::set_states`] for states that may disagree with the bodies that they do not name.
     pub fn correct(&mut self, states: &[BodyState<D>]) -> Result<(), Error> {
         self.set_states(states)?;
+        states.iter().for_each(|state| self.recount_turns(BodySlot::of(state.body)));
         let (mut joined, mut visited) = (BodySet::default(), 0);
         states.iter().for_each(|state| _ = joined.insert(BodySlot::of(state.body)));
         let (mut spared, end) =
@@ -84,6 +85,9 @@ impl<D: Space> Rigid<D> {
                 if state.is_awake == 0 {
                     self.bodies.awake.still_times[row] = self.settings.time_to_sleep;
                 }
+            } else if self.is_paused(body) && (state.is_awake != 0 || self.pauses_awake(body)) {
+                self.bodies.set_velocity(body, state.velocity);
+                self.wake_on_resume(body);
             }
         }
         let seams: Vec<u32> =

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rockslide_broadphase::{Tiers, WorldBox};
 use rockslide_core::error::invalid;
-use rockslide_core::{BodyId, Error, Handle, stored};
+use rockslide_core::{BodyId, Error, Handle, Position, record, stored};
 use rockslide_solver::{Contact, Tag};
 
 use super::audit::is_sound_contact;
@@ -15,6 +15,11 @@ use super::{BodySpec, JointSpec, Rigid};
 use crate::check::{are_distinct, ensure};
 use crate::space::Space;
 use crate::store::{BodySlot, JointSlot, ShapeSlot, Slot};
+
+record! {
+    /// Bounds that were unloaded.
+    pub(super) struct Absence<D: Space> { min: Position<D>, max: Position<D> }
+}
 
 #[derive(Clone, Debug)]
 struct AbsentBody<D: Space> {
@@ -63,24 +68,63 @@ impl<D: Space> Excerpt<D> {
 
 impl<D: Space> Rigid<D> {
     /// The bodies that can leave some bounds, ascending: the clusters that reach into them and have no body that must stay,
-    /// and the fixed bodies that lie wholly inside and are joined to no others.
+    /// and the fixed bodies that lie wholly inside. No joint is cut.
     pub fn bodies_to_leave(
         &self,
         bounds: WorldBox<D>,
         must_stay: &dyn Fn(BodySlot) -> bool,
     ) -> Vec<BodySlot> {
-        let (mut leaving, clusters) = (BodySet::default(), self.clusters_within(bounds));
-        let free = clusters.iter().filter(|cluster| !cluster.iter().copied().any(must_stay));
-        free.flatten().for_each(|&body| _ = leaving.insert(body));
-        let mut bodies = self.bodies_within(bounds, Tiers::FIXED);
-        bodies.retain(|&body| {
-            self.shapes_of(body).all(|shape| bounds.holds(self.shapes.fat_of(shape)))
-                && self.partners_of(body).all(|other| leaving.contains(other))
-                && !must_stay(body)
+        let (mut clusters, mut fixed) =
+            (self.clusters_within(bounds), self.bodies_within(bounds, Tiers::FIXED));
+        clusters.retain(|cluster| !cluster.iter().copied().any(must_stay));
+        fixed.retain(|&body| {
+            self.shapes_of(body).all(|shape| bounds.holds(self.shapes.fat_of(shape))) && !must_stay(body)
         });
-        bodies.extend(leaving.list);
-        Slot::sort(&mut bodies);
-        bodies
+        loop {
+            let mut leaving = BodySet::default();
+            clusters.iter().flatten().chain(&fixed).for_each(|&body| _ = leaving.insert(body));
+            // A fixed body with no shape lies in no region, and so will be there when its joints come back.
+            let is_anchor = |body| self.is_fixed(body) && self.shapes_of(body).next().is_none();
+            let is_free = |&body: &BodySlot| {
+                self.partners_of(body).all(|other| leaving.contains(other) || is_anchor(other))
+            };
+            let count = clusters.len() + fixed.len();
+            clusters.retain(|cluster| cluster.iter().all(is_free));
+            fixed.retain(is_free);
+            if clusters.len() + fixed.len() == count {
+                Slot::sort(&mut leaving.list);
+                return leaving.list;
+            }
+        }
+    }
+
+    /// Notes that some bounds are unloaded, or no longer are.
+    pub fn note_absence(&mut self, [min, max]: [Position<D>; 2], is_absent: bool) {
+        if is_absent {
+            self.unloaded.push(Absence { min, max });
+        } else if let Some(place) = self.unloaded.iter().position(|own| *own == Absence { min, max }) {
+            self.unloaded.remove(place);
+        }
+    }
+
+    pub fn absences(&self) -> impl Iterator<Item = WorldBox<D>> {
+        self.unloaded.iter().map(|own| WorldBox::between([own.min, own.max]))
+    }
+
+    /// Whether a cluster reaches into bounds that are unloaded, where it may lack its ground.
+    pub fn reaches_absence(&self, cluster: &[BodySlot]) -> bool {
+        let boxes = || cluster.iter().flat_map(|&body| self.solid_boxes(body));
+        let all = boxes().reduce(WorldBox::union);
+        self.absences().any(|absent| {
+            all.is_some_and(|all| all.overlaps(absent)) && boxes().any(|fat| fat.overlaps(absent))
+        })
+    }
+
+    pub(super) fn audit_absences(&self) -> Result<(), Error> {
+        self.unloaded
+            .iter()
+            .flat_map(|own| [own.min, own.max])
+            .try_for_each(|corner| crate::check::position("a region's corner", corner))
     }
 
     fn joints_of_all(&self, bodies: &[BodySlot]) -> BTreeSet<JointSlot> {

@@ -87,6 +87,8 @@ state! {
         /// The force fields, in the order of their making, and the id of each.
         fields: Vec<ForceField<D>>,
         field_handles: Vec<Handle>,
+        /// The bounds that are unloaded, oldest first.
+        unloaded: Vec<excerpt::Absence<D>>,
         pending as "owed": PendingEvents,
     }
     cache {

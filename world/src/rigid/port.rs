@@ -193,6 +193,14 @@ impl<D: Space> Port<'_, D> {
         self.rigid.despawn(body);
     }
 
+    pub fn correct(&mut self, states: &[super::BodyState<D>]) -> Result<(), Error> {
+        self.rigid.correct(states)
+    }
+
+    pub fn hand_over_joints(&mut self, body: BodySlot, pieces: &[BodySlot]) {
+        self.rigid.hand_over_joints(body, pieces);
+    }
+
     pub fn edit_body(&mut self, body: BodySlot, edit: BodyEdit<D>) -> Result<(), Error> {
         self.rigid.edit_body(body, edit)
     }

@@ -105,6 +105,11 @@ impl Slots {
         self.slots[handle.slot] = Entry { generation: handle.generation - 1, link };
     }
 
+    /// Leaves a slot that was offered in vain free, and its handle stale.
+    pub fn take_back(&mut self, handle: Handle) {
+        self.slots[handle.slot].generation = handle.generation;
+    }
+
     /// Frees a slot that is withheld.
     pub fn release(&mut self, slot: u32) {
         let entry = &mut self.slots[slot];

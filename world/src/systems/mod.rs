@@ -137,6 +137,7 @@ impl<'a, D: Space, const TASKS: usize> SystemStep<'a, D, TASKS> {
             systems.structures.begin_step(rigid, (context.team, dt), events, &mut scratch.structures);
             let fragments = events.fragments.iter().filter_map(|event| event.body);
             systems.debris.add(rigid, events.detached.iter().map(|event| event.body).chain(fragments));
+            destruction::hand_over_joints(rigid, events);
         });
         systems.hear(rigid);
         run.task(CHARACTERS, || {

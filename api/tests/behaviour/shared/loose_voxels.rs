@@ -198,3 +198,22 @@ fn a_bad_strength_and_too_intricate_a_grid_are_refused() {
     let huge = Geometry::voxels(huge.breakable(1.0, 1.0, 1.0, 1).unwrap());
     assert!(matches!(world.spawn(BodyDef::dynamic().shape(huge)), Err(Error::Limit { .. })));
 }
+
+#[test]
+fn a_joint_goes_with_the_cells_that_it_is_anchored_on() {
+    let mut world = World::new();
+    let size = Vector::AXES.map(|axis| if axis.y == 0.0 { 4 } else { 16 });
+    let [ceiling, pillar] = [BodyDef::fixed(), BodyDef::dynamic()].map(|def| world.spawn(def).unwrap());
+    let shape =
+        world.add_shape(pillar, Geometry::voxels(VoxelGrid::from_fn(size, 0.25, |_| 1).unwrap())).unwrap();
+    let joint = world.add_joint(WeldDef::new(ceiling, pillar, Vector::splat(0.5).with_y(4.0))).unwrap();
+    let layer = |side: u32, y: u32| Vector::AXES.map(|axis| if axis.y == 0.0 { side } else { y });
+    world.voxels_mut(shape).unwrap().clear_box(layer(0, 12), layer(4, 13)).unwrap();
+    world.step(DT).unwrap();
+    let top = world.events().fragments()[0].body.unwrap();
+    run(&mut world, 1.0);
+    assert_eq!(world.joint(joint).unwrap().bodies(), [ceiling, top]);
+    assert_near(world.body(top).unwrap().center_of_mass().y, 3.625, 0.01);
+    assert!(position_of(&world, pillar).y < -4.0);
+    world.audit().unwrap();
+}

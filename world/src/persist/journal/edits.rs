@@ -77,7 +77,7 @@ edits! {
     Correct(states: Vec<_>),
     Pause(min, max),
     Resume(min, max),
-    Withdraw(bodies: Vec<_>),
+    Withdraw(min, max, bodies: Vec<_>),
     Load(region: crate::Unloaded<D>),
     GiveUp(region: crate::Unloaded<D>),
     DebrisBudget(budget),

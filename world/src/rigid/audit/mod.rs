@@ -21,6 +21,7 @@ impl<D: Space> Rigid<D> {
         ensure!(self.steps.get() < 1 << 63, "the number of steps is out of range");
         check_range("pace", self.smoothed_dt, 0.0, tuning::MAX_TIME_STEP)?;
         self.audit_fields()?;
+        self.audit_absences()?;
         self.audit_bodies()?;
         self.audit_shapes()?;
         self.audit_pair_sets()?;

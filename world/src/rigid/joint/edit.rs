@@ -149,6 +149,26 @@ impl<D: Space> Rigid<D> {
         joint
     }
 
+    /// Counts the whole turns of a body's joints anew, after it has jumped: as few more as bring each nearest to its limits.
+    pub fn recount_turns(&mut self, body: BodySlot) {
+        self.for_each_joint_of(body, |rigid, slot| {
+            let lowered = rigid.joints.lowered(slot);
+            if !matches!(
+                lowered.kernel,
+                JointKernel::Point | JointKernel::Weld | JointKernel::Path | JointKernel::Gear
+            ) {
+                let bodies = rigid.placements(*rigid.joints.info[slot].bodies);
+                let rest = D::swing_twist(relative(bodies, lowered.frames).rotation).twist;
+                let old = rigid.joints.record(slot).outcome.winding;
+                let turns = old.turns + ((old.rest - rest) / TAU).nearest_whole();
+                let more =
+                    first_winding(rest + turns * TAU, &lowered.controls.axes[D::AXES + D::SPIN_AXES - 1])
+                        .turns;
+                rigid.joints.record_mut(slot).outcome.winding = Winding { turns: turns + more, rest };
+            }
+        });
+    }
+
     /// Replaces everything about a joint but its id, kind and bodies.
     pub fn set_joint(&mut self, slot: JointSlot, spec: &JointSpec<D>) -> Result<(), Error> {
         let (info, old) = (self.joints.info[slot], self.joints.lowered(slot));

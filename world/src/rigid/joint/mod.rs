@@ -4,6 +4,7 @@ mod audit;
 mod drive;
 mod edit;
 mod frames;
+mod handover;
 mod load;
 mod lower;
 mod path;

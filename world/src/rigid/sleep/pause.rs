@@ -1,6 +1,5 @@
 //! Pausing bodies: a sleep that keeps their velocities, and that nothing from afar ends.
 
-use rockslide_broadphase::WorldBox;
 use rockslide_jobs::Team;
 
 use super::Bedding;
@@ -23,14 +22,14 @@ impl<D: Space> Rigid<D> {
         self.bodies.rest[body].pause == WAS_AWAKE
     }
 
-    pub(super) fn wake_on_resume(&mut self, body: BodySlot) {
+    pub fn wake_on_resume(&mut self, body: BodySlot) {
         self.bodies.rest[body].pause = WAS_AWAKE;
     }
 
-    /// Pauses the clusters that reach into some bounds, each as an island.
-    pub fn pause(&mut self, bounds: WorldBox<D>) {
+    /// Pauses some clusters, each as an island.
+    pub fn pause(&mut self, clusters: Vec<Vec<BodySlot>>) {
         let (mut fates, mut moving, mut islands) = (vec![NO_SLOT; self.bodies.awake.len()], Vec::new(), 0);
-        for cluster in self.clusters_within(bounds) {
+        for cluster in clusters {
             let earlier = moving.len();
             for body in cluster {
                 if let Some(row) = self.bodies.row(body) {
@@ -55,9 +54,9 @@ impl<D: Space> Rigid<D> {
         }
     }
 
-    /// Ends the pause of the clusters that reach into some bounds.
-    pub fn resume(&mut self, bounds: WorldBox<D>) {
-        for body in self.clusters_within(bounds).concat() {
+    /// Ends the pause of some clusters.
+    pub fn resume(&mut self, clusters: Vec<Vec<BodySlot>>) {
+        for body in clusters.concat() {
             match self.bodies.rest[body].pause {
                 0 => {}
                 WAS_ASLEEP => {

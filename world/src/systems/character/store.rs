@@ -1,11 +1,12 @@
 //! Where characters are kept.
 
 use rockslide_core::error::stale;
-use rockslide_core::{Error, Handle, Position, ShapeId, record, wide};
+use rockslide_core::{BodyId, Error, Handle, Position, ShapeId, Vector, record, wide};
 use rockslide_solver::WheelForces;
 
 use super::{CharacterId, CharacterProps, CharacterSlot};
-use crate::rigid::{News, Port, Rigid};
+use crate::check;
+use crate::rigid::{BodyState, News, Port, Rigid};
 use crate::space::Space;
 use crate::store::{BodySlot, BySlot, Ids, Keyed, ShapeSlot, Slot, Tracked, state};
 use crate::systems::active::ActiveSet;
@@ -187,6 +188,30 @@ impl<D: Space> Characters<D> {
     pub fn reach_of(&self, rigid: &Rigid<D>, body: BodySlot) -> f32 {
         let slot = rigid.shapes_of(body).find_map(|shape| self.of_shape(shape));
         slot.map_or(0.0, |slot| self.info[slot].props.skin + self.info[slot].props.step_height)
+    }
+
+    /// Corrects bodies. A character's legs account for the level change of its velocity, which would otherwise be a shove.
+    pub fn correct(&mut self, rigid: &mut Port<'_, D>, states: &[BodyState<D>]) -> Result<(), Error> {
+        let bodies = states
+            .iter()
+            .filter(|_| self.ids.len() > 0)
+            .filter_map(|state| rigid.body_slot(BodyId(state.body)).ok());
+        let walker = |body| {
+            Some((
+                rigid.shapes_of(body).find_map(|shape| self.of_shape(shape))?,
+                body,
+                rigid.velocity(body).linear,
+            ))
+        };
+        let walkers: Vec<_> = bodies.filter_map(walker).collect();
+        rigid.correct(states)?;
+        for (slot, body, old) in walkers {
+            let (change, up, mut stance) =
+                (rigid.velocity(body).linear - old, self.info[slot].props.up, self.stances[slot]);
+            stance.motion.gait = check::in_speed_range(stance.motion.gait + change - up * up.dot(change));
+            self.set_stance(slot, stance);
+        }
+        Ok(())
     }
 
     /// Makes the character of a capsule as it is in another world.

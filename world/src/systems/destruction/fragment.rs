@@ -1,5 +1,6 @@
 //! Cells that fell off a voxel grid, and the body that they make.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rockslide_collide::{Block, Breakage, Clump, Compound, Voxels};
@@ -7,8 +8,11 @@ use rockslide_core::{Aabb, Error, Handle, Pose, Position, Rotation, Vector};
 use rockslide_solver::{Placement, Twist};
 
 use crate::check::in_speed_range;
+use crate::rigid::Port;
 use crate::rigid::{EventParticipant, ShapeProps, ShapeSpec};
 use crate::space::Space;
+use crate::store::BodySlot;
+use crate::systems::SystemEvents;
 
 /// Cells that came loose from a grid.
 #[derive(Clone, Debug)]
@@ -85,4 +89,18 @@ impl<D: Space> FragmentEvent<D> {
             (0.5 * self.clump.blocks.iter().map(moment).sum::<f64>() / cells * size) as f32
         })
     }
+}
+
+/// Lets the joints of what broke in this step go with the pieces that they are anchored on.
+pub fn hand_over_joints<D: Space>(rigid: &mut Port<'_, D>, events: &SystemEvents<D>) {
+    let fragments = events.fragments.iter().filter_map(|event| Some((event.participant.body, event.body?)));
+    let mut pieces = BTreeMap::<_, Vec<_>>::new();
+    for (from, piece) in fragments.chain(events.detached.iter().map(|event| (event.from, event.body))) {
+        if rigid.joint_ids().len() > 0
+            && [from, piece].into_iter().all(|body| rigid.body_ids().contains(body))
+        {
+            pieces.entry(from).or_default().push(BodySlot::of(piece));
+        }
+    }
+    pieces.into_iter().for_each(|(from, pieces)| rigid.hand_over_joints(BodySlot::of(from), &pieces));
 }

@@ -12,7 +12,7 @@ pub use debris::Retirement;
 pub(crate) use explosion::explode;
 pub use explosion::{BlastHit, Explosion};
 pub use fracture::{FaceVisitor, Fracture};
-pub use fragment::FragmentEvent;
+pub use fragment::{FragmentEvent, hand_over_joints};
 pub use shatter::Shard;
 pub(crate) use shatter::shatter;
 pub use voxels::Cells;

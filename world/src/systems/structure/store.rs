@@ -214,6 +214,16 @@ impl<D: Space> Structures<D> {
         self.all.0.keys().copied().map(BodySlot::new)
     }
 
+    /// A hash that changes when a bond breaks.
+    pub fn hash_of_bonds(&self) -> u64 {
+        self.all.0.values().fold(0, |hash, structure| hash.rotate_left(1) ^ structure.bonding.hash)
+    }
+
+    /// Whether the stress in any is yet to be found.
+    pub fn are_due(&self) -> bool {
+        !self.due.is_empty()
+    }
+
     /// Drops the searches for stress that are under way.
     pub fn forget_due(&mut self) {
         self.due.clear();

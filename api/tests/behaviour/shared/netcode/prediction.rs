@@ -105,3 +105,46 @@ fn a_refused_rewind_changes_nothing() {
     assert!(world.rewind_for_prediction(&mut frames, &ids[..1], |world| world.step(-1.0)).is_err());
     assert_eq!(hashes(&world, &frames), before);
 }
+
+#[test]
+fn a_body_that_fell_asleep_meanwhile_is_met_all_the_same() {
+    for settling in 22..33 {
+        let (mut world, _) = heap(100, 12);
+        let [player, target] = [60.0, 63.0].map(|x| world.spawn(crate_at(x, 0.5)).unwrap());
+        run(&mut world, settling as f32 * DT);
+        let ([world, full], _) = rewind(world, player, throw(player, xy(30.0, 0.0)));
+        assert!(farthest_apart(&world, &full, &[player, target]) < 0.02, "{settling}");
+    }
+}
+
+#[test]
+fn what_the_input_resumes_or_takes_the_floor_from_goes_on_falling() {
+    let (mut world, _) = heap(100, 13);
+    let trapdoor = world.spawn(solid(60.0, 9.5, unit_box())).unwrap();
+    let [load, paused, player] =
+        [(60.0, 10.5), (70.0, 10.5), (80.0, 0.5)].map(|(x, y)| world.spawn(crate_at(x, y)).unwrap());
+    world.pause(slab(68.0, 72.0)).unwrap();
+    run(&mut world, 0.1);
+    let (mut worlds, rewound) = rewind(world, player, |world| {
+        first_shape(world, trapdoor).set_enabled(false)?;
+        world.body_mut(paused)?.set_velocity(xy(0.0, 1.0))
+    });
+    worlds.iter_mut().for_each(|world| run(world, 0.5));
+    assert!(!rewound.is_exact && farthest_apart(&worlds[0], &worlds[1], &[load, paused]) < 0.02);
+}
+
+#[test]
+fn a_blow_breaks_a_structure_whichever_frame_it_falls_in() {
+    for gap in [1.6, 2.0, 2.3, 2.6, 2.9] {
+        let (mut world, _) = heap(100, 14);
+        let piece = |level: u8| PieceDef::new(block(0.5, 0.5)).offset(xy(0.0, 0.25 + 0.5 * f32::from(level)));
+        world
+            .spawn_structure(StructureDef::new((0..6).map(piece)).anchor(0).at(xy(60.75 + gap, 0.0)))
+            .unwrap();
+        let ram = world.spawn(crate_at(60.0, 2.0).mass(2000.0)).unwrap();
+        world.step(DT).unwrap();
+        let (mut worlds, _) = rewind(world, ram, throw(ram, xy(20.0, 0.0)));
+        worlds.iter_mut().for_each(|world| run(world, 0.3));
+        assert_eq!(worlds[0].bodies().count(), worlds[1].bodies().count(), "{gap}");
+    }
+}

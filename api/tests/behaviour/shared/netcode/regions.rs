@@ -137,3 +137,30 @@ fn a_world_gives_back_the_memory_of_what_is_unloaded() {
     assert_survives(&mut world, 1, |world| world.load(&bytes, &mut Vec::new()).unwrap());
     assert_eq!(farthest_apart(&world, &before, &ids), 0.0);
 }
+
+#[test]
+fn what_lies_across_a_border_waits_for_both_sides_in_any_order() {
+    for (first_out, first_in) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+        let mut world = World::new();
+        let tiles = [8.0, 24.0].map(|x| world.spawn(solid(x, -0.5, block(16.0, 1.0))).unwrap());
+        let mut ids: Vec<_> =
+            (0..8).map(|place| world.spawn(crate_at(13.0 + place as f32, 0.5)).unwrap()).collect();
+        ids.extend([10.0, 23.0].map(|x| world.spawn(crate_at(x, 4.0)).unwrap()));
+        world.add_joint(WeldDef::new(ids[8], ids[9], xy(16.0, 4.0))).unwrap();
+        world.add_joint(WeldDef::new(tiles[1], ids[9], xy(23.0, 0.0))).unwrap();
+        run(&mut world, 1.0);
+        let (before, mut bytes) = (world.clone(), [Vec::new(), Vec::new()]);
+        for tile in [first_out, 1 - first_out] {
+            bytes[tile] = world
+                .unload(slab(16.0 * tile as f32 - 0.1, 16.0 * tile as f32 + 16.1), &mut Vec::new())
+                .unwrap();
+        }
+        for tile in [first_in, 1 - first_in] {
+            run(&mut world, 1.0);
+            world.load(&bytes[tile], &mut Vec::new()).unwrap();
+        }
+        run(&mut world, 1.0);
+        assert!(farthest_apart(&world, &before, &ids) < 0.01 && world.joints().count() == 2);
+        assert!(!world.bodies().any(|body| body.is_paused()));
+    }
+}

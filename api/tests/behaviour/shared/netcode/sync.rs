@@ -149,3 +149,47 @@ fn unknown_bodies_are_skipped_and_bad_input_is_refused() {
     (0..bytes.len())
         .for_each(|len| assert!(refusal(BodyStates::from_bytes(&bytes[..len])).contains("truncated")));
 }
+
+#[test]
+fn a_hinge_that_is_over_half_a_turn_out_comes_within_its_limits() {
+    let mut client = space();
+    let (post, door) = (client.spawn(BodyDef::fixed()).unwrap(), client.spawn(crate_at(1.0, 0.0)).unwrap());
+    let hinge = client
+        .add_joint(HingeDef::local(post, door).frame_b(xy(-1.0, 0.0), turn(0.0)).limits(-1.7, 1.7))
+        .unwrap();
+    let mut server = client.clone();
+    for (world, speed) in [(&mut client, -5.0), (&mut server, 5.0)] {
+        world.joint_mut(hinge).unwrap().set_motor(speed, 1e3).unwrap();
+        run(world, 1.0);
+        world.joint_mut(hinge).unwrap().set_motor(0.0, 1.0).unwrap();
+    }
+    sync(&server, &mut client, &[door]);
+    run(&mut client, 0.2);
+    assert_near(client.joint(hinge).unwrap().angle().unwrap(), 1.7, 0.01);
+}
+
+#[test]
+fn a_corrected_character_walks_no_faster_than_it_is_told() {
+    let mut server = yard();
+    let hero = server.add_character(CharacterDef::new(xy(0.0, 0.92))).unwrap();
+    let body = server.character(hero).unwrap().body();
+    server.character_mut(hero).unwrap().walk(xy(0.0, 0.0)).unwrap();
+    let mut client = server.clone();
+    server.character_mut(hero).unwrap().walk(xy(4.0, 0.0)).unwrap();
+    [&mut server, &mut client].into_iter().for_each(|world| run(world, 0.2));
+    client.character_mut(hero).unwrap().walk(xy(4.0, 0.0)).unwrap();
+    sync(&server, &mut client, &[body]);
+    [&mut server, &mut client].into_iter().for_each(|world| run(world, 1.0));
+    assert!(farthest_apart(&client, &server, &[body]) < 0.01);
+}
+
+#[test]
+fn a_paused_body_is_sent_with_its_velocity() {
+    let mut server = World::new();
+    let rock = server.spawn(crate_at(0.0, 0.0).velocity(xy(3.0, 0.0))).unwrap();
+    let mut client = server.clone();
+    run(&mut client, 0.3);
+    [&mut server, &mut client].into_iter().for_each(|world| world.pause(slab(-9.0, 9.0)).unwrap());
+    sync(&server, &mut client, &[rock]);
+    assert!(client.body(rock).unwrap().is_paused() && velocity_of(&client, rock) == xy(3.0, 0.0));
+}
