@@ -1,0 +1,91 @@
+//! Showing bodies between their last two poses.
+
+use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::prelude::*;
+use bevy_math::{Quat, Vec3};
+use bevy_reflect::Reflect;
+use bevy_reflect::std_traits::ReflectDefault;
+use bevy_time::{Fixed, Time};
+use bevy_transform::components::Transform;
+
+use super::PhysicsWorld;
+use super::body::markers;
+use super::changes::{Change, Pending};
+
+markers! {
+    /// The body's `Transform` always holds its pose of the last step.
+    NoTransformInterpolation;
+}
+
+/// What a step did to a `Transform`.
+#[derive(Clone, Copy)]
+pub(super) struct Glide {
+    pub entity: Entity,
+    pub translations: [Vec3; 2],
+    pub rotations: [Quat; 2],
+}
+
+impl Glide {
+    #[inline]
+    fn at(&self, share: f32) -> (Vec3, Quat) {
+        let ([from, to], [start, end]) = (self.translations, self.rotations);
+        if share >= 1.0 {
+            (to, end)
+        } else {
+            (from + (to - from) * share, if start == end { end } else { start.lerp(end, share) })
+        }
+    }
+}
+
+pub(super) type Transforms = QueryState<&'static mut Transform, Allow<Disabled>>;
+
+impl PhysicsWorld {
+    /// Shows the bodies that moved at a share of the last step. What the game has written since stays, and is noted.
+    fn show(&mut self, ecs: &mut World, share: f32) {
+        let shown = std::mem::replace(&mut self.shown, share);
+        if self.glides.is_empty() || shown == share {
+            return;
+        }
+        ecs.increment_change_tick();
+        let (now, window, mut edited) = (ecs.change_tick(), self.window, Vec::new());
+        let mut transforms = self.transforms.query_mut(&mut *ecs);
+        for glide in &self.glides {
+            let Ok(mut transform) = transforms.get_mut(glide.entity) else { continue };
+            let (translation, rotation) = glide.at(share);
+            if window.holds(transform.last_changed(), now) {
+                edited.push((glide.entity, Change::POSE));
+                self.is_edited.insert(glide.entity);
+            }
+            if self.is_edited.is_empty() || !self.is_edited.contains(&glide.entity) {
+                (transform.translation, transform.rotation) = (translation, rotation);
+            } else {
+                let (old_translation, old_rotation) = glide.at(shown);
+                transform.translation = Vec3::select(
+                    transform.translation.cmpeq(old_translation),
+                    translation,
+                    transform.translation,
+                );
+                transform.rotation =
+                    if transform.rotation == old_rotation { rotation } else { transform.rotation };
+            }
+        }
+        self.window.own = ecs.increment_change_tick();
+        ecs.resource_mut::<Pending>().0.extend(edited);
+    }
+
+    /// Gives every `Transform` its true pose again, for good.
+    pub(super) fn settle(&mut self, ecs: &mut World) {
+        self.show(ecs, 1.0);
+        self.glides.clear();
+        self.is_edited.clear();
+    }
+}
+
+pub(super) fn settle(ecs: &mut World) {
+    PhysicsWorld::scope(ecs, PhysicsWorld::settle);
+}
+
+pub(super) fn interpolate(ecs: &mut World) {
+    let share = ecs.resource::<Time<Fixed>>().overstep_fraction();
+    PhysicsWorld::scope(ecs, |physics, ecs| physics.show(ecs, share));
+}
