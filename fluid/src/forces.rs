@@ -41,7 +41,11 @@ impl<D: Dim, const GENERAL: bool> Kernel for Forces<'_, D, GENERAL> {
         for (cluster, at) in (0..self.next.len()).step_by(L::WIDTH).enumerate() {
             let own = Motion::<D, L>::load_records(&motions[self.first + at..]);
             let pressure = L::load(&pressures[self.first + at..]);
-            let shear = if has_sand { Wide::load_records(&self.shears[self.first + at..]) } else { Shear::<D, L>::default() };
+            let shear = if has_sand {
+                Wide::load_records(&self.shears[self.first + at..])
+            } else {
+                Shear::<D, L>::default()
+            };
             let material = mixture.lanes::<L>(self.first + at);
             let mut inverse = material.inverse_support * material.inverse_support;
             let mut viscosity = material.viscosity_root * material.viscosity_root * inverse;
@@ -64,7 +68,8 @@ impl<D: Dim, const GENERAL: bool> Kernel for Forces<'_, D, GENERAL> {
                     push -= along * inverse * L::splat(0.5 * pair_moment::<D>());
                 }
                 if GENERAL {
-                    let cohesion = L::select(material.index.equal(L::splat(kind.index)), material.cohesion, L::ZERO);
+                    let cohesion =
+                        L::select(material.index.equal(L::splat(kind.index)), material.cohesion, L::ZERO);
                     sum += x * ((push * steepness(t) - cohesion * t) * (inverse * L::splat(kind.size)));
                 } else {
                     sum += x * (push * steepness(t));

@@ -75,5 +75,8 @@ pub(crate) fn wall_density<D: Dim>(distance: f32, inverse_support: f32) -> (f32,
 /// It is half the work of parting two half-spaces.
 pub(crate) const fn tension_per_cohesion<D: Dim>() -> f32 {
     let cube = SUPPORT * SUPPORT * SUPPORT;
-    normalisation::<D>() * cube * POWER as f32 * if D::AXES == 2 { 4.0 / 105.0 } else { SUPPORT * std::f32::consts::PI / 96.0 }
+    normalisation::<D>()
+        * cube
+        * POWER as f32
+        * if D::AXES == 2 { 4.0 / 105.0 } else { SUPPORT * std::f32::consts::PI / 96.0 }
 }

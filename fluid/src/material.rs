@@ -4,7 +4,10 @@ use rockslide_core::{Dim, Lanes, Vector, Wide, per_lane, wide};
 
 use crate::kernel::{normalisation, pair_moment, tension_per_cohesion};
 use crate::pace::Pace;
-use crate::tuning::{CALM_VISCOSITY, CORE_PRESSURE, EDDY_VISCOSITY, GRAIN_VISCOSITY, SURFACE_CONFINEMENT, SUPPORT, VISCOUS_NUMBER};
+use crate::tuning::{
+    CALM_VISCOSITY, CORE_PRESSURE, EDDY_VISCOSITY, GRAIN_VISCOSITY, SUPPORT, SURFACE_CONFINEMENT,
+    VISCOUS_NUMBER,
+};
 
 /// One fluid of a pool.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +42,11 @@ impl<D: Dim> Material<D> {
     /// With the part that stands for all motion smaller than a particle, in a pool of some agitation.
     pub(crate) fn kinematic_viscosity(&self, agitation: f32) -> f32 {
         let stir = agitation / self.ripple_speed();
-        let eddies = if self.friction > 0.0 { GRAIN_VISCOSITY } else { EDDY_VISCOSITY + CALM_VISCOSITY / (1.0 + 4.0 * stir * stir) };
+        let eddies = if self.friction > 0.0 {
+            GRAIN_VISCOSITY
+        } else {
+            EDDY_VISCOSITY + CALM_VISCOSITY / (1.0 + 4.0 * stir * stir)
+        };
         self.viscosity / self.density + eddies * self.spacing * self.ripple_speed()
     }
 
@@ -89,7 +96,8 @@ impl<D: Dim> Coefficients<D> {
         let diffusion = spacing * spacing / pace.substep;
         // Beside a lighter or finer fluid, that one's particles set the limit.
         let viscosity = material.kinematic_viscosity(pace.agitation).at_most(diffusion / VISCOUS_NUMBER);
-        let core = (CORE_PRESSURE * density * material.standard_gravity * spacing).at_most(0.2 * pace.bulk_modulus);
+        let core =
+            (CORE_PRESSURE * density * material.standard_gravity * spacing).at_most(0.2 * pace.bulk_modulus);
         Self {
             index: index as f32,
             spacing,

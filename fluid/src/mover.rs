@@ -80,6 +80,11 @@ pub struct Mover<D: Dim> {
     pub pushed: Spatial<D>,
     /// Whether a particle has pressed on it.
     pub is_touched: bool,
+    /// No point of it is farther from its centre.
+    pub reach: f32,
+    /// The way to where its body really is, and the speed by which it was wrong about that body.
+    pub(crate) gap: Spatial<D>,
+    pub(crate) jolt: f32,
     /// The change of its velocity in this substep.
     pub(crate) change: Spatial<D>,
     /// `A`, column by column: the impulse that its particles withhold for each unit of that change.
@@ -102,10 +107,20 @@ impl<D: Dim> Mover<D> {
             pending: Spatial::default(),
             pushed: Spatial::default(),
             is_touched: false,
+            reach: 0.0,
+            gap: Spatial::default(),
+            jolt: 0.0,
             change: Spatial::default(),
             resistance: Default::default(),
             is_resisted: false,
         }
+    }
+
+    /// Tells it how its body has really moved since the start of the step. Then [realign](crate::Pool::realign) the pool.
+    pub fn observe(&mut self, shift: D::Vector<f32>, turn: D::Rotation<f32>, velocity: Spatial<D>) {
+        self.gap = Spatial { linear: shift - self.shift, angular: (turn * self.turn.inverse()).turn() };
+        self.jolt = velocity.plus(self.velocity.scaled(-1.0)).greatest_within(self.reach);
+        self.velocity = velocity;
     }
 
     /// Adds a mass at the end of an arm that resists along a direction.
@@ -119,7 +134,10 @@ impl<D: Dim> Mover<D> {
     }
 
     fn velocity_change(&self, impulse: Spatial<D>) -> Spatial<D> {
-        Spatial { linear: self.inverse_mass.times(impulse.linear), angular: self.inverse_inertia.apply(impulse.angular) }
+        Spatial {
+            linear: self.inverse_mass.times(impulse.linear),
+            angular: self.inverse_inertia.apply(impulse.angular),
+        }
     }
 
     /// Takes a substep: `(1 + M^-1 A) dv = M^-1 impulse + a h`.
@@ -144,7 +162,8 @@ impl<D: Dim> Mover<D> {
     pub(crate) fn drift(&mut self, time: f32) {
         self.shift += self.velocity.linear * time;
         if self.velocity.angular.length_squared() > 0.0 {
-            self.turn = (D::Rotation::<f32>::from_turn(self.velocity.angular * time) * self.turn).normalized();
+            self.turn =
+                (D::Rotation::<f32>::from_turn(self.velocity.angular * time) * self.turn).normalized();
         }
     }
 

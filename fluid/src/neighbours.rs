@@ -89,7 +89,9 @@ struct Cluster<'a, D: Dim, L: Lanes> {
 impl<D: Dim, L: Lanes> Visitor<D> for Cluster<'_, D, L> {
     #[inline(always)]
     fn is_near(&self, bounds: Aabb<D>) -> bool {
-        L::any(squared_gap(Aabb::<D, L>::point(self.points), Wide::broadcast(bounds)).less(self.squared_reach))
+        L::any(
+            squared_gap(Aabb::<D, L>::point(self.points), Wide::broadcast(bounds)).less(self.squared_reach),
+        )
     }
 
     #[inline(always)]
@@ -118,7 +120,8 @@ impl<D: Dim, L: Lanes> Visitor<D> for Cluster<'_, D, L> {
             len += usize::from(L::any(is_near));
         }
         self.len += len;
-        self.squared_reach = L::select(self.counts.less(L::splat(MAX_NEIGHBOURS)), self.squared_reach, L::ZERO);
+        self.squared_reach =
+            L::select(self.counts.less(L::splat(MAX_NEIGHBOURS)), self.squared_reach, L::ZERO);
     }
 }
 
@@ -140,7 +143,8 @@ impl<D: Dim> Kernel for Search<'_, D> {
             }
             // Both of a pair must round its reach alike, so the factor is a power of two.
             let reach_factor = self.mixture.lanes::<L>(first).spacing * L::splat(4.0);
-            let shrink = if self.mixture.kinds.is_empty() { 0.25 * SEARCH_RADIUS * SEARCH_RADIUS } else { 1.0 };
+            let shrink =
+                if self.mixture.kinds.is_empty() { 0.25 * SEARCH_RADIUS * SEARCH_RADIUS } else { 1.0 };
             let is_live = L::mask(((1 << group.len) - 1) >> member);
             let mut cluster = Cluster::<D, L> {
                 points,
@@ -156,7 +160,12 @@ impl<D: Dim> Kernel for Search<'_, D> {
                 mixture: self.mixture,
             };
             let zone = &self.zone_starts[usize::from(group.zone)..];
-            self.tree.visit(cluster.bounds, cluster.widest_reach, zone[0] as usize..zone[1] as usize, &mut cluster);
+            self.tree.visit(
+                cluster.bounds,
+                cluster.widest_reach,
+                zone[0] as usize..zone[1] as usize,
+                &mut cluster,
+            );
             let len = cluster.len;
             if group.is_on_wall {
                 self.part_across_walls::<L>(len, points, load::<D, L>(&sites[D::AXES..], member));
@@ -175,12 +184,15 @@ impl<D: Dim> Search<'_, D> {
     #[inline(always)]
     fn part_across_walls<L: Lanes>(&mut self, len: usize, points: D::Vector<L>, normals: D::Vector<L>) {
         for [row, lanes] in &mut self.found.pairs[..len] {
-            let (sites, member) = (&self.sites[2 * D::AXES * (*row as usize / GROUP_LEN)..], *row as usize % GROUP_LEN);
+            let (sites, member) =
+                (&self.sites[2 * D::AXES * (*row as usize / GROUP_LEN)..], *row as usize % GROUP_LEN);
             let normal = D::Vector::<L>::broadcast(load::<D, f32>(&sites[D::AXES..], member));
             let are_opposed = normals.dot(normal).less(L::splat(-0.5));
             if L::any(are_opposed) {
                 let offset = points - D::Vector::<L>::broadcast(load::<D, f32>(sites, member));
-                *lanes &= !L::bits(are_opposed & offset.dot(normals).greater(L::ZERO) & offset.dot(normal).less(L::ZERO));
+                *lanes &= !L::bits(
+                    are_opposed & offset.dot(normals).greater(L::ZERO) & offset.dot(normal).less(L::ZERO),
+                );
             }
         }
     }
@@ -189,7 +201,8 @@ impl<D: Dim> Search<'_, D> {
     fn part_strangers(&mut self, len: usize, first: usize, width: usize) {
         for [row, lanes] in &mut self.found.pairs[..len] {
             let meetings = &self.meetings[self.mixture.kind(*row as usize) * self.mixture.table.len()..];
-            *lanes &= (0..width).fold(0, |met, lane| met | u32::from(meetings[self.mixture.kind(first + lane)]) << lane);
+            *lanes &= (0..width)
+                .fold(0, |met, lane| met | u32::from(meetings[self.mixture.kind(first + lane)]) << lane);
         }
     }
 
@@ -200,7 +213,9 @@ impl<D: Dim> Search<'_, D> {
         let first = pairs.first().map_or(0, |pair| pair[0]);
         if pairs.last().is_some_and(|last| (last[0] - first) as usize <= MAX_STRIDE) {
             entries.push(pairs[0][1]);
-            entries.extend(pairs.iter().zip(&pairs[1..]).map(|(last, own)| (own[0] - last[0]) << LANE_BITS | own[1]));
+            entries.extend(
+                pairs.iter().zip(&pairs[1..]).map(|(last, own)| (own[0] - last[0]) << LANE_BITS | own[1]),
+            );
         } else {
             let mut last = first;
             for &[row, lanes] in pairs {

@@ -21,8 +21,11 @@ const fn turns(axes: u32) -> [u8; 256] {
     while case < axes << (2 * axes) {
         let (place, entry, axis) = (case % (1 << axes), (case >> axes) % (1 << axes), case >> (2 * axes));
         let corner = rotated_left(gray(place), axis + 1, axes) ^ entry;
-        let (own_entry, own_axis) =
-            if place == 0 { (0, 0) } else { (gray((place - 1) & !1), ((place - 1) | 1).trailing_ones() % axes) };
+        let (own_entry, own_axis) = if place == 0 {
+            (0, 0)
+        } else {
+            (gray((place - 1) & !1), ((place - 1) | 1).trailing_ones() % axes)
+        };
         let next = ((axis + own_axis + 1) % axes) << 3 | entry ^ rotated_left(own_entry, axis + 1, axes);
         table[((axis << 3 | entry) << 3 | corner) as usize] = (next << 3 | place) as u8;
         case += 1;
@@ -108,7 +111,8 @@ mod tests {
     fn keys_of_any_length_are_sorted() {
         let mut random = Random::new(3);
         for (len, bits) in [(0, 3), (7, 40), (300, 5), (5_000, 21), (20_000, 3), (90_000, 40)] {
-            let mut keys: Vec<u64> = (0..len).map(|index| random.bits() >> (64 - bits) << INDEX_BITS | index).collect();
+            let mut keys: Vec<u64> =
+                (0..len).map(|index| random.bits() >> (64 - bits) << INDEX_BITS | index).collect();
             let mut expected = keys.clone();
             expected.sort_unstable();
             sort(&Team::inline(), &mut keys, &mut vec![0; len as usize], bits);

@@ -41,9 +41,11 @@ impl Pace {
     pub fn new<D: Dim>(materials: &[Material<D>], demand: Demand, dt: f32, intervals: u32) -> Self {
         let greatest = |of: &dyn Fn(&Material<D>) -> f32| materials.iter().map(of).fold(0.0, f32::at_least);
         let stiffness = 1.0 / (demand.compression * RELAXED_SHARE);
-        let least_load = greatest(&|own| own.density * own.standard_gravity * own.spacing * LEAST_DEPTH + own.cohesion());
+        let least_load =
+            greatest(&|own| own.density * own.standard_gravity * own.spacing * LEAST_DEPTH + own.cohesion());
         let sound = SOUND_OVER_FLOW * demand.agitation;
-        let wanted = (demand.load.at_least(least_load) * stiffness).at_least(greatest(&|own| own.density) * sound * sound);
+        let wanted = (demand.load.at_least(least_load) * stiffness)
+            .at_least(greatest(&|own| own.density) * sound * sound);
 
         // A coarse particle weighs on a fine neighbour as several fine ones would.
         let coarsest = greatest(&|own| own.volume() / own.spacing);
@@ -58,7 +60,9 @@ impl Pace {
             VISCOUS_NUMBER * mean / (own.spacing * own.spacing)
         });
 
-        let needed = ((wanted.sqrt() * rate_per_root + viscous_rate) * dt).ceil().within(1.0, demand.max_substeps as f32);
+        let needed = ((wanted.sqrt() * rate_per_root + viscous_rate) * dt)
+            .ceil()
+            .within(1.0, demand.max_substeps as f32);
         let substeps = (needed as u32).next_multiple_of(intervals);
         let substep = dt / substeps as f32;
         let spare_rate = (1.0 / substep - viscous_rate).at_least(0.5 / substep);

@@ -4,7 +4,9 @@ use rockslide_core::{Dim, Kernel, Lanes, Vector, Wide, wide};
 
 use crate::kernel::{POWER, closeness, pair_moment, steepness};
 use crate::pool::{BLOCK_LEN, Block, Motion, Shared};
-use crate::tuning::{FAST_FRICTION, INERTIAL_NUMBER, LOOSE_DENSITY, MAX_STRAIN, RECOVERY_RATE, RELAXED_SHARE, SHEAR_MODULUS};
+use crate::tuning::{
+    FAST_FRICTION, INERTIAL_NUMBER, LOOSE_DENSITY, MAX_STRAIN, RECOVERY_RATE, RELAXED_SHARE, SHEAR_MODULUS,
+};
 
 wide! {
     /// A symmetric tensor with no trace: the part of a stress that is not pressure.
@@ -120,15 +122,21 @@ impl<D: Dim, const GENERAL: bool> Kernel for Stresses<'_, D, GENERAL> {
             let limit = stiffness * compression.at_most(L::splat(MAX_STRAIN));
             let elastic = L::load(&self.elastic[at..]) + rise * h;
             let relaxation = (limit * L::splat(RELAXED_SHARE) - elastic) * L::splat(pace.relaxation);
-            let elastic = (elastic + relaxation.at_most(modulus * h * L::splat(RECOVERY_RATE))).within(L::ZERO, limit);
+            let elastic =
+                (elastic + relaxation.at_most(modulus * h * L::splat(RECOVERY_RATE))).within(L::ZERO, limit);
             elastic.store(&mut self.elastic[at..]);
-            (elastic + rise * L::splat(pace.damping_time)).within(L::ZERO, limit + limit).store(&mut self.pressures[at..]);
+            (elastic + rise * L::splat(pace.damping_time))
+                .within(L::ZERO, limit + limit)
+                .store(&mut self.pressures[at..]);
 
             if has_sand {
-                let strain = stretching.without_trace().scaled(gradient_scale * L::splat(0.5 * pair_moment::<D>()) * h);
+                let strain = stretching
+                    .without_trace()
+                    .scaled(gradient_scale * L::splat(0.5 * pair_moment::<D>()) * h);
                 let shear = Shear::<D, L>::load_records(&self.shears[at..]);
                 // A particle on the surface has no pressure, though it rests on others. One in the air has fewer neighbours.
-                let support = ((density - L::splat(LOOSE_DENSITY)) * L::splat(1.0 / (1.0 - LOOSE_DENSITY))).within(L::ZERO, L::ONE);
+                let support = ((density - L::splat(LOOSE_DENSITY)) * L::splat(1.0 / (1.0 - LOOSE_DENSITY)))
+                    .within(L::ZERO, L::ONE);
                 let pressure = elastic + material.confinement * support;
                 // Friction rises with the inertial number, I = shear rate * spacing / sqrt(p / rho).
                 let sliding = (strain.contracted(strain) * L::splat(2.0)).sqrt() * material.spacing;

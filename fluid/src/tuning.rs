@@ -59,6 +59,8 @@ pub const CLEARANCE: f32 = 0.4;
 pub(crate) const COVER_TOLERANCE: f32 = 0.05;
 /// A particle may go this much farther between two searches than its speed suggests.
 pub(crate) const LEASH_SLACK: f32 = 0.4;
+/// A wall that strays this far from its expected path has its contacts found again. It is well within that slack.
+pub(crate) const REALIGN_TOLERANCE: f32 = 0.1;
 /// The speed at which a particle leaves a shape that it is inside, over `sqrt(g spacing)`.
 pub(crate) const PUSH_OUT_SPEED: f32 = 1.0;
 /// The most rounds over the planes of a particle in a corner.

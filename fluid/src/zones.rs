@@ -23,7 +23,9 @@ pub(crate) struct Zones<D: Dim> {
 
 impl<D: Dim> Zones<D> {
     fn tile_of(&self, position: Position<D>) -> Tile {
-        std::array::from_fn(|axis| if axis < D::AXES { (position.axis(axis) * self.tiles_per_unit).floor() as i64 } else { 0 })
+        std::array::from_fn(|axis| {
+            if axis < D::AXES { (position.axis(axis) * self.tiles_per_unit).floor() as i64 } else { 0 }
+        })
     }
 
     /// Makes one zone.
@@ -60,7 +62,9 @@ impl<D: Dim> Zones<D> {
             if self.zones[seed] == u32::MAX {
                 let fullest = self.flood(seed, self.origins.len().min(MAX_ZONES - 1) as u32);
                 if self.origins.len() < MAX_ZONES {
-                    self.origins.push(Position::from_axes(|axis| (fullest[axis] as f64 + 0.5) * f64::from(tile_width)));
+                    self.origins.push(Position::from_axes(|axis| {
+                        (fullest[axis] as f64 + 0.5) * f64::from(tile_width)
+                    }));
                 }
             }
         }
@@ -75,7 +79,8 @@ impl<D: Dim> Zones<D> {
             let (tile, count) = self.tiles[place];
             fullest = if count > fullest.1 { (tile, count) } else { fullest };
             for way in 0..3_i64.pow(D::AXES as u32) {
-                let step = |axis: usize| if axis < D::AXES { way / 3_i64.pow(axis as u32) % 3 - 1 } else { 0 };
+                let step =
+                    |axis: usize| if axis < D::AXES { way / 3_i64.pow(axis as u32) % 3 - 1 } else { 0 };
                 if let Some(other) = self.place_of(std::array::from_fn(|axis| tile[axis] + step(axis)))
                     && self.zones[other] == u32::MAX
                 {

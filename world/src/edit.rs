@@ -10,8 +10,8 @@ use crate::space::Space;
 use crate::state::State;
 use crate::systems::destruction::{Cells, Explosion, Shard};
 use crate::systems::{
-    CharacterEdit, SoftBodyId, SoftEdit, SoftSpec, SystemScratch, VehicleEdit, WaterId, WaterVolume,
-    destruction,
+    CharacterEdit, FluidEdit, SoftBodyId, SoftEdit, SoftSpec, SystemScratch, VehicleEdit, WaterId,
+    WaterVolume, destruction,
 };
 
 /// A change to a world.
@@ -78,6 +78,8 @@ pub enum Edit<'a, D: Space> {
     DebrisBudget(Option<u32>),
     /// Has bodies count as debris.
     MarkDebris(&'a [BodyId]),
+    /// Makes, changes or removes a fluid.
+    Fluid(FluidEdit<'a, D>),
 }
 
 impl<D: Space> Edit<'_, D> {
@@ -179,6 +181,9 @@ impl<D: Space> State<D> {
             }
             Edit::Structure(edit) => {
                 systems.structures.edit(&mut rigid.port(), edit, &mut scratch.structures, made)?
+            }
+            Edit::Fluid(ref edit) => {
+                systems.fluids.edit(&mut rigid.port(), &mut systems.soft, edit, &mut scratch.fluids, made)?
             }
             Edit::DebrisBudget(budget) => systems.debris.set_budget(budget),
             Edit::MarkDebris(bodies) => systems.debris.mark(rigid, bodies)?,

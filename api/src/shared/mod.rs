@@ -11,6 +11,7 @@ mod destruction;
 mod draw;
 mod events;
 mod field;
+mod fluid;
 mod fracture;
 mod fragment;
 mod geometry;
@@ -47,6 +48,7 @@ pub use events::{
     BodyLost, ContactBegan, ContactEnded, ContactForce, ContactPoint, Events, Impact, Moved, Participant,
 };
 pub use field::FieldDef;
+pub use fluid::*;
 pub use fracture::{FractureDef, Shard, ShardFace};
 pub use fragment::Fragment;
 pub use geometry::{Bounds, Geometry};

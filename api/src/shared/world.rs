@@ -12,7 +12,7 @@ use super::convert::{self, Engine, set_flag};
 use super::hooks::{GameHooks, Hooks};
 use super::math::{D, IntoVector, Vector};
 use super::water::WaterId;
-use super::{Body, BodyDef, BodyMut, Events, Settings, Shape, ShapeDef, ShapeMut, SoftBodyId};
+use super::{Body, BodyDef, BodyMut, Events, FluidId, Settings, Shape, ShapeDef, ShapeMut, SoftBodyId};
 
 /// Bodies, and all that acts between them.
 ///
@@ -54,6 +54,7 @@ ids! {
     FieldId => engine::World::has_field,
     WaterId => |world, id| world.systems().has_water(id),
     SoftBodyId => |world, id| world.systems().has_soft_body(id),
+    FluidId => |world, id| world.systems().has_fluid(id),
 }
 
 /// The gate of all edits. It is not generic, so that a generic caller does not compile the engine in a game's crate.

@@ -141,7 +141,10 @@ impl Lanes for Avx2 {
         // SAFETY: see the module's documentation.
         Mask(unsafe {
             let own = _mm256_setr_epi32(1, 2, 4, 8, 16, 32, 64, 128);
-            _mm256_castsi256_ps(_mm256_cmpeq_epi32(_mm256_and_si256(_mm256_set1_epi32(bits as i32), own), own))
+            _mm256_castsi256_ps(_mm256_cmpeq_epi32(
+                _mm256_and_si256(_mm256_set1_epi32(bits as i32), own),
+                own,
+            ))
         })
     }
     #[inline(always)]

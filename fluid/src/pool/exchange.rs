@@ -67,30 +67,42 @@ impl<D: Dim> Pool<D> {
     }
 
     /// Finds the zones, and leaves the sorted keys at the start of `next`. Returns their bits below the zone.
-    fn sort<'a>(&mut self, team: &Team, count: usize, source: &(dyn Fn(usize) -> Source<'a, D> + Sync)) -> u32 {
+    fn sort<'a>(
+        &mut self,
+        team: &Team,
+        count: usize,
+        source: &(dyn Fn(usize) -> Source<'a, D> + Sync),
+    ) -> u32 {
         let sources = || (0..self.materials.len()).map(source);
         let finest = self.materials.iter().fold(f32::MAX, |finest, own| own.spacing.at_most(finest));
         let coarsest = self.materials.iter().fold(0.0, |coarsest, own| own.spacing.at_least(coarsest));
         let anchor = source(0).positions[0];
         let corners = sources().flat_map(|own| own.corners);
-        let mut bounds = corners.fold(Aabb::<D>::empty(), |all, corner| all.union(Aabb::point(corner - anchor)));
+        let mut bounds =
+            corners.fold(Aabb::<D>::empty(), |all, corner| all.union(Aabb::point(corner - anchor)));
         if bounds.half_extents().greatest() < 2.0 * ZONE_TILE * coarsest {
             // An origin that stays from step to step does not round the positions anew.
-            let (middle, grid) = (anchor.moved(bounds.center()), f64::from(f32::from_bits((64.0 * coarsest).to_bits() & 0xFF80_0000)));
+            let (middle, grid) = (
+                anchor.moved(bounds.center()),
+                f64::from(f32::from_bits((64.0 * coarsest).to_bits() & 0xFF80_0000)),
+            );
             let origin = Position::from_axes(|axis| (middle.axis(axis) / grid).round() * grid);
             self.zones.set_one(origin);
             bounds = bounds.moved_outward(anchor - origin);
         } else {
             self.zones.find(sources().map(|own| own.positions), ZONE_TILE * coarsest);
-            let offsets = sources().flat_map(|own| own.positions).map(|&at| at - self.zones.origins[self.zones.of(at)]);
+            let offsets =
+                sources().flat_map(|own| own.positions).map(|&at| at - self.zones.origins[self.zones.of(at)]);
             bounds = offsets.fold(Aabb::empty(), |all, offset| all.union(Aabb::point(offset)));
         }
 
         let zone_bits = self.zones.origins.len().next_power_of_two().ilog2();
         let width = 2.0 * bounds.half_extents().greatest() + finest;
-        let levels = (((width / finest) as u32).max(1).ilog2() + 1).min((64 - INDEX_BITS - zone_bits) / D::AXES as u32);
+        let levels = (((width / finest) as u32).max(1).ilog2() + 1)
+            .min((64 - INDEX_BITS - zone_bits) / D::AXES as u32);
         let last_cell = ((1_u32 << levels) - 1) as f32;
-        let (cells_per_unit, curve_bits) = ((1.0 / finest).at_most(last_cell / width), levels * D::AXES as u32);
+        let (cells_per_unit, curve_bits) =
+            ((1.0 / finest).at_most(last_cell / width), levels * D::AXES as u32);
 
         let words = D::AXES * (count + GROUP_LEN * self.zones.origins.len());
         resize(&mut self.next, words, 0);
@@ -105,8 +117,10 @@ impl<D: Dim> Pool<D> {
                 }
                 let (position, zone) = (own.1[index - own.0], zones.of(own.1[index - own.0]));
                 let cell = ((position - zones.origins[zone]) - bounds.min) * cells_per_unit;
-                let cell = std::array::from_fn(|axis| cell.axis(axis % D::AXES).within(0.0, last_cell) as u32);
-                *key = ((zone as u64) << curve_bits | hilbert_index::<D>(cell, levels)) << INDEX_BITS | index as u64;
+                let cell =
+                    std::array::from_fn(|axis| cell.axis(axis % D::AXES).within(0.0, last_cell) as u32);
+                *key = ((zone as u64) << curve_bits | hilbert_index::<D>(cell, levels)) << INDEX_BITS
+                    | index as u64;
             }
         });
         sort(team, keys, spare, zone_bits + curve_bits);
@@ -126,7 +140,11 @@ impl<D: Dim> Pool<D> {
             for (row, &key) in ((self.groups.len() * GROUP_LEN) as u32..).zip(own) {
                 self.rows[key as usize % MAX_PARTICLES] = row;
             }
-            let groups = own.chunks(GROUP_LEN).map(|keys| Group { zone: zone as u16, len: keys.len() as u8, is_on_wall: false });
+            let groups = own.chunks(GROUP_LEN).map(|keys| Group {
+                zone: zone as u16,
+                len: keys.len() as u8,
+                is_on_wall: false,
+            });
             self.groups.extend(groups);
             keys = later;
         }
@@ -137,7 +155,9 @@ impl<D: Dim> Pool<D> {
         let (len, block_count) = (self.groups.len() * GROUP_LEN, self.block_count());
         let has_sand = self.materials.iter().any(|material| material.friction > 0.0);
         resize(&mut self.motions, D::AXES * len, 0);
-        [&mut self.elastic, &mut self.pressures, &mut self.leashes].into_iter().for_each(|column| resize(column, len, 0.0));
+        [&mut self.elastic, &mut self.pressures, &mut self.leashes]
+            .into_iter()
+            .for_each(|column| resize(column, len, 0.0));
         resize(&mut self.shears, if has_sand { len } else { 0 }, Shear::default());
         resize(&mut self.kinds, if self.materials.len() > 1 { len } else { 0 }, 0);
         if self.blocks.len() < block_count {
@@ -149,7 +169,9 @@ impl<D: Dim> Pool<D> {
         let mut keys = self.next[..count].iter();
         for (group, indices) in self.groups.iter().zip(indices.chunks_mut(GROUP_LEN)) {
             let (own, padding) = indices.split_at_mut(group.len.into());
-            own.iter_mut().zip(&mut keys).for_each(|(index, &key)| *index = (key % MAX_PARTICLES as u64) as u32);
+            own.iter_mut()
+                .zip(&mut keys)
+                .for_each(|(index, &key)| *index = (key % MAX_PARTICLES as u64) as u32);
             padding.fill(own[own.len() - 1]);
         }
         resize(&mut self.next, D::AXES * len, 0);
@@ -161,7 +183,8 @@ impl<D: Dim> Pool<D> {
             (only.unwrap_or_else(|| source(fluid)), place)
         };
         let motions = cast_slice_mut::<_, Motion<D>>(&mut self.motions);
-        let parts = (each(&mut self.blocks), chunks(motions, BLOCK_LEN), chunks(&mut self.elastic, BLOCK_LEN));
+        let parts =
+            (each(&mut self.blocks), chunks(motions, BLOCK_LEN), chunks(&mut self.elastic, BLOCK_LEN));
         team.for_each_part(parts, |number, (block, motions, elastic), _| {
             block.walls.near.clear();
             block.bounds.fill(Aabb::empty());
@@ -170,7 +193,8 @@ impl<D: Dim> Pool<D> {
                 let row = number * BLOCK_LEN + at;
                 let (own, place) = particle_in(row);
                 let position = own.positions[place] - origins[usize::from(groups[row / GROUP_LEN].zone)];
-                (*motion, *elastic) = (Motion { position, velocity: own.velocities[place] }, own.pressures[place]);
+                (*motion, *elastic) =
+                    (Motion { position, velocity: own.velocities[place] }, own.pressures[place]);
                 block.bounds[at / GROUP_LEN] = block.bounds[at / GROUP_LEN].union(Aabb::point(position));
                 fastest = motion.velocity.length_squared().at_least(fastest);
             }
@@ -182,7 +206,10 @@ impl<D: Dim> Pool<D> {
                 *shear = own.shears.get(place).copied().unwrap_or_default();
             }
         });
-        self.kinds.iter_mut().zip(indices).for_each(|(kind, &index)| *kind = locate(starts, index as usize).0 as u16);
+        self.kinds
+            .iter_mut()
+            .zip(indices)
+            .for_each(|(kind, &index)| *kind = locate(starts, index as usize).0 as u16);
     }
 
     /// Gives each particle an acceleration beside gravity, by its fluid and its position.
@@ -192,19 +219,27 @@ impl<D: Dim> Pool<D> {
             (cast_slice::<_, Motion<D>>(&self.motions), &self.kinds, &self.groups, &self.zones.origins);
         team.for_each_part(chunks(&mut self.pulls, KEYS_PER_TASK), |task, pulls, _| {
             for (row, own) in (task * KEYS_PER_TASK..).zip(pulls) {
-                let position = origins[usize::from(groups[row / GROUP_LEN].zone)].moved(motions[row].position);
+                let position =
+                    origins[usize::from(groups[row / GROUP_LEN].zone)].moved(motions[row].position);
                 *own = pull(kinds.get(row).map_or(0, |&kind| kind.into()), position);
             }
         });
+    }
+
+    /// The greatest of those accelerations.
+    pub fn strongest_pull(&self) -> f32 {
+        self.pulls.iter().fold(0.0, |most, pull| pull.length_squared().at_least(most)).sqrt()
     }
 
     /// What has become of one particle of a fluid.
     #[inline]
     pub fn outcome(&self, fluid: usize, particle: usize) -> Outcome<D> {
         let row = self.rows[self.starts[fluid] as usize + particle] as usize;
-        let motion: Motion<D> = bytemuck::pod_read_unaligned(cast_slice(&self.motions[D::AXES * row..][..D::AXES]));
+        let motion: Motion<D> =
+            bytemuck::pod_read_unaligned(cast_slice(&self.motions[D::AXES * row..][..D::AXES]));
         Outcome {
-            position: self.zones.origins[usize::from(self.groups[row / GROUP_LEN].zone)].moved(motion.position),
+            position: self.zones.origins[usize::from(self.groups[row / GROUP_LEN].zone)]
+                .moved(motion.position),
             velocity: motion.velocity,
             pressure: self.elastic[row],
             shear: self.shears.get(row).copied().unwrap_or_default(),

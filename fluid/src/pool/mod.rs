@@ -110,15 +110,15 @@ impl<D: Dim> Pool<D> {
         self.groups.len().div_ceil(GROUPS_PER_BLOCK)
     }
 
-    /// Visits some bounds, from their origins, that together hold the particles of a block as they were loaded. Each comes
-    /// with the block's top speed.
-    pub fn visit_bounds(&self, block: usize, visit: &mut dyn FnMut(Position<D>, Aabb<D>, f32)) {
+    /// Visits some bounds, from their origins, that together hold the particles of a block as they were loaded.
+    pub fn visit_bounds(&self, block: usize, visit: &mut dyn FnMut(Position<D>, Aabb<D>)) {
         let own = &self.blocks[block];
-        let groups = &self.groups[block * GROUPS_PER_BLOCK..self.groups.len().min((block + 1) * GROUPS_PER_BLOCK)];
+        let groups =
+            &self.groups[block * GROUPS_PER_BLOCK..self.groups.len().min((block + 1) * GROUPS_PER_BLOCK)];
         let mut bounds = own.bounds.iter().copied();
         for run in groups.chunk_by(|a, b| a.zone == b.zone) {
             let all = bounds.by_ref().take(run.len()).fold(Aabb::empty(), Aabb::union);
-            visit(self.zones.origins[usize::from(run[0].zone)], all, own.top_speed);
+            visit(self.zones.origins[usize::from(run[0].zone)], all);
         }
     }
 

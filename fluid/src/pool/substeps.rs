@@ -11,15 +11,16 @@ use crate::neighbours::Search;
 use crate::pace::Pace;
 use crate::stress::Stresses;
 use crate::survey::Agitation;
-use crate::tuning::{MIN_ROUND, ROUND_TRAVEL};
-use crate::walls::{Form, Surroundings, WallSearch};
+use crate::tuning::{MIN_ROUND, REALIGN_TOLERANCE, ROUND_TRAVEL};
+use crate::walls::{Surroundings, WallSearch};
 
 impl<D: Dim> Pool<D> {
     /// Readies the substeps. No particle will be faster than `max_speed`.
     pub fn begin(&mut self, pace: Pace, max_speed: f32) {
         (self.pace, self.max_speed, self.done, self.round_end) = (pace, max_speed, 0, 0);
         self.table.clear();
-        self.table.extend((0..self.materials.len()).map(|index| Coefficients::new(&self.materials, index, &pace)));
+        self.table
+            .extend((0..self.materials.len()).map(|index| Coefficients::new(&self.materials, index, &pace)));
     }
 
     /// Takes some of the step's substeps.
@@ -32,26 +33,36 @@ impl<D: Dim> Pool<D> {
                 self.find_walls(team, surroundings, len as f32 * self.pace.substep, true);
                 self.find_neighbours(team);
             }
-            if is_general { self.substep::<true>(team) } else { self.substep::<false>(team) }
+            if is_general {
+                self.substep::<true>(team)
+            } else {
+                self.substep::<false>(team)
+            }
             self.done += 1;
             if self.done == self.round_end {
-                let count = self.block_count();
-                self.blocks[..count].iter_mut().for_each(|block| block.walls.flush(&mut self.movers));
+                self.end_round();
             }
         }
+    }
+
+    fn end_round(&mut self) {
+        let count = self.block_count();
+        self.blocks[..count].iter_mut().for_each(|block| block.walls.flush(&mut self.movers));
+        self.round_end = self.done;
+    }
+
+    fn finest_spacing(&self) -> f32 {
+        self.table.iter().fold(f32::MAX, |finest, own| own.spacing.at_most(finest))
     }
 
     /// The substeps until the next search. The rest of the step is cut into equal rounds.
     fn round_len(&self) -> u32 {
         let particles = self.blocks[..self.block_count()].iter().map(|block| block.top_speed);
-        let walls = self.obstacles.iter().filter(|obstacle| obstacle.moves).map(|obstacle| {
-            let reach = if let Form::Shape { reach, .. } = obstacle.form { reach } else { 0.0 };
-            self.movers[obstacle.movers[0] as usize].velocity.greatest_within(reach)
-        });
+        let walls = self.movers.iter().map(|mover| mover.velocity.greatest_within(mover.reach));
         let travel = particles.chain(walls).fold(0.0, f32::at_least) * self.pace.substep;
-        let finest = self.table.iter().fold(f32::MAX, |finest, own| own.spacing.at_most(finest));
         let left = self.pace.substeps - self.done;
-        let longest = ((ROUND_TRAVEL * finest / travel.at_least(f32::MIN_POSITIVE)) as u32).max(MIN_ROUND);
+        let longest = ((ROUND_TRAVEL * self.finest_spacing() / travel.at_least(f32::MIN_POSITIVE)) as u32)
+            .max(MIN_ROUND);
         left.div_ceil(left.div_ceil(longest))
     }
 
@@ -69,7 +80,8 @@ impl<D: Dim> Pool<D> {
             is_flowing,
         };
         self.workers.prepare(team);
-        let (motions, workers, pulls) = (cast_slice::<_, Motion<D>>(&self.motions), &self.workers, &self.pulls);
+        let (motions, workers, pulls) =
+            (cast_slice::<_, Motion<D>>(&self.motions), &self.workers, &self.pulls);
         let parts = (
             each(&mut self.blocks),
             chunks(&mut self.groups, GROUPS_PER_BLOCK),
@@ -86,22 +98,30 @@ impl<D: Dim> Pool<D> {
                     let Motion { position, velocity } = own[member.min(own.len() - 1)];
                     let site = position + velocity * (0.5 * time);
                     (0..D::AXES).for_each(|axis| sites[axis][member] = site.axis(axis));
-                    (bounds, fastest) = (bounds.union(Aabb::point(site)), velocity.length_squared().at_least(fastest));
+                    (bounds, fastest) =
+                        (bounds.union(Aabb::point(site)), velocity.length_squared().at_least(fastest));
                 }
                 block.bounds[number] = bounds;
             }
             block.top_speed = fastest.sqrt();
             let pulls = pulls.get(rows.clone()).unwrap_or_default();
             let pull = pulls.iter().fold(0.0, |most, pull| pull.length_squared().at_least(most)).sqrt();
-            let search = WallSearch { gain: search.gain + if is_flowing { pull * time } else { 0.0 }, ..search };
-            search.run((rows.start, motions), &mut block.walls, (groups, sites, leashes), &mut workers.get(worker).1);
+            let search =
+                WallSearch { gain: search.gain + if is_flowing { pull * time } else { 0.0 }, ..search };
+            search.run(
+                (rows.start, motions),
+                &mut block.walls,
+                (groups, sites, leashes),
+                &mut workers.get(worker).1,
+            );
         });
     }
 
     fn find_neighbours(&mut self, team: &Team) {
         self.tree.rebuild(self.blocks.iter().flat_map(|block| block.bounds).take(self.groups.len()));
         let (count, len) = (self.block_count(), self.elastic.len());
-        let Self { simd, blocks, workers, tree, next, groups, zone_starts, table, kinds, meetings, .. } = self;
+        let Self { simd, blocks, workers, tree, next, groups, zone_starts, table, kinds, meetings, .. } =
+            self;
         team.for_each_part(each(&mut blocks[..count]), |number, block, worker| {
             simd.run(Search {
                 rows: number * BLOCK_LEN..len.min((number + 1) * BLOCK_LEN),
@@ -120,28 +140,55 @@ impl<D: Dim> Pool<D> {
     fn substep<const GENERAL: bool>(&mut self, team: &Team) {
         let count = self.block_count();
         let Self { simd, pace, blocks, movers, elastic, pressures, shears, pulls, leashes, .. } = self;
-        let (motions, mixture) = (cast_slice(&self.motions), Mixture { table: &self.table, kinds: &self.kinds });
-        let (shared, blocks) = (Shared { motions, mixture, pace, max_speed: self.max_speed }, &mut blocks[..count]);
+        let (motions, mixture) =
+            (cast_slice(&self.motions), Mixture { table: &self.table, kinds: &self.kinds });
+        let (shared, blocks) =
+            (Shared { motions, mixture, pace, max_speed: self.max_speed }, &mut blocks[..count]);
 
         let parts = (each(blocks), chunks(elastic, BLOCK_LEN), chunks(pressures, BLOCK_LEN));
         let find_stresses = |number: usize, (block, elastic, pressures), shears| {
-            simd.run(Stresses::<D, GENERAL> { shared, first: number * BLOCK_LEN, block, elastic, pressures, shears });
+            simd.run(Stresses::<D, GENERAL> {
+                shared,
+                first: number * BLOCK_LEN,
+                block,
+                elastic,
+                pressures,
+                shears,
+            });
         };
         if shears.is_empty() {
             team.for_each_part(parts, |number, part, _| find_stresses(number, part, &mut [][..]));
         } else {
-            team.for_each_part((parts, chunks(shears, BLOCK_LEN)), |number, (part, shears), _| find_stresses(number, part, shears));
+            team.for_each_part((parts, chunks(shears, BLOCK_LEN)), |number, (part, shears), _| {
+                find_stresses(number, part, shears)
+            });
         }
 
         for (first, block) in (0..).step_by(BLOCK_LEN).zip(blocks.iter_mut()) {
-            block.walls.load_movers((&motions[first..], &pressures[first..]), (first, mixture), movers, pace.substep);
+            block.walls.load_movers(
+                (&motions[first..], &pressures[first..]),
+                (first, mixture),
+                movers,
+                pace.substep,
+            );
         }
         movers.iter_mut().for_each(|mover| mover.advance(pace.substep));
 
-        let parts = (each(blocks), chunks(cast_slice_mut(&mut self.next), BLOCK_LEN), chunks(leashes, BLOCK_LEN));
+        let parts =
+            (each(blocks), chunks(cast_slice_mut(&mut self.next), BLOCK_LEN), chunks(leashes, BLOCK_LEN));
         team.for_each_part(parts, |number, (block, next, leashes), _| {
             let first = number * BLOCK_LEN;
-            simd.run(Forces::<D, GENERAL> { shared, first, block, pressures, shears, pulls, movers, next, leashes });
+            simd.run(Forces::<D, GENERAL> {
+                shared,
+                first,
+                block,
+                pressures,
+                shears,
+                pulls,
+                movers,
+                next,
+                leashes,
+            });
         });
         std::mem::swap(&mut self.motions, &mut self.next);
     }
@@ -150,27 +197,55 @@ impl<D: Dim> Pool<D> {
     pub fn survey(&mut self, team: &Team) -> (f32, f32) {
         let count = self.block_count();
         let Self { simd, pace, blocks, elastic, .. } = self;
-        let (motions, mixture) = (cast_slice(&self.motions), Mixture { table: &self.table, kinds: &self.kinds });
+        let (motions, mixture) =
+            (cast_slice(&self.motions), Mixture { table: &self.table, kinds: &self.kinds });
         let shared = Shared { motions, mixture, pace, max_speed: self.max_speed };
         team.for_each_part(each(&mut blocks[..count]), |number, block, _| {
             let rows = number * BLOCK_LEN..elastic.len().min((number + 1) * BLOCK_LEN);
             // A single particle's pressure is too noisy.
-            let sums = elastic[rows.clone()].chunks(4 * GROUP_LEN).map(|some| some.iter().sum::<f32>() / some.len() as f32);
+            let sums = elastic[rows.clone()]
+                .chunks(4 * GROUP_LEN)
+                .map(|some| some.iter().sum::<f32>() / some.len() as f32);
             block.mean_pressure = sums.fold(0.0, f32::at_least);
             block.agitation = simd.run(Agitation { shared, rows, block });
         });
-        blocks[..count].iter().fold((0.0, 0.0), |all, own| (own.mean_pressure.at_least(all.0), own.agitation.at_least(all.1)))
+        blocks[..count]
+            .iter()
+            .fold((0.0, 0.0), |all, own| (own.mean_pressure.at_least(all.0), own.agitation.at_least(all.1)))
     }
 
-    /// Moves each mover on by its velocity for a unit of time, and shifts the particles that are in its way.
-    pub fn displace(&mut self, team: &Team, surroundings: &impl Surroundings<D>) {
-        self.find_walls(team, surroundings, 1.0, false);
-        self.movers.iter_mut().for_each(|mover| mover.drift(1.0));
+    /// After some substeps: takes each mover to where it was [observed](crate::Mover::observe), and shifts the particles
+    /// that are in its way. That adds no velocity, and leaves each on its side of the wall.
+    pub fn realign(&mut self, team: &Team, surroundings: &impl Surroundings<D>) {
+        let (mut gap, mut jolt) = (0.0, 0.0);
+        for mover in &mut self.movers {
+            gap = mover.gap.greatest_within(mover.reach).at_least(gap);
+            jolt = std::mem::take(&mut mover.jolt).at_least(jolt);
+        }
+        if gap + jolt == 0.0 {
+            return;
+        }
+        let tolerance = REALIGN_TOLERANCE * self.finest_spacing();
+        if gap + jolt * self.pace.substep * (self.round_end - self.done) as f32 > tolerance {
+            self.end_round();
+        }
+
+        // For the search, a gap is the velocity of a unit of time.
+        self.movers.iter_mut().for_each(|mover| std::mem::swap(&mut mover.velocity, &mut mover.gap));
+        if gap > tolerance {
+            self.find_walls(team, surroundings, 1.0, false);
+        }
+        for mover in &mut self.movers {
+            mover.drift(1.0);
+            mover.velocity = std::mem::take(&mut mover.gap);
+        }
         let (movers, mixture) = (&self.movers, Mixture { table: &self.table, kinds: &self.kinds });
         let parts = (each(&mut self.blocks), chunks(cast_slice_mut(&mut self.motions), BLOCK_LEN));
         team.for_each_part(parts, |number, (block, motions), _| {
-            block.walls.follow(movers);
-            block.walls.displace(motions, (number * BLOCK_LEN, mixture));
+            if block.walls.may_move() {
+                block.walls.follow(movers);
+                block.walls.displace(motions, (number * BLOCK_LEN, mixture));
+            }
         });
     }
 }

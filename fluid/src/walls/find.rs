@@ -68,17 +68,18 @@ impl<D: Dim, S: Surroundings<D>> WallSearch<'_, D, S> {
         let obstacle = &self.obstacles[index as usize];
         let movers = obstacle.movers.map(|mover| &self.movers[mover as usize]);
         let corners = movers.map(|mover| (mover.center - origin) + mover.shift);
-        let speed_of = |mover: &Mover<D>, reach| {
-            mover.velocity.greatest_within(reach) + if mover.yields { self.gain } else { 0.0 }
+        let speed_of = |mover: &Mover<D>| {
+            mover.velocity.greatest_within(mover.reach) + if mover.yields { self.gain } else { 0.0 }
         };
         let (pose, bounds, speed) = match obstacle.form {
-            Form::Shape { shape, pose, reach } => {
+            Form::Shape { shape, pose } => {
                 let pose = Pose { position: corners[0], rotation: movers[0].turn } * pose;
-                let bounds = self.surroundings.geometry(shape).bounds(pose.rotation).moved_outward(pose.position);
-                (pose, bounds, speed_of(movers[0], reach))
+                let bounds =
+                    self.surroundings.geometry(shape).bounds(pose.rotation).moved_outward(pose.position);
+                (pose, bounds, speed_of(movers[0]))
             }
             Form::Face { radius, .. } => {
-                let speed = movers.iter().fold(0.0, |speed, mover| speed_of(mover, 0.0).at_least(speed));
+                let speed = movers.iter().fold(0.0, |speed, mover| speed_of(mover).at_least(speed));
                 (Pose::identity(), Core::<D>::Triangle(corners).bounds().grown(radius), speed)
             }
         };
@@ -106,16 +107,22 @@ impl<D: Dim, S: Surroundings<D>> WallSearch<'_, D, S> {
             }
             let at = number * GROUP_LEN;
             let motions = &motions[at..][..group.len.into()];
-            let bounds = motions.iter().fold(Aabb::<D>::empty(), |all, own| all.union(Aabb::point(own.position)));
-            let fastest = motions.iter().fold(0.0, |fastest, own| own.velocity.length_squared().at_least(fastest));
+            let bounds =
+                motions.iter().fold(Aabb::<D>::empty(), |all, own| all.union(Aabb::point(own.position)));
+            let fastest =
+                motions.iter().fold(0.0, |fastest, own| own.velocity.length_squared().at_least(fastest));
             let own_speed = if self.is_flowing { fastest.sqrt() + self.gain } else { 0.0 };
 
             let leash_at = |speed: f32| speed * self.time + LEASH_SLACK * widest;
-            let range_at =
-                |speed: f32, wall: f32| (leash_at(speed) + wall * self.time + CLEARANCE * widest).at_least(0.5 * SUPPORT * widest);
+            let range_at = |speed: f32, wall: f32| {
+                (leash_at(speed) + wall * self.time + CLEARANCE * widest).at_least(0.5 * SUPPORT * widest)
+            };
             // A wall that strikes a particle sends it toward other walls.
-            let striking = placed.iter().filter(|wall| wall.bounds.overlaps(bounds.grown(range_at(own_speed, wall.speed))));
-            let speed = striking.fold(own_speed, |speed, wall| (1.25 * self.speed_within(wall, bounds)).at_least(speed));
+            let striking = placed
+                .iter()
+                .filter(|wall| wall.bounds.overlaps(bounds.grown(range_at(own_speed, wall.speed))));
+            let speed = striking
+                .fold(own_speed, |speed, wall| (1.25 * self.speed_within(wall, bounds)).at_least(speed));
             leashes[at..][..GROUP_LEN].fill(leash_at(speed));
 
             for wall in &placed {
@@ -156,9 +163,9 @@ impl<D: Dim, S: Surroundings<D>> WallSearch<'_, D, S> {
     /// A bound on the speed of a wall as it passes some bounds.
     fn speed_within(&self, wall: &Placed<D>, bounds: Aabb<D>) -> f32 {
         let obstacle = &self.obstacles[wall.obstacle as usize];
-        let Form::Shape { reach, .. } = obstacle.form else { return wall.speed };
+        let Mover { reach, velocity, .. } = self.movers[obstacle.movers[0] as usize];
         let arm = (bounds.center() - wall.corners[0]).length() + bounds.half_extents().length();
-        let spin = self.movers[obstacle.movers[0] as usize].velocity.angular.length();
+        let spin = velocity.angular.length();
         (wall.speed - spin * (reach - arm).at_least(0.0)).at_least(spin * arm.at_most(reach))
     }
 }
@@ -171,7 +178,8 @@ impl<D: Dim, S: Surroundings<D>> Approach<'_, D, S> {
             Form::Shape { shape, .. } => self.search.surroundings.geometry(shape),
             Form::Face { radius, .. } => {
                 let is_flat = obstacle.movers[1] == obstacle.movers[2];
-                let core = if is_flat { Core::Segment([corners[0], corners[1]]) } else { Core::Triangle(corners) };
+                let core =
+                    if is_flat { Core::Segment([corners[0], corners[1]]) } else { Core::Triangle(corners) };
                 return self.meet(Ok(&Convex { core, radius }), Pose::identity(), 0, Vector::zero());
             }
         };
@@ -184,7 +192,9 @@ impl<D: Dim, S: Surroundings<D>> Approach<'_, D, S> {
         let (all, first) = (self.motions, self.first);
         let len = if self.radius > 4.0 * self.range { 1 } else { GROUP_LEN };
         for (number, some) in all.chunks(len).enumerate() {
-            let around = some.iter().fold(Aabb::<D>::empty(), |all, own| all.union(Aabb::point(pose.unapply(own.position))));
+            let around = some
+                .iter()
+                .fold(Aabb::<D>::empty(), |all, own| all.union(Aabb::point(pose.unapply(own.position))));
             (self.motions, self.first) = (some, first + number * len);
             (self.center, self.radius) = (pose.apply(around.center()), around.half_extents().length());
             let around = around.grown(self.range);
@@ -207,7 +217,13 @@ impl<D: Dim, S: Surroundings<D>> Approach<'_, D, S> {
     }
 
     /// Offers each particle that is in range its planes on one part: a convex one, or a half-space by its normal.
-    fn meet(&mut self, form: Result<&Convex<'_, D>, D::Vector<f32>>, within: Pose<D>, part: u32, front: D::Vector<f32>) {
+    fn meet(
+        &mut self,
+        form: Result<&Convex<'_, D>, D::Vector<f32>>,
+        within: Pose<D>,
+        part: u32,
+        front: D::Vector<f32>,
+    ) {
         let Self { search, placed, range, .. } = *self;
         let (pose, obstacle) = (placed.pose * within, &search.obstacles[placed.obstacle as usize]);
         let nearest_to = |point: D::Vector<f32>| match form {
@@ -235,16 +251,28 @@ impl<D: Dim, S: Surroundings<D>> Approach<'_, D, S> {
                 continue;
             }
             let normal = within.rotation.rotate(nearest.normal);
-            let Some(surface) = search.surroundings.surface(&obstacle.form, part, search.mixture.kind(row), normal, nearest.distance)
-            else {
+            let Some(surface) = search.surroundings.surface(
+                &obstacle.form,
+                part,
+                search.mixture.kind(row),
+                normal,
+                nearest.distance,
+            ) else {
                 continue;
             };
             let movers = obstacle.movers.map(|mover| &search.movers[mover as usize]);
             let (shares, wall_velocity) = match obstacle.form {
-                Form::Shape { .. } => ([1.0, 0.0, 0.0], movers[0].velocity.at(motion.position - placed.corners[0])),
+                Form::Shape { .. } => {
+                    ([1.0, 0.0, 0.0], movers[0].velocity.at(motion.position - placed.corners[0]))
+                }
                 Form::Face { .. } => {
                     let shares = barycentric::<D>(placed.corners, motion.position);
-                    (shares, (0..3).fold(D::Vector::<f32>::zero(), |sum, end| sum + movers[end].velocity.linear * shares[end]))
+                    (
+                        shares,
+                        (0..3).fold(D::Vector::<f32>::zero(), |sum, end| {
+                            sum + movers[end].velocity.linear * shares[end]
+                        }),
+                    )
                 }
             };
             let velocity = if search.is_flowing { motion.velocity } else { Vector::zero() };
@@ -256,7 +284,8 @@ impl<D: Dim, S: Surroundings<D>> Approach<'_, D, S> {
                 }
                 _ => nearest,
             };
-            let [nearest, barrier] = [nearest, barrier].map(|plane| Plane { normal: pose.rotation.rotate(plane.normal), ..plane });
+            let [nearest, barrier] =
+                [nearest, barrier].map(|plane| Plane { normal: pose.rotation.rotate(plane.normal), ..plane });
             self.candidates[row % GROUP_LEN].push(Candidate {
                 obstacle: placed.obstacle,
                 part,
@@ -279,7 +308,8 @@ fn barycentric<D: Dim>([a, b, c]: [D::Vector<f32>; 3], point: D::Vector<f32>) ->
         let along = ((point - a).dot(b - a) * (b - a).length_squared().inverse_or_zero()).within(0.0, 1.0);
         return [1.0 - along, along, 0.0];
     }
-    let weights = [[b, c], [c, a], [a, b]].map(|[from, to]| D::cross(to - from, point - from).dot(area).at_least(0.0));
+    let weights =
+        [[b, c], [c, a], [a, b]].map(|[from, to]| D::cross(to - from, point - from).dot(area).at_least(0.0));
     let total = weights[0] + weights[1] + weights[2];
     if total > f32::MIN_POSITIVE { weights.map(|weight| weight / total) } else { [1.0, 0.0, 0.0] }
 }

@@ -22,7 +22,14 @@ pub trait Surroundings<D: Dim>: Sync {
     fn geometry(&self, shape: u32) -> &Self::Geometry;
 
     /// How a material meets a part of an obstacle, or `None` if it passes through. The normal is in the shape's frame.
-    fn surface(&self, form: &Form<D>, part: u32, material: usize, normal: D::Vector<f32>, distance: f32) -> Option<Surface<D>>;
+    fn surface(
+        &self,
+        form: &Form<D>,
+        part: u32,
+        material: usize,
+        normal: D::Vector<f32>,
+        distance: f32,
+    ) -> Option<Surface<D>>;
 }
 
 /// A place on a wall.
@@ -43,8 +50,6 @@ pub enum Form<D: Dim> {
         shape: u32,
         /// From the mover's centre, at the start of the step.
         pose: Pose<D>,
-        /// No point of it is farther from that centre.
-        reach: f32,
     },
     /// The hull of the obstacle's movers, of which some may be the same.
     Face {
@@ -123,6 +128,10 @@ pub(crate) struct Walls<D: Dim> {
 }
 
 impl<D: Dim> Walls<D> {
+    pub fn may_move(&self) -> bool {
+        !self.links.is_empty()
+    }
+
     pub fn bytes(&self) -> usize {
         bytes_of(&self.near) + bytes_of(&self.contacts) + bytes_of(&self.links)
     }

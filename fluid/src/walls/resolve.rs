@@ -19,7 +19,8 @@ impl<D: Dim> Link<D> {
 
     #[inline(always)]
     fn mean(&self, movers: &[Mover<D>], of: impl Fn(&Mover<D>) -> D::Vector<f32>) -> D::Vector<f32> {
-        self.ends().fold(Vector::zero(), |sum: D::Vector<f32>, (mover, share)| sum + of(&movers[mover]) * share)
+        self.ends()
+            .fold(Vector::zero(), |sum: D::Vector<f32>, (mover, share)| sum + of(&movers[mover]) * share)
     }
 }
 
@@ -39,12 +40,19 @@ impl<D: Dim> Contact<D> {
 
 impl<D: Dim> Walls<D> {
     /// Adds up what the walls give to the density of each particle, and to its rate.
-    pub fn add_densities(&mut self, motions: &[Motion<D>], first: usize, mixture: Mixture<'_, D>, sums: &mut [[f32; BLOCK_LEN]; 2]) {
+    pub fn add_densities(
+        &mut self,
+        motions: &[Motion<D>],
+        first: usize,
+        mixture: Mixture<'_, D>,
+        sums: &mut [[f32; BLOCK_LEN]; 2],
+    ) {
         for contact in &mut self.contacts {
             let particle = usize::from(contact.particle);
             let Motion { position, mut velocity } = motions[particle];
             contact.distance = contact.normal.dot(position) - contact.offset;
-            let (density, slope) = wall_density::<D>(contact.distance, mixture.of(first + particle).inverse_support);
+            let (density, slope) =
+                wall_density::<D>(contact.distance, mixture.of(first + particle).inverse_support);
             contact.slope = slope * contact.weight;
             if let Some(link) = self.links.get(contact.link as usize) {
                 velocity -= link.velocity;
@@ -64,12 +72,15 @@ impl<D: Dim> Walls<D> {
     ) {
         for link in &mut self.links {
             let contact = &self.contacts[link.contact as usize];
-            let (particle, material) = (usize::from(contact.particle), mixture.of(first + usize::from(contact.particle)));
+            let (particle, material) =
+                (usize::from(contact.particle), mixture.of(first + usize::from(contact.particle)));
             let thrust = contact.thrust(pressures[particle], material);
             let was_struck = link.impulse.length_squared() > 0.0;
-            let impulse = std::mem::replace(&mut link.impulse, Vector::zero()) - contact.normal * (thrust * h * material.mass);
+            let impulse = std::mem::replace(&mut link.impulse, Vector::zero())
+                - contact.normal * (thrust * h * material.mass);
             if link.is_rigid {
-                link.arm = motions[particle].position - (link.rest_center + movers[link.movers[0] as usize].shift);
+                link.arm =
+                    motions[particle].position - (link.rest_center + movers[link.movers[0] as usize].shift);
             }
             link.grip = [0.0; 2];
             if thrust == 0.0 && !was_struck {
@@ -100,7 +111,8 @@ impl<D: Dim> Walls<D> {
             for (mover, share) in link.ends() {
                 movers[mover].is_touched = true;
                 if movers[mover].yields {
-                    movers[mover].pending = movers[mover].pending.plus(Spatial::along(impulse * share, link.arm));
+                    movers[mover].pending =
+                        movers[mover].pending.plus(Spatial::along(impulse * share, link.arm));
                 }
             }
         }
@@ -111,7 +123,8 @@ impl<D: Dim> Walls<D> {
         for link in &mut self.links {
             let contact = &mut self.contacts[link.contact as usize];
             contact.normal = movers[link.movers[0] as usize].turn.rotate(link.rest_normal);
-            contact.offset = link.height + contact.normal.dot(link.rest_center + link.mean(movers, |mover| mover.shift));
+            contact.offset =
+                link.height + contact.normal.dot(link.rest_center + link.mean(movers, |mover| mover.shift));
             link.velocity = link.mean(movers, |mover| mover.velocity.at(link.arm));
         }
     }
@@ -129,7 +142,8 @@ impl<D: Dim> Walls<D> {
             let particle = usize::from(contacts[0].particle);
             let (motion, material) = (&mut motions[particle], mixture.of(first + particle));
             let least = |contact: &Contact<D>| {
-                (CLEARANCE * material.spacing).at_most(contact.distance + PUSH_OUT_SPEED * material.ripple_speed * h)
+                (CLEARANCE * material.spacing)
+                    .at_most(contact.distance + PUSH_OUT_SPEED * material.ripple_speed * h)
             };
             let mut is_barred = false;
             for contact in contacts {
@@ -138,7 +152,8 @@ impl<D: Dim> Walls<D> {
                 let mut link = self.links.get_mut(contact.link as usize);
                 if let Some(link) = link.as_ref().filter(|link| link.grip[0] > 0.0) {
                     let change = link.mean(movers, |mover| mover.change.at(link.arm));
-                    motion.velocity += contact.normal * (contact.normal.dot(change) * link.grip[0]) + change * link.grip[1];
+                    motion.velocity +=
+                        contact.normal * (contact.normal.dot(change) * link.grip[0]) + change * link.grip[1];
                 }
                 let before = motion.velocity;
                 let shortfall = contact.shortfall(motion, least(contact), h);
@@ -154,7 +169,9 @@ impl<D: Dim> Walls<D> {
                     link.impulse += (before - motion.velocity) * material.mass;
                 }
             }
-            if contacts.len() > 1 && (is_barred || contacts.iter().any(|own| own.shortfall(motion, least(own), h) > 0.0)) {
+            if contacts.len() > 1
+                && (is_barred || contacts.iter().any(|own| own.shortfall(motion, least(own), h) > 0.0))
+            {
                 leave_corner(contacts, &mut self.links, motion, material, h, least);
             }
         }
@@ -184,7 +201,12 @@ impl<D: Dim> Walls<D> {
 /// What a particle loses of its velocity along a wall: a share by viscosity, and by Coulomb's law up to `mu` times
 /// what the wall has added along the normal.
 #[inline(always)]
-fn friction<D: Dim>(contact: &Contact<D>, velocity: D::Vector<f32>, pressed: f32, material: &Coefficients<D>) -> D::Vector<f32> {
+fn friction<D: Dim>(
+    contact: &Contact<D>,
+    velocity: D::Vector<f32>,
+    pressed: f32,
+    material: &Coefficients<D>,
+) -> D::Vector<f32> {
     let sliding = velocity - contact.normal * contact.normal.dot(velocity);
     let mut share = material.wall_drag * (contact.slope * material.spacing).at_most(1.0);
     if contact.friction > 0.0 {
@@ -205,7 +227,9 @@ fn leave_corner<D: Dim>(
     let tolerance = 0.01 * material.spacing / h;
     for round in 0..CORNER_ROUNDS + 2 {
         let mut worst = 0.0;
-        for contact in contacts.iter().filter(|own| own.is_barrier && (round < CORNER_ROUNDS || own.link == FIXED)) {
+        for contact in
+            contacts.iter().filter(|own| own.is_barrier && (round < CORNER_ROUNDS || own.link == FIXED))
+        {
             let shortfall = contact.shortfall(motion, least(contact), h);
             if shortfall > 0.0 {
                 motion.velocity += contact.normal * shortfall;

@@ -27,10 +27,13 @@ pub(super) struct Candidate<D: Dim> {
 impl<D: Dim> Candidate<D> {
     /// Whether a particle that stays before a plane cannot reach this part.
     fn is_behind(&self, plane: Plane<D>, position: D::Vector<f32>, tolerance: f32) -> bool {
-        let is_parallel = self.barrier.normal.dot(plane.normal) > 0.999_99 && self.barrier.distance >= plane.distance - tolerance;
+        let is_parallel = self.barrier.normal.dot(plane.normal) > 0.999_99
+            && self.barrier.distance >= plane.distance - tolerance;
         is_parallel
             || self.hull.is_some_and(|(corners, radius)| {
-                corners.iter().all(|&corner| plane.normal.dot(corner - position) + plane.distance + radius <= tolerance)
+                corners
+                    .iter()
+                    .all(|&corner| plane.normal.dot(corner - position) + plane.distance + radius <= tolerance)
             })
     }
 
@@ -54,36 +57,51 @@ impl<D: Dim> Finder<D> {
         let mut candidates = std::mem::take(&mut self.candidates[particle % GROUP_LEN]);
         // Parts come in the order of a tree, which must not steer a result.
         candidates.sort_unstable_by(|a, b| {
-            a.nearest.distance.total_cmp(&b.nearest.distance).then((a.obstacle, a.part).cmp(&(b.obstacle, b.part)))
+            a.nearest
+                .distance
+                .total_cmp(&b.nearest.distance)
+                .then((a.obstacle, a.part).cmp(&(b.obstacle, b.part)))
         });
         let (mut kept, mut len) = ([0; MAX_CONTACTS], 0);
         for (number, own) in candidates.iter().enumerate() {
             let nearer = kept[..len].iter().map(|&kept| &candidates[kept]);
             let covers = |other: &Candidate<D>| {
                 let tolerance = COVER_TOLERANCE * spacing;
-                let slip = (own.wall_velocity - other.wall_velocity).dot(other.barrier.normal).at_least(0.0) * search.time;
+                let slip = (own.wall_velocity - other.wall_velocity).dot(other.barrier.normal).at_least(0.0)
+                    * search.time;
                 let [a, b] = [own, other].map(|candidate| &search.obstacles[candidate.obstacle as usize]);
                 let is_one_body = !a.moves && !b.moves || a.movers == b.movers;
                 let is_one_skin = matches!((a.form, b.form), (Form::Face { body: a, .. }, Form::Face { body: b, .. }) if a == b);
-                (is_one_body || is_one_skin && slip < tolerance) && own.is_behind(other.barrier, position, tolerance)
+                (is_one_body || is_one_skin && slip < tolerance)
+                    && own.is_behind(other.barrier, position, tolerance)
             };
             if nearer.clone().any(covers) {
                 continue;
             }
             if len == MAX_CONTACTS {
-                *leash = leash.at_most((own.nearest.distance - CLEARANCE * spacing).at_least(0.5 * LEASH_SLACK * spacing));
+                *leash = leash.at_most(
+                    (own.nearest.distance - CLEARANCE * spacing).at_least(0.5 * LEASH_SLACK * spacing),
+                );
                 break;
             }
             // What is out of reach of the density now may come within it.
-            let weight = nearer.fold(1.0, |weight, other| own.exposure(other.nearest, spacing).at_most(weight));
+            let weight =
+                nearer.fold(1.0, |weight, other| own.exposure(other.nearest, spacing).at_most(weight));
             let is_one_plane = own.barrier.normal.dot(own.nearest.normal) > 0.9999;
             if !is_one_plane && weight > 0.0 && own.nearest.distance < 0.5 * SUPPORT * spacing {
                 self.add(search, origin, (particle, position), own, (own.nearest, weight, false));
             }
-            self.add(search, origin, (particle, position), own, (own.barrier, if is_one_plane { weight } else { 0.0 }, true));
+            self.add(
+                search,
+                origin,
+                (particle, position),
+                own,
+                (own.barrier, if is_one_plane { weight } else { 0.0 }, true),
+            );
             (kept[len], len) = (number, len + 1);
         }
-        let nearest = candidates.first().map(|first| first.nearest).filter(|plane| plane.distance < SUPPORT * spacing);
+        let nearest =
+            candidates.first().map(|first| first.nearest).filter(|plane| plane.distance < SUPPORT * spacing);
         candidates.clear();
         self.candidates[particle % GROUP_LEN] = candidates;
         nearest.map(|plane| plane.normal)
@@ -104,7 +122,8 @@ impl<D: Dim> Finder<D> {
             let movers = obstacle.movers.map(|mover| &search.movers[mover as usize]);
             let is_rigid = matches!(obstacle.form, Form::Shape { .. });
             let rest_center = if is_rigid { movers[0].center - origin } else { position };
-            let center = (0..3).fold(rest_center, |center, end| center + movers[end].shift * candidate.shares[end]);
+            let center =
+                (0..3).fold(rest_center, |center, end| center + movers[end].shift * candidate.shares[end]);
             link = self.links.len() as u32;
             self.links.push(Link {
                 contact: self.contacts.len() as u32,
@@ -122,6 +141,16 @@ impl<D: Dim> Finder<D> {
             });
         }
         let (particle, friction) = (particle as u8, candidate.friction);
-        self.contacts.push(Contact { particle, is_barrier, link, normal, offset, weight, friction, distance, slope: 0.0 });
+        self.contacts.push(Contact {
+            particle,
+            is_barrier,
+            link,
+            normal,
+            offset,
+            weight,
+            friction,
+            distance,
+            slope: 0.0,
+        });
     }
 }

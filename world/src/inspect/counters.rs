@@ -25,6 +25,12 @@ pub struct Counters {
     pub particles: usize,
     /// The particles that the next step simulates.
     pub awake_particles: usize,
+    /// All fluids.
+    pub fluids: usize,
+    /// The particles of all fluids.
+    pub fluid_particles: usize,
+    /// Those of them that the next step simulates.
+    pub awake_fluid_particles: usize,
     /// The force fields.
     pub fields: usize,
     /// The volumes of water and wind.
@@ -73,6 +79,9 @@ impl<D: Space> World<D> {
             soft_bodies: systems.soft.ids.len(),
             particles: systems.soft.iter().map(|(_, body)| body.len()).sum(),
             awake_particles: systems.soft.awake_particles(),
+            fluids: systems.fluids.ids.len(),
+            fluid_particles: systems.fluids.particles(),
+            awake_fluid_particles: systems.fluids.awake_particles(),
             fields: census.fields,
             waters: systems.waters.ids.len(),
             voxel_grids: voxel_grids(rigid),

@@ -167,6 +167,12 @@ impl<D: Space> StepPort<'_, D> {
         additions.pushes.resize(self.port.bodies.awake.len(), Twist::default());
     }
 
+    /// Has the step cut into at least this many intervals, even if no body is coupled.
+    pub fn ask_for_intervals(&mut self, intervals: u32) {
+        let least = &mut self.scratch.additions.least_intervals;
+        *least = intervals.max(*least);
+    }
+
     /// Accelerates a coupled body through the coming interval.
     pub fn push(&mut self, row: BodyRow, acceleration: Twist<D>) {
         let sum = &mut self.scratch.additions.pushes[row.index()];

@@ -6,7 +6,9 @@
 mod active;
 mod character;
 pub(crate) mod destruction;
+mod fluid;
 mod footing;
+mod positions;
 pub(crate) mod soft;
 mod structure;
 mod terrain;
@@ -17,6 +19,7 @@ pub use character::{
     CharacterEdit, CharacterId, CharacterProps, CharacterSpec, CharacterView, Encounter, Stride,
 };
 pub use destruction::{BlastHit, Cells, Explosion, FaceVisitor, Fracture, FragmentEvent, Retirement, Shard};
+pub use fluid::{FluidEdit, FluidHit, FluidId, FluidProps, FluidView, Particle};
 use rockslide_core::{Error, Handle};
 use rockslide_jobs::Run;
 use rockslide_solver::Interval;
@@ -35,14 +38,15 @@ use crate::store::heap::heap;
 use crate::store::{cloneable, state};
 
 /// What a profile calls each system.
-pub(crate) const NAMES: [&str; 6] =
-    ["voxels", "characters", "vehicles", "water", "soft bodies", "structures"];
+pub(crate) const NAMES: [&str; 7] =
+    ["voxels", "characters", "vehicles", "water", "soft bodies", "structures", "fluids"];
 const VOXELS: usize = 0;
 const CHARACTERS: usize = 1;
 const VEHICLES: usize = 2;
 const WATER: usize = 3;
 const SOFT: usize = 4;
 const STRUCTURES: usize = 5;
+const FLUIDS: usize = 6;
 
 state! {
     /// The state of every system.
@@ -53,6 +57,7 @@ state! {
         pub waters: water::Waters<D>,
         pub structures: structure::Structures<D>,
         pub debris: destruction::Debris,
+        pub fluids: fluid::Fluids<D>,
     }
 }
 
@@ -63,9 +68,10 @@ pub(crate) struct SystemScratch<D: Space> {
     soft: soft::SoftScratch<D>,
     water: water::Flow<D>,
     pub structures: structure::StructureScratch<D>,
+    pub fluids: fluid::FluidScratch<D>,
 }
 
-heap!(SystemScratch<D> { characters vehicles soft water structures  });
+heap!(SystemScratch<D> { characters vehicles soft water structures fluids });
 
 cloneable! {
     /// What the game systems report of one step.
@@ -142,13 +148,15 @@ impl<'a, D: Space, const TASKS: usize> SystemStep<'a, D, TASKS> {
             systems.characters.begin_step(
                 rigid,
                 (context.team, dt),
-                &systems.soft,
+                (&systems.soft, &systems.fluids),
                 context.hooks,
                 &mut scratch.characters,
             )
         });
         systems.hear(rigid);
         run.task(VEHICLES, || systems.vehicles.begin_step(rigid, dt, &mut scratch.vehicles));
+        systems.hear(rigid);
+        run.task(FLUIDS, || systems.fluids.begin_step(rigid, &mut systems.soft, dt, &mut scratch.fluids));
         systems.hear(rigid);
         run.task(SOFT, || systems.soft.begin_step(rigid, dt, &mut scratch.soft));
         systems.hear(rigid);
@@ -166,6 +174,10 @@ impl<'a, D: Space, const TASKS: usize> SystemStep<'a, D, TASKS> {
         systems.hear(rigid);
         run.task(VEHICLES, || systems.vehicles.add_wheels(rigid, team, params.dt, &mut scratch.vehicles));
         run.task(CHARACTERS, || systems.characters.add_feet(rigid, params.dt, &mut scratch.characters));
+        run.task(FLUIDS, || {
+            let soft = (&mut systems.soft, &mut scratch.soft);
+            systems.fluids.prepare(rigid, soft, team, params, &mut scratch.fluids);
+        });
         run.task(SOFT, || systems.soft.prepare(rigid, &systems.waters, team, params, &mut scratch.soft));
     }
 
@@ -182,8 +194,12 @@ impl<'a, D: Space, const TASKS: usize> SystemStep<'a, D, TASKS> {
         context: &mut StepContext<'_, '_, D>,
         interval: Interval,
     ) {
-        let team = context.team;
-        self.run.task(SOFT, || self.scratch.soft.take_turn(&mut rigid.port_in(context), team, interval));
+        let (team, SystemScratch { soft, fluids, .. }) = (context.team, &mut *self.scratch);
+        let rigid = &mut rigid.port_in(context);
+        if fluids.is_flowing() {
+            self.run.task(FLUIDS, || fluids.take_turn(rigid, soft, team, interval));
+        }
+        self.run.task(SOFT, || soft.take_turn(rigid, team, interval));
     }
 
     /// Systems read what became of their rows and their pushes.
@@ -193,6 +209,7 @@ impl<'a, D: Space, const TASKS: usize> SystemStep<'a, D, TASKS> {
         let rigid = &rigid.port_in(context);
         run.task(VEHICLES, || systems.vehicles.roll(rigid, dt, &scratch.vehicles));
         run.task(CHARACTERS, || systems.characters.note_forces(rigid, &scratch.characters));
+        run.task(FLUIDS, || scratch.fluids.note_reactions(rigid, &scratch.soft));
         run.task(SOFT, || systems.soft.finish(rigid, team, dt, &mut scratch.soft));
     }
 
@@ -206,10 +223,13 @@ impl<'a, D: Space, const TASKS: usize> SystemStep<'a, D, TASKS> {
 
     /// All bodies have moved, and can be found where they are. Systems may shift theirs a little.
     pub fn before_sensors(&mut self, rigid: &mut Rigid<D>, context: &mut StepContext<'_, '_, D>) {
-        let (Self { systems: Systems { characters, soft, .. }, run, scratch, events }, rigid) =
+        let (Self { systems: Systems { characters, soft, fluids, .. }, run, scratch, events }, rigid) =
             (self, &mut rigid.port());
         let pace = (context.team, context.params.dt);
-        run.task(CHARACTERS, || characters.land(rigid, pace, soft, context.events, &mut scratch.characters));
+        run.task(CHARACTERS, || {
+            characters.land(rigid, pace, (soft, &scratch.fluids), context.events, &mut scratch.characters)
+        });
+        run.task(FLUIDS, || fluids.finish(rigid, soft, pace, &mut scratch.fluids));
         run.task(SOFT, || soft.report(rigid, events, &mut scratch.soft));
     }
 
@@ -218,6 +238,7 @@ impl<'a, D: Space, const TASKS: usize> SystemStep<'a, D, TASKS> {
         let (Self { systems, run, scratch, .. }, rigid) = (self, &mut rigid.port());
         systems.hear(rigid);
         run.task(SOFT, || systems.soft.end_step(rigid, context.params.dt, &mut scratch.soft));
+        run.task(FLUIDS, || systems.fluids.end_step(rigid, &systems.soft, &mut scratch.fluids));
     }
 }
 
@@ -229,6 +250,7 @@ impl<D: Space> Systems<D> {
             self.characters.hear(rigid, &news);
             self.vehicles.hear(rigid, &news);
             self.soft.hear(&news);
+            self.fluids.hear(&news);
             self.structures.hear(rigid, &news);
             rigid.recycle_news(news);
         }
@@ -237,17 +259,23 @@ impl<D: Space> Systems<D> {
     /// Whether any system has an object that news could concern.
     #[inline]
     pub fn want_news(&self) -> bool {
-        self.characters.ids.len() + self.vehicles.ids.len() + self.soft.ids.len() + self.structures.len() > 0
+        self.characters.ids.len()
+            + self.vehicles.ids.len()
+            + self.soft.ids.len()
+            + self.structures.len()
+            + self.fluids.ids.len()
+            > 0
     }
 
     /// The systems' share of the next step, in about as many awake bodies.
     pub fn work(&self) -> usize {
-        self.soft.awake_particles() / 4 + 4 * self.characters.active.iter().count()
+        (self.soft.awake_particles() + self.fluids.awake_particles()) / 4
+            + 4 * self.characters.active.iter().count()
     }
 
     /// The rows that their scratch has to hold.
     pub fn rows(&self) -> usize {
-        self.soft.awake_particles()
+        self.soft.awake_particles() + self.fluids.awake_particles()
     }
 
     /// Gives up the slots that have long been free.
@@ -255,6 +283,7 @@ impl<D: Space> Systems<D> {
         self.characters.trim();
         self.vehicles.trim();
         self.soft.trim();
+        self.fluids.trim();
         self.waters.trim();
     }
 
@@ -263,6 +292,7 @@ impl<D: Space> Systems<D> {
         self.characters.audit(rigid)?;
         self.vehicles.audit(rigid)?;
         self.soft.audit(rigid)?;
+        self.fluids.audit()?;
         self.structures.audit(rigid)?;
         self.waters.audit()
     }
@@ -273,6 +303,7 @@ impl<D: Space> Systems<D> {
         self.vehicles.derive(rigid);
         self.soft.derive(rigid.settings());
         self.structures.derive();
+        self.fluids.derive();
     }
 
     /// Checks that no busy object is overlooked.
@@ -281,6 +312,7 @@ impl<D: Space> Systems<D> {
         characters.active.audit(&characters.ids, &|slot| characters.is_busy(rigid, slot))?;
         vehicles.active.audit(&vehicles.ids, &|slot| vehicles.is_busy(rigid, slot))?;
         soft.active.audit(&soft.ids, &|slot| soft.is_busy(rigid, slot))?;
+        self.fluids.audit_derived()?;
         soft.audit_tree(rigid.settings())
     }
 
@@ -289,6 +321,7 @@ impl<D: Space> Systems<D> {
         self.vehicles.draw(rigid, canvas, layers);
         self.waters.draw(rigid, canvas, layers);
         self.soft.draw(rigid, canvas, layers);
+        self.fluids.draw(canvas, layers);
     }
 }
 
@@ -310,6 +343,7 @@ impl<D: Space> Systems<D> {
     pub fn explode(&mut self, rigid: &mut Port<'_, D>, blast: &Explosion<D>) -> Result<(), Error> {
         let compounds = destruction::explode(rigid, blast)?;
         self.soft.kick(rigid, blast);
+        self.fluids.kick(rigid, blast);
         self.structures.shake(rigid, blast, &compounds);
         Ok(())
     }

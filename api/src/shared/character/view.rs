@@ -102,7 +102,7 @@ for_both_views! {
 
         /// Whether it stands on something.
         pub fn is_grounded(&self) -> bool {
-            with_default_rounding(|| self.view().ground().is_some()) || self.soft_ground().is_some()
+            with_default_rounding(|| self.view().ground().is_some()) || self.soft_ground().is_some() || self.view().is_on_sand()
         }
 
         /// The soft body that it stands on.

@@ -152,6 +152,12 @@ impl<F: Predicate> Cast<'_, F> {
         super::super::SoftHit::nearest(self.query.world, &self.cast, &self.query.query_filter)
     }
 
+    /// The first particle of a fluid in the way, of those that the layers and masks let it see. Each is a ball one spacing
+    /// wide. A tie goes to the lower id and index.
+    pub fn nearest_particle(&self) -> Result<Option<super::super::FluidHit>, Error> {
+        super::super::FluidHit::nearest(self.query.world, &self.cast, &self.query.query_filter)
+    }
+
     /// Whether anything is hit. It stops at the first hit that it finds.
     pub fn any(&self) -> Result<bool, Error> {
         self.query.answer(|search| any(search, &self.cast))

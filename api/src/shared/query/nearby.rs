@@ -2,7 +2,7 @@
 
 use rockslide_world::base::{self, BodyId, Error, ShapeId, ShellSort};
 use rockslide_world::{
-    Form, Proximity, QueryFilter, Region, Search, ShapeView, SoftBodyId, World, with_default_fenv,
+    FluidId, Form, Proximity, QueryFilter, Region, Search, ShapeView, SoftBodyId, World, with_default_fenv,
 };
 
 use super::super::Geometry;
@@ -111,6 +111,29 @@ impl<'a> Area<'a> {
     }
 
     #[inline(never)]
+    fn count_particles(&self, world: &World<D>, filter: &QueryFilter) -> Result<usize, Error> {
+        let mut count = 0;
+        with_default_fenv(|| {
+            world.counted(world.systems().fluid_overlaps(&self.region, filter, &mut |_, _| count += 1))
+        })?;
+        Ok(count)
+    }
+
+    #[inline(never)]
+    fn particles(
+        &self,
+        world: &World<D>,
+        filter: &QueryFilter,
+        particles: &mut Vec<(FluidId, usize)>,
+    ) -> Result<(), Error> {
+        particles.clear();
+        let add = &mut |fluid, index| particles.push((fluid, index));
+        with_default_fenv(|| world.counted(world.systems().fluid_overlaps(&self.region, filter, add)))?;
+        particles.sort_unstable();
+        Ok(())
+    }
+
+    #[inline(never)]
     fn contacts(&self, search: &Search<'_, D>, contacts: &mut Vec<Closest>) -> Result<(), Error> {
         search.deepest_points(&self.region, &mut |shape, found| contacts.push(Closest::of(shape, found)))?;
         contacts.shell_sort_by_key(|contact| contact.shape);
@@ -206,6 +229,16 @@ impl<F: Predicate> Overlap<'_, F> {
     /// their particles, and a closed one is solid.
     pub fn all_soft(&self, bodies: &mut Vec<SoftBodyId>) -> Result<(), Error> {
         self.area.soft_bodies(self.query.world, &self.query.query_filter, bodies)
+    }
+
+    /// Replaces `particles` with the fluid and the index of each particle whose centre is in the region, ascending.
+    pub fn all_particles(&self, particles: &mut Vec<(FluidId, usize)>) -> Result<(), Error> {
+        self.area.particles(self.query.world, &self.query.query_filter, particles)
+    }
+
+    /// How many particles of fluids have their centres in the region.
+    pub fn count_particles(&self) -> Result<usize, Error> {
+        self.area.count_particles(self.query.world, &self.query.query_filter)
     }
 
     /// Replaces `contacts` with the deepest point of each shape that is really touched, by ascending shape.

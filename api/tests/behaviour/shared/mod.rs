@@ -12,6 +12,7 @@ pub mod extremes;
 mod far;
 mod fast;
 mod flows;
+mod fluids;
 mod fracture;
 mod friction;
 mod glances;

@@ -76,6 +76,7 @@ edits! {
     Structure(change: crate::StructureEdit<D>),
     DebrisBudget(budget),
     MarkDebris(bodies: Vec<_>),
+    Fluid(change),
 }
 
 stored!([D: Space] struct BodySpec<'_, D> { props, placement, velocity, awake, mass, shapes });

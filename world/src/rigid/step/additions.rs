@@ -22,10 +22,12 @@ pub(in crate::rigid) struct Additions<D: Space> {
     pub wheel_tags: Vec<Tag>,
     /// By row: the acceleration of each coupled body.
     pub pushes: Vec<Twist<D>>,
+    /// The turns that systems take with each other, whatever bodies they couple.
+    pub least_intervals: u32,
 }
 
 heap!(Outline { wheel_ends coupled });
-heap!(Additions<D> { outline last_outline wheels wheel_tags pushes });
+heap!(Additions<D> { outline last_outline wheels wheel_tags pushes least_intervals });
 
 impl<D: Space> Additions<D> {
     pub fn begin_step(&mut self) {
@@ -34,6 +36,7 @@ impl<D: Space> Additions<D> {
         self.outline.coupled.clear();
         self.wheels.clear();
         self.pushes.clear();
+        self.least_intervals = 1;
     }
 
     /// Once all is added: readies it for a plan, and returns whether it needs a new one.
@@ -44,7 +47,7 @@ impl<D: Space> Additions<D> {
     }
 
     pub fn intervals(&self) -> u32 {
-        self.outline.coupled.iter().map(|body| body.intervals).max().unwrap_or(1)
+        self.outline.coupled.iter().map(|body| body.intervals).fold(self.least_intervals.max(1), u32::max)
     }
 }
 

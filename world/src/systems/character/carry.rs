@@ -7,7 +7,7 @@ use rockslide_jobs::Team;
 use rockslide_solver::{Placement, Twist};
 
 use super::motion::{Heed, Outcome};
-use super::store::{CharacterInfo, MAX_HITS, Motion, Stance, Wall};
+use super::store::{CharacterInfo, MAX_HITS, Motion, SAND, Stance, Wall};
 use super::tuning::{LEAVING_SPEED, SAME_SURFACE, THROWN_SPEED, TREMOR_SLOPS};
 use super::{CharacterScratch, CharacterSlot, Characters, Encounter};
 use crate::check;
@@ -15,6 +15,7 @@ use crate::query::mover::MoverScratch;
 use crate::rigid::{Port, Rigid, RigidEvents, StepPort, checked_placement};
 use crate::space::Space;
 use crate::store::{BodyRow, BodySlot};
+use crate::systems::fluid::FluidScratch;
 use crate::systems::soft::SoftBodies;
 
 impl<D: Space> Characters<D> {
@@ -226,7 +227,7 @@ impl<D: Space> Characters<D> {
         &mut self,
         rigid: &mut Port<'_, D>,
         (team, dt): (&Team, f32),
-        soft: &SoftBodies<D>,
+        (soft, fluids): (&SoftBodies<D>, &FluidScratch<D>),
         log: &mut RigidEvents<D>,
         scratch: &mut CharacterScratch<D>,
     ) {
@@ -259,8 +260,14 @@ impl<D: Space> Characters<D> {
             let bears = |&(push, _): &(D::Vector<f32>, _)| {
                 is_airborne && props.up.dot(push) > props.least_rise() * push.length()
             };
-            let soft_ground =
-                soft.push_on(rigid, shape).filter(bears).map(|(_, body)| body).unwrap_or_default();
+            let sand = fluids.push_of_sand(rigid, self.body_of(rigid, slot)).map(|push| (push, SAND));
+            let soft_ground = soft
+                .push_on(rigid, shape)
+                .into_iter()
+                .chain(sand)
+                .find(bears)
+                .map(|(_, body)| body)
+                .unwrap_or_default();
             self.stances[slot].motion =
                 Motion { stride: Vector::zero(), gait, carried, soft_ground, flags: 0, ..old };
             self.set_drift(rigid, (slot, row), drift);

@@ -14,6 +14,7 @@ use crate::rigid::{HookDispatcher, Port, Rigid};
 use crate::space::Space;
 use crate::store::{BodySlot, ShapeSlot, Slot};
 use crate::systems::active::Trigger;
+use crate::systems::fluid::Fluids;
 use crate::systems::soft::SoftBodies;
 
 /// The memory that characters reuse. Nothing in it steers a result.
@@ -111,7 +112,7 @@ impl<D: Space> Characters<D> {
         &mut self,
         rigid: &mut Port<'_, D>,
         (team, dt): (&Team, f32),
-        soft: &SoftBodies<D>,
+        (soft, fluids): (&SoftBodies<D>, &Fluids<D>),
         hooks: &mut HookDispatcher<'_, D>,
         scratch: &mut CharacterScratch<D>,
     ) {
@@ -129,10 +130,10 @@ impl<D: Space> Characters<D> {
         // Particles resist only what the solver moves, so among them a character walks by its velocity.
         for &slot in &scratch.slots {
             let (info, wish) = (&self.info[slot], self.stances[slot].motion.wish);
-            let body = self.body_of(rigid, slot);
+            let (body, reach) = (self.body_of(rigid, slot), 2.0 * wish.length() * dt + info.props.skin);
             if wish.length_squared() > 0.0
                 && rigid.body_info(body).props.is_dynamic()
-                && soft.is_near(rigid, info.shape, 2.0 * wish.length() * dt + info.props.skin)
+                && (soft.is_near(rigid, info.shape, reach) || fluids.is_near(rigid, info.shape, reach))
             {
                 self.stances[slot].motion.flags |= Motion::<D>::WADES;
                 rigid.wake(body);

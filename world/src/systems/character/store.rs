@@ -15,6 +15,9 @@ pub(super) const MAX_HITS: usize = 6;
 /// The characters that are copied and hashed together.
 const BLOCK_LEN: usize = 16;
 
+/// Stands for a soft body where particles of sand bear a character.
+pub(super) const SAND: Handle = Handle { slot: u32::MAX, generation: 0 };
+
 record! {
     /// A surface that a character met.
     pub struct Encounter<D: Space> {
@@ -88,7 +91,7 @@ record! {
         pub walls: [Wall<D>; 2],
         /// The body of one of them.
         pub wall_body: Handle,
-        /// The soft body that bears it, if it has no other ground.
+        /// The soft body that bears it, or [`SAND`], if it has no other ground.
         pub soft_ground: Handle,
         /// The bits [`Motion::MOVED`] and so on.
         pub flags: u32,

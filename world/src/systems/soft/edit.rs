@@ -6,7 +6,7 @@ use rockslide_core::error::{check_range, stale};
 use rockslide_core::{Error, Handle, Position, Rotation, Vector, tuning};
 
 use super::rest_mesh::check_each;
-use super::store::{Hold, Positions, SoftBody};
+use super::store::{Hold, SoftBody};
 use super::topology::{SharedTopology, Topology};
 use super::tuning::MAX_PUSH;
 use super::{Holder, SoftBodies, SoftBodyId, SoftBodySlot, SoftProps, SoftSpec};
@@ -15,6 +15,7 @@ use crate::check::{check_room, in_effort_range, in_speed_range};
 use crate::rigid::{Port, Rigid, checked_placement};
 use crate::space::Space;
 use crate::store::BodySlot;
+use crate::systems::positions::Positions;
 
 /// A change to one soft body. Where a particle is optional, none means all of them.
 #[derive(Clone, Copy, Debug)]

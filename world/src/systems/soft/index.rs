@@ -30,7 +30,7 @@ impl<D: Space> SoftBodies<D> {
     }
 
     /// Adds to `slots` the soft bodies of some tiers that may touch something within the bounds, in no order.
-    pub(super) fn find(&self, bounds: WorldBox<D>, tiers: Tiers, slots: &mut Vec<SoftBodySlot>) {
+    pub fn find(&self, bounds: WorldBox<D>, tiers: Tiers, slots: &mut Vec<SoftBodySlot>) {
         self.tree.overlapping(bounds, tiers, |slot| {
             slots.push(Slot::new(slot));
             true
@@ -38,14 +38,14 @@ impl<D: Space> SoftBodies<D> {
     }
 
     /// Has a soft body simulated. It may follow its neighbours back to sleep at once.
-    pub(super) fn resume(&mut self, slot: SoftBodySlot) {
+    pub fn resume(&mut self, slot: SoftBodySlot) {
         self.slots.all[slot].is_awake = 1;
         self.tree.set_tier(slot.get(), Tier::Moving);
         self.active.activate(slot);
     }
 
     /// Wakes a soft body, or restarts the wait of one that is awake.
-    pub(super) fn wake(&mut self, slot: SoftBodySlot) {
+    pub fn wake(&mut self, slot: SoftBodySlot) {
         self.slots.all[slot].still_time = 0.0;
         self.resume(slot);
     }

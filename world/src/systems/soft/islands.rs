@@ -56,6 +56,14 @@ impl<D: Space> SoftIslands<D> {
         }
     }
 
+    /// Has the island of an awake soft body take at least the turns that a fluid does.
+    pub fn keep_up_with_fluid(&mut self, slot: SoftBodySlot, intervals: u32) {
+        if let Ok(place) = self.slots.binary_search(&slot) {
+            let needs = &mut self.needs[self.roots[place] as usize];
+            *needs = needs.with(Needs::of_fluid(intervals));
+        }
+    }
+
     /// Lists the awake soft bodies, once all that they may reach is awake too.
     fn wake_neighbours(&mut self, soft: &mut SoftBodies<D>, settings: &WorldSettings<D>, dt: f32) {
         self.slots.clear();

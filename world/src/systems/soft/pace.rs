@@ -35,21 +35,29 @@ pub(super) struct Needs {
     intervals: u32,
     /// The most that the rigid islands near them afford.
     affordable_intervals: u32,
+    /// Those of the fluids that push them, which are not to be bargained with.
+    wet_intervals: u32,
 }
 
 impl Needs {
-    pub const NONE: Self = Self { substeps: 1, intervals: 1, affordable_intervals: tuning::MAX_SUBSTEPS };
+    pub const NONE: Self =
+        Self { substeps: 1, intervals: 1, affordable_intervals: tuning::MAX_SUBSTEPS, wet_intervals: 1 };
+
+    pub fn of_fluid(wet_intervals: u32) -> Self {
+        Self { wet_intervals, ..Self::NONE }
+    }
 
     pub fn with(self, other: Self) -> Self {
         Self {
             substeps: self.substeps.max(other.substeps),
             intervals: self.intervals.max(other.intervals),
             affordable_intervals: self.affordable_intervals.min(other.affordable_intervals),
+            wet_intervals: self.wet_intervals.max(other.wet_intervals),
         }
     }
 
     pub fn rate(self) -> Rate {
-        let intervals = self.intervals.min(self.affordable_intervals);
+        let intervals = self.intervals.min(self.affordable_intervals).max(self.wet_intervals);
         Rate { substeps: self.substeps.next_multiple_of(intervals), intervals }
     }
 }
@@ -142,7 +150,7 @@ impl<D: Space> SoftBody<D> {
             let usual = 1 << substeps.min(cheap).min(USUAL_INTERVALS).ilog2();
             intervals = intervals_to_bear(ratio, most.max(substeps)).max(usual);
         }
-        Needs { substeps, intervals, affordable_intervals }
+        Needs { substeps, intervals, affordable_intervals, ..Needs::NONE }
     }
 
     fn company(&self, rigid: &Rigid<D>, loads: &[Load<D>], dt: f32, farthest: f32) -> Company {

@@ -3,7 +3,7 @@
 use rockslide_broadphase::{Tiers, WorldBox};
 use rockslide_collide::query::{distance, sweep_at_convex};
 use rockslide_collide::{Convex, Core};
-use rockslide_core::{Error, Pose, Position, Vector, tuning};
+use rockslide_core::{Aabb, Error, Pose, Position, Vector, tuning};
 
 use super::store::SoftBody;
 use super::{SoftBodyId, SoftBodySlot, SoftHit};
@@ -16,11 +16,15 @@ use crate::systems::SystemsView;
 impl<D: Space> SoftBody<D> {
     /// The corners of each piece of it: its faces or else its links, and its particles.
     fn pieces(&self) -> impl Iterator<Item = [u32; 3]> {
-        let topology = self.topology();
-        let faces = topology.surface.chunks_exact(D::AXES).map(|face| [face[0], face[1], face[D::AXES - 1]]);
-        let links =
-            topology.rest_mesh.links.iter().filter(|_| topology.surface.is_empty()).map(|&[a, b]| [a, b, b]);
-        faces.chain(links).chain((0..self.len() as u32).map(|particle| [particle; 3]))
+        self.faces().chain((0..self.len() as u32).map(|particle| [particle; 3]))
+    }
+
+    /// Whether the middle of a face or link comes within a distance of a point.
+    pub fn has_face_within(&self, point: Position<D>, gap: f32) -> bool {
+        self.faces().map(|corners| self.piece(corners, point, 0.0)).any(|face| {
+            face.core.bounds().grown(gap).overlaps(Aabb::point(Vector::zero()))
+                && distance(face, Convex::ball(0.0), Pose::identity()).distance < gap
+        })
     }
 
     /// A piece, measured from a point.

@@ -92,7 +92,7 @@ impl<'a, D: Space> SystemsView<'a, D> {
 
 impl<D: Space> SoftBody<D> {
     /// Whether a point is within its surface, if that is closed: a ray from there crosses it an odd number of times.
-    pub(super) fn holds_point(&self, point: Position<D>) -> bool {
+    pub fn holds_point(&self, point: Position<D>) -> bool {
         // A direction that no regular mesh has an edge across.
         let direction = Vector::from_axes(|axis| [0.731_3, 0.519_7, 0.441_9][axis]);
         let crosses = |face: &&[u32]| {

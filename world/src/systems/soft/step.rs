@@ -23,9 +23,9 @@ use crate::systems::water::Waters;
 pub(crate) struct SoftScratch<D: Space> {
     islands: SoftIslands<D>,
     /// One for each rate in use.
-    systems: Vec<System<D>>,
+    pub(super) systems: Vec<System<D>>,
     /// The rates in use, ascending. None is between steps.
-    rates: Vec<Rate>,
+    pub(super) rates: Vec<Rate>,
     /// For each awake soft body: its place among the members of its system.
     places: Vec<u32>,
     sleepers: Vec<BodySlot>,
@@ -34,6 +34,8 @@ pub(crate) struct SoftScratch<D: Space> {
     pub(super) touches: Vec<SoftTouch>,
     /// Sleeping soft bodies that a rigid one comes near.
     approached: Vec<SoftBodySlot>,
+    /// Those that fluids push in this step, each with the intervals of its fluid.
+    pub wet: Vec<(SoftBodySlot, u32)>,
 }
 
 impl<D: Space> SoftBodies<D> {
@@ -111,6 +113,9 @@ impl<D: Space> SoftBodies<D> {
         self.find_approached(rigid, self.ids.len() - awake, params.dt, farthest, &mut scratch.approached);
         scratch.slots.iter().chain(&scratch.approached).for_each(|&slot| self.resume(slot));
         scratch.islands.find(self, rigid, params.dt, farthest);
+        for (slot, intervals) in scratch.wet.drain(..) {
+            scratch.islands.keep_up_with_fluid(slot, intervals);
+        }
 
         let SoftScratch { islands, systems, rates, places, .. } = scratch;
         rates.extend(islands.rates().map(|(_, rate)| rate));
@@ -218,6 +223,7 @@ impl<D: Space> SoftScratch<D> {
                 system.proxies.end_interval(&system.timing);
             }
             system.proxies.push(rigid);
+            system.pushes.fill([0.0; 4]);
         }
     }
 }
@@ -294,4 +300,4 @@ fn is_approached<D: Space>(rigid: &Rigid<D>, body: &SoftBody<D>, dt: f32, farthe
     is_approached
 }
 
-crate::store::heap::heap!(SoftScratch<D> { islands systems places sleepers slots shapes touches approached rates });
+crate::store::heap::heap!(SoftScratch<D> { islands systems places sleepers slots shapes touches approached rates wet });

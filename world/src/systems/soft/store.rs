@@ -1,9 +1,7 @@
 //! Where soft bodies are kept.
 
-use std::ops::{Deref, DerefMut};
-
 use rockslide_broadphase::{BroadPhase, WorldBox};
-use rockslide_core::{Aabb, Handle, Lanes, Position, StateHash, StateHasher, Vector, VectorOf, record};
+use rockslide_core::{Aabb, Handle, Lanes, Position, Vector, VectorOf, record};
 
 use super::bounds::SoftBounds;
 use super::coupling::Load;
@@ -14,45 +12,7 @@ use crate::rigid::WorldSettings;
 use crate::space::Space;
 use crate::store::{Ids, Keyed, Slot, Tracked, state};
 use crate::systems::active::ActiveSet;
-
-crate::store::storable! {
-    /// Positions that are aligned as `f64`, so that games can borrow them.
-    pub(crate) struct Positions<D> {
-        coordinates: Vec<f64>,
-    }
-    derived { dimension: std::marker::PhantomData<D> }
-}
-
-impl<D: Space> Positions<D> {
-    pub fn new(positions: &[Position<D>]) -> Self {
-        Self { coordinates: bytemuck::pod_collect_to_vec(positions), ..Self::default() }
-    }
-
-    pub fn coordinates(&self) -> &[f64] {
-        &self.coordinates
-    }
-}
-
-impl<D: Space> Deref for Positions<D> {
-    type Target = [Position<D>];
-    #[inline]
-    fn deref(&self) -> &[Position<D>] {
-        bytemuck::cast_slice(&self.coordinates)
-    }
-}
-
-impl<D: Space> DerefMut for Positions<D> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut [Position<D>] {
-        bytemuck::cast_slice_mut(&mut self.coordinates)
-    }
-}
-
-impl<D: Space> StateHash for Positions<D> {
-    fn hash_state(&self, hasher: &mut StateHasher) {
-        hasher.records(self);
-    }
-}
+use crate::systems::positions::Positions;
 
 record! {
     /// A pin or an anchor.

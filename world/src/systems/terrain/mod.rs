@@ -72,9 +72,11 @@ impl<D: Space> Systems<D> {
         let top = patches.iter().map(|patch| patch.heights[1]).reduce(rockslide_core::Lanes::at_least);
         let rise = top.filter(|_| lifts).map(|top| Rise::before(rigid, shape, top, &places));
         let buried = rise.as_ref().map(|rise| self.soft.over_ground(rigid, rise, &places));
+        let wet = rise.as_ref().map(|rise| self.fluids.over_ground(rigid, rise, &places));
         rigid.edit_grid(shape, change);
         if let Some((rise, buried)) = rise.zip(buried) {
             self.soft.lift(rigid, &rise, &buried);
+            self.fluids.lift(rigid, &rise, &wet.unwrap_or_default());
             rise.lift_bodies(rigid);
         }
         places.into_iter().for_each(|place| rigid.reshaped(shape, place));

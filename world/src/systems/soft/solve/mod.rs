@@ -16,8 +16,8 @@ mod tile;
 
 use std::ops::Range;
 
-use batch::Row;
 pub use batch::Width;
+use batch::{Row, row, shift_of};
 pub(super) use contact::Lever;
 pub(super) use context::{Context, Timing};
 use rockslide_core::{MAX_WIDTH, Vector, VectorOf};
@@ -41,7 +41,7 @@ const WORTH_SHARING: usize = 2048;
 pub(super) struct Member<D: Space> {
     pub slot: SoftBodySlot,
     pub body: SoftBody<D>,
-    first_row: u32,
+    pub first_row: u32,
     radius: f32,
     /// How far a particle may stray from its expected path and still have all of its contacts.
     slack: f32,
@@ -77,6 +77,8 @@ pub(super) struct System<D: Space> {
     pub rows: Vec<Row>,
     /// The rows a substep ago.
     previous: Vec<Row>,
+    /// What fluids add to the move of each row in each substep of this interval. Empty if none is near.
+    pub pushes: Vec<Row>,
     tiles: Vec<Tile<D>>,
     /// The first row of each tile in use, and the end of the last.
     tile_bounds: Vec<u32>,
@@ -92,6 +94,7 @@ impl<D: Space> System<D> {
         }
         self.timing = context.timing;
         self.proxies.clear();
+        self.pushes.clear();
         self.lay_out();
         let Self { members, pairs, proxies, rows, previous, tiles, tile_bounds, seam, .. } = self;
         let tiles = &mut tiles[..tile_bounds.len() - 1];
@@ -103,27 +106,45 @@ impl<D: Space> System<D> {
         seam.couple(context, members, tiles, proxies, rows.len());
     }
 
-    /// Takes some of the step's substeps. The last of them is ended with the next.
+    /// Takes some of the step's substeps. The last of them is ended with the next, unless a fluid will read the rows.
     pub fn substeps(&mut self, team: &Team, substeps: Range<u32>) {
-        let Self { timing, proxies, rows, previous, tiles, tile_bounds, seam, .. } = self;
+        let Self { timing, proxies, rows, previous, pushes, tiles, tile_bounds, seam, .. } = self;
+        let is_wet = !pushes.is_empty();
         let tiles = &mut tiles[..tile_bounds.len() - 1];
         let alone = team.alone();
         let team =
             if tiles.iter().map(Tile::constraints).sum::<usize>() < WORTH_SHARING { &alone } else { team };
-        for substep in substeps.start..substeps.end + u32::from(substeps.end == timing.substeps) {
+        for substep in substeps.start..substeps.end + u32::from(is_wet || substeps.end == timing.substeps) {
+            let begins = substep < substeps.end;
+            if begins {
+                let moves = previous.as_flattened_mut().iter_mut().zip(pushes.as_flattened());
+                moves.for_each(|(previous, push)| *previous -= push);
+            }
             let parts = (each(tiles), pieces(rows, tile_bounds), pieces(previous, tile_bounds));
             team.for_each_part(parts, |_, (tile, rows, previous), _| {
-                if substep > 0 {
+                if substep > if is_wet { substeps.start } else { 0 } {
                     tile.end_substep(timing.width, rows);
                 }
-                if substep < timing.substeps {
+                if begins {
                     tile.begin_substep(timing.width, rows, previous);
                 }
             });
-            if substep < timing.substeps {
+            if begins {
                 seam.solve(timing, (substep + 1) as f32 * timing.share, rows, proxies);
             }
         }
+    }
+
+    /// How far the particle in a row has moved, its velocity, and its inverse mass.
+    pub fn motion(&self, row: usize) -> (VectorOf<D>, VectorOf<D>, f32) {
+        let [now, before] = [&self.rows[row], &self.previous[row]].map(shift_of::<D>);
+        (now, (now - before) * (1.0 / self.timing.h), self.rows[row][3])
+    }
+
+    /// Accelerates the particle in a row through the coming interval.
+    pub fn push(&mut self, place: usize, acceleration: VectorOf<D>) {
+        let sum = shift_of::<D>(&self.pushes[place]) + acceleration * (self.timing.h * self.timing.h);
+        self.pushes[place] = row::<D>(sum, 0.0);
     }
 
     /// Moves the members' particles.
@@ -169,4 +190,4 @@ impl<D: Space> System<D> {
     }
 }
 
-crate::store::heap::heap!(System<D> { members pairs rows previous tiles seam tile_bounds proxies } uncounted { timing });
+crate::store::heap::heap!(System<D> { members pairs rows previous pushes tiles seam tile_bounds proxies } uncounted { timing });

@@ -1,0 +1,149 @@
+//! What fluids and bodies do to each other.
+
+use super::super::super::joints::hinge;
+use super::super::super::soft_kinds::trampoline;
+use super::*;
+
+fn raft(density: f32, x: f32, y: f32) -> BodyDef {
+    BodyDef::dynamic().at(xy(x, y)).shape(ShapeDef::new(slab(0.64, 0.24, 0.24)).density(density))
+}
+
+#[test]
+fn a_crate_floats_at_archimedes_draught_and_sleeps_with_its_water() {
+    for density in [50.0, 400.0, 750.0] {
+        let mut world = tank_of(0.96, 0.4);
+        let id = pour_of(&mut world, water(), [0.0, 0.0], [0.96, 0.32], 0.4);
+        let raft = world.spawn(raft(density, 0.48, 0.44)).unwrap();
+        settle(&mut world, id, 10.0);
+        let draught = 0.24 * density / 1000.0;
+        let level = 0.32 + draught * 0.64 / 0.96 * if AXES == 3 { 0.24 / 0.4 } else { 1.0 };
+        assert_near(
+            level + 0.12 - world.body(raft).unwrap().position().y as f32,
+            draught.into(),
+            0.4 * f64::from(SPACING),
+        );
+        assert!(!world.body(raft).unwrap().is_awake());
+
+        world.fluid_mut(id).unwrap().clear();
+        run(&mut world, 1.0);
+        assert_near(world.body(raft).unwrap().position().y, 0.12, 0.01);
+    }
+}
+
+#[test]
+fn a_body_takes_the_momentum_that_a_jet_loses() {
+    for density in [1.0, 300.0, 8000.0] {
+        let mut world = weightless();
+        let plate =
+            BodyDef::dynamic().at(xy(0.4, 0.0)).shape(ShapeDef::new(slab(0.1, 0.8, 0.8)).density(density));
+        let (plate, id) = (world.spawn(plate).unwrap(), world.add_fluid(water()).unwrap());
+        let like = ParticleDef::default().velocity(xy(3.0, 0.0));
+        world.fluid_mut(id).unwrap().fill_with(&slab(0.48, 0.2, 0.2), xy(0.0, 0.0), tilt(0.0), like).unwrap();
+        run(&mut world, 0.5);
+        let (fluid, plate) = (world.fluid(id).unwrap(), world.body(plate).unwrap());
+        let carried = plate.velocity().x * plate.mass() / (fluid.particle_mass() * fluid.len() as f32);
+        assert!((0.1..4.0).contains(&plate.velocity().x), "{density}: {}", plate.velocity());
+        assert_near(carried + mean(fluid.velocities().iter().map(|velocity| velocity.x)), 3.0, 0.01);
+    }
+}
+
+#[test]
+fn a_stream_turns_a_wheel() {
+    let mut world = World::new();
+    let paddle = |turn: f32| {
+        ShapeDef::new(slab(1.0, 0.04, 0.4)).rotation(tilt(turn * std::f32::consts::FRAC_PI_4)).density(500.0)
+    };
+    let wheel = world.spawn(with_shapes(BodyDef::dynamic(), [0.0, 1.0, 2.0, 3.0].map(paddle))).unwrap();
+    let post = world.spawn(BodyDef::fixed()).unwrap();
+    world.add_joint(hinge(post, wheel, xy(0.0, 0.0))).unwrap();
+    let id = world.add_fluid(water()).unwrap();
+    for _ in 0..120 {
+        let like = ParticleDef::default().velocity(xy(0.0, -2.0)).lifetime(0.8);
+        world
+            .fluid_mut(id)
+            .unwrap()
+            .fill_with(&slab(0.12, 0.08, 0.12), xy(0.35, 0.7), tilt(0.0), like)
+            .unwrap();
+        world.step(DT).unwrap();
+    }
+    // No paddle outruns the stream, which has 4.2 m/s at the height of the axle.
+    let speed = -z_part(world.body(wheel).unwrap().angular_velocity()) * 0.35;
+    assert!((0.5..4.2).contains(&speed), "{speed}");
+    assert!(world.body(wheel).unwrap().position().length() < 0.01);
+}
+
+#[test]
+fn a_light_cup_stands_on_the_floor_with_its_water_and_passes_on_the_weight() {
+    let mut world = World::new();
+    world.spawn(floor()).unwrap();
+    let cup = with_shapes(
+        BodyDef::dynamic().at(xy(0.0, 0.02)),
+        vessel([0.32, 0.5], 0.24, 0.02).into_iter().map(|wall| wall.density(50.0)),
+    );
+    let cup = world.spawn(cup).unwrap();
+    let id = pour_of(&mut world, water().can_sleep(false), [0.0, 0.02], [0.32, 0.34], 0.24);
+    run(&mut world, 3.0);
+    let (fluid, cup) = (world.fluid(id).unwrap(), world.body(cup).unwrap());
+    assert!(cup.position().distance(xy(0.0, 0.02).into()) < 0.01, "{}", cup.position());
+    assert_near(mean(along(&world, id, 1)), 0.18, 0.01);
+    assert!(mean(fluid.velocities().iter().map(|velocity| velocity.length())) < 0.01);
+    let mut contacts = Vec::new();
+    world.contacts(&mut contacts);
+    let borne: f32 = contacts.iter().map(|contact| contact.normal_impulse / DT).sum();
+    assert_near(borne / (GRAVITY * (cup.mass() + fluid.particle_mass() * fluid.len() as f32)), 1.0, 0.05);
+}
+
+#[test]
+fn a_character_wades_through_water_and_pushes_it_aside() {
+    let mut world = tank_of(3.2, 0.8);
+    let id = pour_of(&mut world, FluidDef::water(0.08), [1.2, 0.0], [3.2, 0.32], 0.8);
+    let walker =
+        world.add_character(CharacterDef::new(xy(0.4, 0.82)).height(1.6).radius(0.25).mass(400.0)).unwrap();
+    for _ in 0..90 {
+        world.character_mut(walker).unwrap().walk(xy(1.0, 0.0)).unwrap();
+        world.step(DT).unwrap();
+    }
+    let position = world.character(walker).unwrap().position();
+    assert!(position.x > 1.2, "{position}");
+    let capsule = Geometry::capsule(1.6, 0.25);
+    assert_eq!(world.query().overlap(&capsule, position, tilt(0.0)).count_particles().unwrap(), 0);
+    assert!(least(along(&world, id, 1)) > 0.0);
+}
+
+#[test]
+fn a_light_soft_body_floats_and_a_heavy_one_sinks() {
+    let height_at = |density: f32| {
+        let mut world = tank_of(0.8, 0.48);
+        pour_of(&mut world, water(), [0.0, 0.0], [0.8, 0.4], 0.48);
+        let jelly = SoftBodyDef::lattice(xy(0.0, 0.0).map(|_| 0.2), [3; AXES]).unwrap().at(xy(0.4, 0.56));
+        let jelly =
+            jelly.mass(density * 0.28_f32.powi(AXES as i32)).settings(SoftSettings::default().radius(0.04));
+        let jelly = world.add_soft_body(jelly).unwrap();
+        run(&mut world, 2.0);
+        world.soft_body(jelly).unwrap().center_of_mass().y
+    };
+    let heights = [300.0, 2500.0].map(height_at);
+    assert!((0.42..0.54).contains(&heights[0]) && heights[1] < 0.22, "{heights:?}");
+}
+
+#[test]
+fn a_cloth_holds_water_of_many_times_its_weight_and_sags_under_it() {
+    let sag = |density: f32| {
+        let mut world = World::new();
+        let cloth = world.add_soft_body(trampoline().mass(5.0)).unwrap();
+        let id = pour_of(
+            &mut world,
+            FluidDef::water(0.1).density(density).viscosity(0.05),
+            [-0.3, 0.16],
+            [0.3, 0.46],
+            0.6,
+        );
+        run(&mut world, 1.0);
+        let lowest =
+            least(world.soft_body(cloth).unwrap().positions().iter().map(|position| position.y as f32));
+        assert!(least(along(&world, id, 1)) > lowest, "{density}");
+        -lowest
+    };
+    let sags = [10.0, 1000.0].map(sag);
+    assert!(sags[1] > 1.5 * sags[0] && sags[1] < 1.0, "{sags:?}");
+}

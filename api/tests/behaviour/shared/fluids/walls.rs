@@ -1,0 +1,137 @@
+//! Particles stay on their side of every wall.
+
+use super::*;
+
+/// A closed box, 40 cm wide and tall inside, with walls 2 mm thick.
+fn flask(body: BodyDef) -> BodyDef {
+    let walls =
+        vessel([0.4, 0.4], 0.24, 0.002).into_iter().chain([board([-0.002, 0.4], [0.402, 0.402], 0.244)]);
+    with_shapes(body, walls.map(|wall| wall.density(8000.0)))
+}
+
+#[track_caller]
+fn assert_in_flask(world: &World, flask: BodyId, id: FluidId) {
+    for &position in world.fluid(id).unwrap().positions() {
+        let local = world.body(flask).unwrap().point_to_local(position);
+        let offset = (local - xy(0.2, 0.2)).abs().to_array();
+        assert!(
+            offset.into_iter().zip([0.2, 0.2, 0.12]).all(|(own, most)| own < most),
+            "{local} in step {}",
+            world.steps()
+        );
+    }
+}
+
+#[test]
+fn no_particle_passes_a_thin_wall_at_any_speed() {
+    for speed in [3.0, 40.0, 390.0] {
+        let mut world = World::new();
+        let (flask, id) = (world.spawn(flask(BodyDef::fixed())).unwrap(), world.add_fluid(water()).unwrap());
+        let like = ParticleDef::default().velocity(xy(0.8, -0.6) * speed);
+        world.fluid_mut(id).unwrap().fill_with(&block(0.2, 0.2), xy(0.15, 0.25), tilt(0.3), like).unwrap();
+        run(&mut world, 0.3);
+        assert_in_flask(&world, flask, id);
+    }
+}
+
+#[test]
+fn a_flask_keeps_its_water_however_it_is_shaken_and_spun() {
+    for (speed, spin) in [(2.0, 3.0), (60.0, 0.0), (10.0, 25.0)] {
+        let mut world = World::new();
+        let flask = world.spawn(flask(BodyDef::kinematic())).unwrap();
+        let id = pour_of(&mut world, water(), [0.0, 0.0], [0.4, 0.16], 0.24);
+        for step in 0..24 {
+            let (mut body, sign) = (world.body_mut(flask).unwrap(), [1.0, -1.0][step / 4 % 2]);
+            body.set_velocity(xy(sign * speed, 0.3 * speed)).unwrap();
+            body.set_angular_velocity(about_z(sign * spin)).unwrap();
+            world.step(DT).unwrap();
+            assert_in_flask(&world, flask, id);
+        }
+    }
+}
+
+#[test]
+fn a_flask_that_is_hurled_at_the_ground_or_struck_keeps_its_water() {
+    for (speed, blow) in [(30.0, 0.0), (0.0, 40.0)] {
+        let mut world = World::new();
+        world.spawn(floor()).unwrap();
+        let flask =
+            world.spawn(flask(BodyDef::dynamic().at(xy(0.0, 1.0)).velocity(xy(0.0, -speed)))).unwrap();
+        world
+            .spawn(BodyDef::kinematic().at(xy(-1.5, 1.2)).velocity(xy(blow, 0.0)).shape(block(0.5, 0.5)))
+            .unwrap();
+        let id = world.add_fluid(water()).unwrap();
+        let like = ParticleDef::default().velocity(xy(0.0, -speed));
+        world
+            .fluid_mut(id)
+            .unwrap()
+            .fill_with(&slab(0.4, 0.16, 0.24), xy(0.2, 1.08), tilt(0.0), like)
+            .unwrap();
+        for _ in 0..30 {
+            world.step(DT).unwrap();
+            assert_in_flask(&world, flask, id);
+        }
+    }
+}
+
+#[test]
+fn water_stays_on_terrain_and_rises_with_a_height_field() {
+    let heights = [1.0, 0.4, 0.1, 0.0, 0.2, 0.5, 1.0];
+    let profile: Vec<_> = (0..).zip(heights).map(|(place, height)| [place as f32 * 0.4, height]).collect();
+    for ground in [ShapeDef::new(terrain(&profile)), field(&heights, 0.4)] {
+        let mut world = World::new();
+        let body = world.spawn(BodyDef::fixed()).unwrap();
+        let ground = world.add_shape(body, ground).unwrap();
+        let id = pour(&mut world, water(), [0.8, 0.4], [1.4, 0.6]);
+        let is_above = |world: &World| {
+            let ray = |&at| world.query().ray(at, xy(0.0, -5.0)).nearest().unwrap().is_some();
+            world.fluid(id).unwrap().positions().iter().all(ray)
+        };
+        run(&mut world, 0.7);
+        assert!(is_above(&world));
+        if reshape(&mut world.shape_mut(ground).unwrap(), 2, &[0.3, 0.3, 0.3]).is_ok() {
+            run(&mut world, 0.2);
+            assert!(is_above(&world) && least(along(&world, id, 1)) > 0.3);
+        }
+    }
+}
+
+#[test]
+fn layers_masks_and_one_way_shapes_let_particles_through() {
+    let mut world = World::new();
+    world
+        .spawn(BodyDef::fixed().at(xy(0.0, -0.5)).shape(ShapeDef::new(block(20.0, 1.0)).category(2)))
+        .unwrap();
+    world
+        .spawn(BodyDef::fixed().at(xy(5.0, 1.0)).shape(ShapeDef::new(block(1.0, 0.1)).one_way(xy(0.0, 1.0))))
+        .unwrap();
+    let held = pour(&mut world, water().category(4), [0.0, 0.0], [0.2, 0.12]);
+    let ghost = pour(&mut world, water().mask(1), [0.0, 0.0], [0.2, 0.12]);
+    let thrown = world
+        .add_fluid(water().particles([ParticleDef::default().at(xy(5.0, 0.5)).velocity(xy(0.0, 4.0))]))
+        .unwrap();
+    assert_eq!(count(&world, ghost), count(&world, held));
+    run(&mut world, 1.0);
+    assert!(least(along(&world, held, 1)) > 0.0);
+    assert_near(mean(along(&world, ghost, 1)), 0.06 - 5.0, 0.05);
+    assert_near(mean(along(&world, thrown, 1)), 1.07, 0.01);
+}
+
+#[test]
+fn water_far_from_the_origin_rests_as_it_does_there() {
+    let mut world = World::new();
+    let far = xy(3e7, -2e7).into_position();
+    world.spawn(with_shapes(BodyDef::fixed().at(far), vessel([0.32, 1.0], THICKNESS, 0.2))).unwrap();
+    world.spawn(with_shapes(BodyDef::fixed(), vessel([0.32, 1.0], THICKNESS, 0.2))).unwrap();
+    let id = pour(&mut world, water(), [0.0, 0.0], [0.32, 0.32]);
+    let near = count(&world, id);
+    world
+        .fluid_mut(id)
+        .unwrap()
+        .fill(&slab(0.32, 0.32, THICKNESS), far + xy(0.16, 0.16).into_position(), tilt(0.0))
+        .unwrap();
+    settle(&mut world, id, 5.0);
+    let heights =
+        world.fluid(id).unwrap().positions()[near..].iter().map(|position| (position.y - far.y) as f32);
+    assert_near(mean(heights), mean(along(&world, id, 1).take(near)).into(), 0.002);
+}

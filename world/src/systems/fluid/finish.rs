@@ -1,0 +1,158 @@
+//! Writing a step's motion back into the fluids.
+
+use rockslide_core::{Lanes, Position, Vector, VectorOf, record, tuning};
+use rockslide_fluid::{Outcome, Pool, Shear, resize};
+use rockslide_jobs::{Team, chunks, each};
+use rockslide_solver::{MIN_FORCE, MIN_MOTION, snapped};
+
+use super::obstacles::Environment;
+use super::step::Basin;
+use super::store::{Fluid, widened};
+use super::tuning::{LOAD_FALL, LOAD_RISE, MAX_PRESSURE, SLEEP_MEAN_SPEED, SLEEP_TOP_SPEED};
+use super::{FluidScratch, Fluids};
+use crate::check::is_finite;
+use crate::rigid::Rigid;
+use crate::space::Space;
+use crate::systems::soft::SoftBodies;
+
+/// The particles that one worker writes at once. It sets the order of sums, and so steers results.
+const RUN_LEN: usize = 2048;
+
+record! {
+    /// What is known of some particles after a step.
+    pub(super) struct Summary<D: Space> {
+        low: Position<D>,
+        high: Position<D>,
+        /// The greatest squares of a velocity and of a move.
+        fastest: f32,
+        farthest: f32,
+        /// The sums of the velocities, and of the squares of the moves.
+        velocity: VectorOf<D>,
+        motion: f32,
+    }
+}
+
+impl<D: Space> Summary<D> {
+    fn with(self, other: Self) -> Self {
+        let [low, high] = [other.low, other.high].into_iter().fold([self.low, self.high], widened);
+        Self {
+            low,
+            high,
+            fastest: self.fastest.at_least(other.fastest),
+            farthest: self.farthest.at_least(other.farthest),
+            velocity: self.velocity + other.velocity,
+            motion: self.motion + other.motion,
+        }
+    }
+}
+
+impl<D: Space> Fluid<D> {
+    /// Takes its particles from the pool, where it has some place.
+    fn take_back(
+        &mut self,
+        (pool, place): (&Pool<D>, usize),
+        team: &Team,
+        max_speed: f32,
+        summaries: &mut Vec<Summary<D>>,
+    ) -> Summary<D> {
+        let len = self.len();
+        summaries.resize(len.div_ceil(RUN_LEN), Summary::default());
+        let parts = (
+            (chunks(&mut self.positions, RUN_LEN), chunks(&mut self.moves, RUN_LEN)),
+            (chunks(&mut self.velocities, RUN_LEN), chunks(&mut self.pressures, RUN_LEN)),
+            each(summaries),
+        );
+        team.for_each_part(parts, |run, ((positions, moves), (velocities, pressures), summary), _| {
+            let mut all = Summary::<D>::default();
+            for at in 0..positions.len() {
+                let Outcome { mut position, mut velocity, pressure, .. } =
+                    pool.outcome(place, run * RUN_LEN + at);
+                // One that would leave the range of positions stays at its edge.
+                if !(0..D::AXES).all(|axis| position.axis(axis).abs() <= tuning::MAX_POSITION) {
+                    (position, velocity) = (positions[at], Vector::zero());
+                }
+                if velocity.length_squared() > max_speed * max_speed {
+                    velocity = velocity.capped(max_speed);
+                }
+                (moves[at], positions[at]) = (position - positions[at], position);
+                velocities[at] = snapped(velocity, MIN_MOTION);
+                pressures[at] = snapped(pressure, MIN_FORCE).within(0.0, MAX_PRESSURE);
+                [all.low, all.high] =
+                    if at == 0 { [position; 2] } else { widened([all.low, all.high], position) };
+                all.fastest = velocities[at].length_squared().at_least(all.fastest);
+                all.farthest = moves[at].length_squared().at_least(all.farthest);
+                all.velocity += velocities[at];
+                all.motion += moves[at].length_squared();
+            }
+            *summary = all;
+        });
+        if self.props.is_sand() {
+            resize(&mut self.shears, len, Shear::default());
+            team.for_each_part(chunks(&mut self.shears, RUN_LEN), |run, shears, _| {
+                for (index, own) in (run * RUN_LEN..).zip(shears) {
+                    let shear = pool.outcome(place, index).shear;
+                    *own = if is_finite(&shear) { shear } else { Shear::default() };
+                }
+            });
+        }
+        let all = summaries.iter().copied().reduce(Summary::with).unwrap_or_default();
+        [self.low, self.high] = [all.low, all.high];
+        (self.top_speed, self.flow.velocity) = (all.fastest.sqrt(), all.velocity * (1.0 / len as f32));
+        self.grid.forget();
+        all
+    }
+}
+
+impl<D: Space> Fluids<D> {
+    /// After all bodies have moved: moves the particles, and keeps each on its side of them.
+    #[inline]
+    pub fn finish(
+        &mut self,
+        rigid: &Rigid<D>,
+        soft: &SoftBodies<D>,
+        (team, dt): (&Team, f32),
+        scratch: &mut FluidScratch<D>,
+    ) {
+        for basin in &mut scratch.basins[..scratch.count] {
+            basin.with_team(team, |basin, team| {
+                let Basin { props, pool, partners, .. } = basin;
+                partners.observe_end(rigid, soft, &mut pool.movers);
+                pool.realign(team, &Environment { rigid, fluids: props, skins: &partners.skins });
+                self.take_back(basin, rigid, (team, dt), &mut scratch.summaries);
+            });
+        }
+    }
+
+    fn take_back(
+        &mut self,
+        basin: &Basin<D>,
+        rigid: &Rigid<D>,
+        (team, dt): (&Team, f32),
+        summaries: &mut Vec<Summary<D>>,
+    ) {
+        let max_speed = rigid.settings().max_speed.at_most(0.999 * tuning::MAX_SPEED);
+        let (pressure, agitation) = basin.findings;
+        let rate = if pressure > basin.load { LOAD_RISE } else { LOAD_FALL };
+        let load = snapped(basin.load + (pressure - basin.load) * (rate * dt).at_most(1.0), MIN_FORCE);
+        let mut still_time = f32::MAX;
+        for (place, &slot) in basin.slots.iter().enumerate() {
+            let (fluid, ripple) =
+                (&mut self.slots.all[slot], basin.pool.materials[place].ripple_speed() * dt);
+            let Summary { farthest, motion, .. } =
+                fluid.take_back((&basin.pool, place), team, max_speed, summaries);
+            let is_still = farthest.sqrt() < SLEEP_TOP_SPEED * ripple
+                && (motion / fluid.len() as f32).sqrt() < SLEEP_MEAN_SPEED * ripple;
+            still_time = if is_still { still_time.at_most(fluid.still_time + dt) } else { 0.0 };
+            fluid.load = load.within(0.0, MAX_PRESSURE);
+            fluid.flow.agitation = snapped(agitation, MIN_MOTION).within(0.0, tuning::MAX_SPEED);
+            fluid.loads.clear();
+            if place == 0 {
+                basin.partners.list_loads(&basin.pool.movers, &mut fluid.loads);
+            }
+        }
+        for &slot in &basin.slots {
+            self.slots.all[slot].still_time = still_time;
+            self.refile(slot);
+        }
+    }
+}
