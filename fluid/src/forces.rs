@@ -15,6 +15,8 @@ pub(crate) struct Forces<'a, D: Dim, const GENERAL: bool> {
     pub block: &'a mut Block<D>,
     pub pressures: &'a [f32],
     pub shears: &'a [Shear<D>],
+    /// What surface tension adds, if there is any.
+    pub tensions: &'a [D::Vector<f32>],
     /// What fields add to gravity, if there are any.
     pub pulls: &'a [D::Vector<f32>],
     pub movers: &'a [Mover<D>],
@@ -77,6 +79,9 @@ impl<D: Dim, const GENERAL: bool> Kernel for Forces<'_, D, GENERAL> {
             }
             let scale = L::splat(2.0 * POWER as f32) * material.density_scale * material.inverse_density;
             let mut acceleration = sum * if GENERAL { scale } else { scale * inverse } + material.gravity;
+            if GENERAL && !self.tensions.is_empty() {
+                acceleration += Wide::load_records(&self.tensions[self.first + at..]);
+            }
             if !self.pulls.is_empty() {
                 acceleration += Wide::load_records(&self.pulls[self.first + at..]);
             }
@@ -89,11 +94,17 @@ impl<D: Dim, const GENERAL: bool> Kernel for Forces<'_, D, GENERAL> {
         let walls = &mut self.block.walls;
         walls.follow(self.movers);
         walls.resolve(self.next, &pressures[self.first..], (self.first, mixture), self.movers, pace.substep);
+        let mut is_held_back = false;
         for at in (0..self.next.len()).step_by(L::WIDTH) {
             let (own, leash) = (Motion::<D, L>::load_records(&self.next[at..]), L::load(&self.leashes[at..]));
             let way = (own.velocity * h).capped(leash);
+            is_held_back |= L::any(leash.less_eq(own.velocity.length() * h));
             (leash - way.length()).at_least(L::ZERO).store(&mut self.leashes[at..]);
             Motion::<D, L> { position: own.position + way, ..own }.store_records(&mut self.next[at..]);
+        }
+        // A wall must not overtake a particle that is at the end of its leash.
+        if is_held_back && walls.may_move() {
+            walls.displace(self.next, (self.first, mixture));
         }
     }
 }

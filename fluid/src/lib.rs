@@ -8,6 +8,7 @@
 //!
 //! A [`Pool`] is the particles that may meet in a step. It knows the world only as [`Surroundings`].
 
+mod drops;
 mod forces;
 mod kernel;
 mod material;
@@ -18,6 +19,7 @@ mod pace;
 mod pool;
 mod stress;
 mod survey;
+mod tension;
 mod tree;
 pub mod tuning;
 mod walls;

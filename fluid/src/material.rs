@@ -5,8 +5,8 @@ use rockslide_core::{Dim, Lanes, Vector, Wide, per_lane, wide};
 use crate::kernel::{normalisation, pair_moment, tension_per_cohesion};
 use crate::pace::Pace;
 use crate::tuning::{
-    CALM_VISCOSITY, CORE_PRESSURE, EDDY_VISCOSITY, GRAIN_VISCOSITY, SUPPORT, SURFACE_CONFINEMENT,
-    VISCOUS_NUMBER,
+    CALM_VISCOSITY, CAPILLARY_VISCOSITY, COHESIVE_SHARE, CORE_PRESSURE, EDDY_VISCOSITY, GRAIN_VISCOSITY,
+    SUPPORT, SURFACE_CONFINEMENT, VISCOUS_NUMBER,
 };
 
 /// One fluid of a pool.
@@ -47,16 +47,18 @@ impl<D: Dim> Material<D> {
         } else {
             EDDY_VISCOSITY + CALM_VISCOSITY / (1.0 + 4.0 * stir * stir)
         };
-        self.viscosity / self.density + eddies * self.spacing * self.ripple_speed()
+        self.viscosity / self.density
+            + eddies * self.spacing * self.ripple_speed()
+            + CAPILLARY_VISCOSITY * (self.surface_tension * self.spacing / self.density).sqrt()
     }
 
     pub(crate) fn cohesion(&self) -> f32 {
-        self.surface_tension / (tension_per_cohesion::<D>() * self.spacing)
+        COHESIVE_SHARE * self.surface_tension / (tension_per_cohesion::<D>() * self.spacing)
     }
 
     /// The pressure that a column of this height has at its foot.
     pub fn pressure_under(&self, height: f32) -> f32 {
-        self.density * self.gravity.length() * height + self.cohesion()
+        self.density * self.gravity.length() * height + self.surface_tension / self.spacing
     }
 }
 
@@ -78,6 +80,8 @@ wide! {
         /// Likewise for the pressure that keeps them apart.
         pub core_root: L,
         pub cohesion: L,
+        /// `sigma / (rho spacing^2)`, less the share that cohesion gives.
+        pub capillarity: L,
         pub friction: L,
         /// The pressure that the weight of a particle puts on those under it.
         pub confinement: L,
@@ -109,6 +113,9 @@ impl<D: Dim> Coefficients<D> {
             viscosity_root: (2.0 * pair_moment::<D>() * viscosity * density).sqrt(),
             core_root: core.sqrt(),
             cohesion: material.cohesion().at_most(0.1 * pace.bulk_modulus),
+            capillarity: (1.0 - COHESIVE_SHARE)
+                * (material.surface_tension / spacing).at_most(0.1 * pace.bulk_modulus)
+                / (density * spacing),
             friction: material.friction,
             confinement: SURFACE_CONFINEMENT * density * material.gravity.length() * spacing,
             wall_drag: 2.0 * viscosity / diffusion,

@@ -3,7 +3,7 @@
 //! A *mover* stands for a rigid body or a particle of a soft one, and moves in the fluid's substeps. A light one would
 //! be shaken apart by the stiff pressure of all the particles on it, so that pressure is implicit in its velocity.
 
-use rockslide_core::{Dim, Inertia, Position, Rotation, Vector, record};
+use rockslide_core::{Dim, Inertia, Lanes, Position, Rotation, Vector, record};
 
 record! {
     /// A velocity with a spin, or an impulse with an angular impulse.
@@ -75,16 +75,19 @@ pub struct Mover<D: Dim> {
     /// In the world's axes.
     pub inverse_inertia: D::Inertia<f32>,
     /// The impulse that it has been given and has yet to answer.
-    pub pending: Spatial<D>,
+    pub(crate) pending: Spatial<D>,
     /// The sum of the changes that the fluid has made to its velocity.
     pub pushed: Spatial<D>,
     /// Whether a particle has pressed on it.
     pub is_touched: bool,
     /// No point of it is farther from its centre.
     pub reach: f32,
-    /// The way to where its body really is, and the speed by which it was wrong about that body.
+    /// What its body has more of velocity. It gains that in the next substep, as far as its particles let it.
+    pub correction: Spatial<D>,
+    /// From its body to where it is put.
+    pub lead: Spatial<D>,
+    /// The way that it has yet to go for that.
     pub(crate) gap: Spatial<D>,
-    pub(crate) jolt: f32,
     /// The change of its velocity in this substep.
     pub(crate) change: Spatial<D>,
     /// `A`, column by column: the impulse that its particles withhold for each unit of that change.
@@ -109,18 +112,30 @@ impl<D: Dim> Mover<D> {
             is_touched: false,
             reach: 0.0,
             gap: Spatial::default(),
-            jolt: 0.0,
+            correction: Spatial::default(),
+            lead: Spatial::default(),
             change: Spatial::default(),
             resistance: Default::default(),
             is_resisted: false,
         }
     }
 
-    /// Tells it how its body has really moved since the start of the step. Then [realign](crate::Pool::realign) the pool.
-    pub fn observe(&mut self, shift: D::Vector<f32>, turn: D::Rotation<f32>, velocity: Spatial<D>) {
-        self.gap = Spatial { linear: shift - self.shift, angular: (turn * self.turn.inverse()).turn() };
-        self.jolt = velocity.plus(self.velocity.scaled(-1.0)).greatest_within(self.reach);
-        self.velocity = velocity;
+    /// Tells it where its body has got to in this step. It keeps a share of its lead, but no more than a distance.
+    /// Then [realign](crate::Pool::realign) the pool.
+    pub fn observe(&mut self, shift: D::Vector<f32>, turn: D::Rotation<f32>, [kept, most]: [f32; 2]) {
+        let lead = Spatial::<D> { linear: self.shift - shift, angular: (self.turn * turn.inverse()).turn() };
+        let kept = if self.yields {
+            kept.at_most(most * lead.greatest_within(self.reach).inverse_or_zero())
+        } else {
+            0.0
+        };
+        (self.lead, self.gap) = (lead.scaled(kept), lead.scaled(kept - 1.0));
+    }
+
+    /// No point of it is faster for some time, unless the fluid pushes it.
+    pub(crate) fn speed_within(&self, time: f32) -> f32 {
+        let corrected = self.velocity.plus(self.correction).plus(self.acceleration.scaled(time));
+        self.velocity.greatest_within(self.reach).at_least(corrected.greatest_within(self.reach))
     }
 
     /// Adds a mass at the end of an arm that resists along a direction.
@@ -141,9 +156,10 @@ impl<D: Dim> Mover<D> {
     }
 
     /// Takes a substep: `(1 + M^-1 A) dv = M^-1 impulse + a h`.
-    pub(crate) fn advance(&mut self, h: f32) {
+    /// The fluid drives no point of it past twice the speed of its fastest particle.
+    pub(crate) fn advance(&mut self, h: f32, max_speed: f32) {
         if self.yields {
-            let free = self.acceleration.scaled(h);
+            let free = self.acceleration.scaled(h).plus(std::mem::take(&mut self.correction));
             let impulse = std::mem::take(&mut self.pending);
             self.change = self.velocity_change(impulse).plus(free);
             if std::mem::take(&mut self.is_resisted) {
@@ -152,6 +168,11 @@ impl<D: Dim> Mover<D> {
             }
             if !self.velocity.plus(self.change).greatest_within(1.0).is_finite() {
                 self.change = Spatial::default();
+            }
+            let most = self.velocity.plus(free).greatest_within(self.reach).at_least(2.0 * max_speed);
+            let speed = self.velocity.plus(self.change).greatest_within(self.reach);
+            if speed > most {
+                self.change = self.velocity.plus(self.change).scaled(most / speed).plus(self.velocity.scaled(-1.0));
             }
             self.pushed = self.pushed.plus(self.change).plus(free.scaled(-1.0));
             self.velocity = self.velocity.plus(self.change);

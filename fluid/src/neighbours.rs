@@ -38,6 +38,10 @@ impl Lists {
         })
     }
 
+    pub fn clusters(&self) -> usize {
+        self.clusters.len()
+    }
+
     pub fn bytes(&self) -> usize {
         bytes_of(&self.entries) + bytes_of(&self.clusters)
     }

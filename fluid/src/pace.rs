@@ -41,8 +41,9 @@ impl Pace {
     pub fn new<D: Dim>(materials: &[Material<D>], demand: Demand, dt: f32, intervals: u32) -> Self {
         let greatest = |of: &dyn Fn(&Material<D>) -> f32| materials.iter().map(of).fold(0.0, f32::at_least);
         let stiffness = 1.0 / (demand.compression * RELAXED_SHARE);
-        let least_load =
-            greatest(&|own| own.density * own.standard_gravity * own.spacing * LEAST_DEPTH + own.cohesion());
+        let least_load = greatest(&|own| {
+            own.density * own.standard_gravity * own.spacing * LEAST_DEPTH + own.surface_tension / own.spacing
+        });
         let sound = SOUND_OVER_FLOW * demand.agitation;
         let wanted = (demand.load.at_least(least_load) * stiffness)
             .at_least(greatest(&|own| own.density) * sound * sound);

@@ -52,6 +52,14 @@ pub(crate) const LOOSE_DENSITY: f32 = 0.6;
 pub(crate) const CORE_DISTANCE: f32 = 0.9;
 /// The pressure of that repulsion, in columns one spacing high.
 pub(crate) const CORE_PRESSURE: f32 = 10.0;
+/// The share of surface tension that is attraction between pairs.
+pub(crate) const COHESIVE_SHARE: f32 = 0.15;
+/// The gradients of density, over that on a flat surface, below which a particle is inside and above which it is not.
+pub(crate) const FACING_RANGE: [f32; 2] = [0.2, 0.5];
+/// No surface is taken to be more curved than a ball of the inverse of this radius.
+pub(crate) const MAX_CURVATURE: f32 = 0.7;
+/// The kinematic viscosity that damps ripples one particle long, over `sqrt(tension * spacing / density)`.
+pub(crate) const CAPILLARY_VISCOSITY: f32 = 0.25;
 
 /// How near a wall the centre of a particle may come. Pressure holds it at one half.
 pub const CLEARANCE: f32 = 0.4;
@@ -65,6 +73,9 @@ pub(crate) const REALIGN_TOLERANCE: f32 = 0.1;
 pub(crate) const PUSH_OUT_SPEED: f32 = 1.0;
 /// The most rounds over the planes of a particle in a corner.
 pub(crate) const CORNER_ROUNDS: usize = 6;
+/// The most further rounds in a narrow wedge of one moving body, and how far each goes past a plane.
+pub(crate) const WEDGE_ROUNDS: usize = 32;
+pub(crate) const WEDGE_OVERSHOOT: f32 = 1.5;
 
 /// The width of the tiles that sort particles into zones. Within a few of them, `f32` resolves 1e-4 spacings.
 pub(crate) const ZONE_TILE: f32 = 512.0;

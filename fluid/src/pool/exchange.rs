@@ -8,6 +8,7 @@ use super::{BLOCK_LEN, Block, GROUP_LEN, Group, Motion, Pool};
 use crate::order::{INDEX_BITS, hilbert_index, sort};
 use crate::resize;
 use crate::stress::Shear;
+use crate::tension::Facing;
 use crate::tuning::{MAX_PARTICLES, ZONE_TILE};
 
 /// The particles of one fluid.
@@ -159,6 +160,9 @@ impl<D: Dim> Pool<D> {
             .into_iter()
             .for_each(|column| resize(column, len, 0.0));
         resize(&mut self.shears, if has_sand { len } else { 0 }, Shear::default());
+        let has_tension = self.materials.iter().any(|material| material.surface_tension > 0.0);
+        resize(&mut self.facings, if has_tension { len } else { 0 }, Facing::default());
+        resize(&mut self.tensions, self.facings.len(), Vector::zero());
         resize(&mut self.kinds, if self.materials.len() > 1 { len } else { 0 }, 0);
         if self.blocks.len() < block_count {
             self.blocks.resize_with(block_count, Block::default);

@@ -11,11 +11,13 @@ use rockslide_core::{Aabb, Dim, MAX_WIDTH, Position, Simd, VectorOf, wide};
 use rockslide_jobs::PerWorker;
 
 use crate::bytes_of;
+use crate::drops::Drops;
 use crate::material::{Coefficients, Material, Mixture};
 use crate::mover::Mover;
 use crate::neighbours::{Found, Lists};
 use crate::pace::Pace;
 use crate::stress::Shear;
+use crate::tension::Facing;
 use crate::tree::Tree;
 use crate::walls::{Finder, Obstacle, Walls};
 use crate::zones::Zones;
@@ -99,6 +101,9 @@ pub struct Pool<D: Dim> {
     pressures: Vec<f32>,
     leashes: Vec<f32>,
     shears: Vec<Shear<D>>,
+    facings: Vec<Facing<D>>,
+    tensions: Vec<VectorOf<D>>,
+    drops: Drops<D>,
     kinds: Vec<u16>,
     pulls: Vec<VectorOf<D>>,
     workers: PerWorker<(Found, Finder<D>)>,
@@ -142,6 +147,9 @@ impl<D: Dim> Pool<D> {
             bytes_of(&self.leashes),
             bytes_of(&self.elastic),
             bytes_of(&self.shears),
+            bytes_of(&self.facings),
+            bytes_of(&self.tensions),
+            self.drops.bytes(),
             bytes_of(&self.kinds),
             bytes_of(&self.pulls),
         ];

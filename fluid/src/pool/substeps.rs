@@ -11,6 +11,7 @@ use crate::neighbours::Search;
 use crate::pace::Pace;
 use crate::stress::Stresses;
 use crate::survey::Agitation;
+use crate::tension::{Facings, Pulls};
 use crate::tuning::{MIN_ROUND, REALIGN_TOLERANCE, ROUND_TRAVEL};
 use crate::walls::{Surroundings, WallSearch};
 
@@ -25,7 +26,7 @@ impl<D: Dim> Pool<D> {
 
     /// Takes some of the step's substeps.
     pub fn substeps(&mut self, team: &Team, surroundings: &impl Surroundings<D>, count: u32) {
-        let is_general = self.table.len() > 1 || !self.shears.is_empty() || self.table[0].cohesion > 0.0;
+        let is_general = self.table.len() > 1 || !self.shears.is_empty() || !self.facings.is_empty();
         for _ in 0..count {
             if self.done == self.round_end {
                 let len = self.round_len();
@@ -45,9 +46,22 @@ impl<D: Dim> Pool<D> {
         }
     }
 
+    /// Before the contacts go, the movers take the blows of the last substep, in one that lasts no time.
     fn end_round(&mut self) {
         let count = self.block_count();
-        self.blocks[..count].iter_mut().for_each(|block| block.walls.flush(&mut self.movers));
+        let Self { blocks, movers, pressures, .. } = self;
+        let (motions, mixture) = (
+            cast_slice_mut::<_, Motion<D>>(&mut self.motions),
+            Mixture { table: &self.table, kinds: &self.kinds },
+        );
+        for (first, block) in (0..).step_by(BLOCK_LEN).zip(&mut blocks[..count]) {
+            block.walls.measure(&motions[first..]);
+            block.walls.load_movers((&motions[first..], &pressures[first..]), (first, mixture), movers, 0.0);
+        }
+        movers.iter_mut().for_each(|mover| mover.advance(0.0, self.max_speed));
+        for (first, block) in (0..).step_by(BLOCK_LEN).zip(&blocks[..count]) {
+            block.walls.share_changes(&mut motions[first..], movers);
+        }
         self.round_end = self.done;
     }
 
@@ -58,7 +72,7 @@ impl<D: Dim> Pool<D> {
     /// The substeps until the next search. The rest of the step is cut into equal rounds.
     fn round_len(&self) -> u32 {
         let particles = self.blocks[..self.block_count()].iter().map(|block| block.top_speed);
-        let walls = self.movers.iter().map(|mover| mover.velocity.greatest_within(mover.reach));
+        let walls = self.movers.iter().map(|mover| mover.speed_within(0.0));
         let travel = particles.chain(walls).fold(0.0, f32::at_least) * self.pace.substep;
         let left = self.pace.substeps - self.done;
         let longest = ((ROUND_TRAVEL * self.finest_spacing() / travel.at_least(f32::MIN_POSITIVE)) as u32)
@@ -135,11 +149,28 @@ impl<D: Dim> Pool<D> {
                 meetings,
             });
         });
+        if !self.facings.is_empty() {
+            self.drops.find(&blocks[..count], len, Mixture { table, kinds });
+        }
     }
 
     fn substep<const GENERAL: bool>(&mut self, team: &Team) {
         let count = self.block_count();
-        let Self { simd, pace, blocks, movers, elastic, pressures, shears, pulls, leashes, .. } = self;
+        let Self {
+            simd,
+            pace,
+            blocks,
+            movers,
+            elastic,
+            pressures,
+            shears,
+            facings,
+            tensions,
+            drops,
+            pulls,
+            leashes,
+            ..
+        } = self;
         let (motions, mixture) =
             (cast_slice(&self.motions), Mixture { table: &self.table, kinds: &self.kinds });
         let (shared, blocks) =
@@ -164,6 +195,16 @@ impl<D: Dim> Pool<D> {
             });
         }
 
+        if !facings.is_empty() {
+            team.for_each_part((each(blocks), chunks(facings, BLOCK_LEN)), |number, (block, facings), _| {
+                simd.run(Facings { shared, first: number * BLOCK_LEN, block, facings });
+            });
+            team.for_each_part((each(blocks), chunks(tensions, BLOCK_LEN)), |number, (block, pulls), _| {
+                simd.run(Pulls { shared, first: number * BLOCK_LEN, block, facings, pulls });
+            });
+            drops.balance(motions, tensions);
+        }
+
         for (first, block) in (0..).step_by(BLOCK_LEN).zip(blocks.iter_mut()) {
             block.walls.load_movers(
                 (&motions[first..], &pressures[first..]),
@@ -172,7 +213,7 @@ impl<D: Dim> Pool<D> {
                 pace.substep,
             );
         }
-        movers.iter_mut().for_each(|mover| mover.advance(pace.substep));
+        movers.iter_mut().for_each(|mover| mover.advance(pace.substep, shared.max_speed));
 
         let parts =
             (each(blocks), chunks(cast_slice_mut(&mut self.next), BLOCK_LEN), chunks(leashes, BLOCK_LEN));
@@ -184,6 +225,7 @@ impl<D: Dim> Pool<D> {
                 block,
                 pressures,
                 shears,
+                tensions,
                 pulls,
                 movers,
                 next,
@@ -218,16 +260,18 @@ impl<D: Dim> Pool<D> {
     /// that are in its way. That adds no velocity, and leaves each on its side of the wall.
     pub fn realign(&mut self, team: &Team, surroundings: &impl Surroundings<D>) {
         let (mut gap, mut jolt) = (0.0, 0.0);
-        for mover in &mut self.movers {
+        for mover in &self.movers {
             gap = mover.gap.greatest_within(mover.reach).at_least(gap);
-            jolt = std::mem::take(&mut mover.jolt).at_least(jolt);
-        }
-        if gap + jolt == 0.0 {
-            return;
+            jolt = mover.correction.greatest_within(mover.reach).at_least(jolt);
         }
         let tolerance = REALIGN_TOLERANCE * self.finest_spacing();
-        if gap + jolt * self.pace.substep * (self.round_end - self.done) as f32 > tolerance {
+        let left = (self.round_end - self.done) as f32 * self.pace.substep;
+        if left > 0.0 && gap + jolt * left > tolerance {
             self.end_round();
+        }
+
+        if gap == 0.0 {
+            return;
         }
 
         // For the search, a gap is the velocity of a unit of time.

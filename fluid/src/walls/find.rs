@@ -11,6 +11,7 @@ use crate::mover::Mover;
 use crate::neighbours::Sites;
 use crate::pool::{GROUP_LEN, Group, Motion};
 use crate::refill;
+use crate::tree::squared_gap;
 use crate::tuning::{CLEARANCE, LEASH_SLACK, SUPPORT};
 
 /// A worker's scratch.
@@ -69,7 +70,12 @@ impl<D: Dim, S: Surroundings<D>> WallSearch<'_, D, S> {
         let movers = obstacle.movers.map(|mover| &self.movers[mover as usize]);
         let corners = movers.map(|mover| (mover.center - origin) + mover.shift);
         let speed_of = |mover: &Mover<D>| {
-            mover.velocity.greatest_within(mover.reach) + if mover.yields { self.gain } else { 0.0 }
+            let speed = if self.is_flowing {
+                mover.speed_within(self.time)
+            } else {
+                mover.velocity.greatest_within(mover.reach)
+            };
+            speed + if mover.yields { self.gain } else { 0.0 }
         };
         let (pose, bounds, speed) = match obstacle.form {
             Form::Shape { shape, pose } => {
@@ -241,8 +247,14 @@ impl<D: Dim, S: Surroundings<D>> Approach<'_, D, S> {
             Core::Triangle(corners) => Some((corners.map(|corner| pose.apply(corner)), convex.radius)),
             _ => None,
         });
+        let around = hull.map(|(corners, radius)| (Core::<D>::Triangle(corners).bounds(), radius + range));
         for (row, motion) in (self.first..).zip(self.motions) {
-            if bound.distance + outward.dot(motion.position - self.center) > range {
+            let is_far = |(bounds, reach): (Aabb<D>, f32)| {
+                squared_gap(bounds, Aabb::point(motion.position)) > reach * reach
+            };
+            if bound.distance + outward.dot(motion.position - self.center) > range
+                || around.is_some_and(is_far)
+            {
                 continue;
             }
             let start = pose.unapply(motion.position);

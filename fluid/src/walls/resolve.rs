@@ -7,7 +7,7 @@ use crate::kernel::wall_density;
 use crate::material::{Coefficients, Mixture};
 use crate::mover::{Mover, Spatial};
 use crate::pool::{BLOCK_LEN, Motion};
-use crate::tuning::{CLEARANCE, CORNER_ROUNDS, PUSH_OUT_SPEED};
+use crate::tuning::{CLEARANCE, CORNER_ROUNDS, PUSH_OUT_SPEED, WEDGE_OVERSHOOT, WEDGE_ROUNDS};
 
 impl<D: Dim> Link<D> {
     /// Its movers, each with its share.
@@ -21,6 +21,13 @@ impl<D: Dim> Link<D> {
     fn mean(&self, movers: &[Mover<D>], of: impl Fn(&Mover<D>) -> D::Vector<f32>) -> D::Vector<f32> {
         self.ends()
             .fold(Vector::zero(), |sum: D::Vector<f32>, (mover, share)| sum + of(&movers[mover]) * share)
+    }
+
+    /// What the particle takes of the wall's last change of velocity.
+    #[inline(always)]
+    fn shared_change(&self, normal: D::Vector<f32>, movers: &[Mover<D>]) -> D::Vector<f32> {
+        let change = self.mean(movers, |mover| mover.change.at(self.arm));
+        normal * (normal.dot(change) * self.grip[0]) + change * self.grip[1]
     }
 }
 
@@ -88,7 +95,8 @@ impl<D: Dim> Walls<D> {
             }
             let is_barred = was_struck && contact.distance < 1.1 * CLEARANCE * material.spacing;
             let closeness = if is_barred { 1.0 } else { (contact.slope * material.spacing).at_most(1.0) };
-            let sideways = if material.friction > 0.0 { 0.5 * closeness } else { 0.0 };
+            let sideways =
+                closeness * if contact.friction > 0.0 { 0.5 } else { material.wall_drag.at_most(0.5) };
             link.grip = [closeness - sideways, sideways];
             for (mover, share) in link.ends() {
                 let mover = &mut movers[mover];
@@ -104,17 +112,20 @@ impl<D: Dim> Walls<D> {
         }
     }
 
-    /// Gives the movers the blows that they have not heard of, before the contacts go.
-    pub fn flush(&mut self, movers: &mut [Mover<D>]) {
-        for link in self.links.iter_mut().filter(|link| link.impulse.length_squared() > 0.0) {
-            let impulse = std::mem::replace(&mut link.impulse, Vector::zero());
-            for (mover, share) in link.ends() {
-                movers[mover].is_touched = true;
-                if movers[mover].yields {
-                    movers[mover].pending =
-                        movers[mover].pending.plus(Spatial::along(impulse * share, link.arm));
-                }
-            }
+    /// Between substeps: measures the distances of the contacts that may move.
+    pub fn measure(&mut self, motions: &[Motion<D>]) {
+        for link in &self.links {
+            let contact = &mut self.contacts[link.contact as usize];
+            contact.distance =
+                contact.normal.dot(motions[usize::from(contact.particle)].position) - contact.offset;
+        }
+    }
+
+    /// Between substeps: gives the particles their shares of what the movers have gained.
+    pub fn share_changes(&self, motions: &mut [Motion<D>], movers: &[Mover<D>]) {
+        for link in self.links.iter().filter(|link| link.grip[0] > 0.0) {
+            let contact = &self.contacts[link.contact as usize];
+            motions[usize::from(contact.particle)].velocity += link.shared_change(contact.normal, movers);
         }
     }
 
@@ -151,9 +162,7 @@ impl<D: Dim> Walls<D> {
                 motion.velocity += contact.normal * pressed;
                 let mut link = self.links.get_mut(contact.link as usize);
                 if let Some(link) = link.as_ref().filter(|link| link.grip[0] > 0.0) {
-                    let change = link.mean(movers, |mover| mover.change.at(link.arm));
-                    motion.velocity +=
-                        contact.normal * (contact.normal.dot(change) * link.grip[0]) + change * link.grip[1];
+                    motion.velocity += link.shared_change(contact.normal, movers);
                 }
                 let before = motion.velocity;
                 let shortfall = contact.shortfall(motion, least(contact), h);
@@ -172,7 +181,7 @@ impl<D: Dim> Walls<D> {
             if contacts.len() > 1
                 && (is_barred || contacts.iter().any(|own| own.shortfall(motion, least(own), h) > 0.0))
             {
-                leave_corner(contacts, &mut self.links, motion, material, h, least);
+                leave_corner(contacts, &mut self.links, motion, material, (h, material.mass), least);
             }
         }
     }
@@ -184,7 +193,7 @@ impl<D: Dim> Walls<D> {
             let material = mixture.of(first + particle);
             let mut way = Motion { velocity: Vector::zero(), ..motions[particle] };
             let least = |contact: &Contact<D>| contact.distance.at_most(CLEARANCE * material.spacing);
-            leave_corner(contacts, &mut [], &mut way, material, 1.0, least);
+            leave_corner(contacts, &mut self.links, &mut way, material, (1.0, 0.0), least);
             motions[particle].position += way.velocity;
         }
     }
@@ -215,33 +224,45 @@ fn friction<D: Dim>(
     sliding * share.at_most(1.0)
 }
 
-/// Goes round the barriers of one particle until it crosses none. If they crush it, those that are fixed win.
+/// Goes round the barriers of one particle until it crosses none. If they crush it, the body that has the most of them
+/// wins, and after that what is fixed. The walls feel it as a particle of some mass.
 fn leave_corner<D: Dim>(
     contacts: &[Contact<D>],
     links: &mut [Link<D>],
     motion: &mut Motion<D>,
     material: &Coefficients<D>,
-    h: f32,
+    (h, mass): (f32, f32),
     least: impl Fn(&Contact<D>) -> f32,
 ) {
     let tolerance = 0.01 * material.spacing / h;
-    for round in 0..CORNER_ROUNDS + 2 {
+    let barriers = || contacts.iter().filter(|own| own.is_barrier);
+    let body_of = |links: &[Link<D>], contact: &Contact<D>| links.get(contact.link as usize).map(|link| link.movers[0]);
+    // Heeds those of one body, or all, and returns whether they were met.
+    let mut go_round = |links: &mut [Link<D>], body: Option<Option<u32>>, overshoot: f32| {
         let mut worst = 0.0;
-        for contact in
-            contacts.iter().filter(|own| own.is_barrier && (round < CORNER_ROUNDS || own.link == FIXED))
-        {
+        for contact in barriers() {
             let shortfall = contact.shortfall(motion, least(contact), h);
-            if shortfall > 0.0 {
-                motion.velocity += contact.normal * shortfall;
+            if shortfall > 0.0 && body.is_none_or(|body| body == body_of(links, contact)) {
+                motion.velocity += contact.normal * (shortfall * overshoot);
                 worst = shortfall.at_least(worst);
                 if let Some(link) = links.get_mut(contact.link as usize) {
-                    link.impulse -= contact.normal * (shortfall * material.mass);
+                    link.impulse -= contact.normal * (shortfall * overshoot * mass);
                 }
             }
         }
-        if worst <= tolerance {
-            return;
-        }
+        worst <= tolerance
+    };
+    if (0..CORNER_ROUNDS).any(|_| go_round(links, None, 1.0)) {
+        return;
+    }
+    let count_of = |body: u32| barriers().filter(|own| body_of(links, own) == Some(body)).count();
+    let vessel = barriers().rev().filter_map(|own| body_of(links, own)).max_by_key(|&body| count_of(body));
+    if vessel.is_some_and(|body| count_of(body) > 1) {
+        // There is room between the planes of one body, and overshooting finds it sooner.
+        _ = (0..WEDGE_ROUNDS).any(|_| go_round(links, Some(vessel), WEDGE_OVERSHOOT));
+    }
+    if (0..2).any(|_| go_round(links, Some(None), 1.0)) {
+        return;
     }
     // In a narrow wedge that is not enough. Where the particle stands is before every fixed plane.
     let mut share = 1.0_f32;

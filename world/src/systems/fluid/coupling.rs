@@ -2,14 +2,14 @@
 //!
 //! The solvers take turns, an [interval](rockslide_solver::Interval) at a time. Particles push a [`Mover`] for each body,
 //! which is free but for the *reaction* that the body met in the last interval. The body's own solver then gives it that
-//! push, and the mover is put where the body has really gone. So a body that is held seems to hang on a spring of
-//! `mass / interval^2`, and a lasting load is borne in full.
+//! push, and the mover is given the momentum by which the two differ. So the mover of a body that is held *leads* it, as
+//! if on a spring of `mass / interval^2`. Closing that gap at once would add energy.
 
 use rockslide_core::{Handle, Lanes, Rotation, Vector, record};
 use rockslide_fluid::{Mover, Spatial};
-use rockslide_solver::{MIN_FORCE, MIN_MOTION, Twist, intervals_to_bear, snapped};
+use rockslide_solver::{MIN_MOTION, Twist, intervals_to_bear, snapped};
 
-use super::tuning::{INTERVAL_RANGE, MAX_REACTION, SOFT_INTERVALS};
+use super::tuning::{FREE_INTERVALS, USUAL_LEAD, INTERVAL_RANGE, LEAD_FADE, MAX_LEAD, MAX_REACTION, SOFT_INTERVALS};
 use crate::check::{in_effort_range, is_finite};
 use crate::rigid::{Filter, Port, Rigid, StepPort};
 use crate::space::Space;
@@ -27,7 +27,8 @@ record! {
         particle: u32,
         /// Those of its [`Mover`].
         acceleration: Twist<D>,
-        pending: Twist<D>,
+        correction: Twist<D>,
+        lead: Twist<D>,
     }
 }
 
@@ -37,7 +38,7 @@ impl<D: Space> Load<D> {
     }
 
     pub fn is_sound(&self) -> bool {
-        is_finite(&self.acceleration) && is_finite(&self.pending)
+        is_finite(&[self.acceleration, self.correction, self.lead])
     }
 
     pub fn is_awake(&self, rigid: &Rigid<D>, soft: &SoftBodies<D>) -> bool {
@@ -68,8 +69,8 @@ fn spatial<D: Space>(Twist { linear, angular, .. }: Twist<D>) -> Spatial<D> {
 }
 
 /// A value of the solver as one of the state: finite, and zero where it has faded.
-fn settled<D: Space>(Spatial { linear, angular }: Spatial<D>, least: f32) -> Twist<D> {
-    let twist = snapped(Twist::<D>::new(linear, angular), least);
+fn settled<D: Space>(Spatial { linear, angular }: Spatial<D>) -> Twist<D> {
+    let twist = snapped(Twist::<D>::new(linear, angular), MIN_MOTION);
     Twist::new(in_effort_range(twist.linear), in_effort_range(twist.angular))
 }
 
@@ -114,18 +115,23 @@ pub(super) struct Partners<D: Space> {
     pub skins: Vec<Skin>,
     /// The rigid bodies that yield.
     coupled: Vec<BodyRow>,
+    /// Those of the last step, ascending.
+    pub loads: Vec<Load<D>>,
     pub intervals: u32,
     /// The length of one.
     time: f32,
+    max_lead: f32,
 }
 
-heap!(Partners<D> { all skins coupled intervals time });
+heap!(Partners<D> { all skins coupled loads intervals time max_lead });
 
 impl<D: Space> Partners<D> {
-    pub fn clear(&mut self) {
+    pub fn clear(&mut self, finest_spacing: f32) {
+        self.max_lead = MAX_LEAD * finest_spacing;
         self.all.clear();
         self.skins.clear();
         self.coupled.clear();
+        self.loads.clear();
         self.intervals = 1;
     }
 
@@ -157,6 +163,7 @@ impl<D: Space> Partners<D> {
         rigid: &Rigid<D>,
         body: BodySlot,
         (density, mass): (f32, f32),
+dt: f32,
         movers: &mut Vec<Mover<D>>,
     ) -> u32 {
         let (info, placement, awake) = (rigid.body_info(body), rigid.placement(body), rigid.awake_bodies());
@@ -172,7 +179,10 @@ impl<D: Space> Partners<D> {
             (mover.yields, mover.inverse_mass, mover.inverse_inertia) =
                 (true, inverse.inverse, inverse.inverse_inertia);
             let borne = (0..D::AXES).fold(density, |borne, _| borne * 2.0 * mover.reach).at_most(mass);
-            let wanted = intervals_to_bear(borne / info.mass.mass, INTERVAL_RANGE[1]).max(INTERVAL_RANGE[0]);
+            // A body that nothing holds needs few, however light it is.
+            let held = self.load_on(rigid.body_ids().handle(body)).map_or(0.0, |load| load.acceleration.greatest_within(mover.reach));
+            let felt = (held * dt * dt / (USUAL_LEAD * self.max_lead)).at_least(FREE_INTERVALS * FREE_INTERVALS);
+            let wanted = intervals_to_bear(felt.at_most(borne / info.mass.mass), INTERVAL_RANGE[1]).max(INTERVAL_RANGE[0]);
             let [_, affordable] = awake.paces[row].affordable_intervals();
             self.intervals = self.intervals.max(wanted.min(affordable));
             self.coupled.push(row);
@@ -212,12 +222,26 @@ impl<D: Space> Partners<D> {
         (skin, first)
     }
 
-    /// Goes on from the loads of the last step.
-    pub fn recall(&self, loads: &[Load<D>], movers: &mut [Mover<D>]) {
-        for load in loads {
+    fn load_on(&self, body: Handle) -> Option<&Load<D>> {
+        let key = Load::<D> { body, particle: RIGID, ..Load::default() }.key();
+        self.loads.binary_search_by_key(&key, Load::key).ok().map(|place| &self.loads[place])
+    }
+
+    /// Goes on from the loads of the last step, once it is known which movers yield.
+    pub fn recall(&self, movers: &mut [Mover<D>]) {
+        for load in &self.loads {
             if let Ok(place) = self.all.binary_search_by_key(&load.key(), |partner| partner.load.key()) {
                 let mover = &mut movers[self.all[place].mover as usize];
-                (mover.acceleration, mover.pending) = (spatial(load.acceleration), spatial(load.pending));
+                mover.acceleration = spatial(load.acceleration);
+                if mover.yields {
+                    let lead = spatial(load.lead);
+                    let lead = lead.scaled(
+                        (self.max_lead * lead.greatest_within(mover.reach).inverse_or_zero()).at_most(1.0),
+                    );
+                    (mover.shift, mover.turn) = (lead.linear, Rotation::from_turn(lead.angular));
+                    mover.correction = spatial(load.correction);
+                    mover.velocity = mover.velocity.plus(mover.correction.scaled(-1.0));
+                }
             }
         }
     }
@@ -251,7 +275,7 @@ impl<D: Space> Partners<D> {
     pub fn collect_pushes(&mut self, movers: &mut [Mover<D>]) {
         for partner in &mut self.all {
             let pushed = std::mem::take(&mut movers[partner.mover as usize].pushed);
-            partner.push = settled(pushed.scaled(1.0 / self.time), MIN_MOTION);
+            partner.push = settled(pushed.scaled(1.0 / self.time));
         }
     }
 
@@ -271,6 +295,7 @@ impl<D: Space> Partners<D> {
 
     /// After an interval: tells the movers where their bodies went, and what else than the push took them there.
     pub fn observe(&mut self, rigid: &StepPort<'_, D>, soft: &SoftScratch<D>, movers: &mut [Mover<D>]) {
+        let kept = 1.0 / (1.0 + LEAD_FADE * self.time);
         for partner in &mut self.all {
             let mover = &mut movers[partner.mover as usize];
             let (moved, velocity) = match partner.place {
@@ -297,7 +322,10 @@ impl<D: Space> Partners<D> {
                 linear: pull + (gained.linear - push.linear - pull).capped(most),
                 angular: (gained.angular - push.angular).capped(most * mover.reach.inverse_or_zero()),
             };
-            mover.observe(moved.linear, Rotation::from_turn(moved.angular), velocity);
+            if mover.yields {
+                mover.correction = velocity.plus(mover.velocity.scaled(-1.0));
+            }
+            mover.observe(moved.linear, Rotation::from_turn(moved.angular), [kept, self.max_lead]);
         }
     }
 
@@ -313,7 +341,7 @@ impl<D: Space> Partners<D> {
             } else {
                 (soft.get(SoftBodySlot::of(body)).positions[particle as usize], Rotation::IDENTITY)
             };
-            mover.observe(center - mover.center, turn, mover.velocity);
+            mover.observe(center - mover.center, turn, [1.0, self.max_lead]);
         }
     }
 
@@ -322,9 +350,9 @@ impl<D: Space> Partners<D> {
         for partner in &self.all {
             let mover = &movers[partner.mover as usize];
             if mover.is_touched {
-                let (acceleration, pending) =
-                    (settled(mover.acceleration, MIN_MOTION), settled(mover.pending, MIN_FORCE));
-                loads.push(Load { acceleration, pending, ..partner.load });
+                let [acceleration, correction, lead] =
+                    [mover.acceleration, mover.correction, mover.lead].map(settled);
+                loads.push(Load { acceleration, correction, lead, ..partner.load });
             }
         }
     }

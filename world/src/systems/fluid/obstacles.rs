@@ -1,10 +1,10 @@
 //! Finding the shapes and the faces of soft bodies that the particles of a pool may meet in a step.
 
 use rockslide_broadphase::{Tiers, WorldBox};
-use rockslide_core::{Lanes, Rotation, Vector, tuning};
+use rockslide_core::{Lanes, Rotation, ShellSort, Vector, tuning};
 use rockslide_fluid::{Form, Obstacle, Surface, Surroundings};
 
-use super::coupling::Skin;
+use super::coupling::{Load, Skin};
 use super::islands::course;
 use super::step::Basin;
 use super::tuning::{SPEED_GROWTH, SPEED_SLACK};
@@ -155,9 +155,14 @@ impl<D: Space> Finder<D> {
         }
 
         let density = props.iter().fold(0.0, |densest, own| own.density.at_least(densest));
-        partners.clear();
+        partners.clear(props.iter().fold(f32::MAX, |finest, own| own.spacing.at_most(finest)));
+        for &slot in slots.iter() {
+            partners.loads.extend(&fluids.slots.all[slot].loads);
+        }
+        partners.loads.shell_sort_by_key(Load::key);
+        partners.loads.dedup_by_key(|load| load.key());
         for on_body in self.shapes.chunk_by(|a, b| a.0 == b.0) {
-            let mover = partners.add_body(rigid, on_body[0].0, (density, mass), &mut pool.movers);
+            let mover = partners.add_body(rigid, on_body[0].0, (density, mass), dt, &mut pool.movers);
             let (center, moves) = (pool.movers[mover as usize].center, rigid.row(on_body[0].0).is_some());
             for blocks in on_body.chunk_by(|a, b| a.1 == b.1) {
                 let form = Form::Shape {
@@ -193,9 +198,6 @@ impl<D: Space> Finder<D> {
                     pool.obstacles.push(Obstacle { form: Form::Face { body: skin, radius }, movers, moves });
                 }
             }
-        }
-        for &slot in slots.iter() {
-            partners.recall(&fluids.slots.all[slot].loads, &mut pool.movers);
         }
         [against_flow, max_speed]
     }

@@ -1,13 +1,13 @@
 //! The description of a fluid, and of a particle.
 
 use rockslide_core::error::check_range;
-use rockslide_core::{Bits64, Error, Position, VectorOf, record, sin_cos, tuning};
+use rockslide_core::{Bits64, Error, Lanes, Position, VectorOf, record, sin_cos, tuning};
 use rockslide_fluid::Material;
 use rockslide_fluid::tuning::MAX_PARTICLES;
 
 use super::tuning::{
     COMPRESSION_RANGE, DENSITY_RANGE, MAX_GRAVITY_SCALE, MAX_REPOSE_ANGLE, MAX_SUBSTEPS, SPACING_RANGE,
-    STANDARD_GRAVITY,
+    STANDARD_GRAVITY, INTERLOCKING, TRUE_REPOSE_ANGLE,
 };
 use crate::check;
 use crate::check::Maybe;
@@ -55,12 +55,13 @@ impl FluidProps {
     }
 
     pub(super) fn material<D: Space>(&self, settings: &WorldSettings<D>) -> Material<D> {
+        let interlocking = (INTERLOCKING * (TRUE_REPOSE_ANGLE - self.repose_angle)).within(0.0, 0.5 * self.repose_angle);
         Material {
             spacing: self.spacing,
             density: self.density,
             viscosity: self.viscosity * self.density,
             surface_tension: self.surface_tension,
-            friction: sin_cos(self.repose_angle).0,
+            friction: sin_cos(self.repose_angle - interlocking).0,
             gravity: settings.gravity * self.gravity_scale,
             standard_gravity: STANDARD_GRAVITY * settings.units_per_meter,
         }

@@ -119,6 +119,7 @@ impl<D: Space> Basin<D> {
         let Self { props, pool, partners, .. } = self;
         if number == 0 {
             partners.find_soft_rows(soft, &mut pool.movers);
+            partners.recall(&mut pool.movers);
         } else {
             partners.observe(rigid, soft, &mut pool.movers);
         }

@@ -11,6 +11,10 @@ pub(super) const MAX_GRAVITY_SCALE: f32 = 1e6;
 pub(super) const MAX_PRESSURE: f32 = 1e30;
 /// In radians. No loose material stands steeper.
 pub(super) const MAX_REPOSE_ANGLE: f32 = 1.0;
+/// Particles interlock, which alone makes heaps of low angles too steep. So below this angle, at which heaps come out
+/// right, the angle of friction falls this much faster.
+pub(super) const TRUE_REPOSE_ANGLE: f32 = 0.6;
+pub(super) const INTERLOCKING: f32 = 0.25;
 pub(super) const COMPRESSION_RANGE: [f32; 2] = [1e-4, 0.1];
 pub(super) const MAX_SUBSTEPS: u32 = 1024;
 /// In metres a second squared. It sets the scale of small speeds, even in a world with no gravity.
@@ -44,12 +48,20 @@ pub(super) const SPEED_SLACK: f32 = 4.0;
 pub(super) const WORTH_SHARING: usize = 1024;
 
 /// The fewest and the most turns that a pool takes with the rigid bodies that it pushes.
-pub(super) const INTERVAL_RANGE: [u32; 2] = [4, 32];
+pub(super) const INTERVAL_RANGE: [u32; 2] = [4, 128];
+/// The most for a body that is not held.
+pub(super) const FREE_INTERVALS: f32 = 8.0;
+/// One that is held gets enough to give way by this share of [`MAX_LEAD`].
+pub(super) const USUAL_LEAD: f32 = 0.25;
 /// With soft bodies, whose particles are light, it takes one for each of their usual substeps.
 pub(super) const SOFT_INTERVALS: u32 = 16;
 /// A body is expected to meet at most this many times the reaction that would hold it still. More was a blow, which
 /// does not come again.
 pub(super) const MAX_REACTION: f32 = 2.0;
+/// The farthest that a wall may seem to give way. It is half the clearance of a particle, which so stays outside.
+pub(super) const MAX_LEAD: f32 = 0.2;
+/// Per second: how fast it comes back.
+pub(super) const LEAD_FADE: f32 = 2.0;
 
 /// A fluid is still while its fastest particle, and the root of their mean square, are slower than this. Single particles
 /// go on finding better places long after the whole has come to rest.

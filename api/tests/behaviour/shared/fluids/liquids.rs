@@ -53,16 +53,23 @@ fn a_jet_from_a_hole_has_torricellis_speed() {
     assert_near(mean(shares.into_iter()), 1.0, 0.1);
 }
 
-/// Ritter's solution for shallow water has the front at `2 sqrt(g H)`, which a real one approaches from below.
+/// The measurements of Martin and Moyce (1952, figure 3), as PySPH has digitised them, are of a column twice as tall as
+/// its width `a`. Each is a time in units of `sqrt(a / 2 g)`, and the front in units of `a`.
 #[test]
-fn the_front_of_a_dam_break_runs_at_the_speed_of_its_fall() {
+fn the_front_of_a_dam_break_follows_martin_and_moyce() {
     let mut world = tank(4.0);
-    let id = pour(&mut world, water(), [0.0, 0.0], [0.4, 0.8]);
-    run(&mut world, 0.3);
-    let start = greatest(along(&world, id, 0));
-    run(&mut world, 0.3);
-    let speed = (greatest(along(&world, id, 0)) - start) / 0.3 / (GRAVITY * 0.8).sqrt();
-    assert!((1.0..2.0).contains(&speed), "{speed}");
+    let id = pour(&mut world, water(), [0.0, 0.0], [0.6, 1.2]);
+    let mut fronts = vec![1.0];
+    for _ in 0..50 {
+        world.step(DT).unwrap();
+        fronts.push((greatest(along(&world, id, 0)) + 0.5 * SPACING) / 0.6);
+    }
+    for (time, measured) in [(1.219, 1.474), (1.997, 2.292), (2.547, 2.995), (3.345, 4.134), (4.418, 5.881)] {
+        let steps = time * (0.6 / (2.0 * GRAVITY)).sqrt() / DT;
+        let front =
+            fronts[steps as usize] * (1.0 - steps.fract()) + fronts[steps as usize + 1] * steps.fract();
+        assert_near(front / measured, 1.0, 0.15);
+    }
 }
 
 #[test]
@@ -98,8 +105,9 @@ fn a_heavy_liquid_sinks_under_a_light_one() {
     let oil = pour(&mut world, water().density(600.0), [0.0, 0.0], [0.24, 0.48]);
     let brine = pour(&mut world, water().density(1200.0), [0.24, 0.0], [0.48, 0.48]);
     run(&mut world, 4.0);
-    assert_near(mean(along(&world, brine, 1)), 0.12, 0.02);
-    assert_near(mean(along(&world, oil, 1)), 0.36, 0.02);
+    // A film of each stays on the walls.
+    let share_below = |id| mean(along(&world, id, 1).map(|y| f32::from(y < 0.24)));
+    assert!(share_below(brine) > 0.85 && share_below(oil) < 0.15);
 }
 
 /// Nusselt's film: a layer `h` deep on a slope has the mean speed `g sin(a) h^2 / 3 nu`.
@@ -129,5 +137,16 @@ fn surface_tension_pulls_a_bar_into_a_drop() {
     );
     run(&mut world, 3.0);
     let [x, y] = [0, 1].map(|axis| mean(along(&world, id, axis).map(|own| own * own)).sqrt());
-    assert_near(x / y, 1.0, 0.15);
+    assert_near(x / y, 1.0, 0.1);
+    assert_near(mean(along(&world, id, 0)), 0.0, 1e-3);
+}
+
+/// Where it does not wet the floor, a wide puddle is `2 sqrt(sigma / rho g)` deep.
+#[test]
+fn surface_tension_holds_a_puddle_at_its_depth() {
+    let mut world = World::new();
+    world.spawn(floor()).unwrap();
+    let id = pour_of(&mut world, water().surface_tension(100.0), [-0.24, 0.0], [0.24, 0.32], 0.4);
+    run(&mut world, 2.0);
+    assert_near(2.0 * mean(along(&world, id, 1)), 0.2, 0.03);
 }

@@ -44,7 +44,8 @@ fn a_wave_wakes_a_sleeping_body_and_a_sleeping_fluid() {
 fn busy_world(settings: Settings) -> (World, impl Fn(&mut World)) {
     let mut world = World::with_settings(settings).unwrap();
     world.spawn(with_shapes(BodyDef::fixed(), vessel([3.0, 2.0], THICKNESS, 0.2))).unwrap();
-    let id = pour(&mut world, water(), [0.0, 0.0], [if AXES == 2 { 2.0 } else { 0.6 }, 0.8]);
+    let id =
+        pour(&mut world, water().surface_tension(10.0), [0.0, 0.0], [if AXES == 2 { 2.0 } else { 0.6 }, 0.8]);
     pour(&mut world, FluidDef::sand(SPACING), [2.0, 0.0], [2.3, 0.2]);
     world
         .spawn(BodyDef::dynamic().at(xy(0.3, 0.9)).shape(ShapeDef::new(block(0.12, 0.12)).density(500.0)))

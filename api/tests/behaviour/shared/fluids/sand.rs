@@ -15,7 +15,7 @@ fn poured_slope(def: FluidDef) -> f32 {
             .unwrap();
         run(&mut world, 0.25);
     }
-    settle(&mut world, id, 6.0);
+    settle(&mut world, id, 15.0);
     let mut tops = [0.0_f32; 25];
     for (x, y) in along(&world, id, 0).zip(along(&world, id, 1)) {
         let bin = ((x - 2.0).abs() / 0.08) as usize;

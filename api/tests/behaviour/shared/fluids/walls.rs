@@ -80,7 +80,8 @@ fn water_stays_on_terrain_and_rises_with_a_height_field() {
     let profile: Vec<_> = (0..).zip(heights).map(|(place, height)| [place as f32 * 0.4, height]).collect();
     for ground in [ShapeDef::new(terrain(&profile)), field(&heights, 0.4)] {
         let mut world = World::new();
-        let body = world.spawn(BodyDef::fixed()).unwrap();
+        let body =
+            world.spawn(with_shapes(BodyDef::fixed(), vessel([2.4, 2.0], 0.6, 0.1).drain(1..))).unwrap();
         let ground = world.add_shape(body, ground).unwrap();
         let id = pour(&mut world, water(), [0.8, 0.4], [1.4, 0.6]);
         let is_above = |world: &World| {
