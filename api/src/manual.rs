@@ -25,6 +25,7 @@ pages! {
     concave_shapes: "docs/concave-shapes.md",
     water: "docs/water.md",
     soft_bodies: "docs/soft-bodies.md",
+    fluids: "docs/fluids.md",
     contacts: "docs/contacts.md",
     tuning: "docs/tuning.md",
     migrating: "docs/migrating.md",

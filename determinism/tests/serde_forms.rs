@@ -83,6 +83,7 @@ macro_rules! vary_shared_defs {
         vary!(Settings::default(), DrawOptions::default(), Mover::default(), FieldDef::default());
         vary!(ExplosionDef::default(), PieceDef::new($ball), CharacterDef::default(), WaterDef::default());
         vary!(SoftSettings::default(), SoftBodyDef::rope(Vector::ZERO, Vector::X, 2).unwrap().anchor(0, a));
+        vary!(FluidDef::sand(0.1).particles([ParticleDef::default().lifetime(1.0)]), FluidId::from_bits(1));
         vary!(HingeDef::local(a, b).limits(0.0, 1.0).motor(1.0, 2.0).spring(1.0, 1.0).stiffness(9.0, 1.0));
         vary!(SliderDef::local(a, b).spring_constants(1.0, 1.0), WeldDef::local(a, b).spring(1.0, 1.0));
         vary!(DistanceDef::local(a, b), WheelDef::local(a, b), GrooveDef::local(a, b), AngleDef::local(a, b));

@@ -172,7 +172,8 @@ impl<D: Dim> Mover<D> {
             let most = self.velocity.plus(free).greatest_within(self.reach).at_least(2.0 * max_speed);
             let speed = self.velocity.plus(self.change).greatest_within(self.reach);
             if speed > most {
-                self.change = self.velocity.plus(self.change).scaled(most / speed).plus(self.velocity.scaled(-1.0));
+                self.change =
+                    self.velocity.plus(self.change).scaled(most / speed).plus(self.velocity.scaled(-1.0));
             }
             self.pushed = self.pushed.plus(self.change).plus(free.scaled(-1.0));
             self.velocity = self.velocity.plus(self.change);

@@ -11,7 +11,7 @@ use rockslide_core::{Aabb, Dim, Kernel, Lanes, Vector, Wide, set_bits};
 use crate::material::Mixture;
 use crate::pool::{GROUP_LEN, Group};
 use crate::tree::{Tree, Visitor, load, squared_gap};
-use crate::tuning::{MAX_NEIGHBOURS, SEARCH_RADIUS};
+use crate::tuning::{CLEARANCE, MAX_NEIGHBOURS, SEARCH_RADIUS};
 use crate::{bytes_of, refill};
 
 /// An entry has its lanes in the low half, and in the high half how far its row is past that of the last entry.
@@ -187,6 +187,9 @@ impl<D: Dim> Search<'_, D> {
     /// Drops the pairs that lie back to back on a thin wall.
     #[inline(always)]
     fn part_across_walls<L: Lanes>(&mut self, len: usize, points: D::Vector<L>, normals: D::Vector<L>) {
+        // Two in a wedge face each other too, but are not so far behind each other.
+        let finest = self.mixture.table.iter().fold(f32::MAX, |finest, own| own.spacing.at_most(finest));
+        let least = L::splat(1.5 * CLEARANCE * finest);
         for [row, lanes] in &mut self.found.pairs[..len] {
             let (sites, member) =
                 (&self.sites[2 * D::AXES * (*row as usize / GROUP_LEN)..], *row as usize % GROUP_LEN);
@@ -195,7 +198,7 @@ impl<D: Dim> Search<'_, D> {
             if L::any(are_opposed) {
                 let offset = points - D::Vector::<L>::broadcast(load::<D, f32>(sites, member));
                 *lanes &= !L::bits(
-                    are_opposed & offset.dot(normals).greater(L::ZERO) & offset.dot(normal).less(L::ZERO),
+                    are_opposed & offset.dot(normals).greater(least) & offset.dot(normal).less(-least),
                 );
             }
         }

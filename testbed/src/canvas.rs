@@ -60,6 +60,21 @@ impl Canvas {
         }
     }
 
+    /// A hexagon that faces the eye. In 3D its top is lighter, as that of a ball would be.
+    pub fn blob(&mut self, at: Vec3, radius: f32, color: Rgba) {
+        let toward = self.eye.map_or(Vec3::Z, |eye| (eye - at).normalize_or(Vec3::Z));
+        let right = Vec3::Y.cross(toward).normalize_or(Vec3::X);
+        let rim = [[1.0, 0.0], [0.5, 0.87], [-0.5, 0.87], [-1.0, 0.0], [-0.5, -0.87], [0.5, -0.87]].map(
+            |[x, y]| {
+                let light = if self.eye.is_some() { 0.9 + 0.1 * y } else { 1.0 };
+                let [r, g, b, _] = color.map(|channel| (f32::from(channel) * light) as u8);
+                (at + (right * x + toward.cross(right) * y) * radius, [r, g, b, color[3]])
+            },
+        );
+        let fan = (1..5).flat_map(|corner| [rim[0], rim[corner], rim[corner + 1]]);
+        self.corners[usize::from(color[3] < u8::MAX)].extend(fan);
+    }
+
     pub fn show(&self) {
         let mut mesh = Mesh { vertices: Vec::with_capacity(BATCH_LEN), indices: Vec::new(), texture: None };
         let mut fill = |corners: &[(Vec3, Rgba)]| {

@@ -55,6 +55,8 @@ def! {
         marker_scale: f32 = 1.0;
         /// The length drawn for one unit of impulse.
         impulse_scale: f32 = 1.0;
+        /// A point for each particle of a fluid, in its colour.
+        particles: bool = false;
     }
 }
 
@@ -95,6 +97,7 @@ impl DrawOptions {
             mass_axes: self.mass_axes,
             tree_nodes: self.tree_nodes,
             systems: self.systems,
+            particles: self.particles,
             marker_scale: self.marker_scale,
             impulse_scale: self.impulse_scale,
         }

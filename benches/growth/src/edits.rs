@@ -101,6 +101,20 @@ const WORLD: &[Case] = cases!(|s|
         s.each(0..s.n, |world, index, _| world.add_soft_body(jelly.clone().at(spot(index))))?
     };
     "world/remove_soft_body", 500 => on(s, Stage::soft_bodies, |world, id, _| Ok(world.remove_soft_body(id)))?;
+    "world/add_fluid", 200 => s.each(0..s.n, |world, index, _| world.add_fluid(FluidDef::water(0.1).particles([droplet(index)])))?;
+    "world/remove_fluid", 200 => on(s, Stage::fluids, |world, id, _| Ok(world.remove_fluid(id)))?;
+    "fluid/emit", N => {
+        let fluid = s.world.add_fluid(FluidDef::water(0.1))?;
+        s.each(0..s.n, |world, index, _| world.fluid_mut(fluid)?.emit(droplet(index)))?
+    };
+    "fluid/fill", N => {
+        let fluid = s.world.add_fluid(FluidDef::water(0.1))?;
+        s.each(0..s.n, |world, index, _| world.fluid_mut(fluid)?.fill(&ball(0.1), spot(index), tilt(0.0)))?
+    };
+    "fluid/set_particle_velocity", N => {
+        let fluid = s.lake()?;
+        s.each(0..s.n, |world, index, _| world.fluid_mut(fluid)?.set_particle_velocity(index, Vector::X))?
+    };
     "particle/anchor", N => {
         let (rope, crates) = (s.rope(false)?, s.crates()?);
         let ends = scattered((0..).zip(crates));

@@ -219,6 +219,21 @@ impl Stage {
         self.steps(1).map(|()| ids)
     }
 
+    pub fn fluids(&mut self) -> Result<Vec<FluidId>> {
+        let add = |index| self.world.add_fluid(FluidDef::water(0.1).particles([droplet(index)]));
+        let ids = (0..self.n).map(add).collect::<Result<_, _>>()?;
+        self.steps(1).map(|()| ids)
+    }
+
+    /// One fluid, with a particle for each index, in rows of ten.
+    pub fn lake(&mut self) -> Result<FluidId> {
+        let particle =
+            |index: usize| ParticleDef::default().at(xy((index / 10) as f32, (index % 10) as f32) * 0.1);
+        Ok(self
+            .world
+            .add_fluid(FluidDef::water(0.1).particles((0..self.n).map(particle).collect::<Vec<_>>()))?)
+    }
+
     /// One rope, with a particle for each index.
     pub fn rope(&mut self, is_pinned: bool) -> Result<SoftBodyId> {
         let rope = SoftBodyDef::rope(xy(0.0, -9.0), xy(0.1 * self.n as f32, -9.0), self.n)?;
@@ -237,6 +252,10 @@ pub fn pool(index: usize) -> WaterDef {
 
 pub fn walker(index: usize) -> CharacterDef {
     CharacterDef::new(spot(index) + xy(0.0, 0.42))
+}
+
+pub fn droplet(index: usize) -> ParticleDef {
+    ParticleDef::default().at(spot(index))
 }
 
 /// A soft block with this many particles along each edge.

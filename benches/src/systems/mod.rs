@@ -2,7 +2,9 @@
 
 mod characters;
 mod costs;
+mod dam;
 mod demolition;
+mod fluids;
 mod piles;
 mod soft;
 mod vehicles;
@@ -23,6 +25,8 @@ pub const BENCHMARKS: &[Benchmark] = &[
     demolition::BENCHMARK,
     soft::CLOTH,
     soft::BLOCKS,
+    fluids::d2::DAM_BREAK,
+    fluids::d3::DAM_BREAK,
     costs::DESPAWNS,
     costs::FAR_FIXED,
     piles::d2::STIRRED,

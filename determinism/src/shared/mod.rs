@@ -34,6 +34,7 @@ const SCENES: &[Scene] = &[
     ("demolition", systems::demolition),
     ("voxel_tower", systems::voxel_tower),
     ("soft", systems::soft_bodies),
+    ("fluids", systems::fluids),
 ];
 
 pub fn hashes(machine: Machine) -> impl Iterator<Item = (&'static str, Result<u64, Error>)> {

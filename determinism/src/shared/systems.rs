@@ -69,6 +69,31 @@ pub fn soft_bodies(play: &mut Play) -> Outcome {
     Ok(())
 }
 
+/// A tap of syrup and a bank of sand meet water, every convex kind, a soft block and a blast.
+pub fn fluids(play: &mut Play) -> Outcome {
+    play.world.spawn(floor())?;
+    play.scatter(6, xy(0.0, 2.5), 1.0)?;
+    let jelly = SoftBodyDef::lattice(Vector::splat(0.5), std::array::from_fn(|_| 2))?;
+    play.world.add_soft_body(jelly.at(xy(2.0, 1.6)))?;
+    let syrup = FluidDef::water(0.25).density(3.0).viscosity(0.05).surface_tension(1.0);
+    let (water, sand) = (FluidDef::water(0.25).density(2.0), FluidDef::sand(0.3).density(3.0));
+    let [syrup, water, sand] =
+        [play.world.add_fluid(syrup)?, play.world.add_fluid(water)?, play.world.add_fluid(sand)?];
+    play.world.fluid_mut(water)?.fill(&block(1.5, 1.5), xy(0.0, 0.75), turn(0.0))?;
+    play.world.fluid_mut(sand)?.fill(&block(1.2, 0.9), xy(1.8, 0.6), turn(0.2))?;
+    play.run_with(30, |play, step| {
+        let like = ParticleDef::default().velocity(xy(3.0, -3.0)).lifetime(0.3);
+        play.world.fluid_mut(syrup)?.fill_with(&block(0.5, 0.5), xy(-1.2, 1.5), turn(0.0), like)?;
+        match step {
+            20 => play.world.explode(ExplosionDef::new(xy(0.5, 0.2), 1.0, 4.0)),
+            _ => Ok(()),
+        }
+    })?;
+    let hit = play.world.query().ray(xy(-3.0, 0.15), xy(9.0, 0.0)).nearest_particle()?;
+    play.show(hit);
+    Ok(())
+}
+
 /// A blast fells a tower of voxels that bears its weight, onto a grid that lies loose.
 pub fn voxel_tower(play: &mut Play) -> Outcome {
     let size = |width: u32, height: u32| std::array::from_fn(|axis| if axis == 1 { height } else { width });

@@ -236,7 +236,8 @@ fn leave_corner<D: Dim>(
 ) {
     let tolerance = 0.01 * material.spacing / h;
     let barriers = || contacts.iter().filter(|own| own.is_barrier);
-    let body_of = |links: &[Link<D>], contact: &Contact<D>| links.get(contact.link as usize).map(|link| link.movers[0]);
+    let body_of =
+        |links: &[Link<D>], contact: &Contact<D>| links.get(contact.link as usize).map(|link| link.movers[0]);
     // Heeds those of one body, or all, and returns whether they were met.
     let mut go_round = |links: &mut [Link<D>], body: Option<Option<u32>>, overshoot: f32| {
         let mut worst = 0.0;

@@ -1,6 +1,7 @@
 //! Draws a world's debug layers.
 
 use super::crowd::Crowd;
+use super::particles::Particles;
 use super::*;
 use crate::camera::Camera;
 use crate::canvas::Canvas;
@@ -12,6 +13,7 @@ const CROWD: usize = 600;
 #[derive(Default)]
 pub struct Drawer {
     crowd: Crowd,
+    particles: Particles,
 }
 
 impl Drawer {
@@ -42,6 +44,7 @@ impl Drawer {
             .solids(layers.solids && !is_crowd)
             .wireframes(layers.wireframes && !is_crowd)
             .joints(layers.joints && (!is_crowd || layers.solver_colors))
+            .particles(layers.wireframes && !layers.solids)
             .systems(layers.systems)
             .sleep_tint(layers.sleep_tint)
             .islands(layers.islands)
@@ -51,7 +54,8 @@ impl Drawer {
             .bounds(layers.bounds)
             .mass_axes(layers.mass_axes)
             .tree_nodes(layers.tree_nodes);
-        Ok(world.debug_draw(options, canvas)?)
+        world.debug_draw(options, canvas)?;
+        if layers.solids { self.particles.draw(world, camera, canvas) } else { Ok(()) }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod crowd;
 mod draw;
+mod particles;
 pub mod scenes;
 mod script;
 mod sources;

@@ -25,6 +25,7 @@ pub struct DrawLayers {
     pub mass_axes: bool,
     pub tree_nodes: bool,
     pub systems: bool,
+    pub particles: bool,
     pub marker_scale: f32,
     pub impulse_scale: f32,
 }

@@ -50,7 +50,7 @@ impl Engine for Particle<D> {
 def! {
     /// All that makes a liquid or a sand. It is checked when a world takes it.
     ///
-    /// Start from [`water`](Self::water) or [`sand`](Self::sand). The [manual](crate::manual::fluids) has examples.
+    /// Start from [`water`](Self::water) or [`sand`](Self::sand).
     pub struct FluidDef {
         /// The distance between particles at rest, from 1e-4 to 1e4. Each stands for a square or cube of this width.
         spacing: f32 = 0.1;

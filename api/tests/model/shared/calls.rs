@@ -197,6 +197,24 @@ pub const SOFT_BODIES: &[Call] = calls![
     world.remove_soft_body(dice.soft_body(world)),
 ];
 
+pub const FLUIDS: &[Call] = calls![
+    |world, dice| world.add_fluid(dice.fluid_def().particles([dice.particle(), dice.particle()]))?,
+    world.add_fluid(dice.fluid_def().particles([dice.particle(); 3]))?,
+    dice.fluid_mut(world)?.fill(&dice.geometry()?, dice.position(), dice.rotation())?,
+    dice.fluid_mut(world)?.fill_with(&dice.geometry()?, dice.position(), dice.rotation(), dice.particle())?,
+    dice.fluid_mut(world)?.emit(dice.particle())?,
+    dice.fluid_mut(world)?.drain(&dice.geometry()?, dice.position(), dice.rotation())?,
+    dice.fluid_mut(world)?.remove_particles(&[dice.index(4) as usize, dice.index(9) as usize])?,
+    dice.fluid_mut(world)?.set_settings(dice.fluid_def())?,
+    dice.fluid_mut(world)?.set_particle_velocity(dice.index(4) as usize, dice.vector(9.0))?,
+    dice.fluid_mut(world)?.set_particle_lifetime(dice.index(4) as usize, Some(dice.size()))?,
+    dice.fluid_mut(world)?.clear(),
+    world.remove_fluid(dice.fluid(world)),
+    world.fluid(dice.fluid(world))?.count_in(dice.shape(world))?,
+    world.query().ray(dice.position(), dice.vector(9.0)).nearest_particle()?,
+    listed(|found| world.query().overlap_box(dice.position(), dice.position() + 3.0).all_particles(found))?,
+];
+
 pub const JOINTS: &[Call] = calls![
     |world, dice| {
         let joint = world.joint(dice.joint(world))?;

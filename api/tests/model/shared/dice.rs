@@ -320,6 +320,30 @@ impl Dice {
             .contact_events(self.chance(0.5))
     }
 
+    pub fn fluid(&mut self, world: &World) -> FluidId {
+        self.id(world.fluids().map(|fluid| fluid.id()), FluidId::from_bits)
+    }
+
+    pub fn fluid_mut<'w>(&mut self, world: &'w mut World) -> Result<FluidMut<'w>, Error> {
+        world.fluid_mut(self.fluid(world))
+    }
+
+    /// Few particles and substeps, so that no wild size makes a step long.
+    pub fn fluid_def(&mut self) -> FluidDef {
+        let spacing = if self.chance(0.8) { 0.25 * self.scale } else { self.size() };
+        let def = match self.below(3) {
+            0 => FluidDef::sand(spacing),
+            1 => FluidDef::water(spacing).viscosity(self.size()).surface_tension(self.size()),
+            _ => FluidDef::water(spacing),
+        };
+        def.density(self.size()).layer(self.below(2) as u8).max_particles(200).max_substeps(8)
+    }
+
+    pub fn particle(&mut self) -> ParticleDef {
+        let particle = ParticleDef::default().at(self.position()).velocity(self.vector(3.0));
+        if self.chance(0.3) { particle.lifetime(self.size()).color([7; 4]).user_data(7) } else { particle }
+    }
+
     pub fn settings(&mut self, old: Settings) -> Settings {
         match self.below(9) {
             0 => old.substeps(self.index(6)),

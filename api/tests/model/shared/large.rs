@@ -1,6 +1,6 @@
 //! Random worlds above every size at which the engine cuts up, sorts or shares out its work.
 
-use super::calls::{BREAKING, CHARACTERS, SOFT_BODIES, SPAWNS, SYSTEMS, TERRAIN};
+use super::calls::{BREAKING, CHARACTERS, FLUIDS, SOFT_BODIES, SPAWNS, SYSTEMS, TERRAIN};
 use super::*;
 
 /// The places, along x, at which things are made and edited.
@@ -56,6 +56,22 @@ fn add_pile(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
     world.add_soft_body(jelly.at(xy(-23.0, 1.5)).velocity(xy(0.0, -5.0))).map(drop)
 }
 
+/// A pool of fluids that all workers share, with a raft on it.
+fn add_flood(world: &mut World) -> Result<(), Error> {
+    let length = 2200.0 * 0.25_f32.powi(Vector::AXES.len() as i32);
+    for (def, size, y) in [
+        (FluidDef::water(0.25), Vector::ONE.with_x(length), -40.0),
+        (FluidDef::sand(0.25), Vector::ONE, -39.0),
+    ] {
+        let fluid = world.add_fluid(def.density(2.0).max_substeps(4))?;
+        world.fluid_mut(fluid)?.fill(&cuboid(size), xy(0.0, y), BodyDef::default().rotation)?;
+    }
+    world.spawn(
+        BodyDef::fixed().at(xy(0.0, -41.0)).shape(cuboid(Vector::splat(4.0).with_x(length).with_y(1.0))),
+    )?;
+    world.spawn(BodyDef::dynamic().at(xy(2.0, -39.0)).shape(cuboid(Vector::ONE))).map(drop)
+}
+
 /// A heap that sleeps in patches from the start, and some bodies that fall and slide on it.
 fn pavement(dice: &mut Dice) -> World {
     let settings = Settings::default().threads(1).simd(Simd::Portable).time_to_sleep(0.05);
@@ -101,6 +117,7 @@ fn build(chooser: &mut Dice) -> World {
     let mut world = World::with_settings(settings).unwrap();
     let floor = world.spawn(floor()).unwrap();
     add_pile(&mut world, chooser).unwrap();
+    add_flood(&mut world).unwrap();
     for site in 0..SITES {
         let dice = &mut dice_at(site, chooser, 0.0);
         add_chain(&mut world, dice, floor).unwrap();
@@ -111,6 +128,8 @@ fn build(chooser: &mut Dice) -> World {
         // A soft body can give its island hundreds of substeps, so a few must do.
         let rare = if site % 32 == 2 {
             SOFT_BODIES
+        } else if site % 16 == 3 {
+            FLUIDS
         } else {
             [SYSTEMS, CHARACTERS, CALLS, TERRAIN, CHARACTERS, BREAKING][site % 6]
         };

@@ -54,6 +54,7 @@ fn any_call(dice: &mut Dice) -> Call {
         (BREAKING, 3),
         (CHARACTERS, 2),
         (SOFT_BODIES, 2),
+        (FLUIDS, 2),
         (CALLS, 2),
     ];
     let tables = tables.into_iter().filter(|(table, _)| !table.is_empty());

@@ -1,6 +1,7 @@
 //! One scene for each feature, written against the façade alone.
 
 mod bodies;
+mod fluids;
 mod island;
 mod joints;
 mod platformer;
@@ -26,6 +27,9 @@ pub const SHARED: &[Feature] = &[
     ("destruction", "Blocks shatter when they are hit hard. Try the other tools.", systems::destruction),
     ("demolition", "Each building is one body until its bonds break. Try the tools.", systems::demolition),
     ("soft_bodies", "A rope, a cloth and soft blocks.", systems::soft_bodies),
+    ("dam_break", "A wall of water carries off some crates. Try the tools.", fluids::dam_break),
+    ("water_wheel", "A tap turns a wheel, and oil floats on the pond below.", fluids::water_wheel),
+    ("sand", "Sand pours onto a heap, and syrup into drops.", fluids::sand),
     ("platformer", "Collect the coins. Arrows or WASD walk, and space jumps.", platformer::platformer),
     (
         "island",

@@ -9,7 +9,9 @@ use rockslide_core::{Handle, Lanes, Rotation, Vector, record};
 use rockslide_fluid::{Mover, Spatial};
 use rockslide_solver::{MIN_MOTION, Twist, intervals_to_bear, snapped};
 
-use super::tuning::{FREE_INTERVALS, USUAL_LEAD, INTERVAL_RANGE, LEAD_FADE, MAX_LEAD, MAX_REACTION, SOFT_INTERVALS};
+use super::tuning::{
+    FREE_INTERVALS, INTERVAL_RANGE, LEAD_FADE, MAX_LEAD, MAX_REACTION, SOFT_INTERVALS, USUAL_LEAD,
+};
 use crate::check::{in_effort_range, is_finite};
 use crate::rigid::{Filter, Port, Rigid, StepPort};
 use crate::space::Space;
@@ -163,7 +165,7 @@ impl<D: Space> Partners<D> {
         rigid: &Rigid<D>,
         body: BodySlot,
         (density, mass): (f32, f32),
-dt: f32,
+        dt: f32,
         movers: &mut Vec<Mover<D>>,
     ) -> u32 {
         let (info, placement, awake) = (rigid.body_info(body), rigid.placement(body), rigid.awake_bodies());
@@ -180,9 +182,13 @@ dt: f32,
                 (true, inverse.inverse, inverse.inverse_inertia);
             let borne = (0..D::AXES).fold(density, |borne, _| borne * 2.0 * mover.reach).at_most(mass);
             // A body that nothing holds needs few, however light it is.
-            let held = self.load_on(rigid.body_ids().handle(body)).map_or(0.0, |load| load.acceleration.greatest_within(mover.reach));
-            let felt = (held * dt * dt / (USUAL_LEAD * self.max_lead)).at_least(FREE_INTERVALS * FREE_INTERVALS);
-            let wanted = intervals_to_bear(felt.at_most(borne / info.mass.mass), INTERVAL_RANGE[1]).max(INTERVAL_RANGE[0]);
+            let held = self
+                .load_on(rigid.body_ids().handle(body))
+                .map_or(0.0, |load| load.acceleration.greatest_within(mover.reach));
+            let felt =
+                (held * dt * dt / (USUAL_LEAD * self.max_lead)).at_least(FREE_INTERVALS * FREE_INTERVALS);
+            let wanted = intervals_to_bear(felt.at_most(borne / info.mass.mass), INTERVAL_RANGE[1])
+                .max(INTERVAL_RANGE[0]);
             let [_, affordable] = awake.paces[row].affordable_intervals();
             self.intervals = self.intervals.max(wanted.min(affordable));
             self.coupled.push(row);

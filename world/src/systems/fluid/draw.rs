@@ -10,7 +10,7 @@ impl<D: Space> Fluids<D> {
             if layers.bounds {
                 canvas.outline(fluid.padded_bounds().corners(), Color::VIOLET);
             }
-            if layers.wireframes && canvas.sees(&[fluid.low, fluid.high]) {
+            if layers.particles && canvas.sees(&[fluid.low, fluid.high]) {
                 let is_grey = fluid.is_awake == 0 && layers.sleep_tint;
                 for (index, &position) in fluid.positions.iter().enumerate() {
                     let own = fluid.colors.get(index).copied().filter(|&color| color != 0);

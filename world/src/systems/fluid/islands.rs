@@ -55,7 +55,7 @@ impl Islands {
         fluids.list_awake(&mut self.awake);
         let mut done = 0;
         while let Some(&slot) = self.awake.get(done) {
-            Self::visit_met(fluids, slot, Tiers::RESTING, (settings, dt), &mut |slot, other, reach| {
+            Self::visit_met(fluids, slot, Tiers::RESTING, (settings, dt), |slot, other, reach| {
                 if other.has_particle_within(reach.grown(other.feeling_range())) {
                     self.near.push(slot);
                 }
@@ -69,7 +69,7 @@ impl Islands {
         self.roots.clear();
         self.roots.extend(0..self.awake.len() as u32);
         for (place, &slot) in self.awake.iter().enumerate() {
-            Self::visit_met(fluids, slot, Tiers::MOVING, (settings, dt), &mut |other, _, _| {
+            Self::visit_met(fluids, slot, Tiers::MOVING, (settings, dt), |other, _, _| {
                 if let Ok(other) = self.awake.binary_search(&other) {
                     unite(&mut self.roots, 0, place, other);
                 }
@@ -89,7 +89,7 @@ impl Islands {
         own: FluidSlot,
         tiers: Tiers,
         (settings, dt): (&WorldSettings<D>, f32),
-        visit: &mut dyn FnMut(FluidSlot, &Fluid<D>, WorldBox<D>),
+        mut visit: impl FnMut(FluidSlot, &Fluid<D>, WorldBox<D>),
     ) {
         let fluid = &fluids.slots.all[own];
         let reach = fluid.padded_bounds().grown(2.0 * fluid.way(settings, dt));

@@ -6,8 +6,8 @@ use rockslide_fluid::Material;
 use rockslide_fluid::tuning::MAX_PARTICLES;
 
 use super::tuning::{
-    COMPRESSION_RANGE, DENSITY_RANGE, MAX_GRAVITY_SCALE, MAX_REPOSE_ANGLE, MAX_SUBSTEPS, SPACING_RANGE,
-    STANDARD_GRAVITY, INTERLOCKING, TRUE_REPOSE_ANGLE,
+    COMPRESSION_RANGE, DENSITY_RANGE, INTERLOCKING, MAX_GRAVITY_SCALE, MAX_REPOSE_ANGLE, MAX_SUBSTEPS,
+    SPACING_RANGE, STANDARD_GRAVITY, TRUE_REPOSE_ANGLE,
 };
 use crate::check;
 use crate::check::Maybe;
@@ -55,7 +55,8 @@ impl FluidProps {
     }
 
     pub(super) fn material<D: Space>(&self, settings: &WorldSettings<D>) -> Material<D> {
-        let interlocking = (INTERLOCKING * (TRUE_REPOSE_ANGLE - self.repose_angle)).within(0.0, 0.5 * self.repose_angle);
+        let interlocking =
+            (INTERLOCKING * (TRUE_REPOSE_ANGLE - self.repose_angle)).within(0.0, 0.5 * self.repose_angle);
         Material {
             spacing: self.spacing,
             density: self.density,

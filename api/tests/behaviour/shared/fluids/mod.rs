@@ -8,6 +8,7 @@ mod rest;
 mod sand;
 mod walls;
 
+use super::stage::{AXES, about_z, belt, field, reshape, slab, terrain, tilt, z_part};
 use super::*;
 
 const SPACING: f32 = 0.04;
