@@ -4,7 +4,7 @@
 //!
 //! The method is weakly compressible smoothed particle hydrodynamics (SPH) in many substeps. Each has two passes, in which
 //! a particle only gathers from its neighbours, in ascending order: one finds the stresses, and one their forces. Every
-//! force between two particles is central and equal on both, so both momenta are kept.
+//! force between two particles is central and equal on both, so both momenta are kept. Surface tension takes two more.
 //!
 //! A [`Pool`] is the particles that may meet in a step. It knows the world only as [`Surroundings`].
 

@@ -81,9 +81,4 @@ impl Pace {
             agitation: demand.agitation,
         }
     }
-
-    /// The speed of sound in a material.
-    pub fn sound_speed<D: Dim>(&self, material: &Material<D>) -> f32 {
-        (self.bulk_modulus / material.density).sqrt()
-    }
 }

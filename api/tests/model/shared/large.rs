@@ -58,7 +58,7 @@ fn add_pile(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
 
 /// A pool of fluids that all workers share, with a raft on it.
 fn add_flood(world: &mut World) -> Result<(), Error> {
-    let length = 2200.0 * 0.25_f32.powi(Vector::AXES.len() as i32);
+    let length = 1100.0 * 0.25_f32.powi(Vector::AXES.len() as i32);
     for (def, size, y) in [
         (FluidDef::water(0.25), Vector::ONE.with_x(length), -40.0),
         (FluidDef::sand(0.25), Vector::ONE, -39.0),

@@ -52,6 +52,7 @@ fn compare(dam: Scene, ours: &Build, ladders: Vec<Vec<Setting>>) -> Result<()> {
             );
         }
     }
+    // On a machine that is shared, the two times show how far the others can be trusted.
     report("Rockslide again", ours, dam, own)
 }
 

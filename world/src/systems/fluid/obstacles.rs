@@ -82,21 +82,6 @@ impl<D: Space> Search<'_, D> {
     fn meets(&self, filter: &Filter) -> bool {
         self.fluids.iter().any(|fluid| fluid.filter.allows(filter, &self.rigid.settings().layer_matrix))
     }
-
-    /// The speed that another body may give an awake dynamic shape in this step.
-    fn blow_on(&self, shape: ShapeSlot, bounds: WorldBox<D>) -> f32 {
-        let (rigid, mut blow) = (self.rigid, 0.0);
-        if self.fastest * self.dt > self.way {
-            rigid.overlapping(bounds.grown(self.fastest * self.dt), Tiers::MOVING, |other| {
-                let (path, speed) = course(rigid, other, self.dt);
-                if other != shape && path.overlaps(bounds) {
-                    blow = speed.at_least(blow);
-                }
-                true
-            });
-        }
-        blow
-    }
 }
 
 /// The memory of the search.
@@ -147,7 +132,9 @@ impl<D: Space> Finder<D> {
                 .at_most(0.999 * tuning::MAX_SPEED)
         };
         search.way = limit(top_speed) * dt;
-        let [wall_speed, against_flow] = self.gather(&search);
+        let speeds = self.gather(&search);
+        let blow = self.blow(&search);
+        let [wall_speed, against_flow] = speeds.map(|speed| speed.at_least(blow));
         let max_speed = limit(top_speed.at_least(wall_speed));
         if wall_speed > top_speed {
             search.way = max_speed * dt;
@@ -202,6 +189,28 @@ impl<D: Space> Finder<D> {
         [against_flow, max_speed]
     }
 
+    /// The speed of the fastest body that may strike a dynamic one of those gathered, and so make a fast wall of it.
+    fn blow(&self, &Search { rigid, dt, fastest, way, .. }: &Search<'_, D>) -> f32 {
+        let (shapes, mut blow) = (rigid.awake_shapes(), 0.0);
+        let is_dynamic = |body: BodySlot| rigid.body_info(body).props.is_dynamic();
+        if SPEED_GROWTH * fastest * dt > way && self.shapes.iter().any(|own| is_dynamic(own.0)) {
+            for owner in shapes.owners.iter().filter(|owner| rigid.shape_props(owner.shape).is_solid()) {
+                let (path, speed) = course(rigid, owner.shape, dt);
+                if speed > blow && SPEED_GROWTH * speed * dt > way {
+                    rigid.overlapping(path, Tiers::MOVING, |other| {
+                        let body = rigid.collider(other).body;
+                        let is_struck = other != owner.shape
+                            && is_dynamic(body)
+                            && self.shapes.binary_search_by_key(&body, |own| own.0).is_ok();
+                        blow = if is_struck { speed } else { blow };
+                        !is_struck
+                    });
+                }
+            }
+        }
+        blow
+    }
+
     /// Lists what is near each block, ascending. Returns the speed of the fastest wall, and of that against the flow.
     fn gather(&mut self, search: &Search<'_, D>) -> [f32; 2] {
         let (&Search { rigid, soft, dt, range, way, .. }, mut speeds) = (search, [0.0; 2]);
@@ -214,16 +223,14 @@ impl<D: Space> Finder<D> {
         self.soft_bodies.clear();
         for (place, &(block, bounds)) in (0..).zip(&self.boxes) {
             let reach = bounds.grown(range + way);
-            let wide = reach.grown(way.at_least(SPEED_GROWTH * search.fastest * dt));
+            let wide = reach.grown(way + search.fastest * dt);
             for (region, tiers) in [(reach, Tiers::FIXED | Tiers::RESTING), (wide, Tiers::MOVING)] {
                 rigid.overlapping(region, tiers, |shape| {
                     let (body, props) = (rigid.collider(shape).body, rigid.shape_props(shape));
                     if props.is_solid() && search.meets(&props.filter) {
-                        let (mut path, mut speed) = course(rigid, shape, dt);
+                        let (mut path, speed) = course(rigid, shape, dt);
                         if rigid.row(body).is_some() && rigid.body_info(body).props.is_dynamic() {
-                            let blow = search.blow_on(shape, path);
-                            (path, speed) =
-                                (path.grown(way.at_least(SPEED_GROWTH * blow * dt)), speed.at_least(blow));
+                            path = path.grown(way);
                         }
                         if path.overlaps(reach) {
                             self.shapes.push((body, shape, block));
