@@ -31,8 +31,8 @@ pub fn settings() -> Vec<Vec<Setting>> {
         name: format!("pressure strength {pressure}, {iterations} iterations"),
         build: Box::new(move |scene| Ok(Box::new(LiquidFun::new(scene, pressure, iterations)))),
     };
-    let iterations = [8, 9, 10, 11, 12, 13, 14, 16, 18, 20, 24, 28, 32, 36, 40, 48, 56, 64];
-    [0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1.2]
+    let iterations = [5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 16, 18, 20, 24, 28, 32, 36, 40, 48, 56, 64];
+    [0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1.2, 1.6, 2.4]
         .map(|pressure| iterations.map(|count| setting(pressure, count)).into())
         .into()
 }

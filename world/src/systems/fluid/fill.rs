@@ -5,6 +5,7 @@ use rockslide_collide::query::{contains, overlaps};
 use rockslide_collide::{Convex, Geometry, GridKind};
 use rockslide_core::error::{invalid, limit};
 use rockslide_core::{Error, Lanes, Pose, Position, Random, Rotation, Vector, tuning};
+use rockslide_solver::Placement;
 
 use super::query::Volume;
 use super::store::{Fluid, time_of};
@@ -27,6 +28,30 @@ fn is_blocked_by<D: Space>(rigid: &Rigid<D>, shape: ShapeSlot, center: Position<
     contains(geometry, position)
         || overlaps(geometry, Convex::ball(radius), Pose { position, ..Pose::identity() }, 0.0)
         || geometry.grid().is_some_and(|grid| grid.kind() != GridKind::Tiles) && is_under()
+}
+
+impl<D: Space> Fluid<D> {
+    /// The shift of a lattice with some layers around a middle, along the flow of a tap, that lines it up with the newest
+    /// particle there. Without it, each layer would wait for the next step, and leave a gap.
+    fn shift_to_stream(
+        &self,
+        volume: &Volume<'_, D>,
+        like: &Particle<D>,
+        middle: D::Vector<f32>,
+        layers: [usize; 3],
+    ) -> D::Vector<f32> {
+        let (Placement { position, rotation }, spacing) = (volume.placement, self.props.spacing);
+        let (flow, mut newest) = (rotation.unrotate(like.velocity), None);
+        if flow.length_squared() > 0.0 {
+            self.visit_within(volume.bounds().grown(spacing), &mut |index| newest = newest.max(Some(index)));
+        }
+        let Some(newest) = newest else { return Vector::zero() };
+        let axis =
+            (0..D::AXES).max_by(|&a, &b| flow.axis(a).abs().total_cmp(&flow.axis(b).abs())).unwrap_or(0);
+        let offset = rotation.unrotate(self.positions[newest] - position) - middle;
+        let layer = offset.axis(axis) / spacing + 0.5 * (layers[axis] - 1) as f32;
+        D::Vector::<f32>::unit(axis) * ((layer - layer.round()) * spacing)
+    }
 }
 
 impl<D: Space> Fluids<D> {
@@ -71,6 +96,7 @@ impl<D: Space> Fluids<D> {
 
         let counts: [usize; 3] =
             std::array::from_fn(|axis| if axis < D::AXES { layers(axis) as usize } else { 1 });
+        let middle = bounds.center() + fluid.shift_to_stream(volume, like, bounds.center(), counts);
         let mut random = Random::new(rigid.steps() ^ (fluid.len() as u64) << 32);
         let FluidScratch { places, soft_bodies, .. } = scratch;
         places.clear();
@@ -78,7 +104,7 @@ impl<D: Space> Fluids<D> {
             let cell = [site % counts[0], site / counts[0] % counts[1], site / (counts[0] * counts[1])];
             let offset =
                 D::Vector::<f32>::from_axes(|axis| cell[axis] as f32 - 0.5 * (counts[axis] - 1) as f32);
-            let local = bounds.center() + offset * spacing;
+            let local = middle + offset * spacing;
             if contains(geometry, local) {
                 let local = local + random.vector::<D::Vector<f32>>(FILL_JITTER * spacing);
                 let position = volume.placement.position.moved(volume.placement.rotation.rotate(local));

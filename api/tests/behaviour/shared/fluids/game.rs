@@ -71,7 +71,7 @@ fn a_tap_gives_its_area_times_its_speed() {
             .unwrap();
         world.step(DT).unwrap();
     }
-    assert_near(count(&world, id) as f32 / (3.0 * layers(0.12) * 1.7 / SPACING), 1.0, 0.3);
+    assert_near(count(&world, id) as f32 / (3.0 * layers(0.12) * 1.7 / SPACING), 1.0, 0.05);
 }
 
 #[test]
