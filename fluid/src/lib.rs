@@ -45,11 +45,14 @@ pub fn resize<T: Clone>(list: &mut Vec<T>, len: usize, value: T) {
     list.resize(len, value);
 }
 
-/// Replaces the items of a list, likewise.
+/// Replaces the items of a list of one block, likewise. In a flow each block has its turn at the longest lists, so it
+/// also gives back what it has far outgrown.
 fn refill<T: Copy>(list: &mut Vec<T>, items: &[T]) {
     list.clear();
     if items.len() > list.capacity() {
         list.reserve_exact(items.len() + items.len() / 8);
+    } else if list.capacity() > 2 * items.len() + pool::BLOCK_LEN / 4 {
+        list.shrink_to(items.len() + items.len() / 4);
     }
     list.extend_from_slice(items);
 }

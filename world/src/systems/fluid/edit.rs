@@ -9,10 +9,11 @@ use rockslide_solver::Placement;
 
 use super::query::Volume;
 use super::store::{Fluid, NEVER, earlier, time_of};
-use super::tuning::{CELL_WIDTH, MAX_CROWDING, MAX_FLUIDS, MAX_PRESSURE};
+use super::tuning::{CELL_WIDTH, LARGE_BATCH, MAX_CROWDING, MAX_FLUIDS, MAX_PRESSURE};
 use super::{FluidId, FluidProps, FluidScratch, FluidSlot, Fluids, Particle};
 use crate::rigid::{Port, WorldSettings};
 use crate::space::Space;
+use crate::store::heap::Heap;
 use crate::systems::soft::SoftBodies;
 
 /// A change to the fluids of a world.
@@ -112,6 +113,10 @@ impl<D: Space> Fluid<D> {
         }
         self.lengthen();
         (first..).zip(particles).for_each(|(index, particle)| self.set(index, particle, clock));
+        // After a batch that makes most of the fluid, the grid would only take up memory.
+        if particles.len() > first.max(LARGE_BATCH) {
+            self.grid.shrink();
+        }
         // They may be rain, which is tall and weighs little.
         self.expect_load(first, 2.0 * self.props.spacing * (particles.len() as f32).sqrt(), settings);
         Ok(())

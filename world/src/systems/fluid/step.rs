@@ -10,7 +10,7 @@ use super::finish::Summary;
 use super::islands::Islands;
 use super::obstacles::{Environment, Finder};
 use super::store::Fluid;
-use super::tuning::WORTH_SHARING;
+use super::tuning::{LARGE_BATCH, WORTH_SHARING};
 use super::{FluidProps, FluidSlot, Fluids};
 use crate::rigid::{Port, Rigid, StepPort};
 use crate::space::Space;
@@ -255,6 +255,6 @@ impl<D: Space> FluidScratch<D> {
     /// Gives back the list of a large fill, which would be a good part of each particle's memory.
     pub(super) fn release_lists(&mut self) {
         self.places.clear();
-        self.places.shrink_to(WORTH_SHARING);
+        self.places.shrink_to(LARGE_BATCH);
     }
 }

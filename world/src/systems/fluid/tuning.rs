@@ -31,6 +31,8 @@ pub(super) const FILL_GAP: f32 = 0.9;
 pub(super) const FILL_CLEARANCE: f32 = 0.35;
 /// A fill has one more layer if it lacks no more than this of the room for it.
 pub(super) const FILL_OVERHANG: f32 = 0.2;
+/// What was needed to add more particles than this at once is not kept for the next time.
+pub(super) const LARGE_BATCH: usize = 1024;
 /// A perfect lattice would balance in towers.
 pub(super) const FILL_JITTER: f32 = 0.002;
 /// Buried particles rise by this times their depth, so that no two come to one point.
