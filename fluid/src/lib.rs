@@ -4,10 +4,11 @@
 //!
 //! The method is weakly compressible smoothed particle hydrodynamics (SPH) in many substeps. Each has two passes, in which
 //! a particle only gathers from its neighbours, in ascending order: one finds the stresses, and one their forces. Every
-//! force between two particles is central and equal on both, so both momenta are kept.
+//! force between two particles is central and equal on both, so both momenta are kept. Surface tension takes two more.
 //!
 //! A [`Pool`] is the particles that may meet in a step. It knows the world only as [`Surroundings`].
 
+mod drops;
 mod forces;
 mod kernel;
 mod material;
@@ -18,6 +19,7 @@ mod pace;
 mod pool;
 mod stress;
 mod survey;
+mod tension;
 mod tree;
 pub mod tuning;
 mod walls;
@@ -43,11 +45,14 @@ pub fn resize<T: Clone>(list: &mut Vec<T>, len: usize, value: T) {
     list.resize(len, value);
 }
 
-/// Replaces the items of a list, likewise.
+/// Replaces the items of a list of one block, likewise. In a flow each block has its turn at the longest lists, so it
+/// also gives back what it has far outgrown.
 fn refill<T: Copy>(list: &mut Vec<T>, items: &[T]) {
     list.clear();
     if items.len() > list.capacity() {
         list.reserve_exact(items.len() + items.len() / 8);
+    } else if list.capacity() > 2 * items.len() + pool::BLOCK_LEN / 4 {
+        list.shrink_to(items.len() + items.len() / 4);
     }
     list.extend_from_slice(items);
 }

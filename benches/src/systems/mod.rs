@@ -2,7 +2,9 @@
 
 mod characters;
 mod costs;
+mod dam;
 mod demolition;
+mod fluids;
 mod netcode;
 mod piles;
 mod soft;
@@ -28,6 +30,8 @@ pub const BENCHMARKS: &[Benchmark] = &[
     netcode::REWIND,
     soft::CLOTH,
     soft::BLOCKS,
+    fluids::d2::DAM_BREAK,
+    fluids::d3::DAM_BREAK,
     costs::DESPAWNS,
     costs::FAR_FIXED,
     piles::d2::STIRRED,

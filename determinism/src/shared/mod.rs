@@ -36,6 +36,7 @@ const SCENES: &[Scene] = &[
     ("voxel_tower", systems::voxel_tower),
     ("netcode", netcode::server_and_client),
     ("soft", systems::soft_bodies),
+    ("fluids", systems::fluids),
 ];
 
 pub fn hashes(machine: Machine) -> impl Iterator<Item = (&'static str, Result<u64, Error>)> {

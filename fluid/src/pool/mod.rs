@@ -11,11 +11,13 @@ use rockslide_core::{Aabb, Dim, MAX_WIDTH, Position, Simd, VectorOf, wide};
 use rockslide_jobs::PerWorker;
 
 use crate::bytes_of;
+use crate::drops::Drops;
 use crate::material::{Coefficients, Material, Mixture};
 use crate::mover::Mover;
 use crate::neighbours::{Found, Lists};
 use crate::pace::Pace;
 use crate::stress::Shear;
+use crate::tension::Facing;
 use crate::tree::Tree;
 use crate::walls::{Finder, Obstacle, Walls};
 use crate::zones::Zones;
@@ -99,6 +101,9 @@ pub struct Pool<D: Dim> {
     pressures: Vec<f32>,
     leashes: Vec<f32>,
     shears: Vec<Shear<D>>,
+    facings: Vec<Facing<D>>,
+    tensions: Vec<VectorOf<D>>,
+    drops: Drops<D>,
     kinds: Vec<u16>,
     pulls: Vec<VectorOf<D>>,
     workers: PerWorker<(Found, Finder<D>)>,
@@ -110,16 +115,15 @@ impl<D: Dim> Pool<D> {
         self.groups.len().div_ceil(GROUPS_PER_BLOCK)
     }
 
-    /// Visits some bounds, from their origins, that together hold the particles of a block as they were loaded. Each comes
-    /// with the block's top speed.
-    pub fn visit_bounds(&self, block: usize, visit: &mut dyn FnMut(Position<D>, Aabb<D>, f32)) {
+    /// Visits some bounds, from their origins, that together hold the particles of a block as they were loaded.
+    pub fn visit_bounds(&self, block: usize, visit: &mut dyn FnMut(Position<D>, Aabb<D>)) {
         let own = &self.blocks[block];
         let groups =
             &self.groups[block * GROUPS_PER_BLOCK..self.groups.len().min((block + 1) * GROUPS_PER_BLOCK)];
         let mut bounds = own.bounds.iter().copied();
         for run in groups.chunk_by(|a, b| a.zone == b.zone) {
             let all = bounds.by_ref().take(run.len()).fold(Aabb::empty(), Aabb::union);
-            visit(self.zones.origins[usize::from(run[0].zone)], all, own.top_speed);
+            visit(self.zones.origins[usize::from(run[0].zone)], all);
         }
     }
 
@@ -143,6 +147,9 @@ impl<D: Dim> Pool<D> {
             bytes_of(&self.leashes),
             bytes_of(&self.elastic),
             bytes_of(&self.shears),
+            bytes_of(&self.facings),
+            bytes_of(&self.tensions),
+            self.drops.bytes(),
             bytes_of(&self.kinds),
             bytes_of(&self.pulls),
         ];

@@ -11,8 +11,9 @@ use crate::neighbours::Search;
 use crate::pace::Pace;
 use crate::stress::Stresses;
 use crate::survey::Agitation;
-use crate::tuning::{MIN_ROUND, ROUND_TRAVEL};
-use crate::walls::{Form, Surroundings, WallSearch};
+use crate::tension::{Facings, Pulls};
+use crate::tuning::{MIN_ROUND, REALIGN_TOLERANCE, ROUND_TRAVEL};
+use crate::walls::{Surroundings, WallSearch};
 
 impl<D: Dim> Pool<D> {
     /// Readies the substeps. No particle will be faster than `max_speed`.
@@ -25,7 +26,7 @@ impl<D: Dim> Pool<D> {
 
     /// Takes some of the step's substeps.
     pub fn substeps(&mut self, team: &Team, surroundings: &impl Surroundings<D>, count: u32) {
-        let is_general = self.table.len() > 1 || !self.shears.is_empty() || self.table[0].cohesion > 0.0;
+        let is_general = self.table.len() > 1 || !self.shears.is_empty() || !self.facings.is_empty();
         for _ in 0..count {
             if self.done == self.round_end {
                 let len = self.round_len();
@@ -40,23 +41,42 @@ impl<D: Dim> Pool<D> {
             }
             self.done += 1;
             if self.done == self.round_end {
-                let count = self.block_count();
-                self.blocks[..count].iter_mut().for_each(|block| block.walls.flush(&mut self.movers));
+                self.end_round();
             }
         }
+    }
+
+    /// Before the contacts go, the movers take the blows of the last substep, in one that lasts no time.
+    fn end_round(&mut self) {
+        let count = self.block_count();
+        let Self { blocks, movers, pressures, .. } = self;
+        let (motions, mixture) = (
+            cast_slice_mut::<_, Motion<D>>(&mut self.motions),
+            Mixture { table: &self.table, kinds: &self.kinds },
+        );
+        for (first, block) in (0..).step_by(BLOCK_LEN).zip(&mut blocks[..count]) {
+            block.walls.measure(&motions[first..]);
+            block.walls.load_movers((&motions[first..], &pressures[first..]), (first, mixture), movers, 0.0);
+        }
+        movers.iter_mut().for_each(|mover| mover.advance(0.0, self.max_speed));
+        for (first, block) in (0..).step_by(BLOCK_LEN).zip(&blocks[..count]) {
+            block.walls.share_changes(&mut motions[first..], movers);
+        }
+        self.round_end = self.done;
+    }
+
+    fn finest_spacing(&self) -> f32 {
+        self.table.iter().fold(f32::MAX, |finest, own| own.spacing.at_most(finest))
     }
 
     /// The substeps until the next search. The rest of the step is cut into equal rounds.
     fn round_len(&self) -> u32 {
         let particles = self.blocks[..self.block_count()].iter().map(|block| block.top_speed);
-        let walls = self.obstacles.iter().filter(|obstacle| obstacle.moves).map(|obstacle| {
-            let reach = if let Form::Shape { reach, .. } = obstacle.form { reach } else { 0.0 };
-            self.movers[obstacle.movers[0] as usize].velocity.greatest_within(reach)
-        });
+        let walls = self.movers.iter().map(|mover| mover.speed_within(0.0));
         let travel = particles.chain(walls).fold(0.0, f32::at_least) * self.pace.substep;
-        let finest = self.table.iter().fold(f32::MAX, |finest, own| own.spacing.at_most(finest));
         let left = self.pace.substeps - self.done;
-        let longest = ((ROUND_TRAVEL * finest / travel.at_least(f32::MIN_POSITIVE)) as u32).max(MIN_ROUND);
+        let longest = ((ROUND_TRAVEL * self.finest_spacing() / travel.at_least(f32::MIN_POSITIVE)) as u32)
+            .max(MIN_ROUND);
         left.div_ceil(left.div_ceil(longest))
     }
 
@@ -129,11 +149,28 @@ impl<D: Dim> Pool<D> {
                 meetings,
             });
         });
+        if !self.facings.is_empty() {
+            self.drops.find(&blocks[..count], len, Mixture { table, kinds });
+        }
     }
 
     fn substep<const GENERAL: bool>(&mut self, team: &Team) {
         let count = self.block_count();
-        let Self { simd, pace, blocks, movers, elastic, pressures, shears, pulls, leashes, .. } = self;
+        let Self {
+            simd,
+            pace,
+            blocks,
+            movers,
+            elastic,
+            pressures,
+            shears,
+            facings,
+            tensions,
+            drops,
+            pulls,
+            leashes,
+            ..
+        } = self;
         let (motions, mixture) =
             (cast_slice(&self.motions), Mixture { table: &self.table, kinds: &self.kinds });
         let (shared, blocks) =
@@ -158,6 +195,16 @@ impl<D: Dim> Pool<D> {
             });
         }
 
+        if !facings.is_empty() {
+            team.for_each_part((each(blocks), chunks(facings, BLOCK_LEN)), |number, (block, facings), _| {
+                simd.run(Facings { shared, first: number * BLOCK_LEN, block, facings });
+            });
+            team.for_each_part((each(blocks), chunks(tensions, BLOCK_LEN)), |number, (block, pulls), _| {
+                simd.run(Pulls { shared, first: number * BLOCK_LEN, block, facings, pulls });
+            });
+            drops.balance(motions, tensions);
+        }
+
         for (first, block) in (0..).step_by(BLOCK_LEN).zip(blocks.iter_mut()) {
             block.walls.load_movers(
                 (&motions[first..], &pressures[first..]),
@@ -166,7 +213,7 @@ impl<D: Dim> Pool<D> {
                 pace.substep,
             );
         }
-        movers.iter_mut().for_each(|mover| mover.advance(pace.substep));
+        movers.iter_mut().for_each(|mover| mover.advance(pace.substep, shared.max_speed));
 
         let parts =
             (each(blocks), chunks(cast_slice_mut(&mut self.next), BLOCK_LEN), chunks(leashes, BLOCK_LEN));
@@ -178,6 +225,7 @@ impl<D: Dim> Pool<D> {
                 block,
                 pressures,
                 shears,
+                tensions,
                 pulls,
                 movers,
                 next,
@@ -208,15 +256,40 @@ impl<D: Dim> Pool<D> {
             .fold((0.0, 0.0), |all, own| (own.mean_pressure.at_least(all.0), own.agitation.at_least(all.1)))
     }
 
-    /// Moves each mover on by its velocity for a unit of time, and shifts the particles that are in its way.
-    pub fn displace(&mut self, team: &Team, surroundings: &impl Surroundings<D>) {
-        self.find_walls(team, surroundings, 1.0, false);
-        self.movers.iter_mut().for_each(|mover| mover.drift(1.0));
+    /// After some substeps: takes each mover to where it was [observed](crate::Mover::observe), and shifts the particles
+    /// that are in its way. That adds no velocity, and leaves each on its side of the wall.
+    pub fn realign(&mut self, team: &Team, surroundings: &impl Surroundings<D>) {
+        let (mut gap, mut jolt) = (0.0, 0.0);
+        for mover in &self.movers {
+            gap = mover.gap.greatest_within(mover.reach).at_least(gap);
+            jolt = mover.correction.greatest_within(mover.reach).at_least(jolt);
+        }
+        let tolerance = REALIGN_TOLERANCE * self.finest_spacing();
+        let left = (self.round_end - self.done) as f32 * self.pace.substep;
+        if left > 0.0 && gap + jolt * left > tolerance {
+            self.end_round();
+        }
+
+        if gap == 0.0 {
+            return;
+        }
+
+        // For the search, a gap is the velocity of a unit of time.
+        self.movers.iter_mut().for_each(|mover| std::mem::swap(&mut mover.velocity, &mut mover.gap));
+        if gap > tolerance {
+            self.find_walls(team, surroundings, 1.0, false);
+        }
+        for mover in &mut self.movers {
+            mover.drift(1.0);
+            mover.velocity = std::mem::take(&mut mover.gap);
+        }
         let (movers, mixture) = (&self.movers, Mixture { table: &self.table, kinds: &self.kinds });
         let parts = (each(&mut self.blocks), chunks(cast_slice_mut(&mut self.motions), BLOCK_LEN));
         team.for_each_part(parts, |number, (block, motions), _| {
-            block.walls.follow(movers);
-            block.walls.displace(motions, (number * BLOCK_LEN, mixture));
+            if block.walls.may_move() {
+                block.walls.follow(movers);
+                block.walls.displace(motions, (number * BLOCK_LEN, mixture));
+            }
         });
     }
 }

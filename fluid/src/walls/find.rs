@@ -11,6 +11,7 @@ use crate::mover::Mover;
 use crate::neighbours::Sites;
 use crate::pool::{GROUP_LEN, Group, Motion};
 use crate::refill;
+use crate::tree::squared_gap;
 use crate::tuning::{CLEARANCE, LEASH_SLACK, SUPPORT};
 
 /// A worker's scratch.
@@ -68,18 +69,23 @@ impl<D: Dim, S: Surroundings<D>> WallSearch<'_, D, S> {
         let obstacle = &self.obstacles[index as usize];
         let movers = obstacle.movers.map(|mover| &self.movers[mover as usize]);
         let corners = movers.map(|mover| (mover.center - origin) + mover.shift);
-        let speed_of = |mover: &Mover<D>, reach| {
-            mover.velocity.greatest_within(reach) + if mover.yields { self.gain } else { 0.0 }
+        let speed_of = |mover: &Mover<D>| {
+            let speed = if self.is_flowing {
+                mover.speed_within(self.time)
+            } else {
+                mover.velocity.greatest_within(mover.reach)
+            };
+            speed + if mover.yields { self.gain } else { 0.0 }
         };
         let (pose, bounds, speed) = match obstacle.form {
-            Form::Shape { shape, pose, reach } => {
+            Form::Shape { shape, pose } => {
                 let pose = Pose { position: corners[0], rotation: movers[0].turn } * pose;
                 let bounds =
                     self.surroundings.geometry(shape).bounds(pose.rotation).moved_outward(pose.position);
-                (pose, bounds, speed_of(movers[0], reach))
+                (pose, bounds, speed_of(movers[0]))
             }
             Form::Face { radius, .. } => {
-                let speed = movers.iter().fold(0.0, |speed, mover| speed_of(mover, 0.0).at_least(speed));
+                let speed = movers.iter().fold(0.0, |speed, mover| speed_of(mover).at_least(speed));
                 (Pose::identity(), Core::<D>::Triangle(corners).bounds().grown(radius), speed)
             }
         };
@@ -163,9 +169,9 @@ impl<D: Dim, S: Surroundings<D>> WallSearch<'_, D, S> {
     /// A bound on the speed of a wall as it passes some bounds.
     fn speed_within(&self, wall: &Placed<D>, bounds: Aabb<D>) -> f32 {
         let obstacle = &self.obstacles[wall.obstacle as usize];
-        let Form::Shape { reach, .. } = obstacle.form else { return wall.speed };
+        let Mover { reach, velocity, .. } = self.movers[obstacle.movers[0] as usize];
         let arm = (bounds.center() - wall.corners[0]).length() + bounds.half_extents().length();
-        let spin = self.movers[obstacle.movers[0] as usize].velocity.angular.length();
+        let spin = velocity.angular.length();
         (wall.speed - spin * (reach - arm).at_least(0.0)).at_least(spin * arm.at_most(reach))
     }
 }
@@ -241,8 +247,14 @@ impl<D: Dim, S: Surroundings<D>> Approach<'_, D, S> {
             Core::Triangle(corners) => Some((corners.map(|corner| pose.apply(corner)), convex.radius)),
             _ => None,
         });
+        let around = hull.map(|(corners, radius)| (Core::<D>::Triangle(corners).bounds(), radius + range));
         for (row, motion) in (self.first..).zip(self.motions) {
-            if bound.distance + outward.dot(motion.position - self.center) > range {
+            let is_far = |(bounds, reach): (Aabb<D>, f32)| {
+                squared_gap(bounds, Aabb::point(motion.position)) > reach * reach
+            };
+            if bound.distance + outward.dot(motion.position - self.center) > range
+                || around.is_some_and(is_far)
+            {
                 continue;
             }
             let start = pose.unapply(motion.position);

@@ -11,10 +11,12 @@ impl<D: Space> Systems<D> {
     /// Characters and vehicles are paused with their bodies.
     pub fn pause(&mut self, rigid: &Rigid<D>, bounds: WorldBox<D>) {
         self.soft.pause(rigid.settings(), bounds);
+        self.fluids.pause(bounds);
     }
 
     pub fn resume(&mut self, bounds: WorldBox<D>) {
         self.soft.unpause(bounds);
+        self.fluids.unpause(bounds);
     }
 
     /// The bodies that an object of a system is built on or hangs from.
@@ -32,7 +34,7 @@ impl<D: Space> Systems<D> {
     }
 
     pub fn has_awake_particles_within(&self, bounds: WorldBox<D>) -> bool {
-        self.soft.is_awake_within(bounds)
+        self.soft.is_awake_within(bounds) || self.fluids.is_awake_within(bounds)
     }
 
     /// Stops all that goes on by itself.

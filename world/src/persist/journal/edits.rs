@@ -82,6 +82,7 @@ edits! {
     GiveUp(region: crate::Unloaded<D>),
     DebrisBudget(budget),
     MarkDebris(bodies: Vec<_>),
+    Fluid(change),
 }
 
 stored!([D: Space] struct BodySpec<'_, D> { props, placement, velocity, awake, mass, shapes });

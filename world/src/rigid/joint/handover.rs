@@ -1,7 +1,7 @@
 //! Joints going with the piece of a broken body that they are anchored on.
 
 use rockslide_collide::query::closest_point;
-use rockslide_core::{BodyId, Pose, Position, Rotation};
+use rockslide_core::{BodyId, Lanes, Pose, Position, Rotation};
 
 use super::{JointKind, Mount};
 use crate::rigid::Rigid;
@@ -15,7 +15,7 @@ impl<D: Space> Rigid<D> {
             closest_point(&self.collider(shape).geometry, local, f32::MAX)
                 .map_or(f32::MAX, |closest| closest.distance)
         };
-        self.shapes_of(body).map(distance).fold(f32::MAX, f32::min)
+        self.shapes_of(body).map(distance).fold(f32::MAX, f32::at_most)
     }
 
     /// Moves each joint of a body to the piece that is nearer its anchor, if any. A joint keeps its id.
@@ -31,7 +31,7 @@ impl<D: Space> Rigid<D> {
             let distances = [body]
                 .into_iter()
                 .chain(pieces.iter().copied())
-                .map(|own| (self.distance_to(own, anchor).max(0.0), own));
+                .map(|own| (self.distance_to(own, anchor).at_least(0.0), own));
             let Some((_, heir)) =
                 distances.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|nearest| nearest.1 != body)
             else {

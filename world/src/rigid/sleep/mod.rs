@@ -21,7 +21,7 @@ use pile::{Border, JUST_STILL};
 use rockslide_broadphase::Tiers;
 use rockslide_collide::query::separation;
 use rockslide_collide::{Convex, any_convex};
-use rockslide_core::Paged;
+use rockslide_core::{Lanes, Paged};
 use rockslide_jobs::Team;
 use rockslide_solver::{Solver, Twist, WHEEL_TABLE};
 
@@ -85,7 +85,7 @@ impl<D: Space> Rigid<D> {
 
     pub fn is_slow_enough_to_sleep(&self, body: BodySlot, velocity: Twist<D>) -> bool {
         let dynamics = self.bodies.info[body].dynamics(&self.settings);
-        velocity.greatest_within(dynamics.reach) <= dynamics.sleep_speed.max(0.0)
+        velocity.greatest_within(dynamics.reach) <= dynamics.sleep_speed.at_least(0.0)
     }
 
     /// Marks a new body as asleep by itself.

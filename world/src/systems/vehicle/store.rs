@@ -1,7 +1,7 @@
 //! Where vehicles are kept.
 
 use rockslide_core::error::stale;
-use rockslide_core::{BodyId, Error, Handle, Position, record};
+use rockslide_core::{BodyId, Error, Handle, Lanes, Position, record};
 
 use super::lists::{BLOCK_LEN, WheelLists};
 use super::{VehicleControls, VehicleId, VehicleProps, VehicleSlot, WheelControls, WheelProps};
@@ -159,7 +159,7 @@ impl<D: Space> Vehicles<D> {
             let count = self.info[slot].wheel_count as usize;
             self.wheel_props[slot][..count].copy_from_slice(source.props_of_wheels(other));
             self.wheels[slot][..count].copy_from_slice(source.wheels_of(other));
-            self.reach = self.reach.max(source.reach);
+            self.reach = self.reach.at_least(source.reach);
             self.active.activate(slot);
         }
     }

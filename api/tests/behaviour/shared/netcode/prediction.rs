@@ -85,6 +85,10 @@ fn an_input_that_reaches_most_or_changes_what_exists_rewinds_all_exactly() {
     assert!(rewind(world.clone(), ids[3], throw(ids[3], xy(0.0, 9.0))).1.is_exact);
     assert!(rewind(world.clone(), player, |world| world.spawn(crate_at(70.0, 5.0)).map(drop)).1.is_exact);
     assert!(rewind(world.clone(), player, |world| Ok(_ = world.despawn(ids[0]))).1.is_exact);
+    let mut wet = world.clone();
+    let spray = wet.add_fluid(FluidDef::water(0.1)).unwrap();
+    wet.fluid_mut(spray).unwrap().emit(ParticleDef::default().at(xy(61.0, 0.8))).unwrap();
+    assert!(rewind(wet, player, throw(player, xy(9.0, 0.0))).1.is_exact);
     world.add_soft_body(SoftBodyDef::rope(xy(61.0, 2.0), xy(61.0, 0.3), 8).unwrap()).unwrap();
     assert!(rewind(world, player, throw(player, xy(9.0, 0.0))).1.is_exact);
 }
