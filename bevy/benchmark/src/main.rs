@@ -28,10 +28,11 @@ struct Scene {
     frames: [u32; 2],
 }
 
-const SCENES: [Scene; 3] = [
-    Scene { name: "pile", count: 10_000, form: Form::Crate, layers: 10, pitch: 1.15, frames: [10, 120] },
-    Scene { name: "horde", count: 50_000, form: Form::Agent, layers: 1, pitch: 1.4, frames: [10, 40] },
-    Scene { name: "sleeping", count: 100_000, form: Form::Crate, layers: 1, pitch: 2.0, frames: [150, 60] },
+const SCENES: [Scene; 4] = [
+    Scene { name: "pile", count: 10_000, form: Form::Crate, layers: 10, pitch: 1.15, frames: [10, 90] },
+    Scene { name: "heap", count: 50_000, form: Form::Crate, layers: 10, pitch: 1.15, frames: [30, 10] },
+    Scene { name: "horde", count: 50_000, form: Form::Agent, layers: 1, pitch: 1.4, frames: [5, 20] },
+    Scene { name: "sleeping", count: 100_000, form: Form::Crate, layers: 1, pitch: 2.0, frames: [150, 40] },
 ];
 
 impl Scene {

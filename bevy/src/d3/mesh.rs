@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bevy_app::{App, PreUpdate};
-use bevy_asset::{AssetEvent, AssetId, Assets};
+use bevy_asset::{AssetEvent, AssetId, AssetServer, Assets};
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
@@ -102,12 +102,12 @@ fn start(mesh: &Mesh, constructor: ColliderConstructor) -> Build {
     }))
 }
 
-type BareMeshes<'w, 's> = Query<'w, 's, (), (With<Mesh3d>, Without<Collider>, Without<ColliderConstructor>)>;
+type Meshes<'w, 's> = Query<'w, 's, (Has<Collider>, Has<ColliderConstructor>), With<Mesh3d>>;
 
 fn spread_constructors(
     mut commands: Commands,
     mut workshop: ResMut<Workshop>,
-    (hierarchies, bare): (Query<&ColliderConstructorHierarchy>, BareMeshes),
+    (hierarchies, meshes): (Query<&ColliderConstructorHierarchy>, Meshes),
     (parents, children): (Query<&ChildOf>, Query<&Children>),
 ) {
     let arrivals = std::mem::take(&mut workshop.arrivals);
@@ -122,11 +122,16 @@ fn spread_constructors(
                 continue;
             }
             stack.extend(children.get(entity).into_iter().flatten());
-            let mut above =
-                [entity].into_iter().chain(parents.iter_ancestors(entity)).filter(|_| bare.contains(entity));
+            let Ok((has_collider, has_constructor)) = meshes.get(entity) else { continue };
+            let mut above = [entity].into_iter().chain(parents.iter_ancestors(entity));
             if let Some((root, hierarchy)) = above.find_map(|own| Some((own, hierarchies.get(own).ok()?))) {
-                commands.entity(root).try_remove::<ColliderPending>();
-                commands.entity(entity).try_insert(hierarchy.0);
+                // A root with a constructor waits for that.
+                if !meshes.get(root).is_ok_and(|(_, has_constructor)| has_constructor) {
+                    commands.entity(root).try_remove::<ColliderPending>();
+                }
+                if !has_collider && !has_constructor {
+                    commands.entity(entity).try_insert(hierarchy.0);
+                }
             }
         }
     }
@@ -136,6 +141,7 @@ fn build_colliders(
     mut commands: Commands,
     mut workshop: ResMut<Workshop>,
     (meshes, mut events): (Res<Assets<Mesh>>, MessageReader<AssetEvent<Mesh>>),
+    server: Option<Res<AssetServer>>,
     sources: Query<(Entity, &Mesh3d, &ColliderConstructor, Option<&Name>)>,
 ) {
     let Workshop { orders, builds, .. } = &mut *workshop;
@@ -150,8 +156,16 @@ fn build_colliders(
     }
     orders.retain(|&entity| {
         let Ok((_, handle, &constructor, name)) = sources.get(entity) else { return false };
-        let Some(mesh) = meshes.get(handle) else { return true };
-        let build = builds.entry((handle.id(), constructor)).or_insert_with(|| start(mesh, constructor));
+        let mut failure = Build::Done(Err("it failed to load".into()));
+        let build = match meshes.get(handle) {
+            Some(mesh) => {
+                builds.entry((handle.id(), constructor)).or_insert_with(|| start(mesh, constructor))
+            }
+            None if server.as_ref().is_some_and(|server| server.load_state(handle.id()).is_failed()) => {
+                &mut failure
+            }
+            None => return true,
+        };
         if let Build::Running(task) = build
             && let Some(built) = check_ready(task)
         {
@@ -184,6 +198,11 @@ pub(super) fn add_to(app: &mut App) {
          constructors: Query<&ColliderConstructor>,
          mut workshop: ResMut<Workshop>| {
             workshop.orders.extend(constructors.contains(new.entity).then_some(new.entity));
+        },
+    );
+    app.add_observer(
+        |gone: On<Remove<(ColliderConstructor, ColliderConstructorHierarchy)>>, mut commands: Commands| {
+            commands.entity(gone.entity).try_remove::<ColliderPending>();
         },
     );
     app.add_systems(

@@ -61,7 +61,7 @@ pub(super) use markers;
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[component(summary_tick)]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
-#[require(Transform, LinearVelocity, AngularVelocity, PhysicsTracked)]
+#[require(Transform, LinearVelocity, AngularVelocity, Forces, PhysicsTracked)]
 pub enum RigidBody {
     /// Forces, contacts and joints move it.
     #[default]
@@ -158,6 +158,8 @@ impl LockedAxes {
 }
 
 /// Collects what is to act on a dynamic body in the next step, in world axes. That step empties it.
+///
+/// Every body has it. Apply forces in `FixedUpdate`, since those of several frames would add up.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[component(summary_tick)]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]

@@ -171,7 +171,7 @@ pub(crate) fn watch_reflected<C: Component + Clone + GetTypeRegistration>(app: &
     watch::<C>(app.register_type::<C>(), change);
 }
 
-/// Each entity that has changed, once, in the order in which they first came up.
+/// Each entity that has changed, in the order in which they first came up. A velocity has an entry of its own, since a horde writes all of them.
 pub(super) fn take_changes(ecs: &mut World, window: Window) -> Vec<(Entity, Change)> {
     let mut found = std::mem::take(&mut ecs.resource_mut::<Pending>().0);
     let mut watches = std::mem::take(&mut ecs.resource_mut::<Watches>().0);
@@ -180,9 +180,13 @@ pub(super) fn take_changes(ecs: &mut World, window: Window) -> Vec<(Entity, Chan
     });
     ecs.resource_mut::<Watches>().0 = watches;
 
-    let (mut places, mut changes, mut next) = (EntityHashMap::with_capacity(found.len()), Vec::new(), 0);
+    let (mut places, mut changes, mut next) = (EntityHashMap::new(), Vec::new(), 0);
     while let Some(&(entity, change)) = found.get(next) {
         next += 1;
+        if change == Change::LINEAR || change == Change::ANGULAR {
+            changes.push((entity, change));
+            continue;
+        }
         let place = *places.entry(entity).or_insert_with(|| {
             changes.push((entity, Change::default()));
             changes.len() - 1

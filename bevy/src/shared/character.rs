@@ -65,7 +65,8 @@ impl CharacterController {
 values! {
     /// The velocity at which a character walks, relative to its ground.
     ///
-    /// An upward part is one jump at that speed if it stands on something. The next step takes that part away.
+    /// An upward part is one jump at that speed if it stands on something. The next step takes that part away, so in `Update`
+    /// write only the level parts in frames with no jump, or they may overwrite one.
     Walk(Vector) = Vector::ZERO;
 }
 
@@ -76,6 +77,10 @@ values! {
 pub struct CharacterState {
     /// Whether it stands on something.
     pub is_grounded: bool,
+    /// The collider that it stands on.
+    pub ground: Option<Entity>,
+    /// The direction out of that, or zero.
+    pub ground_normal: Vector,
     /// How it really moved.
     pub velocity: Vector,
 }

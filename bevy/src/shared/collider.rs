@@ -103,11 +103,11 @@ impl Default for CollisionLayers {
     }
 }
 
-/// The colliders that this one touches or senses. Add it empty, and the steps keep it.
+/// The colliders that this one touches or senses. On a body it serves all colliders. Add it empty, and each step fills it.
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
 #[component(summary_tick)]
 #[reflect(Component, Default, Clone, Debug)]
-#[require(CollisionEventsEnabled)]
+#[require(PhysicsTracked)]
 pub struct CollidingEntities(#[entities] pub EntityHashSet);
 
 impl Deref for CollidingEntities {

@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 
 use super::engine::{self, BodyId, Error, FractureDef};
 use super::pieces::Newcomer;
-use super::sync::report;
+use super::refusals::report;
 use super::{PhysicsWorld, Piece};
 
 /// Commands for an entity that has a body, or has just been given the components for one.

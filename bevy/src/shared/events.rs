@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 
 use super::engine::{Events, Participant};
 use super::math::{Angular, Vector};
-use super::{CollidingEntities, JointDisabled, PhysicsWorld};
+use super::{JointDisabled, PhysicsWorld};
 
 macro_rules! collisions {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
@@ -104,17 +104,6 @@ impl PhysicsWorld {
 
 impl Report {
     pub fn send(self, ecs: &mut World) {
-        for &(sides, began) in &self.collisions {
-            for [own, other] in [[sides[0][0], sides[1][0]], [sides[1][0], sides[0][0]]] {
-                if let Some(mut colliding) = ecs.get_mut::<CollidingEntities>(own) {
-                    if began {
-                        colliding.0.insert(other)
-                    } else {
-                        colliding.0.remove(&other)
-                    };
-                }
-            }
-        }
         for (sides, began) in self.collisions {
             if began { CollisionStart::send(ecs, sides) } else { CollisionEnd::send(ecs, sides) }
         }

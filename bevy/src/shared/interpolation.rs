@@ -17,6 +17,9 @@ markers! {
     NoTransformInterpolation;
 }
 
+/// An edit of a `Transform` that lags adds to the body's motion if it is within this many steps of that. A greater one is meant as it stands.
+const LONGEST_NUDGE: f32 = 8.0;
+
 /// What a step did to a `Transform`.
 #[derive(Clone, Copy)]
 pub(super) struct Glide {
@@ -35,12 +38,29 @@ impl Glide {
             (from + (to - from) * share, if start == end { end } else { start.lerp(end, share) })
         }
     }
+
+    /// Takes in what the game has made of the pose that was shown at a share.
+    fn edit(&mut self, share: f32, edited: &Transform) {
+        let ((translation, rotation), [from, to], [start, end]) =
+            (self.at(share), self.translations, self.rotations);
+        let (shift, turn) = (edited.translation - translation, edited.rotation * rotation.inverse());
+        let is_nudge = share < 1.0 && shift.length() <= LONGEST_NUDGE * from.distance(to);
+        let moved = |own: Vec3| if is_nudge { own + shift } else { edited.translation };
+        self.translations =
+            [from, to].map(|own| Vec3::select(edited.translation.cmpeq(translation), own, moved(own)));
+        if edited.rotation != rotation {
+            let is_nudge =
+                share < 1.0 && turn.xyz().length() <= LONGEST_NUDGE * (end * start.inverse()).xyz().length();
+            self.rotations =
+                [start, end].map(|own| if is_nudge { (turn * own).normalize() } else { edited.rotation });
+        }
+    }
 }
 
 pub(super) type Transforms = QueryState<&'static mut Transform, Allow<Disabled>>;
 
 impl PhysicsWorld {
-    /// Shows the bodies that moved at a share of the last step. What the game has written since stays, and is noted.
+    /// Shows the bodies that moved at a share of the last step. What the game has written since is taken in, and noted.
     fn show(&mut self, ecs: &mut World, share: f32) {
         let shown = std::mem::replace(&mut self.shown, share);
         if self.glides.is_empty() || shown == share {
@@ -49,25 +69,13 @@ impl PhysicsWorld {
         ecs.increment_change_tick();
         let (now, window, mut edited) = (ecs.change_tick(), self.window, Vec::new());
         let mut transforms = self.transforms.query_mut(&mut *ecs);
-        for glide in &self.glides {
+        for glide in &mut self.glides {
             let Ok(mut transform) = transforms.get_mut(glide.entity) else { continue };
-            let (translation, rotation) = glide.at(share);
             if window.holds(transform.last_changed(), now) {
                 edited.push((glide.entity, Change::POSE));
-                self.is_edited.insert(glide.entity);
+                glide.edit(shown, &transform);
             }
-            if self.is_edited.is_empty() || !self.is_edited.contains(&glide.entity) {
-                (transform.translation, transform.rotation) = (translation, rotation);
-            } else {
-                let (old_translation, old_rotation) = glide.at(shown);
-                transform.translation = Vec3::select(
-                    transform.translation.cmpeq(old_translation),
-                    translation,
-                    transform.translation,
-                );
-                transform.rotation =
-                    if transform.rotation == old_rotation { rotation } else { transform.rotation };
-            }
+            (transform.translation, transform.rotation) = glide.at(share);
         }
         self.window.own = ecs.increment_change_tick();
         ecs.resource_mut::<Pending>().0.extend(edited);
@@ -77,7 +85,6 @@ impl PhysicsWorld {
     pub(super) fn settle(&mut self, ecs: &mut World) {
         self.show(ecs, 1.0);
         self.glides.clear();
-        self.is_edited.clear();
     }
 }
 

@@ -16,10 +16,12 @@ mod joints;
 mod links;
 mod pieces;
 mod plugin;
+mod refusals;
 mod rollback;
 mod spatial_query;
 mod step;
 mod sync;
+mod touching;
 mod write_back;
 
 pub use body::*;

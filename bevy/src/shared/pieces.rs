@@ -9,8 +9,8 @@ use bevy_transform::components::Transform;
 
 use super::engine::{BodyId, Events, ShardFace, StructureDef};
 use super::math::{lift, quat_of};
-use super::sync::{BodyLink, Role};
-use super::{AngularVelocity, LinearVelocity, PhysicsTracked, PhysicsWorld, RigidBody};
+use super::sync::{BodyLink, Role, def_of_own_shapes};
+use super::*;
 
 /// Makes an entity a structure: pieces that are one body until their bonds break. It needs no body and no collider.
 ///
@@ -19,7 +19,7 @@ use super::{AngularVelocity, LinearVelocity, PhysicsTracked, PhysicsWorld, Rigid
 #[component(summary_tick)]
 #[reflect(opaque)]
 #[reflect(Component, Clone, Debug)]
-#[require(Transform, LinearVelocity, AngularVelocity, PhysicsTracked)]
+#[require(Transform, LinearVelocity, AngularVelocity, Forces, PhysicsTracked)]
 pub struct Structure(pub(super) Arc<StructureDef>);
 
 impl From<StructureDef> for Structure {
@@ -30,14 +30,15 @@ impl From<StructureDef> for Structure {
 
 /// The entity was spawned for a body that the engine made: from a structure, a fracture or a voxel grid, or by a direct call.
 ///
-/// It has a [`RigidBody`] and no collider, since its shapes are the engine's. Observe `Add<Piece>` to give it a look.
+/// It has a [`RigidBody`] and no collider, since its shapes are the engine's. Components such as [`CollisionLayers`] serve those, and
+/// it starts with the materials, layers and damping of what it broke from. Observe `Add<Piece>` to give it a look.
 #[derive(Component, Reflect, Clone, Debug, Default)]
 #[component(summary_tick)]
 #[reflect(opaque)]
 #[reflect(Component, Clone, Debug)]
 #[non_exhaustive]
 pub struct Piece {
-    /// The entity that it broke from, if any.
+    /// The entity that it broke from, if any. One that was fractured is despawned once the observers of its pieces have run.
     #[entities]
     pub from: Option<Entity>,
     /// If that is a structure, the places of its parts in the [`StructureDef`].
@@ -45,6 +46,12 @@ pub struct Piece {
     /// If that was fractured, its faces in its own frame.
     pub faces: Vec<ShardFace>,
 }
+
+/// What the engine hands down to a piece, and so its entity is to show.
+type Heritage = (
+    (Friction, Restitution, ColliderDensity, CollisionLayers, CollisionEventsEnabled, ActiveCollisionHooks),
+    (GravityScale, LinearDamping, AngularDamping),
+);
 
 /// An entity whose body is linked, and the components that it is to be given once observers can ask for the plugin's resource.
 pub(super) type Newcomer = (Entity, (RigidBody, Transform, LinearVelocity, AngularVelocity, Piece));
@@ -58,10 +65,15 @@ impl PhysicsWorld {
             .map_or(DVec3::ZERO, |own| own.translation.as_dvec3());
         let place = Transform::from_translation(lift(body.position(), like).as_vec3())
             .with_rotation(quat_of(body.rotation()).as_quat());
-        let (kind, entity) = (RigidBody::of(body.kind()), ecs.spawn_empty().id());
+        let (kind, entity, from) = (RigidBody::of(body.kind()), ecs.spawn_empty().id(), piece.from);
         let components =
             (kind, place, LinearVelocity(body.velocity()), AngularVelocity(body.angular_velocity()), piece);
-        Arc::make_mut(&mut self.links).add_body(entity, BodyLink::new(id, Role::Rigid, kind));
+        let mut link = BodyLink::new(id, Role::Rigid, kind);
+        if let Some(mut from) = from.and_then(|from| ecs.get_entity_mut(from).ok()) {
+            from.clone_components::<Heritage>(entity);
+        }
+        link.own_shapes = Some(def_of_own_shapes(ecs.entity(entity)));
+        Arc::make_mut(&mut self.links).add_body(entity, link);
         Some((entity, components))
     }
 

@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use bevy_app::{App, FixedFirst, FixedPostUpdate, Plugin, RunFixedMainLoop, RunFixedMainLoopSystems};
 use bevy_ecs::change_detection::Tick;
-use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
@@ -20,9 +19,11 @@ use super::engine::{BodyId, JointId, Settings, ShapeId};
 use super::interpolation::{Glide, Transforms, interpolate, settle};
 use super::links::Links;
 use super::math::Vector;
+use super::refusals::Refusals;
 use super::rollback::Ledger;
 use super::step::step_by_clock;
 use super::sync::PendingColliders;
+use super::touching::Touching;
 use super::write_back::OutputQuery;
 use super::*;
 
@@ -106,12 +107,11 @@ pub struct PhysicsWorld {
     pub(super) glides: Vec<Glide>,
     /// The share of the last step that the glides are shown at.
     pub(super) shown: f32,
-    /// Those of them that the game has written to since.
-    pub(super) is_edited: EntityHashSet,
     pub(super) transforms: Transforms,
     pub(super) outputs: OutputQuery,
     pub(super) pending_colliders: PendingColliders,
     pub(super) constant_forces: QueryState<(Entity, &'static ConstantForce)>,
+    pub(super) touching: Touching,
     pub(super) step_time: Duration,
     pub(super) sync_time: Duration,
 }
@@ -216,16 +216,17 @@ impl Plugin for PhysicsPlugin {
             interpolates: self.interpolates,
             glides: Vec::new(),
             shown: 1.0,
-            is_edited: EntityHashSet::new(),
             transforms: ecs.query_filtered(),
             outputs: ecs.query_filtered(),
             pending_colliders: ecs.query_filtered(),
             constant_forces: ecs.query(),
+            touching: ecs.query(),
             step_time: Duration::ZERO,
             sync_time: Duration::ZERO,
         };
         app.insert_resource(physics)
             .init_resource::<Pending>()
+            .init_resource::<Refusals>()
             .register_type::<Gravity>()
             .register_type::<CharacterState>();
         app.add_message::<CollisionStart>().add_message::<CollisionEnd>().add_message::<JointBroken>();

@@ -158,12 +158,27 @@ pub fn restore_physics(ecs: &mut World, snapshot: &PhysicsSnapshot) -> EntityHas
                 .chain(physics.world.restored_bodies().iter().copied()),
         );
         moved.extend(rebuilt.iter().filter_map(|&entity| physics.body_id(entity)));
+        let moved: Vec<_> =
+            moved.into_iter().flat_map(|id| physics.world.body(id)).map(super::write_back::placed).collect();
         physics.write_back(ecs, moved.into_iter());
         physics.glides.clear();
         ecs.resource_mut::<Pending>().0.clear();
         physics.see_own_writes(ecs);
     });
     successors
+}
+
+/// Its descendants that are not new, such as a camera, stay.
+fn despawn_newcomer(ecs: &mut World, entity: Entity, is_new: &dyn Fn(EntityRef<'_>) -> bool) {
+    let mut family = vec![entity];
+    while let Some(own) = family.pop() {
+        if ecs.get_entity(own).is_ok_and(is_new) {
+            family.extend(ecs.get::<Children>(own).into_iter().flatten());
+        } else if let Ok(mut older) = ecs.get_entity_mut(own) {
+            older.remove::<ChildOf>();
+        }
+    }
+    ecs.despawn(entity);
 }
 
 /// Makes the entities as the snapshot has them, and returns those whose components were put back.
@@ -176,9 +191,10 @@ fn restore_entities(
     let entity_of = |blueprint: &Blueprint| Entity::from_bits(blueprint.current.load(Relaxed));
     let kept: EntityHashSet = snapshot.blueprints.values().map(|blueprint| entity_of(blueprint)).collect();
     let (mut edits, now) = (Vec::new(), ecs.change_tick());
+    let is_new = |own: EntityRef<'_>| own.spawn_tick().is_newer_than(snapshot.tick, now);
     for &entity in present.keys().filter(|entity| !kept.contains(*entity)) {
-        match ecs.get_entity(entity).map(|own| own.spawn_tick().is_newer_than(snapshot.tick, now)) {
-            Ok(true) => _ = ecs.despawn(entity),
+        match ecs.get_entity(entity).map(is_new) {
+            Ok(true) => despawn_newcomer(ecs, entity, &is_new),
             Ok(false) => edits.push((entity, None)),
             Err(_) => {}
         }

@@ -109,7 +109,7 @@ impl SpatialQuery<'_> {
         shapes.into_iter().filter_map(|shape| self.physics.collider_entity(shape)).collect()
     }
 
-    /// The first collider along a ray. If `solid`, one that holds the origin is hit at once.
+    /// The first collider along a ray. If `solid`, one that holds the origin is hit at once, and otherwise it is ignored.
     pub fn cast_ray(
         &self,
         origin: Vector,

@@ -7,6 +7,7 @@ use bevy_time::Time;
 use super::PhysicsWorld;
 use super::hooks::Interpreter;
 use super::pieces::welcome;
+use super::refusals::Refusals;
 
 /// Tells the engine of all changes to components now. Each step begins with this, so it is needed only for a query or a direct
 /// call that must see a change of the same frame.
@@ -28,15 +29,18 @@ pub fn step_physics(ecs: &mut World, dt: f32) {
     let start = Instant::now();
     sync_physics(ecs);
     let outcome = PhysicsWorld::scope(ecs, |physics, ecs| {
+        ecs.resource_mut::<Refusals>().count_step();
         physics.apply_constant_forces(ecs);
         let synced = Instant::now();
         let stepped = physics.world.step_with(dt, &mut Interpreter { ecs, links: &physics.links });
         stepped.inspect_err(|error| log::error!("physics: {error}")).ok()?;
         let (step_time, events) = (synced.elapsed(), physics.world.events());
 
-        let strangers = physics.write_back(ecs, events.moved().iter().map(|moved| moved.body));
+        let strangers = physics
+            .write_back(ecs, events.moved().iter().map(|moved| (moved.body, moved.position, moved.rotation)));
         let (newcomers, report) = (physics.adopt_all(ecs, &events, strangers), physics.translate(&events));
         physics.see_own_writes(ecs);
+        physics.list_touching(ecs);
         (physics.step_time, physics.sync_time) = (step_time, start.elapsed() - step_time);
         Some((newcomers, report))
     });

@@ -8,8 +8,8 @@ use super::changes::{Change, Pending};
 use super::engine::{Body, BodyId, BodyKind};
 use super::hierarchy::{Pose, lineage};
 use super::interpolation::Glide;
-use super::links::Seat;
-use super::math::{lift, quat_of};
+use super::links::{Links, Seat};
+use super::math::{Position, Rotation, lift, quat_of};
 use super::*;
 
 type Outputs = (
@@ -20,22 +20,29 @@ type Outputs = (
 );
 pub(super) type OutputQuery = QueryState<Outputs, Allow<Disabled>>;
 
-#[inline]
-fn pose_of(body: Body<'_>, like: Pose) -> Pose {
-    Pose { position: lift(body.position(), like.position), rotation: quat_of(body.rotation()) }
+/// A body and its pose.
+pub(super) type Placed = (BodyId, Position, Rotation);
+
+pub(super) fn placed(body: Body<'_>) -> Placed {
+    (body.id(), body.position(), body.rotation())
 }
 
-/// Writes to one entity. `local` is its pose within its parent, if it has one.
+#[inline]
+fn pose_of((_, position, rotation): Placed, like: Pose) -> Pose {
+    Pose { position: lift(position, like.position), rotation: quat_of(rotation) }
+}
+
+/// Writes to one entity. `local` gives its pose within its parent, from the one that it had.
 #[inline]
 fn write(
-    world: &engine::World,
+    (world, links): (&engine::World, &Links),
     outputs: &mut Query<'_, '_, Outputs, Allow<Disabled>>,
     seat: &Seat,
-    local: Option<Pose>,
+    local: impl FnOnce(Pose) -> Pose,
 ) -> Option<Glide> {
     let (body, (mut transform, velocities, state, jumps)) =
         (world.body(seat.id).ok()?, outputs.get_mut(seat.entity).ok()?);
-    let (old, pose) = (*transform, local.unwrap_or_else(|| pose_of(body, Pose::of(&transform))));
+    let (old, pose) = (*transform, local(Pose::of(&transform)));
     transform.translation = pose.position.as_vec3();
     if !seat.is_character {
         transform.rotation = pose.rotation.as_quat();
@@ -44,6 +51,8 @@ fn write(
     {
         state.set_if_neq(CharacterState {
             is_grounded: character.is_grounded(),
+            ground: character.ground().and_then(|ground| links.collider_entity(ground.shape, ground.body)),
+            ground_normal: character.ground().map(|ground| ground.normal).unwrap_or_default(),
             velocity: character.velocity(),
         });
     }
@@ -57,10 +66,10 @@ fn write(
 
 impl PhysicsWorld {
     /// Returns the bodies among these that have no entity.
-    pub(super) fn write_back(&mut self, ecs: &mut World, moved: impl Iterator<Item = BodyId>) -> Vec<BodyId> {
+    pub(super) fn write_back(&mut self, ecs: &mut World, moved: impl Iterator<Item = Placed>) -> Vec<BodyId> {
         let (mut strangers, mut nested, mut carriers) = (Vec::new(), Vec::new(), Vec::new());
         let (mut outputs, interpolates) = (self.outputs.query_mut(&mut *ecs), self.interpolates);
-        for id in moved {
+        for placed @ (id, ..) in moved {
             let Some(seat) = self.links.seat(id) else {
                 strangers.push(id);
                 continue;
@@ -69,7 +78,10 @@ impl PhysicsWorld {
             if seat.has_parent {
                 nested.push(*seat);
             } else {
-                self.glides.extend(write(&self.world, &mut outputs, seat, None).filter(|_| interpolates));
+                self.glides.extend(
+                    write((&self.world, &self.links), &mut outputs, seat, |old| pose_of(placed, old))
+                        .filter(|_| interpolates),
+                );
             }
         }
 
@@ -97,11 +109,17 @@ impl PhysicsWorld {
         nested.dedup_by_key(|seat| seat.id);
         for seat in nested {
             let Ok(body) = self.world.body(seat.id) else { continue };
-            let local = pose_of(body, Pose::in_world(ecs, seat.entity)).within_parent(ecs, seat.entity);
+            let local =
+                pose_of(placed(body), Pose::in_world(ecs, seat.entity)).within_parent(ecs, seat.entity);
             if local.position.is_finite() {
                 self.glides.extend(
-                    write(&self.world, &mut self.outputs.query_mut(&mut *ecs), &seat, Some(local))
-                        .filter(|_| interpolates),
+                    write(
+                        (&self.world, &self.links),
+                        &mut self.outputs.query_mut(&mut *ecs),
+                        &seat,
+                        Some(local),
+                    )
+                    .filter(|_| interpolates),
                 );
             }
         }

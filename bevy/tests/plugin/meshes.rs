@@ -102,3 +102,15 @@ fn a_mesh_that_gives_no_collider_is_logged_and_its_body_goes_on() {
     run(&mut app, 9);
     assert!(errors().iter().any(|error| error.contains(&sheet.to_string())) && shown(&app, sheet).y < 2.0);
 }
+
+#[test]
+fn nothing_waits_for_a_collider_that_will_not_come() {
+    let (mut app, hull) = (studio(), ColliderConstructor::ConvexHullFromMesh);
+    let mesh = Mesh3d(add(&mut app, cube(1.0)));
+    let fitted =
+        spawn(&mut app, (ColliderConstructorHierarchy::new(hull), children![(mesh, Collider::sphere(1.0))]));
+    let cancelled = spawn(&mut app, hull);
+    app.world_mut().entity_mut(cancelled).remove::<ColliderConstructor>();
+    run(&mut app, 2);
+    assert!([fitted, cancelled].iter().all(|&own| app.world().get::<ColliderPending>(own).is_none()));
+}

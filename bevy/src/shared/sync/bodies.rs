@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 
 use super::super::changes::Change;
 use super::super::engine::{
-    BodyDef, BodyId, BodyKind, BodyMut, CharacterDef, CharacterId, Error, StructureDef,
+    BodyDef, BodyId, BodyKind, BodyMut, CharacterDef, CharacterId, Error, ShapeDef, StructureDef,
 };
 use super::super::hierarchy::{Pose, is_disabled, lineage};
 use super::super::math::{flatten, quat_of, rotation_locks, rotation_of};
@@ -92,6 +92,8 @@ settings! {
 pub(crate) struct BodyLink {
     pub id: BodyId,
     pub character: Option<(CharacterId, CharacterController, CollisionLayers)>,
+    /// If the engine made its shapes, what its components said of those.
+    pub own_shapes: Option<Arc<ShapeDef>>,
     role: Role,
     kind: RigidBody,
     is_off: bool,
@@ -100,7 +102,8 @@ pub(crate) struct BodyLink {
 
 impl BodyLink {
     pub fn new(id: BodyId, role: Role, kind: RigidBody) -> Self {
-        Self { id, character: None, role, kind, is_off: false, settings: Settings::default() }
+        let own_shapes = matches!(role, Role::Structure(_)).then(Arc::default);
+        Self { id, character: None, own_shapes, role, kind, is_off: false, settings: Settings::default() }
     }
 }
 
@@ -114,7 +117,7 @@ fn character_of(entity: EntityRef<'_>) -> (CharacterController, CollisionLayers)
 
 impl Sync<'_> {
     /// The entities among these that have a body, by its id.
-    fn with_bodies(&self, entities: impl Iterator<Item = Entity>) -> Vec<(BodyId, Entity)> {
+    pub(super) fn with_bodies(&self, entities: impl Iterator<Item = Entity>) -> Vec<(BodyId, Entity)> {
         let mut bodies: Vec<_> =
             entities.filter_map(|entity| Some((self.links.bodies.get(&entity)?.id, entity))).collect();
         bodies.sort_unstable();

@@ -30,6 +30,8 @@ impl Sync<'_> {
         for (end, _) in ends.into_iter().zip(ids).filter(|&(_, id)| id.is_none()) {
             if self.ecs.get_entity(end).is_ok() {
                 self.links().waiting.entry(end).or_default().insert(entity);
+            } else if !self.links.joints.contains_key(&entity) {
+                log::warn!("physics of entity {entity}: its joint names {end}, which does not exist");
             }
         }
         Some(def.bodies(ids[0]?, ids[1]?))

@@ -13,12 +13,13 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 pub(super) use bodies::{BodyLink, Role};
 pub(super) use joints::JointLink;
-pub(super) use shapes::ShapeLink;
+pub(super) use shapes::{ShapeLink, def_of_own_shapes};
 
 use super::changes::{Change, take_changes};
-use super::engine::{self, Error};
+use super::engine;
 use super::hierarchy::{Pose, lineage};
 use super::links::Links;
+use super::refusals::report;
 use super::{ColliderPending, Gravity, PhysicsTracked, PhysicsWorld};
 
 struct Sync<'a> {
@@ -27,12 +28,6 @@ struct Sync<'a> {
     links: &'a mut Arc<Links>,
     /// The joints to look at, beside those that changed.
     joints: Vec<Entity>,
-}
-
-/// Logs a refusal with the entity that it is about.
-pub(super) fn report<T>(ecs: &World, entity: Entity, outcome: Result<T, Error>) -> Option<T> {
-    let name = || ecs.get::<Name>(entity).map_or(String::new(), |name| format!(" ({name})"));
-    outcome.inspect_err(|error| log::error!("physics of entity {entity}{}: {error}", name())).ok()
 }
 
 fn order_of(pose: Pose) -> [u64; 7] {
@@ -71,6 +66,7 @@ impl PhysicsWorld {
             sync.remove_stale(&edited);
             sync.place_bodies(&mut changes);
             sync.fit_shapes(&edited);
+            sync.fit_own_shapes(&edited);
             sync.set_bodies(&edited, &pending);
             sync.join(&edited);
             changes.retain(|own| own.1.touches_motion());

@@ -12,7 +12,8 @@ impl PhysicsWorld {
         let linked =
             |&(entity, change): &(Entity, Change)| Some((self.links.bodies.get(&entity)?.id, entity, change));
         let mut bodies: Vec<_> = changes.iter().filter_map(linked).collect();
-        bodies.sort_unstable_by_key(|own| own.0);
+        // A velocity goes before the impulses that add to it.
+        bodies.sort_unstable_by_key(|own| (own.0.to_bits(), own.2.has(Change::FORCES)));
         for (id, entity, change) in bodies {
             let outcome = self.push_one(ecs, id, entity, change);
             report(ecs, entity, outcome);
@@ -49,7 +50,8 @@ impl PhysicsWorld {
             && let Some((character, mut walk)) = self.world.character_of(id).zip(own.get_mut::<Walk>())
         {
             let mut character = self.world.character_mut(character)?;
-            character.walk(walk.0)?;
+            // It is to fall all the same.
+            character.walk(walk.0).inspect_err(|_| _ = character.walk(math::Vector::ZERO))?;
             walk.0 = walk.0.reject_from_normalized(character.up());
         }
         Ok(())

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 
 use super::super::engine::{BodyId, Error, Geometry, ShapeDef, ShapeId};
-use super::super::hierarchy::{Form, Pose, form_on_body, is_disabled};
+use super::super::hierarchy::{Form, form_on_body, is_disabled};
 use super::super::math::{flatten, rotation_of, to_f32};
 use super::super::*;
 use super::bodies::owner_of;
@@ -22,16 +22,14 @@ pub(crate) struct ShapeLink {
     def: ShapeDef,
 }
 
-/// All that components say of a shape, but for its geometry.
-fn def_of(collider: EntityRef<'_>, body: EntityRef<'_>, pose: Pose) -> ShapeDef {
+/// All that components say of a shape, but for its geometry and pose.
+fn def_of(collider: EntityRef<'_>, body: EntityRef<'_>) -> ShapeDef {
     fn inherited<C: Component + Copy + Default>(collider: EntityRef<'_>, body: EntityRef<'_>) -> C {
         collider.get().or(body.get()).copied().unwrap_or_default()
     }
     let (layers, hooks): (CollisionLayers, ActiveCollisionHooks) =
         (inherited(collider, body), inherited(collider, body));
     let mut def = ShapeDef::default()
-        .offset(to_f32(flatten(pose.position)))
-        .rotation(rotation_of(pose.rotation))
         .friction(inherited::<Friction>(collider, body).0)
         .restitution(inherited::<Restitution>(collider, body).0)
         .density(inherited::<ColliderDensity>(collider, body).0)
@@ -49,18 +47,35 @@ fn def_of(collider: EntityRef<'_>, body: EntityRef<'_>, pose: Pose) -> ShapeDef 
     def
 }
 
-/// Copies the fields in which `new` differs from `old`, so that what the game has set directly stays.
-fn merge(old: &ShapeDef, new: &ShapeDef, def: &mut ShapeDef) {
-    macro_rules! fields {
-        ($($($field:ident).+),*) => {$(
-            if old.$($field).+ != new.$($field).+ {
-                def.$($field).+ = new.$($field).+;
-            }
-        )*};
-    }
-    fields!(offset, rotation, material.friction, material.restitution, density, category, mask);
-    fields!(pair_hook, pre_solve_hook, sensor, enabled, contact_events, one_way);
+/// The same for the shapes that the engine has made for a body.
+pub(crate) fn def_of_own_shapes(body: EntityRef<'_>) -> Arc<ShapeDef> {
+    Arc::new(def_of(body, body))
 }
+
+/// Copies a field from the second def to the third if it differs from that of the first, and says whether it did.
+type Field = fn(&ShapeDef, &ShapeDef, &mut ShapeDef) -> bool;
+
+macro_rules! fields {
+    ($($($field:ident).+),*) => {
+        &[$(|old, new, def| (old.$($field).+ != new.$($field).+).then(|| def.$($field).+ = new.$($field).+).is_some()),*]
+    };
+}
+
+const FIELDS: &[Field] = fields!(
+    offset,
+    rotation,
+    material.friction,
+    material.restitution,
+    density,
+    category,
+    mask,
+    pair_hook,
+    pre_solve_hook,
+    sensor,
+    enabled,
+    contact_events,
+    one_way
+);
 
 impl Sync<'_> {
     /// The body that an entity's collider belongs on, with that body's entity.
@@ -91,7 +106,9 @@ impl Sync<'_> {
                 });
                 let (id, def) = (
                     self.links.shapes.get(&entity).map(|link| link.id),
-                    def_of(self.ecs.entity(entity), self.ecs.entity(owner), pose),
+                    def_of(self.ecs.entity(entity), self.ecs.entity(owner))
+                        .offset(to_f32(flatten(pose.position)))
+                        .rotation(rotation_of(pose.rotation)),
                 );
                 let link = ShapeLink {
                     id: id.unwrap_or(ShapeId::from_bits(0)),
@@ -107,29 +124,76 @@ impl Sync<'_> {
         shapes.sort_by_key(|own| own.0);
         for (_, entity, link) in shapes {
             let outcome = self.fit_shape(entity, link);
-            report(self.ecs, entity, outcome);
+            if report(self.ecs, entity, outcome).is_none()
+                && let Some(old) = self.links.shapes.get(&entity)
+            {
+                self.world.remove_shape(old.id);
+                self.links().remove_shape(entity);
+            }
         }
     }
 
+    /// Fails if its geometry is refused.
     fn fit_shape(&mut self, entity: Entity, mut new: ShapeLink) -> Result<(), Error> {
-        if let Some(old) = self.links.shapes.get(&entity).filter(|old| self.world.contains(old.id)) {
-            let keeps_geometry = Arc::ptr_eq(&old.source, &new.source) && old.form == new.form;
-            if keeps_geometry && old.def == new.def {
+        if let Some(old) = self.links.shapes.get(&entity).filter(|old| self.world.contains(old.id)).cloned() {
+            if !Arc::ptr_eq(&old.source, &new.source) || old.form != new.form {
+                let mut shape = self.world.shape_mut(old.id)?;
+                shape.set_def(shape.def().geometry(new.form.apply(&new.source)?))?;
+            } else if old.def == new.def {
                 return Ok(());
             }
-            let mut def = self.world.shape(old.id)?.def();
-            merge(&old.def, &new.def, &mut def);
-            if !keeps_geometry {
-                def.geometry = new.form.apply(&new.source)?;
-            }
-            self.world.shape_mut(old.id)?.set_def(def)?;
+            self.change_shape(entity, old.id, &old.def, &new.def);
         } else {
-            new.id =
-                self.world.add_shape(new.body, new.def.clone().geometry(new.form.apply(&new.source)?))?;
+            let geometry = new.form.apply(&new.source)?;
+            new.id = match self.world.add_shape(new.body, new.def.clone().geometry(geometry.clone())) {
+                Ok(id) => id,
+                Err(_) => {
+                    let id = self.world.add_shape(new.body, ShapeDef::new(geometry))?;
+                    self.change_shape(entity, id, &ShapeDef::default(), &new.def);
+                    id
+                }
+            };
             self.links().remove_shape(entity);
             self.links().colliders.insert(new.id, entity);
         }
         self.links().shapes.insert(entity, new);
         Ok(())
+    }
+
+    /// Sets the fields in which `new` differs from `old`, so that what the game has set directly stays. A refused one stops no other.
+    fn change_shape(&mut self, entity: Entity, id: ShapeId, old: &ShapeDef, new: &ShapeDef) {
+        let Ok(mut shape) = self.world.shape_mut(id) else { return };
+        let mut set = |fields: &[Field]| {
+            let mut def = shape.def();
+            if fields.iter().filter(|copy| copy(old, new, &mut def)).count() > 0 {
+                shape.set_def(def)
+            } else {
+                Ok(())
+            }
+        };
+        if set(FIELDS).is_err() {
+            FIELDS.chunks(1).for_each(|field| _ = report(self.ecs, entity, set(field)));
+        }
+    }
+
+    /// The components of a structure or a piece serve the shapes that no collider made.
+    pub(super) fn fit_own_shapes(&mut self, edited: &[Entity]) {
+        for (id, entity) in self.with_bodies(edited.iter().copied()) {
+            let Some((old, own)) =
+                self.links.bodies[&entity].own_shapes.clone().zip(self.ecs.get_entity(entity).ok())
+            else {
+                continue;
+            };
+            let new = def_of_own_shapes(own);
+            if new != old {
+                let shapes = self.world.body(id).into_iter().flat_map(|body| body.shapes());
+                for shape in
+                    shapes.filter(|shape| !self.links.colliders.contains_key(shape)).collect::<Vec<_>>()
+                {
+                    self.change_shape(entity, shape, &old, &new);
+                }
+                self.links().bodies.entry(entity).and_modify(|link| link.own_shapes = Some(new));
+            }
+        }
     }
 }

@@ -149,3 +149,38 @@ fn a_bad_component_is_logged_with_its_entity_and_can_be_mended() {
         assert_near(shown(&app, cargo).y, 0.5, 0.01);
     }
 }
+
+#[test]
+fn small_edits_of_a_lagging_transform_add_to_the_motion_at_any_frame_rate() {
+    for steps_per_frame in [0.27, 0.5, 1.07, 2.3] {
+        let mut app = app_with(PhysicsPlugin::default(), steps_per_frame);
+        app.insert_resource(Gravity(Vector::ZERO));
+        let cargo = spawn(&mut app, (crate_at(0.0, 0.0), LinearVelocity(xy(10.0, 0.0))));
+        app.add_systems(Update, |time: Res<Time>, mut own: Single<&mut Transform>| {
+            own.translation.x += time.delta_secs()
+        });
+        run(&mut app, (2.0 / DT / steps_per_frame).round() as usize);
+        assert_near(shown(&app, cargo).x, 22.0 - 10.0 * f64::from(DT), 0.2);
+    }
+}
+
+#[test]
+fn a_refused_component_stops_no_other_and_is_logged_once() {
+    let mut app = yard();
+    let cargo = spawn(&mut app, (crate_at(0.0, 0.6), Friction(-1.0), ConstantForce(Vector::NAN)));
+    for _ in 0..40 {
+        transform(&mut app, cargo).translation.x += 0.01;
+        app.update();
+    }
+    assert_eq!(errors().len(), 2);
+    assert_near(shown(&app, cargo).y, 0.5, 0.02);
+    edit(&mut app, cargo).insert((Restitution(f32::NAN), CollisionLayers::new(0, 0)));
+    run(&mut app, 40);
+    assert!(shown(&app, cargo).y < -1.0);
+
+    let wall = spawn(&mut app, (block(1.0, 1.0), at(9.0, 9.0)));
+    app.update();
+    transform(&mut app, wall).scale = Vec3::ZERO;
+    app.update();
+    assert!(colliders_at(&mut app, 9.2, 9.2).is_empty());
+}

@@ -99,3 +99,21 @@ fn queries_answer_with_entities() {
     app.world_mut().run_system_once(ask).unwrap();
     assert_eq!(errors().len(), 1);
 }
+
+#[test]
+fn a_set_of_colliding_entities_may_come_late_and_on_a_body() {
+    let mut app = yard();
+    let [stand, zone] = [(); 2].map(|()| spawn(&mut app, (block(2.0, 2.0), at(0.0, 1.0))));
+    edit(&mut app, zone).insert((Sensor, at(0.0, 3.0)));
+    let cargo = spawn(&mut app, (RigidBody::Dynamic, at(0.0, 2.5), children![block(1.0, 1.0)]));
+    run(&mut app, 80);
+    let mut touching = |change: &dyn Fn(&mut App)| {
+        change(&mut app);
+        run(&mut app, 2);
+        let set = app.world().get::<CollidingEntities>(cargo).unwrap();
+        [stand, zone].map(|other| set.contains(&other))
+    };
+    assert_eq!(touching(&|app| _ = edit(app, cargo).insert(CollidingEntities::default())), [true; 2]);
+    assert_eq!(touching(&|app| transform(app, cargo).translation.y = 3.5), [false, true]);
+    assert_eq!(touching(&|app| edit(app, zone).despawn()), [false; 2]);
+}

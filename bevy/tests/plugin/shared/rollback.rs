@@ -126,3 +126,14 @@ fn any_meddling_is_undone_by_a_restore_of_any_earlier_save() {
         }
     }
 }
+
+#[test]
+fn a_restore_spares_what_was_hung_on_an_entity_that_it_despawns() {
+    let mut app = game();
+    let camera = spawn(&mut app, at(0.0, 1.0));
+    let saved = save_physics(app.world_mut());
+    let cargo = spawn(&mut app, crate_at(0.0, 30.0));
+    edit(&mut app, camera).insert(ChildOf(cargo));
+    restore_physics(app.world_mut(), &saved);
+    assert!(app.world().get_entity(cargo).is_err() && !edit(&mut app, camera).contains::<ChildOf>());
+}

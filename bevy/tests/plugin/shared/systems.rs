@@ -124,3 +124,29 @@ fn the_rest_of_the_engine_is_reached_through_the_resource() {
     app.update();
     assert_eq!(physics(&app).counters().bodies, 2);
 }
+
+#[test]
+fn components_serve_the_shapes_of_structures_and_pieces() {
+    let mut app = yard();
+    let brick = |x: f32| engine::PieceDef::new(block(1.0, 1.0).geometry().clone()).offset(xy(x, 0.0));
+    let wall = Structure::from(engine::StructureDef::new([0.0, 1.0].map(brick)));
+    let wall = spawn(&mut app, (wall, at(9.0, 0.5), CollisionLayers::new(4, u64::MAX)));
+    let vase = spawn(&mut app, (crate_at(0.0, 2.0), GravityScale(0.0)));
+    app.world_mut().commands().entity(vase).fracture(engine::FractureDef::new(4));
+    app.world_mut().flush();
+    run(&mut app, 5);
+    assert!(body(&app, wall).shapes().all(|id| physics(&app).shape(id).unwrap().def().category == 4));
+
+    let shards: Vec<_> = app
+        .world_mut()
+        .query_filtered::<Entity, (With<Piece>, With<GravityScale>)>()
+        .iter(app.world())
+        .collect();
+    shards
+        .iter()
+        .for_each(|&shard| _ = edit(&mut app, shard).insert((GravityScale(1.0), CollisionLayers::new(0, 0))));
+    run(&mut app, 80);
+    assert!(
+        shards.len() == 4 && shards.iter().all(|&shard| shown(&app, shard).y < -2.0) && errors().is_empty()
+    );
+}
