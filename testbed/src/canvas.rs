@@ -1,16 +1,36 @@
-//! Collects a frame's triangles and lines, and draws them in a few large batches.
+//! Collects what a frame shows: copies of meshes, and loose triangles and lines.
 
-use macroquad::models::{Mesh, Vertex, draw_line_3d, draw_mesh};
+use std::ops::Range;
+use std::rc::Rc;
+
 use rockslide::d3::{DVec3, Vec3};
 
 use crate::camera::Camera;
+use crate::mesh::{Instance, Rgba, Vertex, smoothed, unlit};
 
-/// The vertices of one draw call.
-pub const BATCH_LEN: usize = 30_000;
-const LIGHT: Vec3 = Vec3::new(0.36, 0.8, 0.48);
+/// An opacity that stands for opaque, with a chequer on what faces up, so that distance and speed show.
+pub const CHEQUERED: u8 = 254;
+/// Fewer vertices than this are not worth a draw call, and are placed on the CPU.
+const LEAST_BATCH: usize = 400;
 
-/// Red, green, blue and opacity.
-pub type Rgba = [u8; 4];
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pass {
+    Opaque,
+    Lines,
+    Translucent,
+}
+
+impl Pass {
+    pub fn of(color: Rgba) -> Self {
+        if color[3] >= CHEQUERED { Self::Opaque } else { Self::Translucent }
+    }
+}
+
+pub struct Batch {
+    pub pass: Pass,
+    pub mesh: Rc<[Vertex]>,
+    pub instances: Range<usize>,
+}
 
 #[derive(Default)]
 pub struct Canvas {
@@ -18,17 +38,19 @@ pub struct Canvas {
     /// None in 2D.
     eye: Option<Vec3>,
     dot_size: f32,
-    /// The corners of the opaque triangles, then of the translucent ones.
-    pub corners: [Vec<(Vec3, Rgba)>; 2],
-    lines: Vec<([Vec3; 2], Rgba)>,
+    /// The vertices of each pass that belong to no batch.
+    pub loose: [Vec<Vertex>; 3],
+    pub batches: Vec<Batch>,
+    pub instances: Vec<Instance>,
 }
 
 impl Canvas {
     pub fn begin(&mut self, camera: &Camera) {
         (self.origin, self.eye) = (camera.target, (!camera.is_flat).then(|| camera.eye()));
         self.dot_size = 0.008 * camera.scale;
-        self.corners.iter_mut().for_each(Vec::clear);
-        self.lines.clear();
+        self.loose.iter_mut().for_each(Vec::clear);
+        self.batches.clear();
+        self.instances.clear();
     }
 
     /// A point of the world as the other methods take it.
@@ -36,22 +58,34 @@ impl Canvas {
         (point - self.origin).as_vec3()
     }
 
-    /// In 3D it is lit, or left out if it faces away.
-    pub fn triangle(&mut self, corners: [Vec3; 3], mut color: Rgba) {
-        if let Some(eye) = self.eye {
-            let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
-            if normal.dot(eye - corners[0]) <= 0.0 {
-                return;
-            }
-            let light = 0.66 + 0.34 * normal.normalize_or_zero().dot(LIGHT);
-            color[..3].iter_mut().for_each(|channel| *channel = (f32::from(*channel) * light) as u8);
+    pub fn copies(&mut self, pass: Pass, mesh: &Rc<[Vertex]>, instances: &[Instance]) {
+        if mesh.len() * instances.len() < LEAST_BATCH {
+            let placed = instances.iter().flat_map(|copy| mesh.iter().map(|vertex| copy.place(vertex)));
+            return self.loose[pass as usize].extend(placed);
         }
-        self.corners[usize::from(color[3] < u8::MAX)].extend(corners.map(|corner| (corner, color)));
+        let start = self.instances.len();
+        self.instances.extend(instances);
+        self.batches.push(Batch { pass, mesh: mesh.clone(), instances: start..self.instances.len() });
+    }
+
+    pub fn triangle(&mut self, [a, b, c]: [Vec3; 3], color: Rgba) {
+        let normal = (b - a).cross(c - a).normalize_or_zero();
+        self.loose[Pass::of(color) as usize].extend([a, b, c].map(|position| Vertex {
+            position,
+            normal,
+            color,
+        }));
+    }
+
+    /// Triangles that are shaded as one curved surface.
+    pub fn surface(&mut self, triangles: &[[Vec3; 3]], color: Rgba) {
+        self.loose[Pass::of(color) as usize].extend(smoothed(triangles, 1.0, color));
     }
 
     /// In 3D it is moved a little toward the eye, so that the surface it lies on does not hide it.
     pub fn line(&mut self, ends: [Vec3; 2], color: Rgba) {
-        self.lines.push((ends.map(|end| self.eye.map_or(end, |eye| end.lerp(eye, 0.002))), color));
+        let ends = ends.map(|end| unlit(self.eye.map_or(end, |eye| end.lerp(eye, 0.002)), color));
+        self.loose[Pass::Lines as usize].extend(ends);
     }
 
     pub fn dot(&mut self, at: Vec3, color: Rgba) {
@@ -59,50 +93,4 @@ impl Canvas {
             self.line([at - axis * self.dot_size, at + axis * self.dot_size], color);
         }
     }
-
-    /// A hexagon that faces the eye. In 3D its top is lighter, as that of a ball would be.
-    pub fn blob(&mut self, at: Vec3, radius: f32, color: Rgba) {
-        let toward = self.eye.map_or(Vec3::Z, |eye| (eye - at).normalize_or(Vec3::Z));
-        let right = Vec3::Y.cross(toward).normalize_or(Vec3::X);
-        let rim = [[1.0, 0.0], [0.5, 0.87], [-0.5, 0.87], [-1.0, 0.0], [-0.5, -0.87], [0.5, -0.87]].map(
-            |[x, y]| {
-                let light = if self.eye.is_some() { 0.9 + 0.1 * y } else { 1.0 };
-                let [r, g, b, _] = color.map(|channel| (f32::from(channel) * light) as u8);
-                (at + (right * x + toward.cross(right) * y) * radius, [r, g, b, color[3]])
-            },
-        );
-        let fan = (1..5).flat_map(|corner| [rim[0], rim[corner], rim[corner + 1]]);
-        self.corners[usize::from(color[3] < u8::MAX)].extend(fan);
-    }
-
-    pub fn show(&self) {
-        let mut mesh = Mesh { vertices: Vec::with_capacity(BATCH_LEN), indices: Vec::new(), texture: None };
-        let mut fill = |corners: &[(Vec3, Rgba)]| {
-            for batch in corners.chunks(BATCH_LEN) {
-                mesh.vertices.clear();
-                mesh.vertices.extend(batch.iter().map(|&(at, color)| vertex(at.to_array(), [0.0; 2], color)));
-                mesh.indices.clear();
-                mesh.indices.extend(0..batch.len() as u16);
-                draw_mesh(&mesh);
-            }
-        };
-        let stroke = || {
-            for &([from, to], color) in &self.lines {
-                draw_line_3d(from.to_array().into(), to.to_array().into(), color.into());
-            }
-        };
-        // With depth, what is translucent hides whatever comes after it. Without, it covers what came before.
-        fill(&self.corners[0]);
-        if self.eye.is_some() {
-            stroke();
-            fill(&self.corners[1]);
-        } else {
-            fill(&self.corners[1]);
-            stroke();
-        }
-    }
-}
-
-pub fn vertex(position: [f32; 3], uv: [f32; 2], color: Rgba) -> Vertex {
-    Vertex { position: position.into(), uv: uv.into(), color, normal: Default::default() }
 }

@@ -7,15 +7,17 @@ mod app;
 mod camera;
 mod canvas;
 mod catalog;
+mod chooser;
 mod d2;
 mod d3;
-mod gui;
+mod input;
+mod mesh;
 mod panel;
 mod plot;
+mod render;
 mod simulation;
+mod window;
 
-use macroquad::miniquad::conf;
-use macroquad::window::next_frame;
 use simulation::Width;
 
 const USAGE: &str = "usage: rockslide-testbed [SCENE | RECORDING | --list]";
@@ -24,7 +26,9 @@ fn main() {
     let arguments: Vec<_> =
         std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
     let start = match arguments.as_slice() {
-        [] => None,
+        // The page says what to open.
+        [] if cfg!(target_family = "wasm") => None,
+        [] => Some(String::new()),
         [word] if word == "--list" => {
             return catalog::scenes().iter().for_each(|scene| println!("{}", scene.name));
         }
@@ -35,23 +39,5 @@ fn main() {
             std::process::exit(2)
         }
     };
-    let window_title = "Rockslide".into();
-    let config = macroquad::conf::Conf {
-        miniquad_conf: conf::Conf {
-            window_title,
-            window_width: 1280,
-            window_height: 800,
-            ..Default::default()
-        },
-        draw_call_vertex_capacity: canvas::BATCH_LEN + 3,
-        draw_call_index_capacity: canvas::BATCH_LEN + 3,
-        ..Default::default()
-    };
-    macroquad::Window::from_config(config, async {
-        let mut app = app::App::new(start);
-        loop {
-            app.frame().await;
-            next_frame().await;
-        }
-    });
+    window::open(start);
 }

@@ -1,7 +1,7 @@
 //! A running scene as the window sees it, in either dimension. A 2D scene lies in the plane z = 0.
 
 use anyhow::Result;
-use rockslide::d3::{Counters, DVec3, Profile, Vec3};
+use rockslide::d3::{Counters, DVec3, Profile, Settings, Simd, Vec3, World};
 
 use crate::camera::Camera;
 use crate::canvas::Canvas;
@@ -13,6 +13,29 @@ pub enum Width {
     Portable,
     Avx2,
     Avx512,
+}
+
+impl Width {
+    pub fn simd(self) -> Simd {
+        match self {
+            Self::Auto => Simd::Auto,
+            Self::Portable => Simd::Portable,
+            Self::Avx2 => Simd::Avx2,
+            Self::Avx512 => Simd::Avx512,
+        }
+    }
+
+    /// Those that differ on this CPU and in this build, with the lanes of each, ascending.
+    pub fn offered() -> Vec<(Self, usize)> {
+        let tried = |width: Self| {
+            let world = World::with_settings(Settings::default().threads(1).simd(width.simd())).ok()?;
+            Some((width, world.counters().lanes))
+        };
+        let mut widths: Vec<_> =
+            [Self::Portable, Self::Avx2, Self::Avx512].into_iter().filter_map(tried).collect();
+        widths.dedup_by_key(|&mut (_, lanes)| lanes);
+        widths
+    }
 }
 
 /// The settings that can be changed while a scene runs.
@@ -73,7 +96,8 @@ pub struct Focus {
 }
 
 pub trait Simulation {
-    fn camera(&self) -> Camera;
+    /// One that frames it in this part of the window.
+    fn camera(&self, area: egui::Rect) -> Camera;
     /// The point that the camera stays with, and the way that it looks if that is set too.
     fn followed(&self) -> Option<(DVec3, Option<Vec3>)>;
     /// What the scene has to say.

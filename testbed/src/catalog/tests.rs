@@ -15,23 +15,33 @@ fn run(simulation: &mut dyn Simulation, steps: u32, controls: Controls) {
     (0..steps).for_each(|_| simulation.step(controls, SWITCHES).unwrap());
 }
 
-/// The corners of all triangles in view.
-fn picture(simulation: &mut dyn Simulation) -> Vec<Vec3> {
-    let (camera, mut canvas) = (simulation.camera(), Canvas::default());
+/// Where the loose corners and the copies of meshes are, in no order that the history of the world decides.
+fn picture(simulation: &mut dyn Simulation) -> Vec<[u32; 3]> {
+    let area = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(990.0, 800.0));
+    let (camera, mut canvas) = (simulation.camera(area), Canvas::default());
     canvas.begin(&camera);
     simulation.draw(Layers { solids: true, ..Layers::default() }, &camera, &mut canvas).unwrap();
-    canvas.corners.iter().flatten().map(|&(corner, _)| corner).collect()
+    let corners = canvas.loose.iter().flatten().map(|vertex| vertex.position);
+    let places = corners.chain(canvas.instances.iter().map(|copy| copy.position));
+    let mut places: Vec<_> = places.map(|place| place.to_array().map(f32::to_bits)).collect();
+    places.sort_unstable();
+    places
 }
 
 #[test]
-fn every_scene_has_a_name_of_its_own() {
+fn every_scene_has_a_name_of_its_own_and_every_benchmark_is_listed() {
     let names: std::collections::HashSet<_> = scenes().into_iter().map(|scene| scene.name).collect();
     assert_eq!(names.len(), scenes().len());
+    let timed_only = |name: &String| name.contains("casts") || name.contains("rollback");
+    assert!(
+        rockslide_scenes::catalog::entries()
+            .all(|entry| names.contains(&entry.name()) || timed_only(&entry.name()))
+    );
 }
 
 #[test]
 fn every_feature_moves_and_does_the_same_again_after_a_rewind() {
-    let small = |scene: &Listed| scene.group.starts_with("features") || scene.name.ends_with("tiny_world");
+    let small = |scene: &Listed| scene.group.starts_with("Features") || scene.name.ends_with("tiny_world");
     for scene in scenes().into_iter().filter(small) {
         let (simulation, controls) =
             (&mut *(scene.build)().unwrap(), Controls { right: 1.0, forward: 1.0, ..IDLE });

@@ -14,6 +14,7 @@ use rockslide::d2::*;
 use rockslide::d3::{DVec3, Quat, Vec3};
 pub use shared::{benchmark, features, playback};
 
+use crate::mesh::Rgba;
 use crate::simulation::Pointer;
 
 type Vector = Vec2;
@@ -123,6 +124,15 @@ fn add_transport(world: &mut World, height: fn(f32, f32) -> f32) -> Result<()> {
 
 fn soft_block(size: f32, particles: usize) -> Result<SoftBodyDef> {
     Ok(SoftBodyDef::lattice([size; 2], [particles; 2])?)
+}
+
+fn skin(body: SoftBody<'_>) -> &[[u32; 3]] {
+    body.cells()
+}
+
+/// The wheels that are no bodies, as parts to draw.
+fn wheels(_: &World) -> [(Geometry, DVec3, Quat, Rgba); 0] {
+    []
 }
 
 /// The point under the pointer, and the dynamic body there if there is one.

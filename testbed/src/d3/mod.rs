@@ -13,6 +13,7 @@ use anyhow::Result;
 use rockslide::d3::*;
 pub use shared::{benchmark, features, playback};
 
+use crate::mesh::Rgba;
 use crate::simulation::Pointer;
 
 type Vector = Vec3;
@@ -142,6 +143,21 @@ fn add_transport(world: &mut World, height: fn(f32, f32) -> f32) -> Result<()> {
 
 fn soft_block(size: f32, particles: usize) -> Result<SoftBodyDef> {
     Ok(SoftBodyDef::lattice([size; 3], [particles; 3])?)
+}
+
+fn skin(body: SoftBody<'_>) -> &[[u32; 3]] {
+    body.surface()
+}
+
+/// The wheels that are no bodies, as parts to draw: a tyre, and a spoke that shows its spin.
+fn wheels(world: &World) -> impl Iterator<Item = (Geometry, DVec3, Quat, Rgba)> {
+    world.vehicles().flat_map(|vehicle| vehicle.wheels()).flat_map(|wheel| {
+        let (radius, rotation) =
+            (wheel.def().radius, wheel.rotation() * turned_by(std::f32::consts::FRAC_PI_2));
+        let tyre = (Geometry::cylinder(0.7 * radius, radius), [52, 54, 60, 255]);
+        let spoke = (block(1.3 * radius, 0.76 * radius, 0.35 * radius), [215, 218, 222, 255]);
+        [tyre, spoke].map(|(geometry, color)| (geometry, wheel.position(), rotation, color))
+    })
 }
 
 /// The point under the pointer, and the dynamic body there if there is one, even behind a wall.

@@ -1,49 +1,46 @@
-//! Draws a world's debug layers.
+//! Draws a world, and its debug layers over that.
 
-use super::crowd::Crowd;
+use super::models::Models;
 use super::particles::Particles;
+use super::shapes::{Shapes, Style, view_of};
+use super::surfaces::{draw_soft_bodies, draw_waters};
 use super::*;
 use crate::camera::Camera;
 use crate::canvas::Canvas;
 use crate::simulation::Layers;
 
-/// More shapes than this are drawn from simplified models.
-const CROWD: usize = 600;
-
 #[derive(Default)]
 pub struct Drawer {
-    crowd: Crowd,
+    models: Models,
+    shapes: Shapes,
     particles: Particles,
 }
 
 impl Drawer {
-    /// Needed after a restore, which may give an id to another shape.
-    pub fn forget_shapes(&mut self) {
-        self.crowd.forget_shapes();
-    }
-
     pub fn draw(
         &mut self,
-        world: &World,
+        setup: &Setup,
         layers: Layers,
         camera: &Camera,
         canvas: &mut Canvas,
     ) -> Result<()> {
-        // The models know nothing of islands or soft bodies.
-        let is_crowd = layers.solids
-            && !layers.islands
-            && world.soft_bodies().next().is_none()
-            && world.shapes().nth(CROWD).is_some();
-        if is_crowd {
-            self.crowd.draw(world, layers.sleep_tint, camera, canvas)?;
+        let world = &setup.world;
+        // Only the engine knows the colours of islands.
+        if layers.solids && !layers.islands {
+            let style = Style { tints_sleep: layers.sleep_tint, has_glass_walls: setup.has_glass_walls };
+            self.shapes.draw(world, style, camera, canvas, &mut self.models)?;
+            draw_soft_bodies(world, canvas, &mut self.models)?;
         }
-        let [min, max] =
-            [-1.0, 1.0].map(|side| place_from_space(camera.target + side * camera.reach().as_dvec3()));
+        if layers.solids {
+            self.models.flush(canvas);
+            self.particles.draw(world, camera, canvas)?;
+            draw_waters(world, canvas)?;
+        }
         let options = DrawOptions::default()
-            .view(Bounds::new(min, max))
-            .solids(layers.solids && !is_crowd)
-            .wireframes(layers.wireframes && !is_crowd)
-            .joints(layers.joints && (!is_crowd || layers.solver_colors))
+            .view(view_of(camera))
+            .solids(layers.solids && layers.islands)
+            .wireframes(layers.wireframes)
+            .joints(layers.joints)
             .particles(layers.wireframes && !layers.solids)
             .systems(layers.systems)
             .sleep_tint(layers.sleep_tint)
@@ -54,8 +51,7 @@ impl Drawer {
             .bounds(layers.bounds)
             .mass_axes(layers.mass_axes)
             .tree_nodes(layers.tree_nodes);
-        world.debug_draw(options, canvas)?;
-        if layers.solids { self.particles.draw(world, camera, canvas) } else { Ok(()) }
+        Ok(world.debug_draw(options, canvas)?)
     }
 }
 
@@ -68,9 +64,7 @@ impl DebugDraw for Canvas {
         Canvas::line(self, [from, to].map(|end| self.place(place_in_space(end))), color.to_array());
     }
 
-    /// A little darker than the lines, so that those show.
-    fn triangle(&mut self, corners: [Position; 3], Color { r, g, b, a, .. }: Color) {
-        let [r, g, b] = [r, g, b].map(|channel| channel - channel / if IS_FLAT { 2 } else { 5 });
-        Canvas::triangle(self, corners.map(|corner| self.place(place_in_space(corner))), [r, g, b, a]);
+    fn triangle(&mut self, corners: [Position; 3], color: Color) {
+        Canvas::triangle(self, corners.map(|corner| self.place(place_in_space(corner))), color.to_array());
     }
 }

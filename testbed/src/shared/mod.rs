@@ -1,12 +1,14 @@
 //! What reads the same in both dimensions.
 
-mod crowd;
 mod draw;
+mod models;
 mod particles;
 pub mod scenes;
 mod script;
+mod shapes;
 mod sources;
 mod stage;
+mod surfaces;
 mod timeline;
 mod tools;
 
@@ -22,6 +24,8 @@ pub struct Setup {
     pub world: World,
     pub script: Box<dyn Script>,
     pub focus: Focus,
+    /// Whether walls are translucent in 3D.
+    pub has_glass_walls: bool,
 }
 
 /// A scene's name, what it shows, and how it is made.
@@ -31,7 +35,11 @@ impl Setup {
     /// A world that runs by itself, seen around a height.
     pub fn new(world: World, height: f64, radius: f32) -> Self {
         let focus = Focus { centre: DVec3::Y * height, radius };
-        Self { world, script: Box::new(|_: &mut World| Ok(())), focus }
+        Self { world, script: Box::new(|_: &mut World| Ok(())), focus, has_glass_walls: false }
+    }
+
+    pub fn glass_walls(self) -> Self {
+        Self { has_glass_walls: true, ..self }
     }
 
     pub fn script(self, script: impl Script + 'static) -> Self {

@@ -18,7 +18,8 @@ const SCRIPTED_STEPS: u32 = 3600;
 pub fn features() -> impl Iterator<Item = Listed> {
     scenes::SHARED.iter().chain(super::super::scenes::OWN).map(|&(name, about, make)| Listed {
         name: format!("{NAME}/{name}"),
-        group: if IS_FLAT { "features in 2D" } else { "features in 3D" },
+        group: if IS_FLAT { "Features in 2D" } else { "Features in 3D" },
+        about,
         build: Box::new(move || Ok(Box::new(Stage::live(make()?, about)))),
     })
 }
@@ -56,7 +57,7 @@ impl Script for Benchmark {
     }
 }
 
-pub fn benchmark(entry: &Entry) -> Result<Box<dyn Simulation>> {
+pub fn benchmark(entry: &Entry, about: &str) -> Result<Box<dyn Simulation>> {
     let scene = entry.build(entry.steps.max(SCRIPTED_STEPS));
     let moving = scene.bodies.iter().filter(|body| body.kind == rockslide_scenes::BodyKind::Dynamic);
     let places = moving.map(|body| Vec3::from(body.position).as_dvec3());
@@ -66,13 +67,13 @@ pub fn benchmark(entry: &Entry) -> Result<Box<dyn Simulation>> {
     let mut world = std::mem::take(&mut engine.world);
     let mut script = Benchmark { shared: Rc::new((scene, RefCell::new(engine))), spawned: 0, next_edits: 0 };
     script.before_step(&mut world, Controls::default())?;
-    let setup = Setup { world, script: Box::new(script), focus };
-    Ok(Box::new(Stage::live(setup, "A scene of the benchmarks.")))
+    let setup = Setup { world, script: Box::new(script), focus, has_glass_walls: true };
+    Ok(Box::new(Stage::live(setup, about)))
 }
 
 /// Plays a recording through once, and keeps as many of its steps as fit.
 pub fn playback(recording: &Recording) -> Result<Box<dyn Simulation>> {
-    let (mut setup, mut timeline) = (Setup::new(World::new(), 0.0, 1.0), Timeline::default());
+    let (mut setup, mut timeline) = (Setup::new(World::new(), 0.0, 1.0).glass_walls(), Timeline::default());
     let (mut seen, mut stride, mut outcome) = (0_u64, 1, Ok(()));
     let replayed = recording.for_each_step(|snapshot| {
         if seen.is_multiple_of(stride) && timeline.is_full() {

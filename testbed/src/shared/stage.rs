@@ -6,7 +6,7 @@ use super::tools::{self, Grip};
 use super::*;
 use crate::camera::Camera;
 use crate::canvas::Canvas;
-use crate::simulation::{Layers, Pointer, Simulation, Switches, Tool, Width};
+use crate::simulation::{Layers, Pointer, Simulation, Switches, Tool};
 
 pub struct Stage {
     setup: Setup,
@@ -31,8 +31,8 @@ impl Stage {
 }
 
 impl Simulation for Stage {
-    fn camera(&self) -> Camera {
-        Camera::new(self.setup.focus, IS_FLAT)
+    fn camera(&self, area: egui::Rect) -> Camera {
+        Camera::new(self.setup.focus, IS_FLAT, area)
     }
 
     fn followed(&self) -> Option<(DVec3, Option<Vec3>)> {
@@ -48,13 +48,7 @@ impl Simulation for Stage {
             return self.seek(self.timeline.cursor + 1);
         }
         let Setup { world, script, .. } = &mut self.setup;
-        let simd = match lanes {
-            Width::Auto => Simd::Auto,
-            Width::Portable => Simd::Portable,
-            Width::Avx2 => Simd::Avx2,
-            Width::Avx512 => Simd::Avx512,
-        };
-        let settings = world.settings().threads(threads).simd(simd).substeps(substeps);
+        let settings = world.settings().threads(threads).simd(lanes.simd()).substeps(substeps);
         if settings != world.settings() {
             world.set_settings(settings)?;
         }
@@ -68,7 +62,7 @@ impl Simulation for Stage {
     }
 
     fn draw(&mut self, layers: Layers, camera: &Camera, canvas: &mut Canvas) -> Result<()> {
-        self.drawer.draw(&self.setup.world, layers, camera, canvas)?;
+        self.drawer.draw(&self.setup, layers, camera, canvas)?;
         self.setup.script.draw(&self.setup.world, canvas)
     }
 
@@ -108,7 +102,6 @@ impl Simulation for Stage {
             self.setup.world.despawn(hand);
         }
         (self.setup.script, self.grip) = (frame.script.fork(), None);
-        self.drawer.forget_shapes();
         Ok(())
     }
 

@@ -42,7 +42,7 @@ pub fn dam_break() -> Result<Setup> {
         world.spawn(dynamic(x, y, ShapeDef::new(cube(0.8)).density(400.0)))?;
     }
     let water = add_block(&mut world, FluidDef::water(SPACING), [-4.2, 1.8], [3.6, 3.6])?;
-    Ok(Setup::new(world, 2.5, 6.0).script(move |world: &mut World| mop_up(world, water)))
+    Ok(Setup::new(world, 2.5, 6.0).glass_walls().script(move |world: &mut World| mop_up(world, water)))
 }
 
 pub fn water_wheel() -> Result<Setup> {
@@ -58,7 +58,7 @@ pub fn water_wheel() -> Result<Setup> {
     let water = add_block(&mut world, FluidDef::water(SPACING), [1.5, 0.4], [5.0, 0.8])?;
     let oil = FluidDef::water(SPACING).density(650.0).viscosity(0.005).color([0xE8, 0xB0, 0x20, 0xFF]);
     add_block(&mut world, oil, [-2.5, 0.4], [3.0, 0.8])?;
-    Ok(Setup::new(world, 2.5, 5.0).script(move |world: &mut World| {
+    Ok(Setup::new(world, 2.5, 5.0).glass_walls().script(move |world: &mut World| {
         let (mut fluid, like) =
             (world.fluid_mut(water)?, ParticleDef::default().velocity(xy(0.0, -3.0)).lifetime(8.0));
         fluid.fill_with(&block(0.3, 0.15, 0.6), xy(0.9, 5.5), turned_by(0.0), like)?;
@@ -76,7 +76,7 @@ pub fn sand() -> Result<Setup> {
         .color([0xC0, 0x30, 0x50, 0xFF]);
     let taps =
         [(world.add_fluid(FluidDef::sand(SPACING))?, -2.0, MOST), (world.add_fluid(syrup)?, 3.3, MOST / 5)];
-    Ok(Setup::new(world, 2.0, 6.0).script(move |world: &mut World| {
+    Ok(Setup::new(world, 2.0, 6.0).glass_walls().script(move |world: &mut World| {
         for (id, x, most) in taps {
             let (mut fluid, like) = (world.fluid_mut(id)?, ParticleDef::default().velocity(xy(0.0, -2.0)));
             if fluid.len() < most {

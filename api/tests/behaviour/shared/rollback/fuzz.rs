@@ -187,7 +187,8 @@ fn no_compressed_section_harms_a_world() {
     let apply = |world: &mut World, bytes: &[u8]| {
         Snapshot::from_delta(&base, bytes).and_then(|own| world.restore(&own)).is_ok()
     };
-    let readers: [(_, _, &dyn Fn(&mut World, &[u8]) -> bool); 3] =
+    type Reader<'a> = &'a dyn Fn(&mut World, &[u8]) -> bool;
+    let readers: [(_, _, Reader<'_>); 3] =
         [(new.to_bytes(), 0, &restore), (new.to_bytes(), 1, &restore), (new.delta_from(&base), 0, &apply)];
     for (bytes, section, load) in readers {
         let file = File::read_raw(&bytes);
