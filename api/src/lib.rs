@@ -20,7 +20,7 @@
 //! that is refused returns an [`Error`] and changes nothing.
 //!
 //! Each kind of object has a `Def` that describes it, an `Id` that names it, and views that read and change
-//! it. The pages of [`d2`] and [`d3`] say where to start.
+//! it. The pages of [`d2`] and [`d3`] say where to start, and the [`manual`] explains each topic.
 //!
 //! # Features
 //!
@@ -45,8 +45,8 @@ pub mod d2;
 #[cfg(feature = "d3")]
 pub mod d3;
 mod lazy;
-#[cfg(all(doctest, feature = "d2", feature = "d3"))]
-mod manual;
+#[cfg(any(doc, doctest))]
+pub mod manual;
 mod trig;
 #[cfg(feature = "serde")]
 mod wire;

@@ -41,7 +41,8 @@ impl Camera {
     /// One that shows all of a ball.
     pub fn new(Focus { centre, radius }: Focus, is_flat: bool, area: Rect) -> Self {
         let (yaw, pitch) = if is_flat { (0.0, 0.0) } else { (0.35, -0.4) };
-        let scale = radius * (1.2 / area.aspect_ratio()).max(1.0);
+        // Perspective enlarges what is near.
+        let scale = radius * (1.2 / area.aspect_ratio()).max(1.0) * if is_flat { 1.0 } else { 1.15 };
         Self { target: centre, scale, is_flat, yaw, pitch, followed: None, area }
     }
 

@@ -42,6 +42,19 @@ impl Engine for BodyMass<D> {
 
 def! {
     /// All that makes a body. It is checked when a world [spawns](super::World::spawn) it.
+    ///
+    /// An impulse changes the velocity by itself over the mass: 40 N s give 20 kg a speed of 2 m/s.
+    ///
+    /// ```
+    /// use rockslide::d3::*;
+    ///
+    /// let mut world = World::new();
+    /// let cargo = BodyDef::dynamic().at([0.0, 2.0, 0.0]).mass(20.0).shape(Geometry::cuboid(1.0, 1.0, 1.0));
+    /// let cargo = world.spawn(cargo)?;
+    /// world.body_mut(cargo)?.apply_impulse([40.0, 0.0, 0.0])?;
+    /// assert!((world.body(cargo)?.velocity().x - 2.0).abs() < 1e-5);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub struct BodyDef {
         /// What moves the body.
         kind: BodyKind = BodyKind::Dynamic;

@@ -16,6 +16,19 @@ def! {
     /// Each solid shape of a dynamic body gets the impulse
     /// `strength * silhouette * clamp(1 - (distance - radius) / falloff, 0, 1)` at its nearest point, away from
     /// the centre. The silhouette is the area of the shape's shadow in that direction, and in 2D its width.
+    ///
+    /// Here 100 N s on each square metre give a crate of 20 kg, which shows one, 5 m/s.
+    ///
+    /// ```
+    /// use rockslide::d3::*;
+    ///
+    /// let mut world = World::new();
+    /// let cargo = BodyDef::dynamic().at([2.0, 0.0, 0.0]).mass(20.0).shape(Geometry::cuboid(1.0, 1.0, 1.0));
+    /// let cargo = world.spawn(cargo)?;
+    /// world.explode(ExplosionDef::new([0.0; 3], 3.0, 100.0))?;
+    /// assert!((world.body(cargo)?.velocity().x - 5.0).abs() < 0.01);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[derive(Copy)]
     pub struct ExplosionDef {
         /// The centre.

@@ -250,6 +250,21 @@ fn by_slot(moved: &[MovedEvent<D>], order: &mut Vec<u64>) {
 ///
 /// It is a cheap handle that does not borrow the world, so a game can edit the world while reading it. Drop
 /// it before the next step, and its buffers are reused. A list that is never read is never built.
+///
+/// ```
+/// use rockslide::d2::*;
+///
+/// let mut world = World::new();
+/// world.spawn(BodyDef::fixed().at([0.0, -0.5]).shape(Geometry::rectangle(40.0, 1.0)))?;
+/// world.spawn(BodyDef::dynamic().at([0.0, 2.0]).shape(Geometry::circle(0.5)))?;
+/// let mut landings = 0;
+/// for _ in 0..60 {
+///     world.step(1.0 / 60.0)?;
+///     landings += world.events().contacts_began().len();
+/// }
+/// assert_eq!(landings, 1);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Events(Arc<Lists>);
 

@@ -13,6 +13,19 @@ use super::world::Apply;
 def! {
     /// An acceleration that dynamic bodies feel in every substep, whatever their mass and gravity scale.
     /// Its parts add up.
+    ///
+    /// ```
+    /// use rockslide::d2::*;
+    ///
+    /// let mut world = World::new();
+    /// world.add_field(FieldDef::uniform([3.0, 0.0]))?;
+    /// let leaf = world.spawn(BodyDef::dynamic().shape(Geometry::circle(0.1)))?;
+    /// for _ in 0..60 {
+    ///     world.step(1.0 / 60.0)?;
+    /// }
+    /// assert!((world.body(leaf)?.velocity().x - 3.0).abs() < 0.01);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[derive(Copy)]
     pub struct FieldDef {
         /// The part that is the same everywhere.

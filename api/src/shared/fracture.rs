@@ -12,6 +12,16 @@ use super::world::Apply;
 
 def! {
     /// How [`World::fracture`] breaks a body: along the cells of a Voronoi diagram, or at one plane.
+    ///
+    /// ```
+    /// use rockslide::d3::*;
+    ///
+    /// let (mut world, mut shards) = (World::new(), Vec::new());
+    /// let block = world.spawn(BodyDef::dynamic().shape(Geometry::cuboid(1.0, 1.0, 1.0)))?;
+    /// world.fracture(block, FractureDef::new(20), &mut shards)?;
+    /// assert!(shards.len() == 20 && !world.contains(block));
+    /// # Ok::<(), Error>(())
+    /// ```
     #[derive(Copy)]
     pub struct FractureDef {
         /// The number of cells, from 1 to 65,536. A convex body gives that many pieces. A concave one gives a piece for

@@ -14,6 +14,17 @@ use super::math::{D, IntoPosition, IntoRotation, IntoVector, Position};
 /// The form of a shape. It is cheap to clone: hulls, meshes and the like are shared, also between worlds.
 ///
 /// Constructors that take only sizes cannot fail. Their sizes are checked when a world takes the geometry.
+///
+/// Sizes are full extents, and a capsule's height includes its caps.
+///
+/// ```
+/// use rockslide::d3::*;
+///
+/// assert_eq!(Geometry::cuboid(2.0, 1.0, 3.0).volume()?, 6.0);
+/// let person = Geometry::capsule(1.8, 0.3).bounds([0.0; 3], Quat::IDENTITY)?;
+/// assert!((person.max.y - 0.9).abs() < 1e-3);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Geometry(pub(in super::super) <D as Collide>::Geometry);
 

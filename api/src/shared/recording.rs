@@ -9,6 +9,18 @@ use super::{Snapshot, World};
 /// A world, and every edit, step, hook decision and restore that followed. It replays with no game code.
 ///
 /// Later releases read it too. If their simulation revision differs, they apply it without comparing hashes.
+///
+/// ```
+/// use rockslide::d2::*;
+///
+/// let (mut world, mut copy) = (World::new(), World::new());
+/// world.start_recording();
+/// world.spawn(BodyDef::dynamic().shape(Geometry::circle(0.5)))?;
+/// world.step(1.0 / 60.0)?;
+/// copy.replay(&world.stop_recording().unwrap())?;
+/// assert_eq!(copy.state_hash(), world.state_hash());
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Recording(engine::Recording<D>);
 

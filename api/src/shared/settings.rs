@@ -8,6 +8,16 @@ use super::math::{D, IntoVector, Vector};
 
 def! {
     /// How a world behaves. Lengths and speeds left at `None` follow `units_per_meter`.
+    ///
+    /// A game in pixels says how many make a metre. Gravity and every tolerance then follow.
+    ///
+    /// ```
+    /// use rockslide::d2::*;
+    ///
+    /// let world = World::with_settings(Settings::default().units_per_meter(50.0))?;
+    /// assert_eq!(world.gravity().y, -500.0);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub struct Settings {
         /// The acceleration of a falling body. By default 10 m/s² toward -y.
         gravity: Option<Vector> = None => gravity(gravity: impl IntoVector) { Some(gravity.into_vector()) };

@@ -9,6 +9,18 @@ use super::math::{self, Angular, D, IntoAngular, IntoRotation, IntoVector, Rotat
 
 def! {
     /// What a surface is like.
+    ///
+    /// Friction is the tangent of the steepest slope that holds a body: about 0.05 for ice, 0.6 for wood and 1 for rubber.
+    /// Restitution is the share of its speed that a bounce keeps, so 0.7 comes back to half the height.
+    ///
+    /// ```
+    /// use rockslide::d2::*;
+    ///
+    /// let rubber = Material::default().friction(1.0).restitution(0.7);
+    /// let ball = ShapeDef::new(Geometry::circle(0.1)).material(rubber);
+    /// World::new().spawn(BodyDef::dynamic().shape(ball))?;
+    /// # Ok::<(), Error>(())
+    /// ```
     #[derive(Copy)]
     pub struct Material {
         /// The friction coefficient. By default 0.6.
@@ -66,6 +78,18 @@ def! {
     ///
     /// Two shapes collide if the world's matrix allows their layers, and each one's category meets the
     /// other's mask. A shared group other than zero overrides the masks.
+    ///
+    /// Density is in kilograms for a cubic metre: about 500 for wood, 1,000 for water and 2,500 for stone.
+    ///
+    /// ```
+    /// use rockslide::d3::*;
+    ///
+    /// let mut world = World::new();
+    /// let plank = ShapeDef::new(Geometry::cuboid(2.0, 0.05, 0.2)).density(500.0).friction(0.4);
+    /// let plank = world.spawn(BodyDef::dynamic().shape(plank))?;
+    /// assert!((world.body(plank)?.mass() - 10.0).abs() < 1e-3);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub struct ShapeDef {
         /// The shape's form.
         geometry: Geometry = Geometry(Default::default());

@@ -13,6 +13,18 @@ use super::{Geometry, World};
 /// Keep snapshots and save into them again: their buffers are reused. Geometry, and whatever is fixed or
 /// asleep, is shared with the world and with other snapshots. Threads, the SIMD choice, timings and the misuse
 /// counter are not saved.
+///
+/// ```
+/// use rockslide::d2::*;
+///
+/// let (mut world, mut snapshot) = (World::new(), Snapshot::default());
+/// world.spawn(BodyDef::dynamic().shape(Geometry::circle(0.5)))?;
+/// world.save(&mut snapshot);
+/// world.step(1.0 / 60.0)?;
+/// world.restore(&snapshot)?;
+/// assert_eq!(world.state_hash(), snapshot.state_hash());
+/// # Ok::<(), Error>(())
+/// ```
 pub struct Snapshot(pub(super) engine::Snapshot<D>);
 
 // A derived one is inline, and would be compiled in each game.

@@ -18,6 +18,19 @@ def! {
     ///
     /// Strengths are stresses: newtons for each square metre of a bond, or for each metre in 2D. The defaults are about
     /// those of masonry.
+    ///
+    /// ```
+    /// use rockslide::d2::*;
+    ///
+    /// let mut world = World::new();
+    /// let brick = |level: u8| PieceDef::new(Geometry::rectangle(1.0, 1.0)).offset([0.0, f32::from(level) + 0.5]);
+    /// world.spawn_structure(StructureDef::new((0..10).map(brick)).anchor_below(0.0))?;
+    /// for _ in 0..60 {
+    ///     world.step(1.0 / 60.0)?;
+    /// }
+    /// assert_eq!(world.bodies().count(), 1);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub struct StructureDef {
         /// Convex, and with a volume. Each is named by its place in this list for as long as it lasts.
         pieces: Vec<PieceDef> = Vec::new() => none;

@@ -22,6 +22,18 @@ pub(super) fn flat(cell: [u32; 3]) -> [u32; AXES] {
 ///
 /// Cell `[x, y, z]` reaches from that corner to the next, times the cell size, in its shape's frame. A clone
 /// is cheap: it shares every chunk that neither changes.
+///
+/// ```
+/// use rockslide::d3::*;
+///
+/// let mut grid = VoxelGrid::new([32, 16, 32], 0.25)?;
+/// grid.set_box([0, 0, 0], [32, 4, 32], 1)?;
+/// let mut world = World::new();
+/// world.spawn(BodyDef::fixed().shape(Geometry::voxels(grid)))?;
+/// let hit = world.query().ray([4.1, 3.0, 4.1], [0.0, -9.0, 0.0]).nearest()?;
+/// assert!(hit.is_some_and(|hit| (hit.point.y - 1.0).abs() < 1e-3));
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct VoxelGrid(pub(in super::super) Grid);
 

@@ -16,6 +16,22 @@ def! {
     ///
     /// It bears each solid shape of a dynamic body up by the weight of the water that the shape displaces. It drags and
     /// lifts the shape by the area that meets the flow. Volumes that overlap add up.
+    ///
+    /// Water has a density of 1,000, so wood of 500 floats half under.
+    ///
+    /// ```
+    /// use rockslide::d2::*;
+    ///
+    /// let mut world = World::new();
+    /// world.add_water(WaterDef::new([0.0, -5.0], [40.0, 10.0]))?;
+    /// let raft = ShapeDef::new(Geometry::rectangle(3.0, 0.5)).density(500.0);
+    /// let raft = world.spawn(BodyDef::dynamic().shape(raft))?;
+    /// for _ in 0..120 {
+    ///     world.step(1.0 / 60.0)?;
+    /// }
+    /// assert!(world.body(raft)?.position().y.abs() < 0.01);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[derive(Copy)]
     pub struct WaterDef {
         /// The centre of the box.

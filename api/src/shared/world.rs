@@ -17,6 +17,20 @@ use super::{Body, BodyDef, BodyMut, Events, FluidId, Settings, Shape, ShapeDef, 
 /// Bodies, and all that acts between them.
 ///
 /// Worlds are independent of each other. A clone continues bit for bit, and shares the threads.
+///
+/// Gravity is 10 m/s², so a body falls 5 m in its first second.
+///
+/// ```
+/// use rockslide::d3::*;
+///
+/// let mut world = World::new();
+/// let ball = world.spawn(BodyDef::dynamic().shape(Geometry::sphere(0.5)))?;
+/// for _ in 0..60 {
+///     world.step(1.0 / 60.0)?;
+/// }
+/// assert!((world.body(ball)?.position().y + 5.0).abs() < 0.05);
+/// # Ok::<(), Error>(())
+/// ```
 pub struct World {
     pub(in super::super) engine: engine::World<D>,
     threads: usize,

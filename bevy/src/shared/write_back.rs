@@ -113,12 +113,9 @@ impl PhysicsWorld {
                 pose_of(placed(body), Pose::in_world(ecs, seat.entity)).within_parent(ecs, seat.entity);
             if local.position.is_finite() {
                 self.glides.extend(
-                    write(
-                        (&self.world, &self.links),
-                        &mut self.outputs.query_mut(&mut *ecs),
-                        &seat,
-                        Some(local),
-                    )
+                    write((&self.world, &self.links), &mut self.outputs.query_mut(&mut *ecs), &seat, |_| {
+                        local
+                    })
                     .filter(|_| interpolates),
                 );
             }

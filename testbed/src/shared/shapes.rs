@@ -27,7 +27,8 @@ impl Style {
         if shape.is_sensor() {
             return Some(SENSOR);
         }
-        if kind == BodyKind::Dynamic {
+        // A structure is fixed for as long as it stands.
+        if kind == BodyKind::Dynamic || geometry.parts().len() > 0 {
             let color = MOVING
                 [(body.id().to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize % MOVING.len()];
             let greyed = [0, 1, 2, 3].map(|channel| color[channel] / 3 + [92, 96, 104, 170][channel]);

@@ -104,6 +104,25 @@ def! {
 
 def! {
     /// All that makes a vehicle of a dynamic body. It is checked when a world takes it.
+    ///
+    /// Forward is -z. A force of 4,000 N on 1,000 kg gives up to 4 m/s².
+    ///
+    /// ```
+    /// use rockslide::d3::*;
+    ///
+    /// let mut world = World::new();
+    /// world.spawn(BodyDef::fixed().at([0.0, -0.5, 0.0]).shape(Geometry::cuboid(200.0, 1.0, 200.0)))?;
+    /// let chassis = BodyDef::dynamic().at([0.0, 0.7, 0.0]).mass(1000.0).shape(Geometry::cuboid(1.7, 0.5, 4.0));
+    /// let [front, rear] = [-1.3, 1.3].map(|z| VehicleWheelDef::new([-0.9, 0.0, z]));
+    /// let car = VehicleDef::new(world.spawn(chassis)?).axle(front.max_steer(0.5)).axle(rear);
+    /// let car = world.add_vehicle(car.drive_force(4000.0))?;
+    /// world.vehicle_mut(car)?.set_input(VehicleInput::default().throttle(1.0))?;
+    /// for _ in 0..120 {
+    ///     world.step(1.0 / 60.0)?;
+    /// }
+    /// assert!(world.vehicle(car)?.speed() > 5.0);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub struct VehicleDef {
         /// The body. Its mass is the vehicle's, and its wheels meet what its first shape would.
         chassis: BodyId = BodyId::from_bits(0);

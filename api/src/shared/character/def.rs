@@ -11,6 +11,22 @@ def! {
     /// All that makes a character. It is checked when a world takes it.
     ///
     /// The default lengths are in metres; see [`scaled`](Self::scaled) for other units.
+    ///
+    /// People walk at 1.4 m/s, and the heroes of games at 4 to 8. An upward part of 4.5 m/s is a jump of a metre.
+    ///
+    /// ```
+    /// use rockslide::d3::*;
+    ///
+    /// let mut world = World::new();
+    /// world.spawn(BodyDef::fixed().at([0.0, -0.5, 0.0]).shape(Geometry::cuboid(200.0, 1.0, 200.0)))?;
+    /// let hero = world.add_character(CharacterDef::new([0.0, 0.95, 0.0]))?;
+    /// world.character_mut(hero)?.walk([4.0, 0.0, 0.0])?;
+    /// for _ in 0..60 {
+    ///     world.step(1.0 / 60.0)?;
+    /// }
+    /// assert!(world.character(hero)?.is_grounded() && world.character(hero)?.position().x > 3.5);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[derive(Copy)]
     pub struct CharacterDef {
         /// The centre of its capsule. On ground, that is half the height and the skin above it.

@@ -51,6 +51,17 @@ def! {
     /// All that makes a liquid or a sand. It is checked when a world takes it.
     ///
     /// Start from [`water`](Self::water) or [`sand`](Self::sand).
+    ///
+    /// Each particle stands for a square or cube of the spacing, so a square metre at 10 cm has a hundred.
+    ///
+    /// ```
+    /// use rockslide::d2::*;
+    ///
+    /// let mut world = World::new();
+    /// let water = world.add_fluid(FluidDef::water(0.1))?;
+    /// assert_eq!(world.fluid_mut(water)?.fill(&Geometry::rectangle(1.0, 1.0), [0.0, 0.5], 0.0)?, 100);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub struct FluidDef {
         /// The distance between particles at rest, from 1e-4 to 1e4. Each stands for a square or cube of this width.
         spacing: f32 = 0.1;

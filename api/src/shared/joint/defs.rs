@@ -11,6 +11,22 @@ use super::{Freedom, JointCommon, JointDef, JointFrame, Motor, Spring};
 
 joint_def! {
     /// Holds a shared point, and in 3D a shared axis: a door, an elbow, a driven drum.
+    ///
+    /// A motor has a speed in radians a second, and the most torque that it may use.
+    ///
+    /// ```
+    /// use rockslide::d3::*;
+    ///
+    /// let mut world = World::new();
+    /// let frame = world.spawn(BodyDef::fixed())?;
+    /// let door = world.spawn(BodyDef::dynamic().at([0.5, 0.0, 0.0]).shape(Geometry::cuboid(1.0, 2.0, 0.05)))?;
+    /// let hinge = world.add_joint(HingeDef::new(frame, door, Vec3::ZERO, Vec3::Y).motor(1.0, 50.0))?;
+    /// for _ in 0..60 {
+    ///     world.step(1.0 / 60.0)?;
+    /// }
+    /// assert!(world.joint(hinge)?.angle().is_some_and(|angle| (angle - 1.0).abs() < 0.05));
+    /// # Ok::<(), Error>(())
+    /// ```
     pub struct HingeDef as Hinge {
         /// The angle of body b against body a.
         angle: Freedom = Freedom::FREE => [tuning.axes[TWIST]];

@@ -23,6 +23,18 @@ use super::{Shape, World};
 /// A query sees each shape where it is now, with no step needed after an edit, and changes nothing. Any
 /// number of threads may ask at once. Disabled bodies are never seen. A NaN, a stale id or an inverted box
 /// is an error of the call that asks for the answer.
+///
+/// A ray has an origin and a translation, whose length is its range.
+///
+/// ```
+/// use rockslide::d2::*;
+///
+/// let mut world = World::new();
+/// world.spawn(BodyDef::fixed().at([0.0, -0.5]).shape(Geometry::rectangle(40.0, 1.0)))?;
+/// let hit = world.query().ray([0.0, 3.0], [0.0, -10.0]).nearest()?;
+/// assert!(hit.is_some_and(|hit| (hit.distance - 3.0).abs() < 1e-5 && hit.normal == Vec2::Y));
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Query<'w, F = AnyShape> {

@@ -42,6 +42,20 @@ def! {
     ///
     /// Start from a builder, such as [`rope`](Self::rope), [`sheet`](Self::sheet) or [`lattice`](Self::lattice),
     /// or from [`new`](Self::new) and your own lists. Lengths and volumes at rest are those of the `points`.
+    ///
+    /// A rope of 2 m and 20 particles, which is pinned by its first, never reaches farther than its length.
+    ///
+    /// ```
+    /// use rockslide::d2::*;
+    ///
+    /// let mut world = World::new();
+    /// let rope = world.add_soft_body(SoftBodyDef::rope([0.0, 0.0], [2.0, 0.0], 20)?.pin(0))?;
+    /// for _ in 0..60 {
+    ///     world.step(1.0 / 60.0)?;
+    /// }
+    /// assert!(world.soft_body(rope)?.positions().iter().all(|place| place.length() < 2.1));
+    /// # Ok::<(), Error>(())
+    /// ```
     pub struct SoftBodyDef {
         /// Each particle at rest, in the body's own frame.
         points: Vec<Vector> = Vec::new() => none;

@@ -10,7 +10,8 @@ fn a_coin_is_taken_in_an_observer_and_its_collision_still_ends() {
     let mut app = yard();
     app.init_resource::<Heard>();
     let player = spawn(&mut app, (RigidBody::Dynamic, at(0.0, 4.0)));
-    let feet = spawn(&mut app, (ball(0.5), CollidingEntities::default(), ChildOf(player)));
+    let feet =
+        spawn(&mut app, (ball(0.5), CollidingEntities::default(), CollisionEventsEnabled, ChildOf(player)));
     let coin = spawn(&mut app, (ball(0.2), Sensor, at(0.0, 2.0)));
     edit(&mut app, coin).observe(
         move |touch: On<CollisionStart>, mut commands: Commands, _: SpatialQuery| {
