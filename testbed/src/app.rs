@@ -299,7 +299,10 @@ impl App {
         for _ in 0..steps {
             let before = date::now();
             simulation.step(controls, self.panel.switches)?;
-            plot.add(&simulation.profile(), date::now() - before);
+            // The first step also builds the trees.
+            if simulation.steps() > 1 {
+                plot.add(&simulation.profile(), date::now() - before);
+            }
             if date::now() - start > DT.into() {
                 break;
             }

@@ -36,7 +36,8 @@ impl Chooser {
             for group in found.chunk_by(|a, b| a.group == b.group) {
                 let title =
                     RichText::new(format!("{} ({})", group[0].group, group.len())).strong().size(15.0);
-                let header = CollapsingHeader::new(title).id_salt(group[0].group).show_background(true);
+                let header =
+                    CollapsingHeader::new(title).id_salt((group[0].group, present)).show_background(true);
                 let header = header.default_open(group.iter().any(|scene| scene.name == present));
                 header.open((!search.is_empty()).then_some(true)).show(ui, |ui| {
                     for &scene in group {

@@ -179,7 +179,7 @@ impl Panel {
 
     fn run(&mut self, ui: &mut Ui, shown: &Shown) {
         ui.horizontal(|ui| {
-            ui.toggle_value(&mut self.is_paused, "Pause (P)");
+            self.is_paused ^= ui.add(Button::new("Pause (P)").selected(self.is_paused)).clicked();
             self.commands.extend(ui.button("Step (N)").clicked().then_some(Command::Step));
             self.commands.extend(ui.button("Restart (R)").clicked().then_some(Command::Restart));
         });
@@ -190,7 +190,9 @@ impl Panel {
         }
         ui.horizontal(|ui| {
             for (key, tool) in (1..).zip([Tool::Drag, Tool::Shoot, Tool::Explode]) {
-                ui.selectable_value(&mut self.tool, tool, format!("{tool:?} ({key})"));
+                if ui.add(Button::new(format!("{tool:?} ({key})")).selected(self.tool == tool)).clicked() {
+                    self.tool = tool;
+                }
             }
         });
         ui.label("Right button: move the view. Wheel: zoom.");

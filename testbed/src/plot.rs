@@ -21,7 +21,7 @@ impl Plot {
             self.steps.pop_front();
         }
         self.steps.push_back(if cfg!(target_family = "wasm") {
-            vec![("step", 1e3 * whole_seconds as f32)]
+            vec![("all", 1e3 * whole_seconds as f32)]
         } else {
             profile.phases().map(|(name, time)| (name, 1e3 * time.as_secs_f32())).collect()
         });

@@ -33,6 +33,9 @@ importObject.env.console_info = (pointer) => {
   }
 };
 
+// gl.js reads a clock of whole milliseconds, which is too coarse for a step.
+importObject.env.now = () => performance.now() / 1000;
+
 // gl.js catches what goes wrong as it loads, and only logs that.
 const logError = console.error;
 console.error = (...words) => (logError(...words), words[0] instanceof Error && fail(words[0].message));

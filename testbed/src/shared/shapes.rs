@@ -10,6 +10,7 @@ const MOVING: [Rgba; 5] =
     [[240, 160, 75, 255], [232, 120, 70, 255], [246, 200, 110, 255], [90, 170, 200, 255], [214, 96, 88, 255]];
 const KINEMATIC: Rgba = [110, 130, 200, 255];
 const SCENERY: Rgba = if IS_FLAT { [84, 100, 120, 255] } else { [158, 170, 160, CHEQUERED] };
+const PROP: Rgba = [205, 196, 178, 255];
 const GLASS: Rgba = [190, 215, 240, 56];
 const SENSOR: Rgba = [245, 217, 10, 80];
 
@@ -42,7 +43,15 @@ impl Style {
                 _ => {}
             }
         }
-        Some(if kind == BodyKind::Fixed { SCENERY } else { KINEMATIC })
+        // What stands on the ground is told from it.
+        let is_prop = !IS_FLAT && shape.bounds().min.y > -0.5;
+        Some(if kind == BodyKind::Kinematic {
+            KINEMATIC
+        } else if is_prop {
+            PROP
+        } else {
+            SCENERY
+        })
     }
 }
 

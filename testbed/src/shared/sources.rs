@@ -29,8 +29,10 @@ fn focus_on(points: impl Iterator<Item = DVec3>) -> Focus {
     let bounds =
         points.map(|point| [point; 2]).reduce(|[min, max], [point, _]| [min.min(point), max.max(point)]);
     let [min, max] = bounds.unwrap_or_default();
-    let size = (max - min) * DVec3::new(0.9, 1.0, 0.9);
-    Focus { centre: min.midpoint(max), radius: (0.62 * size.max_element() as f32).max(6.0) }
+    // A long strip is shown in part, or its bodies would be too small to see.
+    let size = (max - min).as_vec3();
+    let across = if IS_FLAT { (0.9 * size.x).min(8.0 * size.y).max(size.y) } else { 0.8 * size.length() };
+    Focus { centre: min.midpoint(max), radius: (0.62 * across).max(6.0) }
 }
 
 /// Plays a benchmark's edits through the adapter that times it.
@@ -91,7 +93,7 @@ pub fn playback(recording: &Recording) -> Result<Box<dyn Simulation>> {
     world.restore(&timeline.frames[1.min(timeline.frames.len() - 1)].snapshot)?;
     setup.focus = focus_on(world.bodies().map(|body| place_in_space(body.position())));
     let cut = if replayed.is_cut_short { ", which is cut short" } else { "" };
-    let about = format!("A recording of {} steps{cut}. A tool takes over from it.", replayed.steps);
+    let about = format!("A recording of {} steps{cut}. Drag, shoot or explode to take over.", replayed.steps);
     let mut stage = Stage::recorded(setup, &about, timeline);
     stage.seek(0)?;
     Ok(Box::new(stage))
