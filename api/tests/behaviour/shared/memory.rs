@@ -113,7 +113,9 @@ fn characters_soft_bodies_and_water_leave_the_saves_and_their_ids_stay_stale() {
     let kept = add(&mut world, 0);
     let gone: Vec<_> = (1..3000).map(|index| add(&mut world, index)).collect();
     world.step(DT).unwrap();
-    let full = saved(&world).len();
+    // So many alike compress to next to nothing.
+    let size = |world: &World| Snapshot::declared_size(&saved(world)).unwrap();
+    let full = size(&world);
     for &(character, rope, water) in &gone {
         assert!(
             world.remove_character(character) && world.remove_soft_body(rope) && world.remove_water(water)
@@ -121,7 +123,7 @@ fn characters_soft_bodies_and_water_leave_the_saves_and_their_ids_stay_stale() {
     }
     (0..260).for_each(|_| world.step(DT).unwrap());
     world.audit().unwrap();
-    assert!(saved(&world).len() < full / 10, "{} of {full} bytes stay", saved(&world).len());
+    assert!(size(&world) < full / 10, "{} of {full} bytes stay", size(&world));
 
     let mut twin = World::new();
     twin.restore(&Snapshot::from_bytes(&saved(&world)).unwrap()).unwrap();

@@ -98,7 +98,7 @@ impl<D: Space> Fluid<D> {
         let along = |axis: usize| {
             // `floor` is a call on a plain x86-64.
             let place = position.axis(axis) * cells_per_unit;
-            place as i64 - i64::from(place < 0.0)
+            (place as i64).saturating_sub(i64::from(place < 0.0))
         };
         std::array::from_fn(|axis| if axis < D::AXES { along(axis) } else { 0 })
     }
