@@ -2,7 +2,7 @@
 
 use rockslide_core::{Dim, Kernel, Lanes, Vector, Wide};
 
-use crate::kernel::{POWER, closeness, pair_moment, steepness};
+use crate::kernel::{Smoothing, closeness};
 use crate::mover::Mover;
 use crate::pool::{Block, Motion, Shared};
 use crate::stress::Shear;
@@ -30,7 +30,7 @@ impl<D: Dim, const GENERAL: bool> Kernel for Forces<'_, D, GENERAL> {
 
     /// ```text
     /// a = gravity + sum(g P x) / rho
-    /// P = p_i + p_j - (D + 12) / R^2 (2 mu x.v + x.(S_i + S_j) x / 2) + core - cohesion / t^3
+    /// P = p_i + p_j - pair_moment / R^2 (2 mu x.v + x.(S_i + S_j) x / 2) + core - cohesion t / steepness
     /// ```
     ///
     /// Each term is the derivative of the sum that the first pass took, so the pair of passes makes no energy.
@@ -38,8 +38,9 @@ impl<D: Dim, const GENERAL: bool> Kernel for Forces<'_, D, GENERAL> {
     fn run<L: Lanes>(self) {
         let Shared { motions, mixture, pace, .. } = self.shared;
         let (h, pressures) = (L::splat(pace.substep), &self.pressures[..motions.len()]);
+        let smoothing = if GENERAL { pace.smoothing } else { Smoothing::Slipping };
         let core_edge = L::splat(1.0 - CORE_DISTANCE * CORE_DISTANCE / (SUPPORT * SUPPORT));
-        let has_sand = GENERAL && !self.shears.is_empty();
+        let has_sand = smoothing == Smoothing::Locking;
         for (cluster, at) in (0..self.next.len()).step_by(L::WIDTH).enumerate() {
             let own = Motion::<D, L>::load_records(&motions[self.first + at..]);
             let pressure = L::load(&pressures[self.first + at..]);
@@ -67,17 +68,17 @@ impl<D: Dim, const GENERAL: bool> Kernel for Forces<'_, D, GENERAL> {
                     + core * (t - core_edge).at_least(L::ZERO);
                 if has_sand {
                     let along = shear.plus(Wide::broadcast(self.shears[row])).contracted(Shear::outer(x));
-                    push -= along * inverse * L::splat(0.5 * pair_moment::<D>());
+                    push -= along * inverse * L::splat(0.5 * smoothing.pair_moment::<D>());
                 }
                 if GENERAL {
                     let cohesion =
                         L::select(material.index.equal(L::splat(kind.index)), material.cohesion, L::ZERO);
-                    sum += x * ((push * steepness(t) - cohesion * t) * (inverse * L::splat(kind.size)));
+                    sum += x * ((push * smoothing.at(t).1 - cohesion * t) * (inverse * L::splat(kind.size)));
                 } else {
-                    sum += x * (push * steepness(t));
+                    sum += x * (push * smoothing.at(t).1);
                 }
             }
-            let scale = L::splat(2.0 * POWER as f32) * material.density_scale * material.inverse_density;
+            let scale = L::splat(2.0 * smoothing.power()) * material.density_scale * material.inverse_density;
             let mut acceleration = sum * if GENERAL { scale } else { scale * inverse } + material.gravity;
             if GENERAL && !self.tensions.is_empty() {
                 acceleration += Wide::load_records(&self.tensions[self.first + at..]);

@@ -2,11 +2,11 @@
 
 use rockslide_core::{Dim, Lanes, Vector, Wide, per_lane, wide};
 
-use crate::kernel::{normalisation, pair_moment, tension_per_cohesion};
+use crate::kernel::Smoothing;
 use crate::pace::Pace;
 use crate::tuning::{
     CALM_VISCOSITY, CAPILLARY_VISCOSITY, COHESIVE_SHARE, CORE_PRESSURE, EDDY_VISCOSITY, GRAIN_VISCOSITY,
-    SUPPORT, SURFACE_CONFINEMENT, VISCOUS_NUMBER,
+    SUPPORT, SURFACE_CONFINEMENT,
 };
 
 /// One fluid of a pool.
@@ -52,8 +52,8 @@ impl<D: Dim> Material<D> {
             + CAPILLARY_VISCOSITY * (self.surface_tension * self.spacing / self.density).sqrt()
     }
 
-    pub(crate) fn cohesion(&self) -> f32 {
-        COHESIVE_SHARE * self.surface_tension / (tension_per_cohesion::<D>() * self.spacing)
+    pub(crate) fn cohesion(&self, smoothing: Smoothing) -> f32 {
+        COHESIVE_SHARE * self.surface_tension / (smoothing.tension_per_cohesion::<D>() * self.spacing)
     }
 
     /// The pressure that a column of this height has at its foot.
@@ -75,7 +75,7 @@ wide! {
         pub size: L,
         /// From a sum of `s_j w` to the relative density.
         pub density_scale: L,
-        /// The product of two is the `2 (D + 12) mu` of their pair.
+        /// The product of two is the `2 pair_moment mu` of their pair.
         pub viscosity_root: L,
         /// Likewise for the pressure that keeps them apart.
         pub core_root: L,
@@ -98,8 +98,7 @@ impl<D: Dim> Coefficients<D> {
         let Material { spacing, density, .. } = *material;
         let size = (material.volume() / materials[0].volume()).sqrt();
         let diffusion = spacing * spacing / pace.substep;
-        // Beside a lighter or finer fluid, that one's particles set the limit.
-        let viscosity = material.kinematic_viscosity(pace.agitation).at_most(diffusion / VISCOUS_NUMBER);
+        let viscosity = material.kinematic_viscosity(pace.agitation).at_most(pace.max_viscosity / density);
         let core =
             (CORE_PRESSURE * density * material.standard_gravity * spacing).at_most(0.2 * pace.bulk_modulus);
         Self {
@@ -109,10 +108,10 @@ impl<D: Dim> Coefficients<D> {
             inverse_density: 1.0 / density,
             inverse_support: 1.0 / (SUPPORT * spacing),
             size,
-            density_scale: normalisation::<D>() / size,
-            viscosity_root: (2.0 * pair_moment::<D>() * viscosity * density).sqrt(),
+            density_scale: pace.smoothing.normalisation::<D>() / size,
+            viscosity_root: (2.0 * pace.smoothing.pair_moment::<D>() * viscosity * density).sqrt(),
             core_root: core.sqrt(),
-            cohesion: material.cohesion().at_most(0.1 * pace.bulk_modulus),
+            cohesion: material.cohesion(pace.smoothing).at_most(0.1 * pace.bulk_modulus),
             capillarity: (1.0 - COHESIVE_SHARE)
                 * (material.surface_tension / spacing).at_most(0.1 * pace.bulk_modulus)
                 / (density * spacing),

@@ -2,9 +2,11 @@
 
 use rockslide_core::{Dim, Lanes};
 
+use crate::kernel::Smoothing;
 use crate::material::Material;
 use crate::tuning::{
-    BULK_DAMPING, COURANT_NUMBER, LEAST_DEPTH, RELAXED_SHARE, SHEAR_MODULUS, SOUND_OVER_FLOW, VISCOUS_NUMBER,
+    BULK_DAMPING, COURANT_NUMBER, LEAST_DEPTH, LONG_STEP, MAX_SUBSTEPS, MAX_VISCOUS_SHARE, RELAXED_SHARE,
+    SHEAR_MODULUS, SOUND_OVER_FLOW, VISCOUS_NUMBER,
 };
 
 /// What the fluids of a pool ask of a step.
@@ -16,7 +18,7 @@ pub struct Demand {
     pub compression: f32,
     /// The greatest speed of a particle against a neighbour or into a wall.
     pub agitation: f32,
-    /// With more load than so many substeps bear, they are compressed further.
+    /// With more load than so many substeps bear, they are compressed further. A long step may take more.
     pub max_substeps: u32,
 }
 
@@ -34,6 +36,9 @@ pub struct Pace {
     /// The share of its way to the lasting pressure that the pressure goes in a substep.
     pub(crate) relaxation: f32,
     pub(crate) agitation: f32,
+    /// The greatest dynamic viscosity that is stable.
+    pub(crate) max_viscosity: f32,
+    pub(crate) smoothing: Smoothing,
 }
 
 impl Pace {
@@ -50,7 +55,8 @@ impl Pace {
 
         // A coarse particle weighs on a fine neighbour as several fine ones would.
         let coarsest = greatest(&|own| own.volume() / own.spacing);
-        let shear = if greatest(&|own| own.friction) > 0.0 { 1.0 + 1.5 * SHEAR_MODULUS } else { 1.0 };
+        let has_sand = greatest(&|own| own.friction) > 0.0;
+        let shear = if has_sand { 1.0 + 1.5 * SHEAR_MODULUS } else { 1.0 };
         let rate_per_root = greatest(&|own| {
             let unevenness = (coarsest * own.spacing / own.volume()).sqrt();
             (shear * unevenness / own.density).sqrt() / (COURANT_NUMBER * own.spacing)
@@ -61,13 +67,20 @@ impl Pace {
             VISCOUS_NUMBER * mean / (own.spacing * own.spacing)
         });
 
-        let needed = ((wanted.sqrt() * rate_per_root + viscous_rate) * dt)
-            .ceil()
-            .within(1.0, demand.max_substeps as f32);
+        let most = (demand.max_substeps as f32 * (dt / LONG_STEP).at_least(1.0)).at_most(MAX_SUBSTEPS as f32);
+        let rate = (wanted.sqrt() * rate_per_root + viscous_rate).at_least(viscous_rate / MAX_VISCOUS_SHARE);
+        let needed = (rate * dt).ceil().within(1.0, most);
         let substeps = (needed as u32).next_multiple_of(intervals);
         let substep = dt / substeps as f32;
         let spare_rate = (1.0 / substep - viscous_rate).at_least(0.5 / substep);
         let root = wanted.sqrt().at_most(spare_rate / rate_per_root);
+        // With too few substeps, viscosity has what sound leaves. The lightest and finest particles set its limit.
+        let max_viscosity = if rate * dt > substeps as f32 {
+            let left = (1.0 / substep - root * rate_per_root).at_most(MAX_VISCOUS_SHARE / substep);
+            left / (VISCOUS_NUMBER * greatest(&|own| 1.0 / (own.density * own.spacing * own.spacing)))
+        } else {
+            f32::MAX
+        };
 
         // The longest wave of sound in a column of depth H has the angular frequency pi c / 2 H.
         let weight = greatest(&|own| own.density.sqrt() * own.standard_gravity);
@@ -79,6 +92,8 @@ impl Pace {
             damping_time: BULK_DAMPING / (root * rate_per_root),
             relaxation: (frequency * substep).at_most(0.25),
             agitation: demand.agitation,
+            max_viscosity,
+            smoothing: if has_sand { Smoothing::Locking } else { Smoothing::Slipping },
         }
     }
 }

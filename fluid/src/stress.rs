@@ -2,7 +2,7 @@
 
 use rockslide_core::{Dim, Kernel, Lanes, Vector, Wide, wide};
 
-use crate::kernel::{POWER, closeness, pair_moment, steepness};
+use crate::kernel::{Smoothing, closeness};
 use crate::pool::{BLOCK_LEN, Block, Motion, Shared};
 use crate::tuning::{
     FAST_FRICTION, INERTIAL_NUMBER, LOOSE_DENSITY, MAX_STRAIN, RECOVERY_RATE, RELAXED_SHARE, SHEAR_MODULUS,
@@ -81,11 +81,12 @@ impl<D: Dim, const GENERAL: bool> Kernel for Stresses<'_, D, GENERAL> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Shared { motions, mixture, pace, .. } = self.shared;
+        let smoothing = if GENERAL { pace.smoothing } else { Smoothing::Slipping };
         let mut walls = [[0.0; BLOCK_LEN]; 2];
-        self.block.walls.add_densities(&motions[self.first..], self.first, mixture, &mut walls);
+        self.block.walls.add_densities(&motions[self.first..], (self.first, mixture), smoothing, &mut walls);
 
         let (stiffness, h) = (L::splat(pace.bulk_modulus), L::splat(pace.substep));
-        let has_sand = GENERAL && !self.shears.is_empty();
+        let has_sand = smoothing == Smoothing::Locking;
         for (cluster, at) in (0..self.pressures.len()).step_by(L::WIDTH).enumerate() {
             let own = Motion::<D, L>::load_records(&motions[self.first + at..]);
             let material = mixture.lanes::<L>(self.first + at);
@@ -97,21 +98,20 @@ impl<D: Dim, const GENERAL: bool> Kernel for Stresses<'_, D, GENERAL> {
                 if GENERAL {
                     let other = mixture.of(row);
                     inverse = material.inverse_support * L::splat(other.inverse_support);
-                    let t = closeness(x.length_squared() * inverse, lanes);
-                    let weight = steepness(t) * L::splat(other.size);
-                    let rate = weight * inverse * x.dot(v);
-                    density += weight * t;
+                    let (weight, steepness) = smoothing.at(closeness(x.length_squared() * inverse, lanes));
+                    let rate = steepness * L::splat(other.size) * inverse * x.dot(v);
+                    density += weight * L::splat(other.size);
                     parting += rate;
                     if has_sand {
                         stretching = stretching.plus(Shear::outer(x).scaled(rate * inverse));
                     }
                 } else {
-                    let t = closeness(x.length_squared() * inverse, lanes);
-                    density += steepness(t) * t;
-                    parting += steepness(t) * x.dot(v);
+                    let (weight, steepness) = smoothing.at(closeness(x.length_squared() * inverse, lanes));
+                    density += weight;
+                    parting += steepness * x.dot(v);
                 }
             }
-            let gradient_scale = L::splat(2.0 * POWER as f32) * material.density_scale;
+            let gradient_scale = L::splat(2.0 * smoothing.power()) * material.density_scale;
             let parting = if GENERAL { parting } else { parting * inverse };
             let density = density * material.density_scale + L::load(&walls[0][at..]);
             let compression = (density - L::ONE).at_least(L::ZERO);
@@ -132,7 +132,7 @@ impl<D: Dim, const GENERAL: bool> Kernel for Stresses<'_, D, GENERAL> {
             if has_sand {
                 let strain = stretching
                     .without_trace()
-                    .scaled(gradient_scale * L::splat(0.5 * pair_moment::<D>()) * h);
+                    .scaled(gradient_scale * L::splat(0.5 * smoothing.pair_moment::<D>()) * h);
                 let shear = Shear::<D, L>::load_records(&self.shears[at..]);
                 // A particle on the surface has no pressure, though it rests on others. One in the air has fewer neighbours.
                 let support = ((density - L::splat(LOOSE_DENSITY)) * L::splat(1.0 / (1.0 - LOOSE_DENSITY)))

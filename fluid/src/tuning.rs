@@ -9,12 +9,23 @@ pub(crate) const MAX_CONTACTS: usize = 16;
 
 /// The radius of the kernel. It is as wide as the usual cubic spline over two spacings.
 pub const SUPPORT: f32 = 1.9;
+/// The weight of `t^3` beside `t^6` in the kernel of liquids. With less they set, and with more they lose volume.
+pub(crate) const KERNEL_TAIL: f32 = 0.5;
 /// Neighbours are listed within this distance. It stays under the next shell of a square lattice.
 pub(crate) const SEARCH_RADIUS: f32 = 1.99;
 /// Neighbours and walls are sought again once the fastest particle has gone this far.
 pub(crate) const ROUND_TRAVEL: f32 = 1.5;
 /// But a search costs more than a substep, so it serves at least this many.
 pub(crate) const MIN_ROUND: u32 = 3;
+/// And at most this many, since particles that are at rest may not stay so.
+pub(crate) const MAX_ROUND: u32 = 64;
+/// Particles at one point have no direction to part in, so each is shifted by up to this.
+pub(crate) const TWIN_SHIFT: f32 = 0.05;
+
+/// The most substeps of any step.
+pub const MAX_SUBSTEPS: u32 = 1024;
+/// In seconds. A longer step may take more substeps than its fluids allow, in proportion, or they would collapse.
+pub(crate) const LONG_STEP: f32 = 1.0 / 15.0;
 
 /// The spacings that sound may cross in a substep. The limit of stability is about 1.3.
 pub(crate) const COURANT_NUMBER: f32 = 1.05;
@@ -32,8 +43,10 @@ pub(crate) const RECOVERY_RATE: f32 = 1.0;
 pub(crate) const MAX_STRAIN: f32 = 0.5;
 /// The shear modulus of sand over its bulk modulus.
 pub(crate) const SHEAR_MODULUS: f32 = 0.3;
-/// `h nu / spacing^2` is at most the inverse of this. The limit of stability is about 4.
+/// `h nu / spacing^2` is at most the inverse of this. That is about the limit of stability.
 pub(crate) const VISCOUS_NUMBER: f32 = 7.0;
+/// So viscosity alone takes no more than this share of it.
+pub(crate) const MAX_VISCOUS_SHARE: f32 = 0.75;
 /// The kinematic viscosity that stands for eddies smaller than a particle, over `spacing * sqrt(g spacing)`.
 pub(crate) const EDDY_VISCOSITY: f32 = 0.02;
 /// What is added to that as a liquid grows calm, so that it comes to rest in seconds and not in minutes.

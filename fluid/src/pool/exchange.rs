@@ -1,7 +1,7 @@
 //! Taking particles into a pool, and out again.
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use rockslide_core::{Aabb, Dim, Lanes, Position, Simd, Vector};
+use rockslide_core::{Aabb, Dim, Lanes, Position, Random, Simd, Vector};
 use rockslide_jobs::{Team, chunks, each};
 
 use super::{BLOCK_LEN, Block, GROUP_LEN, Group, Motion, Pool};
@@ -9,7 +9,7 @@ use crate::order::{INDEX_BITS, hilbert_index, sort};
 use crate::resize;
 use crate::stress::Shear;
 use crate::tension::Facing;
-use crate::tuning::{MAX_PARTICLES, ZONE_TILE};
+use crate::tuning::{MAX_PARTICLES, TWIN_SHIFT, ZONE_TILE};
 
 /// The particles of one fluid.
 #[derive(Clone, Copy)]
@@ -181,6 +181,7 @@ impl<D: Dim> Pool<D> {
         resize(&mut self.next, D::AXES * len, 0);
 
         let (indices, starts, groups, origins) = (&*indices, &self.starts, &self.groups, &self.zones.origins);
+        let finest = self.materials.iter().fold(f32::MAX, |finest, own| own.spacing.at_most(finest));
         let only = (starts.len() == 2).then(|| source(0));
         let particle_in = |row: usize| {
             let (fluid, place) = locate(starts, indices[row] as usize);
@@ -193,10 +194,17 @@ impl<D: Dim> Pool<D> {
             block.walls.near.clear();
             block.bounds.fill(Aabb::empty());
             let mut fastest = 0.0;
+            let mut last =
+                (number * BLOCK_LEN).checked_sub(1).map(particle_in).map(|(own, place)| own.positions[place]);
             for (at, (motion, elastic)) in motions.iter_mut().zip(elastic).enumerate() {
                 let row = number * BLOCK_LEN + at;
                 let (own, place) = particle_in(row);
-                let position = own.positions[place] - origins[usize::from(groups[row / GROUP_LEN].zone)];
+                let group = groups[row / GROUP_LEN];
+                let mut position = own.positions[place] - origins[usize::from(group.zone)];
+                let is_twin = last.replace(own.positions[place]) == Some(own.positions[place]);
+                if is_twin && row % GROUP_LEN < group.len.into() {
+                    position += Random::new(row as u64).vector::<D::Vector<f32>>(TWIN_SHIFT * finest);
+                }
                 (*motion, *elastic) =
                     (Motion { position, velocity: own.velocities[place] }, own.pressures[place]);
                 block.bounds[at / GROUP_LEN] = block.bounds[at / GROUP_LEN].union(Aabb::point(position));

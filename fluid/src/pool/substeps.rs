@@ -12,7 +12,7 @@ use crate::pace::Pace;
 use crate::stress::Stresses;
 use crate::survey::Agitation;
 use crate::tension::{Facings, Pulls};
-use crate::tuning::{MIN_ROUND, REALIGN_TOLERANCE, ROUND_TRAVEL};
+use crate::tuning::{MAX_ROUND, MIN_ROUND, REALIGN_TOLERANCE, ROUND_TRAVEL};
 use crate::walls::{Surroundings, WallSearch};
 
 impl<D: Dim> Pool<D> {
@@ -76,7 +76,7 @@ impl<D: Dim> Pool<D> {
         let travel = particles.chain(walls).fold(0.0, f32::at_least) * self.pace.substep;
         let left = self.pace.substeps - self.done;
         let longest = ((ROUND_TRAVEL * self.finest_spacing() / travel.at_least(f32::MIN_POSITIVE)) as u32)
-            .max(MIN_ROUND);
+            .clamp(MIN_ROUND, MAX_ROUND);
         left.div_ceil(left.div_ceil(longest))
     }
 

@@ -3,7 +3,7 @@
 use rockslide_core::{Dim, Lanes, Rotation, Vector};
 
 use super::{Contact, FIXED, Link, Walls};
-use crate::kernel::wall_density;
+use crate::kernel::Smoothing;
 use crate::material::{Coefficients, Mixture};
 use crate::mover::{Mover, Spatial};
 use crate::pool::{BLOCK_LEN, Motion};
@@ -50,16 +50,17 @@ impl<D: Dim> Walls<D> {
     pub fn add_densities(
         &mut self,
         motions: &[Motion<D>],
-        first: usize,
-        mixture: Mixture<'_, D>,
+        (first, mixture): (usize, Mixture<'_, D>),
+        smoothing: Smoothing,
         sums: &mut [[f32; BLOCK_LEN]; 2],
     ) {
+        let wall_density = smoothing.wall_density::<D>();
         for contact in &mut self.contacts {
             let particle = usize::from(contact.particle);
             let Motion { position, mut velocity } = motions[particle];
             contact.distance = contact.normal.dot(position) - contact.offset;
             let (density, slope) =
-                wall_density::<D>(contact.distance, mixture.of(first + particle).inverse_support);
+                wall_density(contact.distance, mixture.of(first + particle).inverse_support);
             contact.slope = slope * contact.weight;
             if let Some(link) = self.links.get(contact.link as usize) {
                 velocity -= link.velocity;

@@ -62,7 +62,7 @@ impl<D: Dim> Finder<D> {
                 .total_cmp(&b.nearest.distance)
                 .then((a.obstacle, a.part).cmp(&(b.obstacle, b.part)))
         });
-        let (mut kept, mut len) = ([0; MAX_CONTACTS], 0);
+        let (mut kept, mut weights, mut len) = ([0; MAX_CONTACTS], [0.0_f32; MAX_CONTACTS], 0);
         for (number, own) in candidates.iter().enumerate() {
             let nearer = kept[..len].iter().map(|&kept| &candidates[kept]);
             let covers = |other: &Candidate<D>| {
@@ -85,8 +85,19 @@ impl<D: Dim> Finder<D> {
                 break;
             }
             // What is out of reach of the density now may come within it.
-            let weight =
+            weights[len] =
                 nearer.fold(1.0, |weight, other| own.exposure(other.nearest, spacing).at_most(weight));
+            if len > 0 && weights[len] > 0.0 {
+                // In a blunt corner, two planes that are equally near weigh the same. Otherwise each would push the
+                // particle over to the other, for ever.
+                let bend = 1.0 - own.nearest.normal.dot(candidates[kept[0]].nearest.normal);
+                let evenness = (weights[len] * bend.inverse_or_zero()).within(0.0, 1.0);
+                let shared = 0.5 * evenness * (weights[0] - weights[len]).at_least(0.0);
+                (weights[0], weights[len]) = (weights[0] - shared, weights[len] + shared);
+            }
+            (kept[len], len) = (number, len + 1);
+        }
+        for (own, weight) in kept[..len].iter().map(|&kept| &candidates[kept]).zip(weights) {
             let is_one_plane = own.barrier.normal.dot(own.nearest.normal) > 0.9999;
             if !is_one_plane && weight > 0.0 && own.nearest.distance < 0.5 * SUPPORT * spacing {
                 self.add(search, origin, (particle, position), own, (own.nearest, weight, false));
@@ -98,7 +109,6 @@ impl<D: Dim> Finder<D> {
                 own,
                 (own.barrier, if is_one_plane { weight } else { 0.0 }, true),
             );
-            (kept[len], len) = (number, len + 1);
         }
         let nearest =
             candidates.first().map(|first| first.nearest).filter(|plane| plane.distance < SUPPORT * spacing);

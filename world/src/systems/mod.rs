@@ -252,7 +252,7 @@ impl<D: Space> Systems<D> {
             self.characters.hear(rigid, &news);
             self.vehicles.hear(rigid, &news);
             self.soft.hear(&news);
-            self.fluids.hear(&news);
+            self.fluids.hear(rigid, &news);
             self.structures.hear(rigid, &news);
             rigid.recycle_news(news);
         }

@@ -57,7 +57,8 @@ def! {
         /// In the units of a shape's density. Water has 1,000, so a shape at its default of 1 floats like a balloon.
         density: f32 = 1000.0;
         /// The kinematic viscosity, in square metres a second. Honey has 0.01. At 4 cm, the eddies that are smaller than a
-        /// particle add 0.0005 to it, and up to 0.008 as a liquid grows calm.
+        /// particle add 0.0005 to it, and up to 0.008 as a liquid grows calm. It acts up to
+        /// `0.1 * spacing^2 * max_substeps / dt`.
         viscosity: f32 = 0.0;
         /// The force along a unit length of its surface. A puddle is `2 sqrt(surface_tension / (density g))` deep, so
         /// water at 4 cm forms drops from about 20.
@@ -72,7 +73,7 @@ def! {
         /// quarter of that costs twice the substeps.
         compression: f32 = 0.02;
         /// The most substeps in a step, from 1 to 1,024. By default 64, which at 60 Hz bear 30 m of water at 4 cm. Past that
-        /// it is compressed further.
+        /// it is compressed further. A step longer than 1/15 s may take more, in proportion.
         max_substeps: u32 = 64;
         /// More particles than this are refused. By default 4,194,304. All fluids together may have four times as many.
         max_particles: u32 = 1 << 22;

@@ -70,10 +70,11 @@ impl<'w> Fluid<'w> {
             let (colors, usual) = (self.0.colors(), self.0.props().color);
             let positions = cast_slice::<_, base::Position<D>>(self.0.coordinates());
             let motions = positions.iter().zip(self.0.moves()).zip(self.velocities());
+            let lag = if self.0.is_paused() { 0.0 } else { 1.0 - alpha };
             instances.clear();
             instances.extend(motions.enumerate().map(|(index, ((&position, &moved), &velocity))| {
                 ParticleInstance {
-                    position: ((position - camera.position) - moved * (1.0 - alpha)).public(),
+                    position: ((position - camera.position) - moved * lag).public(),
                     velocity,
                     color: colors.get(index).copied().filter(|&own| own != 0).unwrap_or(usual).to_le_bytes(),
                 }

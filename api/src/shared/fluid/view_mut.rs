@@ -58,7 +58,8 @@ impl FluidMut<'_> {
 
     /// Does [`fill`](Self::fill) with particles that are `like` this one in all but their position.
     ///
-    /// With a velocity, and called before each step, it is a tap. Make the geometry at least as long as a step's flow.
+    /// With a velocity, and called before each step, it is a tap. Make the geometry at least as long as a step's flow,
+    /// rounded up to whole spacings.
     pub fn fill_with(
         &mut self,
         geometry: &Geometry,

@@ -173,3 +173,17 @@ fn a_resting_character_is_put_out_of_new_tiles() {
     run(&mut world, 1.0);
     assert_near(world.character(hero).unwrap().position().y, 3.92, 0.02);
 }
+
+#[test]
+fn new_tiles_in_a_pond_put_no_particle_under_the_floor() {
+    for end in [[4, 2], [6, 3]] {
+        let (mut world, map) = level(&[&["#      #"; 6][..], &["########"]].concat(), 0.24);
+        let id = world.add_fluid(FluidDef::water(0.04)).unwrap();
+        world.fluid_mut(id).unwrap().fill(&block(1.44, 0.4), [0.96, 0.44], 0.0).unwrap();
+        first_shape(&mut world, map).set_tiles([3, 1], end, Tile::SOLID).unwrap();
+        run(&mut world, 1.0);
+        for &at in world.fluid(id).unwrap().positions() {
+            assert!(at.y > 0.24 && world.query().overlap_point(at).any() == Ok(false), "{at}");
+        }
+    }
+}

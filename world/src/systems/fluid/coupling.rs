@@ -123,9 +123,11 @@ pub(super) struct Partners<D: Space> {
     /// The length of one.
     time: f32,
     max_lead: f32,
+    /// The most energy that a body heavier than the pool may put into a unit of its volume.
+    pub ram: f32,
 }
 
-heap!(Partners<D> { all skins coupled loads intervals time max_lead });
+heap!(Partners<D> { all skins coupled loads intervals time max_lead ram });
 
 impl<D: Space> Partners<D> {
     pub fn clear(&mut self, finest_spacing: f32) {
@@ -134,7 +136,7 @@ impl<D: Space> Partners<D> {
         self.skins.clear();
         self.coupled.clear();
         self.loads.clear();
-        self.intervals = 1;
+        (self.intervals, self.ram) = (1, 0.0);
     }
 
     fn add(
@@ -159,13 +161,14 @@ impl<D: Space> Partners<D> {
         &mut self.all[last]
     }
 
-    /// Adds the mover of a rigid body, given the density and the mass of the pool, and returns its place. Bodies ascend.
+    /// Adds the mover of a rigid body, and returns its place. Bodies ascend. It is given the density and the mass of the
+    /// pool, the least mass that the body has to it, and its mean velocity.
     pub fn add_body(
         &mut self,
         rigid: &Rigid<D>,
         body: BodySlot,
-        (density, mass): (f32, f32),
-        dt: f32,
+        [density, mass, least_mass]: [f32; 3],
+        (flow, dt): (D::Vector<f32>, f32),
         movers: &mut Vec<Mover<D>>,
     ) -> u32 {
         let (info, placement, awake) = (rigid.body_info(body), rigid.placement(body), rigid.awake_bodies());
@@ -177,9 +180,9 @@ impl<D: Space> Partners<D> {
         };
         (mover.velocity, mover.reach) = (spatial(awake.velocities[row]), awake.dynamics[row].reach);
         if info.props.is_dynamic() {
-            let inverse = awake.inverse_masses[row];
+            let (inverse, own_mass) = (awake.inverse_masses[row], info.mass.mass.at_least(least_mass));
             (mover.yields, mover.inverse_mass, mover.inverse_inertia) =
-                (true, inverse.inverse, inverse.inverse_inertia);
+                (true, inverse.inverse * (info.mass.mass / own_mass), inverse.inverse_inertia);
             let borne = (0..D::AXES).fold(density, |borne, _| borne * 2.0 * mover.reach).at_most(mass);
             // A body that nothing holds needs few, however light it is.
             let held = self
@@ -187,11 +190,13 @@ impl<D: Space> Partners<D> {
                 .map_or(0.0, |load| load.acceleration.greatest_within(mover.reach));
             let felt =
                 (held * dt * dt / (USUAL_LEAD * self.max_lead)).at_least(FREE_INTERVALS * FREE_INTERVALS);
-            let wanted = intervals_to_bear(felt.at_most(borne / info.mass.mass), INTERVAL_RANGE[1])
-                .max(INTERVAL_RANGE[0]);
+            let wanted =
+                intervals_to_bear(felt.at_most(borne / own_mass), INTERVAL_RANGE[1]).max(INTERVAL_RANGE[0]);
             let [_, affordable] = awake.paces[row].affordable_intervals();
             self.intervals = self.intervals.max(wanted.min(affordable));
             self.coupled.push(row);
+            let energy = 0.5 * (own_mass - mass) * (mover.velocity.linear - flow).length_squared();
+            self.ram = (energy * density / mass).at_least(self.ram);
         }
         let pull =
             if mover.yields && !info.props.is_weightless() { rigid.pull_on(row) } else { Vector::zero() };

@@ -71,11 +71,10 @@ impl<D: Space> Fluid<D> {
         let most = MAX_CROWDING * (CELL_WIDTH as usize).pow(D::AXES as u32);
         self.first_crowded(first, most).map_or(Ok(()), |index| {
             let at: Vec<f64> = (0..D::AXES).map(|axis| self.positions[index].axis(axis)).collect();
-            let allowed = format_args!("at most {most} in a cell {CELL_WIDTH} spacings wide");
             Err(limit(
-                format_args!("the number of particles around {at:?}"),
-                format_args!("more than {most}"),
-                allowed,
+                format_args!("the number of particles in the cell {CELL_WIDTH} spacings wide at {at:?}"),
+                most + 1,
+                format_args!("at most {most}"),
             ))
         })
     }

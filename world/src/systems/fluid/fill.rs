@@ -18,7 +18,12 @@ use crate::store::ShapeSlot;
 use crate::systems::soft::{SoftBodies, SoftBodySlot};
 
 /// Whether a ball meets a shape, or is under it if that is a height field.
-fn is_blocked_by<D: Space>(rigid: &Rigid<D>, shape: ShapeSlot, center: Position<D>, radius: f32) -> bool {
+pub(super) fn is_blocked_by<D: Space>(
+    rigid: &Rigid<D>,
+    shape: ShapeSlot,
+    center: Position<D>,
+    radius: f32,
+) -> bool {
     let geometry = &rigid.collider(shape).geometry;
     let position = rigid.shape_pose_from(center, shape).unapply(Vector::zero());
     let is_under = || {

@@ -8,7 +8,9 @@ use rockslide_solver::{MIN_FORCE, MIN_MOTION, snapped};
 use super::obstacles::Environment;
 use super::step::Basin;
 use super::store::{Fluid, widened};
-use super::tuning::{LOAD_FALL, LOAD_RISE, MAX_PRESSURE, SLEEP_MEAN_SPEED, SLEEP_TOP_SPEED};
+use super::tuning::{
+    LAYERING_PATIENCE, LOAD_FALL, LOAD_RISE, MAX_PRESSURE, SLEEP_MEAN_SPEED, SLEEP_TOP_SPEED,
+};
 use super::{FluidScratch, Fluids};
 use crate::check::is_finite;
 use crate::rigid::Rigid;
@@ -134,7 +136,9 @@ impl<D: Space> Fluids<D> {
         let (pressure, agitation) = basin.findings;
         let rate = if pressure > basin.load { LOAD_RISE } else { LOAD_FALL };
         let load = snapped(basin.load + (pressure - basin.load) * (rate * dt).at_most(1.0), MIN_FORCE);
-        let mut still_time = f32::MAX;
+        let mut densities = basin.props.iter().filter(|own| !own.is_sand()).map(|own| own.density);
+        let may_layer = densities.next().is_some_and(|first| densities.any(|own| own != first));
+        let (mut still_time, waited) = (f32::MAX, if may_layer { dt / LAYERING_PATIENCE } else { dt });
         for (place, &slot) in basin.slots.iter().enumerate() {
             let (fluid, ripple) =
                 (&mut self.slots.all[slot], basin.pool.materials[place].ripple_speed() * dt);
@@ -142,7 +146,7 @@ impl<D: Space> Fluids<D> {
                 fluid.take_back((&basin.pool, place), team, max_speed, summaries);
             let is_still = farthest.sqrt() < SLEEP_TOP_SPEED * ripple
                 && (motion / fluid.len() as f32).sqrt() < SLEEP_MEAN_SPEED * ripple;
-            still_time = if is_still { still_time.at_most(fluid.still_time + dt) } else { 0.0 };
+            still_time = if is_still { still_time.at_most(fluid.still_time + waited) } else { 0.0 };
             fluid.load = load.within(0.0, MAX_PRESSURE);
             fluid.flow.agitation = snapped(agitation, MIN_MOTION).within(0.0, tuning::MAX_SPEED);
             fluid.loads.clear();

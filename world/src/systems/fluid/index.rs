@@ -148,11 +148,16 @@ impl<D: Space> Fluids<D> {
     }
 
     #[inline]
-    pub fn hear(&mut self, news: &News<D>) {
+    pub fn hear(&mut self, rigid: &Rigid<D>, news: &News<D>) {
         if self.total == 0 {
             return;
         }
-        news.wakes_within.iter().for_each(|&bounds| self.wake_within(bounds));
+        // One edit of a grid comes in several patches.
+        let changed = news.wakes_within.iter().copied().reduce(WorldBox::union);
+        for &bounds in &news.wakes_within {
+            self.wake_within(bounds);
+            self.unearth(rigid, bounds, changed.unwrap_or(bounds));
+        }
         for slot in self.ids.all_slots().take_while(|_| news.wakes_all) {
             if self.slots.all[slot].len() > 0 && self.slots.all[slot].is_paused == 0 {
                 self.wake(slot);

@@ -18,6 +18,7 @@ mod step;
 mod store;
 mod stored;
 mod tuning;
+mod unearth;
 mod view;
 
 pub use edit::FluidEdit;

@@ -1,15 +1,16 @@
 //! Finding the shapes and the faces of soft bodies that the particles of a pool may meet in a step.
 
 use rockslide_broadphase::{Tiers, WorldBox};
+use rockslide_collide::Geometry;
 use rockslide_core::{Lanes, Rotation, ShellSort, Vector, tuning};
 use rockslide_fluid::{Form, Obstacle, Surface, Surroundings};
 
 use super::coupling::{Load, Skin};
 use super::islands::course;
 use super::step::Basin;
-use super::tuning::{SPEED_GROWTH, SPEED_SLACK};
+use super::tuning::{SPEED_GROWTH, SPEED_SLACK, WADING_DENSITY};
 use super::{FluidProps, Fluids};
-use crate::rigid::{Filter, Material, Rigid, ShapeProps};
+use crate::rigid::{BodyProps, Filter, Material, Rigid, ShapeProps};
 use crate::space::Space;
 use crate::store::{BodySlot, ShapeSlot};
 use crate::systems::soft::{SoftBodies, SoftBodySlot};
@@ -142,6 +143,8 @@ impl<D: Space> Finder<D> {
         }
 
         let density = props.iter().fold(0.0, |densest, own| own.density.at_least(densest));
+        let liquids = props.iter().filter(|own| !own.is_sand());
+        let wading = WADING_DENSITY * liquids.fold(0.0, |densest, own| own.density.at_least(densest));
         partners.clear(props.iter().fold(f32::MAX, |finest, own| own.spacing.at_most(finest)));
         for &slot in slots.iter() {
             partners.loads.extend(&fluids.slots.all[slot].loads);
@@ -149,8 +152,20 @@ impl<D: Space> Finder<D> {
         partners.loads.shell_sort_by_key(Load::key);
         partners.loads.dedup_by_key(|load| load.key());
         for on_body in self.shapes.chunk_by(|a, b| a.0 == b.0) {
-            let mover = partners.add_body(rigid, on_body[0].0, (density, mass), dt, &mut pool.movers);
-            let (center, moves) = (pool.movers[mover as usize].center, rigid.row(on_body[0].0).is_some());
+            let (body, shape, _) = on_body[0];
+            let least_mass = if rigid.body_info(body).props.has(BodyProps::WALKS) {
+                wading * rigid.collider(shape).geometry.mass_properties().volume
+            } else {
+                0.0
+            };
+            let mover = partners.add_body(
+                rigid,
+                body,
+                [density, mass, least_mass],
+                (search.flow, dt),
+                &mut pool.movers,
+            );
+            let (center, moves) = (pool.movers[mover as usize].center, rigid.row(body).is_some());
             for blocks in on_body.chunk_by(|a, b| a.1 == b.1) {
                 let form = Form::Shape {
                     shape: blocks[0].1.get(),

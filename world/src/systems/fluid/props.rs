@@ -3,11 +3,11 @@
 use rockslide_core::error::check_range;
 use rockslide_core::{Bits64, Error, Lanes, Position, VectorOf, record, sin_cos, tuning};
 use rockslide_fluid::Material;
-use rockslide_fluid::tuning::MAX_PARTICLES;
+use rockslide_fluid::tuning::{MAX_PARTICLES, MAX_SUBSTEPS};
 
 use super::tuning::{
-    COMPRESSION_RANGE, DENSITY_RANGE, INTERLOCKING, MAX_GRAVITY_SCALE, MAX_REPOSE_ANGLE, MAX_SUBSTEPS,
-    SPACING_RANGE, STANDARD_GRAVITY, TRUE_REPOSE_ANGLE,
+    COMPRESSION_RANGE, DENSITY_RANGE, INTERLOCKING, MAX_GRAVITY_SCALE, MAX_REPOSE_ANGLE, SPACING_RANGE,
+    STANDARD_GRAVITY, TRUE_REPOSE_ANGLE,
 };
 use crate::check;
 use crate::check::Maybe;

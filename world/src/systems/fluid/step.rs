@@ -10,7 +10,7 @@ use super::finish::Summary;
 use super::islands::Islands;
 use super::obstacles::{Environment, Finder};
 use super::store::Fluid;
-use super::tuning::{LARGE_BATCH, WORTH_SHARING};
+use super::tuning::{LARGE_BATCH, MAX_PRESSURE, RAM_STRAIN, WORTH_SHARING};
 use super::{FluidProps, FluidSlot, Fluids};
 use crate::rigid::{Port, Rigid, StepPort};
 use crate::space::Space;
@@ -110,6 +110,9 @@ impl<D: Space> Basin<D> {
             demand.agitation = demand.agitation.at_least(fluid.flow.agitation).at_most(tuning::MAX_SPEED);
             demand.max_substeps = demand.max_substeps.max(fluid.props.max_substeps);
         }
+        // A bulk modulus `K` stores `K strain^2 / 2`. As a load it lasts, so the body is not let go by a softer fluid.
+        let modulus = 2.0 * self.partners.ram / (RAM_STRAIN * RAM_STRAIN);
+        demand.load = demand.load.at_least((modulus * demand.compression).at_most(MAX_PRESSURE));
         let pace = Pace::new(&self.pool.materials, demand, dt, self.partners.intervals);
         (self.stride, self.load) = (pace.substeps / self.partners.intervals, demand.load);
         self.pool.begin(pace, max_speed);

@@ -16,7 +16,6 @@ pub(super) const MAX_REPOSE_ANGLE: f32 = 1.0;
 pub(super) const TRUE_REPOSE_ANGLE: f32 = 0.6;
 pub(super) const INTERLOCKING: f32 = 0.25;
 pub(super) const COMPRESSION_RANGE: [f32; 2] = [1e-4, 0.1];
-pub(super) const MAX_SUBSTEPS: u32 = 1024;
 /// In metres a second squared. It sets the scale of small speeds, even in a world with no gravity.
 pub(super) const STANDARD_GRAVITY: f32 = 10.0;
 
@@ -37,11 +36,20 @@ pub(super) const LARGE_BATCH: usize = 1024;
 pub(super) const FILL_JITTER: f32 = 0.002;
 /// Buried particles rise by this times their depth, so that no two come to one point.
 pub(super) const LIFT_SPREAD: f32 = 1.25;
+/// A buried particle seeks its way out in strides of this length, as a ball that leaves no gap between them.
+pub(super) const ESCAPE_STRIDE: f32 = 0.5;
+pub(super) const ESCAPE_RADIUS: f32 = 0.3;
+/// The most strides, which bounds the work of an edit.
+pub(super) const MAX_ESCAPE_STRIDES: u32 = 512;
 
 /// Per second: how fast the load that a pool is stiff enough for follows its pressure, up and down. Slowly, since a
 /// splash's pressure is brief, and a stiffness that followed a wave would pump it.
 pub(super) const LOAD_RISE: f32 = 2.0;
 pub(super) const LOAD_FALL: f32 = 0.5;
+/// A pool is made stiff enough to stop a body that is heavier than itself within this compression.
+pub(super) const RAM_STRAIN: f32 = 0.1;
+/// To a liquid a character is at least this many times as dense as itself, and so keeps its feet on the ground.
+pub(super) const WADING_DENSITY: f32 = 1.2;
 /// Within one step a particle is held to this many times the speed of the fastest particle or wall, and these ripples
 /// more. That bounds what it can meet. A bat gives a ball twice its own speed.
 pub(super) const SPEED_GROWTH: f32 = 2.0;
@@ -71,3 +79,5 @@ pub(super) const SLEEP_TOP_SPEED: f32 = 0.3;
 pub(super) const SLEEP_MEAN_SPEED: f32 = 0.015;
 /// A wave stands still at each turn, so a fluid waits this many times as long as a body.
 pub(super) const SLEEP_PATIENCE: f32 = 2.0;
+/// Liquids of different densities wait this many times as long again. A level layer on a lighter one is slow to start.
+pub(super) const LAYERING_PATIENCE: f32 = 4.0;

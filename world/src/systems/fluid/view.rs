@@ -105,6 +105,11 @@ impl<'a, D: Space> FluidView<'a, D> {
         self.fluid().is_awake != 0
     }
 
+    /// Whether it is paused, and so stands still for all its last moves.
+    pub fn is_paused(self) -> bool {
+        self.fluid().is_paused != 0
+    }
+
     /// The number of particles whose centres are in a shape, if that is enabled and their filters agree.
     pub fn count_in(self, shape: ShapeId) -> Result<usize, Error> {
         let rigid = self.world.rigid;

@@ -150,3 +150,45 @@ fn a_cloth_holds_water_of_many_times_its_weight_and_sags_under_it() {
     let sags = [10.0, 1000.0].map(sag);
     assert!(sags[1] > 1.5 * sags[0] && sags[1] < 1.0, "{sags:?}");
 }
+
+#[test]
+fn in_calm_water_a_heavy_box_sinks_and_a_light_one_rises() {
+    for (density, heights) in [(1500.0, 0.0..0.32), (600.0, 0.75..1.0)] {
+        let mut world = tank_of(0.72, 0.4);
+        let shape = ShapeDef::new(slab(0.24, 0.24, 0.24)).density(density);
+        let body = world.spawn(BodyDef::dynamic().at(xy(0.36, 0.48)).shape(shape)).unwrap();
+        pour_of(&mut world, water(), [0.0, 0.0], [0.72, 0.88], 0.4);
+        run(&mut world, 5.0);
+        let height = world.body(body).unwrap().position().y;
+        assert!(heights.contains(&height), "{density}: {height}");
+    }
+}
+
+#[test]
+fn a_heavy_piston_bounces_no_higher_than_it_fell_from() {
+    for (density, height) in [(8000.0, 1.5), (20_000.0, 1.0)] {
+        let mut world = tank(0.48);
+        pour(&mut world, water(), [0.0, 0.0], [0.48, 0.4]);
+        let shape = ShapeDef::new(slab(0.47, 0.4, THICKNESS - 0.01)).density(density);
+        let piston = world.spawn(BodyDef::dynamic().at(xy(0.24, height)).shape(shape)).unwrap();
+        for _ in 0..120 {
+            world.step(DT).unwrap();
+            let now = world.body(piston).unwrap().position().y as f32;
+            assert!((0.45..height + SPACING).contains(&now), "{density}: {now}");
+        }
+    }
+}
+
+#[test]
+fn a_character_of_the_usual_mass_keeps_its_feet_and_its_pace_in_shallow_water() {
+    let mut world = tank_of(4.8, 1.2);
+    let walker = world.add_character(CharacterDef::new(xy(0.8, 0.92))).unwrap();
+    pour_of(&mut world, FluidDef::water(0.1), [0.0, 0.0], [4.8, 0.4], 1.2);
+    for _ in 0..120 {
+        world.character_mut(walker).unwrap().walk(xy(1.0, 0.0)).unwrap();
+        world.step(DT).unwrap();
+    }
+    let walker = world.character(walker).unwrap();
+    assert!(walker.is_grounded());
+    assert_near(walker.position().x, 2.8, 0.3);
+}

@@ -163,10 +163,28 @@ fn a_paused_fluid_keeps_its_motion_and_its_particles_until_it_resumes() {
     world.add_field(FieldDef::uniform(xy(0.0, 0.0))).unwrap();
     super::super::rollback::assert_survives(&mut world, 2, |world| run(world, 0.5));
     assert_eq!(world.fluid(fluid).unwrap().velocities(), plain.fluid(fluid).unwrap().velocities());
+    let drawn = [0.0, 1.0].map(|alpha| {
+        let mut instances = Vec::new();
+        world.fluid(fluid).unwrap().instances(xy(0.0, 0.0), alpha, &mut instances).unwrap();
+        instances.iter().map(|instance| instance.position).collect::<Vec<_>>()
+    });
+    assert_eq!(drawn[0], drawn[1]);
 
     world.resume(everywhere).unwrap();
     [&mut world, &mut plain].into_iter().for_each(|world| world.step(DT).unwrap());
     let [resumed, plain] = [&world, &plain].map(|world| world.fluid(fluid).unwrap().positions());
     assert_eq!(resumed.len(), plain.len() - 1);
     assert!(resumed.iter().zip(plain).all(|(a, b)| a.distance(*b) < 1e-3));
+}
+
+#[test]
+fn particles_that_are_emitted_at_one_point_part_gently() {
+    let mut world = weightless();
+    let id = world.add_fluid(water().particles([drop_at(0.0, 0.0); 6])).unwrap();
+    run(&mut world, 1.0);
+    let fluid = world.fluid(id).unwrap();
+    for (index, at) in fluid.positions().iter().enumerate() {
+        assert!(fluid.positions()[..index].iter().all(|other| (other.distance(*at) as f32) > 0.5 * SPACING));
+        assert!(fluid.velocities()[index].length() < 2.0);
+    }
 }

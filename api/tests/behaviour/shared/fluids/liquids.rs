@@ -150,3 +150,37 @@ fn surface_tension_holds_a_puddle_at_its_depth() {
     run(&mut world, 2.0);
     assert_near(2.0 * mean(along(&world, id, 1)), 0.2, 0.03);
 }
+
+#[test]
+fn a_level_layer_of_water_on_a_much_lighter_liquid_turns_over() {
+    let mut world = tank(0.8);
+    let oil = pour(&mut world, water().density(400.0), [0.0, 0.0], [0.8, 0.32]);
+    let id = pour(&mut world, water(), [0.0, 0.32], [0.8, 0.64]);
+    run(&mut world, 8.0);
+    // Wholly layered, their centres would be 32 cm apart.
+    let rise = mean(along(&world, oil, 1)) - mean(along(&world, id, 1));
+    assert!(rise > 0.1, "{rise}");
+}
+
+#[test]
+fn a_liquid_of_any_viscosity_falls_freely_and_comes_to_rest() {
+    for viscosity in [1.0, 100.0] {
+        let mut world = tank(0.24);
+        let id = pour(&mut world, water().viscosity(viscosity), [0.0, 0.0], [0.24, 0.24]);
+        settle(&mut world, id, 3.0);
+        let mut world = World::new();
+        let id = pour(&mut world, water().viscosity(viscosity), [0.0, -0.12], [0.24, 0.12]);
+        run(&mut world, 0.5);
+        assert_near(mean(along(&world, id, 1)), -1.25, 0.01);
+    }
+}
+
+#[test]
+fn a_step_of_a_second_leaves_a_pond_as_it_is() {
+    let mut world = tank(0.4);
+    let id = pour(&mut world, water().can_sleep(false), [0.0, 0.0], [0.4, 0.6]);
+    run(&mut world, 0.5);
+    world.step(1.0).unwrap();
+    run(&mut world, 0.2);
+    assert_near(mean(along(&world, id, 1)), 0.3, 0.01);
+}

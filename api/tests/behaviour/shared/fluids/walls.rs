@@ -136,3 +136,29 @@ fn water_far_from_the_origin_rests_as_it_does_there() {
         world.fluid(id).unwrap().positions()[near..].iter().map(|position| (position.y - far.y) as f32);
     assert_near(mean(heights), mean(along(&world, id, 1).take(near)).into(), 0.002);
 }
+
+#[test]
+fn a_new_fixed_shape_puts_no_particle_through_the_floor_that_it_stands_on() {
+    let mut world = World::new();
+    world.spawn(with_shapes(BodyDef::fixed(), vessel([0.96, 2.0], THICKNESS, 0.01))).unwrap();
+    let id = pour(&mut world, water(), [0.0, 0.0], [0.96, 0.32]);
+    run(&mut world, 0.2);
+    world.spawn(BodyDef::fixed().shape(board([0.36, 0.0], [0.6, 0.24], THICKNESS))).unwrap();
+    run(&mut world, 1.5);
+    for at in world.fluid(id).unwrap().positions() {
+        assert!(
+            (0.0..0.96).contains(&at.x) && at.y > if (0.37..0.59).contains(&at.x) { 0.23 } else { 0.0 },
+            "{at}"
+        );
+    }
+    assert_near(greatest(along(&world, id, 1)) + 0.5 * SPACING, 0.38, SPACING.into());
+}
+
+#[test]
+fn water_sleeps_in_a_basin_with_blunt_corners() {
+    let mut world = tank(1.2);
+    let ramps = terrain(&[[0.0, 0.24], [0.24, 0.0], [0.96, 0.0], [1.2, 0.24]]);
+    world.spawn(BodyDef::fixed().shape(ramps)).unwrap();
+    let id = pour(&mut world, water(), [0.0, 0.24], [1.2, 0.56]);
+    settle(&mut world, id, 15.0);
+}
