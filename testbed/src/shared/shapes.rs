@@ -30,8 +30,7 @@ impl Style {
         }
         // A structure is fixed for as long as it stands.
         if kind == BodyKind::Dynamic || geometry.parts().len() > 0 {
-            let color = MOVING
-                [(body.id().to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize % MOVING.len()];
+            let color = MOVING[(1e3 * (1.0 + scenes::scatter(body.id().to_bits()))) as usize % MOVING.len()];
             let greyed = [0, 1, 2, 3].map(|channel| color[channel] / 3 + [92, 96, 104, 170][channel]);
             return Some(if self.tints_sleep && !body.is_awake() { greyed } else { color });
         }
