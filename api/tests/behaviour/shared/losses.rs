@@ -16,10 +16,10 @@ fn saved(world: &World) -> Snapshot {
 fn columns_with(world: &World, names: &[&str], is_wrong: fn(f32) -> bool) -> Vec<String> {
     let columns =
         format::File::read(&saved(world).to_bytes()).sections.into_iter().flat_map(|part| part.columns);
-    // A previous pose is stored as its difference from a guess.
-    let holds_numbers = |path: &str| {
-        names.iter().any(|name| path.contains(name)) && !path.ends_with('#') && !path.contains(".previous.")
-    };
+    // These are stored as their differences from a guess.
+    let is_veiled = |path: &str| path.contains(".previous.") || path.contains(".watches.pose.");
+    let holds_numbers =
+        |path: &str| names.iter().any(|name| path.contains(name)) && !path.ends_with('#') && !is_veiled(path);
     let columns: Vec<_> = columns.filter(|column| holds_numbers(&column.path)).collect();
     assert!(!columns.is_empty(), "no column is named {names:?}");
     let has_wrong = |column: &format::Column| column.words.iter().any(|&word| is_wrong(f32::from_bits(word)));
