@@ -5,6 +5,7 @@ use bevy_ecs::entity_disabling::Disabled;
 use super::*;
 
 /// Makes one random change among some entities, whose list it keeps.
+#[allow(clippy::needless_return, reason = "the other arms have a value")]
 pub(super) fn meddle(ecs: &mut World, entities: &mut Vec<Entity>, seeded: &mut Seeded) {
     entities.retain(|&entity| ecs.get_entity(entity).is_ok());
     if entities.len() < 3 || seeded.below(6) == 0 {
