@@ -2,7 +2,7 @@
 
 use rockslide_core::{Dim, Kernel, Lanes, Vector, Wide};
 
-use crate::kernel::{Smoothing, closeness};
+use crate::kernel::{POWER, closeness, pair_moment, smoothing};
 use crate::mover::Mover;
 use crate::pool::{Block, Motion, Shared};
 use crate::stress::Shear;
@@ -20,6 +20,7 @@ pub(crate) struct Forces<'a, D: Dim, const GENERAL: bool> {
     /// What fields add to gravity, if there are any.
     pub pulls: &'a [D::Vector<f32>],
     pub movers: &'a [Mover<D>],
+    /// It comes with the [drags](crate::stress::Stresses::drags).
     pub next: &'a mut [Motion<D>],
     /// How much farther each may go before it could meet a wall that it does not know.
     pub leashes: &'a mut [f32],
@@ -38,9 +39,8 @@ impl<D: Dim, const GENERAL: bool> Kernel for Forces<'_, D, GENERAL> {
     fn run<L: Lanes>(self) {
         let Shared { motions, mixture, pace, .. } = self.shared;
         let (h, pressures) = (L::splat(pace.substep), &self.pressures[..motions.len()]);
-        let smoothing = if GENERAL { pace.smoothing } else { Smoothing::Slipping };
         let core_edge = L::splat(1.0 - CORE_DISTANCE * CORE_DISTANCE / (SUPPORT * SUPPORT));
-        let has_sand = smoothing == Smoothing::Locking;
+        let has_sand = GENERAL && !self.shears.is_empty();
         for (cluster, at) in (0..self.next.len()).step_by(L::WIDTH).enumerate() {
             let own = Motion::<D, L>::load_records(&motions[self.first + at..]);
             let pressure = L::load(&pressures[self.first + at..]);
@@ -51,34 +51,35 @@ impl<D: Dim, const GENERAL: bool> Kernel for Forces<'_, D, GENERAL> {
             };
             let material = mixture.lanes::<L>(self.first + at);
             let mut inverse = material.inverse_support * material.inverse_support;
-            let mut viscosity = material.viscosity_root * material.viscosity_root * inverse;
             let mut core = material.core_root * material.core_root;
-            let mut sum = D::Vector::<L>::zero();
+            let drags: &[f32] = bytemuck::cast_slice(&self.next[at..]);
+            let mut sum = D::Vector::<L>::from_axes(
+                #[inline(always)]
+                |axis| L::load(&drags[axis * L::WIDTH..]),
+            );
             for (row, lanes) in self.block.lists.of(cluster) {
-                let other = Motion::<D, L>::broadcast(motions[row]);
-                let (x, v) = (own.position - other.position, own.velocity - other.velocity);
+                let x = own.position - D::Vector::<L>::broadcast(motions[row].position);
                 let kind = if GENERAL { mixture.of(row) } else { &mixture.table[0] };
                 if GENERAL {
                     inverse = material.inverse_support * L::splat(kind.inverse_support);
-                    viscosity = material.viscosity_root * L::splat(kind.viscosity_root) * inverse;
                     core = material.core_root * L::splat(kind.core_root);
                 }
                 let t = closeness(x.length_squared() * inverse, lanes);
-                let mut push = (pressure + L::splat(pressures[row])) - viscosity * x.dot(v)
-                    + core * (t - core_edge).at_least(L::ZERO);
+                let mut push =
+                    (pressure + L::splat(pressures[row])) + core * (t - core_edge).at_least(L::ZERO);
                 if has_sand {
                     let along = shear.plus(Wide::broadcast(self.shears[row])).contracted(Shear::outer(x));
-                    push -= along * inverse * L::splat(0.5 * smoothing.pair_moment::<D>());
+                    push -= along * inverse * L::splat(0.5 * pair_moment::<D>());
                 }
                 if GENERAL {
                     let cohesion =
                         L::select(material.index.equal(L::splat(kind.index)), material.cohesion, L::ZERO);
-                    sum += x * ((push * smoothing.at(t).1 - cohesion * t) * (inverse * L::splat(kind.size)));
+                    sum += x * ((push * smoothing(t).1 - cohesion * t) * (inverse * L::splat(kind.size)));
                 } else {
-                    sum += x * (push * smoothing.at(t).1);
+                    sum += x * (push * smoothing(t).1);
                 }
             }
-            let scale = L::splat(2.0 * smoothing.power()) * material.density_scale * material.inverse_density;
+            let scale = L::splat(2.0 * POWER) * material.density_scale * material.inverse_density;
             let mut acceleration = sum * if GENERAL { scale } else { scale * inverse } + material.gravity;
             if GENERAL && !self.tensions.is_empty() {
                 acceleration += Wide::load_records(&self.tensions[self.first + at..]);
@@ -86,10 +87,17 @@ impl<D: Dim, const GENERAL: bool> Kernel for Forces<'_, D, GENERAL> {
             if !self.pulls.is_empty() {
                 acceleration += Wide::load_records(&self.pulls[self.first + at..]);
             }
-            let velocity = (own.velocity + acceleration * h).capped(L::splat(self.shared.max_speed));
-            let is_sound = velocity.length_squared().less(L::splat(f32::MAX));
-            Motion::<D, L> { velocity: Wide::choose(is_sound, velocity, Vector::zero()), ..own }
-                .store_records(&mut self.next[at..]);
+            let mut own = Motion::<D, L> { velocity: own.velocity + acceleration * h, ..own };
+            let (most, squared) = (L::splat(self.shared.max_speed), own.velocity.length_squared());
+            if L::any(!squared.less_eq(most * most)) {
+                let capped =
+                    Wide::choose(squared.less(L::splat(f32::MAX)), own.velocity.capped(most), Vector::zero());
+                own.velocity = Wide::choose(squared.less_eq(most * most), own.velocity, capped);
+            }
+            if !self.block.walls.is_near(at) {
+                advance(&mut own, &mut self.leashes[at..], h);
+            }
+            own.store_records(&mut self.next[at..]);
         }
 
         let walls = &mut self.block.walls;
@@ -97,15 +105,28 @@ impl<D: Dim, const GENERAL: bool> Kernel for Forces<'_, D, GENERAL> {
         walls.resolve(self.next, &pressures[self.first..], (self.first, mixture), self.movers, pace.substep);
         let mut is_held_back = false;
         for at in (0..self.next.len()).step_by(L::WIDTH) {
-            let (own, leash) = (Motion::<D, L>::load_records(&self.next[at..]), L::load(&self.leashes[at..]));
-            let way = (own.velocity * h).capped(leash);
-            is_held_back |= L::any(leash.less_eq(own.velocity.length() * h));
-            (leash - way.length()).at_least(L::ZERO).store(&mut self.leashes[at..]);
-            Motion::<D, L> { position: own.position + way, ..own }.store_records(&mut self.next[at..]);
+            if walls.is_near(at) {
+                let mut own = Motion::<D, L>::load_records(&self.next[at..]);
+                is_held_back |= advance(&mut own, &mut self.leashes[at..], h);
+                own.store_records(&mut self.next[at..]);
+            }
         }
         // A wall must not overtake a particle that is at the end of its leash.
         if is_held_back && walls.may_move() {
             walls.displace(self.next, (self.first, mixture));
         }
     }
+}
+
+/// Moves a cluster as far as its leashes let it, and returns whether one of them held.
+#[inline(always)]
+fn advance<D: Dim, L: Lanes>(motion: &mut Motion<D, L>, leashes: &mut [f32], h: L) -> bool {
+    let (leash, speed) = (L::load(leashes), motion.velocity.length());
+    let (is_held, mut time) = (leash.less_eq(speed * h), h);
+    if L::any(is_held) {
+        time = L::select(is_held, leash * speed.inverse_or_zero(), h);
+    }
+    motion.position += motion.velocity * time;
+    (leash - speed * h).at_least(L::ZERO).store(leashes);
+    L::any(is_held)
 }

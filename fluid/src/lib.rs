@@ -17,6 +17,7 @@ mod neighbours;
 mod order;
 mod pace;
 mod pool;
+mod settling;
 mod stress;
 mod survey;
 mod tension;
@@ -50,9 +51,9 @@ pub fn resize<T: Clone>(list: &mut Vec<T>, len: usize, value: T) {
 fn refill<T: Copy>(list: &mut Vec<T>, items: &[T]) {
     list.clear();
     if items.len() > list.capacity() {
-        list.reserve_exact(items.len() + items.len() / 8);
-    } else if list.capacity() > 2 * items.len() + pool::BLOCK_LEN / 4 {
-        list.shrink_to(items.len() + items.len() / 4);
+        list.reserve_exact(items.len() + items.len() / 16);
+    } else if list.capacity() > items.len() + items.len() / 4 + pool::GROUP_LEN {
+        list.shrink_to(items.len() + items.len() / 16);
     }
     list.extend_from_slice(items);
 }

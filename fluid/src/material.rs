@@ -2,7 +2,7 @@
 
 use rockslide_core::{Dim, Lanes, Vector, Wide, per_lane, wide};
 
-use crate::kernel::Smoothing;
+use crate::kernel::{normalisation, pair_moment, tension_per_cohesion};
 use crate::pace::Pace;
 use crate::tuning::{
     CALM_VISCOSITY, CAPILLARY_VISCOSITY, COHESIVE_SHARE, CORE_PRESSURE, EDDY_VISCOSITY, GRAIN_VISCOSITY,
@@ -52,8 +52,8 @@ impl<D: Dim> Material<D> {
             + CAPILLARY_VISCOSITY * (self.surface_tension * self.spacing / self.density).sqrt()
     }
 
-    pub(crate) fn cohesion(&self, smoothing: Smoothing) -> f32 {
-        COHESIVE_SHARE * self.surface_tension / (smoothing.tension_per_cohesion::<D>() * self.spacing)
+    pub(crate) fn cohesion(&self) -> f32 {
+        COHESIVE_SHARE * self.surface_tension / (tension_per_cohesion::<D>() * self.spacing)
     }
 
     /// The pressure that a column of this height has at its foot.
@@ -108,15 +108,15 @@ impl<D: Dim> Coefficients<D> {
             inverse_density: 1.0 / density,
             inverse_support: 1.0 / (SUPPORT * spacing),
             size,
-            density_scale: pace.smoothing.normalisation::<D>() / size,
-            viscosity_root: (2.0 * pace.smoothing.pair_moment::<D>() * viscosity * density).sqrt(),
+            density_scale: normalisation::<D>() / size,
+            viscosity_root: (2.0 * pair_moment::<D>() * viscosity * density).sqrt(),
             core_root: core.sqrt(),
-            cohesion: material.cohesion(pace.smoothing).at_most(0.1 * pace.bulk_modulus),
+            cohesion: material.cohesion().at_most(0.1 * pace.bulk_modulus),
             capillarity: (1.0 - COHESIVE_SHARE)
                 * (material.surface_tension / spacing).at_most(0.1 * pace.bulk_modulus)
                 / (density * spacing),
             friction: material.friction,
-            confinement: SURFACE_CONFINEMENT * density * material.gravity.length() * spacing,
+            confinement: SURFACE_CONFINEMENT[D::AXES - 2] * density * material.gravity.length() * spacing,
             wall_drag: 2.0 * viscosity / diffusion,
             ripple_speed: material.ripple_speed(),
             gravity: material.gravity,

@@ -3,7 +3,7 @@
 //! A *mover* stands for a rigid body or a particle of a soft one, and moves in the fluid's substeps. A light one would
 //! be shaken apart by the stiff pressure of all the particles on it, so that pressure is implicit in its velocity.
 
-use rockslide_core::{Dim, Inertia, Lanes, Position, Rotation, Vector, record};
+use rockslide_core::{Dim, Inertia, Lanes, Pose, Position, Rotation, Vector, record};
 
 record! {
     /// A velocity with a spin, or an impulse with an angular impulse.
@@ -130,6 +130,12 @@ impl<D: Dim> Mover<D> {
             0.0
         };
         (self.lead, self.gap) = (lead.scaled(kept), lead.scaled(kept - 1.0));
+    }
+
+    /// Where its centre is now, and how it has turned.
+    #[inline]
+    pub(crate) fn pose_from(&self, origin: Position<D>) -> Pose<D> {
+        Pose { position: (self.center - origin) + self.shift, rotation: self.turn }
     }
 
     /// No point of it is faster for some time, unless the fluid pushes it.

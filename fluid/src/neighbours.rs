@@ -77,8 +77,8 @@ pub(crate) struct Search<'a, D: Dim> {
 struct Cluster<'a, D: Dim, L: Lanes> {
     points: D::Vector<L>,
     bounds: Aabb<D, L>,
-    /// A pair's squared reach is this times the spacing of the other.
-    reach_factor: L,
+    /// A pair's squared reach is this times that of the other.
+    radius: L,
     /// The greatest squared reach. It is zero in lanes that are padding, or full.
     squared_reach: L,
     widest_reach: L,
@@ -116,7 +116,8 @@ impl<D: Dim, L: Lanes> Visitor<D> for Cluster<'_, D, L> {
             let reach = if self.mixture.kinds.is_empty() {
                 self.squared_reach
             } else {
-                (self.reach_factor * L::splat(self.mixture.of(row).spacing)).at_most(self.squared_reach)
+                (self.radius * L::splat(self.mixture.of(row).spacing * SEARCH_RADIUS))
+                    .at_most(self.squared_reach)
             };
             let is_near = (self.points - other).length_squared().less(reach);
             self.counts += L::select(is_near, L::ONE, L::ZERO);
@@ -135,6 +136,7 @@ impl<D: Dim> Kernel for Search<'_, D> {
     #[inline(always)]
     fn run<L: Lanes>(mut self) {
         let widest = self.mixture.table.iter().fold(0.0, |widest, own| own.spacing.at_least(widest));
+        let widest = L::splat(widest * SEARCH_RADIUS);
         self.lists.clusters.clear();
         self.found.entries.clear();
         for first in self.rows.clone().step_by(L::WIDTH) {
@@ -145,17 +147,15 @@ impl<D: Dim> Kernel for Search<'_, D> {
             for lane in 0..L::WIDTH {
                 bounds = bounds.union(Aabb::point(load::<D, f32>(sites, member + lane)));
             }
-            // Both of a pair must round its reach alike, so the factor is a power of two.
-            let reach_factor = self.mixture.lanes::<L>(first).spacing * L::splat(4.0);
-            let shrink =
-                if self.mixture.kinds.is_empty() { 0.25 * SEARCH_RADIUS * SEARCH_RADIUS } else { 1.0 };
+            // Both of a pair must round its reach alike, so it is the product of a radius of each.
+            let radius = self.mixture.lanes::<L>(first).spacing * L::splat(SEARCH_RADIUS);
             let is_live = L::mask(((1 << group.len) - 1) >> member);
             let mut cluster = Cluster::<D, L> {
                 points,
                 bounds: Wide::broadcast(bounds),
-                reach_factor,
-                squared_reach: L::select(is_live, reach_factor * L::splat(widest * shrink), L::ZERO),
-                widest_reach: L::splat(4.0 * widest * (widest * shrink)),
+                radius,
+                squared_reach: L::select(is_live, radius * widest, L::ZERO),
+                widest_reach: widest * widest,
                 counts: L::ZERO,
                 pairs: &mut self.found.pairs,
                 len: 0,

@@ -2,7 +2,6 @@
 
 use rockslide_core::{Dim, Lanes};
 
-use crate::kernel::Smoothing;
 use crate::material::Material;
 use crate::tuning::{
     BULK_DAMPING, COURANT_NUMBER, LEAST_DEPTH, LONG_STEP, MAX_SUBSTEPS, MAX_VISCOUS_SHARE, RELAXED_SHARE,
@@ -38,7 +37,6 @@ pub struct Pace {
     pub(crate) agitation: f32,
     /// The greatest dynamic viscosity that is stable.
     pub(crate) max_viscosity: f32,
-    pub(crate) smoothing: Smoothing,
 }
 
 impl Pace {
@@ -93,7 +91,6 @@ impl Pace {
             relaxation: (frequency * substep).at_most(0.25),
             agitation: demand.agitation,
             max_viscosity,
-            smoothing: if has_sand { Smoothing::Locking } else { Smoothing::Slipping },
         }
     }
 }

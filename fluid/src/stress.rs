@@ -1,8 +1,8 @@
-//! The first pass of a substep: from the motion of its neighbours to a particle's stress.
+//! The first pass of a substep: from the motion of its neighbours to a particle's stress and its viscous force.
 
 use rockslide_core::{Dim, Kernel, Lanes, Vector, Wide, wide};
 
-use crate::kernel::{Smoothing, closeness};
+use crate::kernel::{POWER, closeness, pair_moment, smoothing};
 use crate::pool::{BLOCK_LEN, Block, Motion, Shared};
 use crate::tuning::{
     FAST_FRICTION, INERTIAL_NUMBER, LOOSE_DENSITY, MAX_STRAIN, RECOVERY_RATE, RELAXED_SHARE, SHEAR_MODULUS,
@@ -63,6 +63,8 @@ pub(crate) struct Stresses<'a, D: Dim, const GENERAL: bool> {
     pub pressures: &'a mut [f32],
     /// Empty if the pool has no sand.
     pub shears: &'a mut [Shear<D>],
+    /// The viscous part of the second pass's sum. Each cluster has it axis by axis, in the words of its motions.
+    pub drags: &'a mut [f32],
 }
 
 impl<D: Dim, const GENERAL: bool> Kernel for Stresses<'_, D, GENERAL> {
@@ -81,37 +83,45 @@ impl<D: Dim, const GENERAL: bool> Kernel for Stresses<'_, D, GENERAL> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Shared { motions, mixture, pace, .. } = self.shared;
-        let smoothing = if GENERAL { pace.smoothing } else { Smoothing::Slipping };
         let mut walls = [[0.0; BLOCK_LEN]; 2];
-        self.block.walls.add_densities(&motions[self.first..], (self.first, mixture), smoothing, &mut walls);
+        self.block.walls.add_densities(&motions[self.first..], (self.first, mixture), &mut walls);
 
         let (stiffness, h) = (L::splat(pace.bulk_modulus), L::splat(pace.substep));
-        let has_sand = smoothing == Smoothing::Locking;
+        let has_sand = GENERAL && !self.shears.is_empty();
         for (cluster, at) in (0..self.pressures.len()).step_by(L::WIDTH).enumerate() {
             let own = Motion::<D, L>::load_records(&motions[self.first + at..]);
             let material = mixture.lanes::<L>(self.first + at);
             let mut inverse = material.inverse_support * material.inverse_support;
             let (mut density, mut parting, mut stretching) = (L::ZERO, L::ZERO, Shear::<D, L>::default());
+            let mut drag = D::Vector::<L>::zero();
             for (row, lanes) in self.block.lists.of(cluster) {
                 let other = Motion::<D, L>::broadcast(motions[row]);
                 let (x, v) = (own.position - other.position, own.velocity - other.velocity);
                 if GENERAL {
                     let other = mixture.of(row);
                     inverse = material.inverse_support * L::splat(other.inverse_support);
-                    let (weight, steepness) = smoothing.at(closeness(x.length_squared() * inverse, lanes));
+                    let (weight, steepness) = smoothing(closeness(x.length_squared() * inverse, lanes));
                     let rate = steepness * L::splat(other.size) * inverse * x.dot(v);
                     density += weight * L::splat(other.size);
                     parting += rate;
+                    drag += x * (rate * inverse * L::splat(other.viscosity_root));
                     if has_sand {
                         stretching = stretching.plus(Shear::outer(x).scaled(rate * inverse));
                     }
                 } else {
-                    let (weight, steepness) = smoothing.at(closeness(x.length_squared() * inverse, lanes));
+                    let (weight, steepness) = smoothing(closeness(x.length_squared() * inverse, lanes));
+                    let rate = steepness * x.dot(v);
                     density += weight;
-                    parting += steepness * x.dot(v);
+                    parting += rate;
+                    drag += x * rate;
                 }
             }
-            let gradient_scale = L::splat(2.0 * smoothing.power()) * material.density_scale;
+            let viscosity = material.viscosity_root;
+            let drag = drag * -if GENERAL { viscosity } else { viscosity * viscosity * inverse };
+            for axis in 0..D::AXES {
+                drag.axis(axis).store(&mut self.drags[2 * D::AXES * at + axis * L::WIDTH..]);
+            }
+            let gradient_scale = L::splat(2.0 * POWER) * material.density_scale;
             let parting = if GENERAL { parting } else { parting * inverse };
             let density = density * material.density_scale + L::load(&walls[0][at..]);
             let compression = (density - L::ONE).at_least(L::ZERO);
@@ -132,7 +142,7 @@ impl<D: Dim, const GENERAL: bool> Kernel for Stresses<'_, D, GENERAL> {
             if has_sand {
                 let strain = stretching
                     .without_trace()
-                    .scaled(gradient_scale * L::splat(0.5 * smoothing.pair_moment::<D>()) * h);
+                    .scaled(gradient_scale * L::splat(0.5 * pair_moment::<D>()) * h);
                 let shear = Shear::<D, L>::load_records(&self.shears[at..]);
                 // A particle on the surface has no pressure, though it rests on others. One in the air has fewer neighbours.
                 let support = ((density - L::splat(LOOSE_DENSITY)) * L::splat(1.0 / (1.0 - LOOSE_DENSITY)))

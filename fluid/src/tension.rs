@@ -6,7 +6,7 @@
 
 use rockslide_core::{Dim, Kernel, Lanes, Vector, Wide, wide};
 
-use crate::kernel::closeness;
+use crate::kernel::{POWER, closeness, smoothing};
 use crate::pool::{Block, Motion, Shared};
 use crate::tuning::{FACING_RANGE, MAX_CURVATURE};
 
@@ -33,7 +33,7 @@ impl<D: Dim> Kernel for Facings<'_, D> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Shared { motions, mixture, pace, .. } = self.shared;
+        let Shared { motions, mixture, .. } = self.shared;
         let [inside, outside] = FACING_RANGE;
         for (cluster, at) in (0..self.facings.len()).step_by(L::WIDTH).enumerate() {
             let own = Motion::<D, L>::load_records(&motions[self.first + at..]);
@@ -43,14 +43,11 @@ impl<D: Dim> Kernel for Facings<'_, D> {
             for (row, lanes) in self.block.lists.of(cluster) {
                 let x = own.position - D::Vector::<L>::broadcast(motions[row].position);
                 let lanes = lanes & L::bits(material.index.equal(L::splat(mixture.of(row).index)));
-                sum += x * pace.smoothing.at(closeness(x.length_squared() * inverse, lanes)).1;
+                sum += x * smoothing(closeness(x.length_squared() * inverse, lanes)).1;
             }
             // On a flat surface the gradient is one half over the spacing.
-            let scale = L::splat(4.0 * pace.smoothing.power())
-                * material.density_scale
-                * material.size
-                * inverse
-                * material.spacing;
+            let scale =
+                L::splat(4.0 * POWER) * material.density_scale * material.size * inverse * material.spacing;
             let area = sum.length() * scale;
             let share =
                 ((area - L::splat(inside)) * L::splat(1.0 / (outside - inside))).within(L::ZERO, L::ONE);

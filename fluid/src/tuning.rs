@@ -2,19 +2,23 @@
 
 /// The most particles of a pool. An index shares 64 bits with its sort key.
 pub const MAX_PARTICLES: usize = 1 << 24;
-/// A particle has about 30 neighbours in 3D. Those past this many are ignored, which bounds the work of a crush.
+/// A particle has about 45 neighbours in 3D. Those past this many are ignored, which bounds the work of a crush.
 pub(crate) const MAX_NEIGHBOURS: f32 = 512.0;
 /// The most planes that hold one particle.
 pub(crate) const MAX_CONTACTS: usize = 16;
 
-/// The radius of the kernel. It is as wide as the usual cubic spline over two spacings.
-pub const SUPPORT: f32 = 1.9;
-/// The weight of `t^3` beside `t^6` in the kernel of liquids. With less they set, and with more they lose volume.
-pub(crate) const KERNEL_TAIL: f32 = 0.5;
+/// The radius of the kernel. With less, the lattice of a fill is stable and a liquid sets.
+pub(crate) const SUPPORT: f32 = 2.25;
+/// The weight of `t^4` beside `t^7` in the kernel, at which the tail of its spectrum is least.
+pub(crate) const KERNEL_TAIL: f32 = 0.7;
 /// Neighbours are listed within this distance. It stays under the next shell of a square lattice.
-pub(crate) const SEARCH_RADIUS: f32 = 1.99;
+pub(crate) const SEARCH_RADIUS: f32 = 2.2;
+/// A particle feels a wall within this distance. With more or less, the first layers stick to the wall.
+pub const WALL_RANGE: f32 = 1.35;
+/// A wall counts for this much more than the layers that it stands for, since the first layer would crowd against it.
+pub(crate) const WALL_EXCESS: f32 = 1.03;
 /// Neighbours and walls are sought again once the fastest particle has gone this far.
-pub(crate) const ROUND_TRAVEL: f32 = 1.5;
+pub(crate) const ROUND_TRAVEL: f32 = 2.0;
 /// But a search costs more than a substep, so it serves at least this many.
 pub(crate) const MIN_ROUND: u32 = 3;
 /// And at most this many, since particles that are at rest may not stay so.
@@ -27,10 +31,10 @@ pub const MAX_SUBSTEPS: u32 = 1024;
 /// In seconds. A longer step may take more substeps than its fluids allow, in proportion, or they would collapse.
 pub(crate) const LONG_STEP: f32 = 1.0 / 15.0;
 
-/// The spacings that sound may cross in a substep. The limit of stability is about 1.3.
-pub(crate) const COURANT_NUMBER: f32 = 1.05;
+/// The spacings that sound may cross in a substep. The limit of stability is about 1.6.
+pub(crate) const COURANT_NUMBER: f32 = 1.38;
 /// The time of the bulk viscosity, in substeps of that length. It damps the shortest waves of sound.
-pub(crate) const BULK_DAMPING: f32 = 0.25;
+pub(crate) const BULK_DAMPING: f32 = 0.2;
 /// The bulk modulus under a lasting load, over that under a sudden one. The difference damps the longest waves of sound.
 pub(crate) const RELAXED_SHARE: f32 = 0.8;
 /// Sound is this much faster than neighbours are against each other, or they would pass between each other.
@@ -50,11 +54,12 @@ pub(crate) const MAX_VISCOUS_SHARE: f32 = 0.75;
 /// The kinematic viscosity that stands for eddies smaller than a particle, over `spacing * sqrt(g spacing)`.
 pub(crate) const EDDY_VISCOSITY: f32 = 0.02;
 /// What is added to that as a liquid grows calm, so that it comes to rest in seconds and not in minutes.
-pub(crate) const CALM_VISCOSITY: f32 = 0.3;
+pub(crate) const CALM_VISCOSITY: f32 = 0.2;
 /// The same for sand, where it stands for the collisions of the grains in a particle.
 pub(crate) const GRAIN_VISCOSITY: f32 = 1.0;
-/// The pressure that gives the surface of sand its strength, in columns one spacing high.
-pub(crate) const SURFACE_CONFINEMENT: f32 = 0.7;
+/// The pressure that gives the surface of sand its strength, in columns one spacing high: in 2D, and in 3D, where a
+/// particle already rests in a deeper hollow.
+pub(crate) const SURFACE_CONFINEMENT: [f32; 2] = [0.6, 0.3];
 /// The friction of sand that flows fast, over that at rest. Without the difference, heaps overshoot their angle.
 pub(crate) const FAST_FRICTION: f32 = 2.0;
 /// The inertial number at which it has gained half of that.
@@ -64,7 +69,7 @@ pub(crate) const LOOSE_DENSITY: f32 = 0.6;
 /// Particles nearer than this repel each other, since the kernel alone would let them pair up.
 pub(crate) const CORE_DISTANCE: f32 = 0.9;
 /// The pressure of that repulsion, in columns one spacing high.
-pub(crate) const CORE_PRESSURE: f32 = 10.0;
+pub(crate) const CORE_PRESSURE: f32 = 14.0;
 /// The share of surface tension that is attraction between pairs.
 pub(crate) const COHESIVE_SHARE: f32 = 0.15;
 /// The gradients of density, over that on a flat surface, below which a particle is inside and above which it is not.
@@ -74,6 +79,16 @@ pub(crate) const MAX_CURVATURE: f32 = 0.7;
 /// The kinematic viscosity that damps ripples one particle long, over `sqrt(tension * spacing / density)`.
 pub(crate) const CAPILLARY_VISCOSITY: f32 = 0.25;
 
+/// Unlike particles change places if they are this near, and the cosine of their way with their weight is this great.
+pub(crate) const SETTLING_REACH: f32 = WALL_RANGE;
+pub(crate) const SETTLING_SLOPE: f32 = 0.4;
+/// They must descend farther by this share of the difference of their spacings, or their changing would stir them up.
+pub(crate) const SETTLING_MISFIT: f32 = 0.8;
+/// The speed of a thin drop, over `sqrt(g spacing)` times the root of Atwood's number.
+pub(crate) const SETTLING_SPEED: f32 = 1.0;
+/// That of a thick one is its excess of weight times `spacing^2`, over this times the sum of the viscosities.
+pub(crate) const STOKES_NUMBER: f32 = 7.5;
+
 /// How near a wall the centre of a particle may come. Pressure holds it at one half.
 pub const CLEARANCE: f32 = 0.4;
 /// A part of a wall that is no more than this far before another's plane is covered by that plane.
@@ -82,6 +97,8 @@ pub(crate) const COVER_TOLERANCE: f32 = 0.05;
 pub(crate) const LEASH_SLACK: f32 = 0.4;
 /// A wall that strays this far from its expected path has its contacts found again. It is well within that slack.
 pub(crate) const REALIGN_TOLERANCE: f32 = 0.1;
+/// A vessel that may go farther than this in a step shields its load.
+pub(crate) const SHIELDING_TRAVEL: f32 = 2.0;
 /// The speed at which a particle leaves a shape that it is inside, over `sqrt(g spacing)`.
 pub(crate) const PUSH_OUT_SPEED: f32 = 1.0;
 /// The most rounds over the planes of a particle in a corner.

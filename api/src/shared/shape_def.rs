@@ -200,12 +200,7 @@ impl ShapeDef {
                 (self.mass.is_some(), ShapeProps::<D>::GIVEN_MASS),
                 (self.force_threshold.is_some(), ShapeProps::<D>::FORCE_EVENTS),
             ]),
-            filter: Filter {
-                layer: self.layer.into(),
-                group: self.group,
-                category: Bits64::new(self.category),
-                mask: Bits64::new(self.mask),
-            },
+            filter: Filter::new(self.layer, self.group, self.category, self.mask),
             user_data: Bits64::new(self.user_data),
             material: Engine::of(self.material),
             density: self.mass.unwrap_or(self.density),

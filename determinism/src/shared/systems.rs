@@ -69,7 +69,7 @@ pub fn soft_bodies(play: &mut Play) -> Outcome {
     Ok(())
 }
 
-/// A tap of syrup and a bank of sand meet water, every convex kind, a soft block and a blast.
+/// A tap of syrup and a bank of sand meet water, every convex kind, a soft block and a blast. A full cup is dropped.
 pub fn fluids(play: &mut Play) -> Outcome {
     play.world.spawn(floor())?;
     play.scatter(6, xy(0.0, 2.5), 1.0)?;
@@ -81,6 +81,16 @@ pub fn fluids(play: &mut Play) -> Outcome {
         [play.world.add_fluid(syrup)?, play.world.add_fluid(water)?, play.world.add_fluid(sand)?];
     play.world.fluid_mut(water)?.fill(&block(1.5, 1.5), xy(0.0, 0.75), turn(0.0))?;
     play.world.fluid_mut(sand)?.fill(&block(1.2, 0.9), xy(1.8, 0.6), turn(0.2))?;
+    let wall = |x: f32, y: f32| ShapeDef::new(block(1.0, 1.0)).offset(xy(x, y));
+    let mut cup = BodyDef::dynamic().at(xy(-5.0, 3.0)).velocity(xy(2.0, -40.0)).shape(wall(0.0, -1.0));
+    for axis in (0..Vector::AXES.len()).filter(|&axis| axis != 1) {
+        cup = [-1.0, 1.0]
+            .into_iter()
+            .fold(cup, |cup, side| cup.shape(wall(0.0, 0.0).offset(Vector::AXES[axis] * side)));
+    }
+    play.world.spawn(cup)?;
+    let like = ParticleDef::default().velocity(xy(2.0, -40.0));
+    play.world.fluid_mut(water)?.fill_with(&block(0.75, 0.5), xy(-5.0, 2.8), turn(0.0), like)?;
     play.run_with(30, |play, step| {
         let like = ParticleDef::default().velocity(xy(3.0, -3.0)).lifetime(0.3);
         play.world.fluid_mut(syrup)?.fill_with(&block(0.5, 0.5), xy(-1.2, 1.5), turn(0.0), like)?;

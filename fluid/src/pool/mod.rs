@@ -3,6 +3,7 @@
 //! They are sorted into *rows* along a curve. Sixteen rows are a *group*, which lies in one zone and is a leaf of the
 //! tree. Sixteen groups are a *block*, which one worker takes through a pass.
 
+mod ends;
 mod exchange;
 mod substeps;
 
@@ -46,6 +47,8 @@ pub(crate) struct Group {
 pub(crate) struct Block<D: Dim> {
     pub lists: Lists,
     pub walls: Walls<D>,
+    /// The rows that would change places after this step.
+    pub swaps: Vec<[u32; 2]>,
     /// Those of the sites of each group.
     bounds: [Aabb<D>; GROUPS_PER_BLOCK],
     top_speed: f32,
@@ -64,8 +67,8 @@ pub(crate) struct Shared<'a, D: Dim> {
 
 /// Some fluids during a step. Nothing in it outlasts the step but its memory.
 ///
-/// Set the materials, [`load`](Self::load) the particles, add the obstacles, [`begin`](Self::begin), take the
-/// [`substeps`](Self::substeps), and read each particle's [`outcome`](Self::outcome).
+/// Set the materials, [`load`](Self::load) the particles, add the obstacles, [`begin`](Self::begin), [`board`](Self::board), take the
+/// [`substeps`](Self::substeps), [`finish`](Self::finish), and read each particle's [`outcome`](Self::outcome).
 #[derive(Default)]
 pub struct Pool<D: Dim> {
     /// One for each fluid.
@@ -74,7 +77,7 @@ pub struct Pool<D: Dim> {
     pub meetings: Vec<bool>,
     /// What the obstacles are on.
     pub movers: Vec<Mover<D>>,
-    /// What the particles may meet.
+    /// What the particles may meet. The shapes come first, by ascending mover.
     pub obstacles: Vec<Obstacle<D>>,
     simd: Simd,
     pace: Pace,
@@ -94,7 +97,7 @@ pub struct Pool<D: Dim> {
     tree: Tree,
     /// [`Motion`]s, in words that suit all uses of `next`.
     motions: Vec<u64>,
-    /// The motions after the substep. Between substeps it holds the sites of a search, and before them the sort keys.
+    /// The motions after the substep. After its first pass it holds the viscous forces, between substeps the sites of a search, and before them the sort keys.
     next: Vec<u64>,
     elastic: Vec<f32>,
     /// With their viscous part, which `elastic` lacks.
@@ -104,6 +107,8 @@ pub struct Pool<D: Dim> {
     facings: Vec<Facing<D>>,
     tensions: Vec<VectorOf<D>>,
     drops: Drops<D>,
+    /// The movers that may have riders in this step.
+    vessels: Vec<u32>,
     kinds: Vec<u16>,
     pulls: Vec<VectorOf<D>>,
     workers: PerWorker<(Found, Finder<D>)>,
@@ -134,7 +139,11 @@ impl<D: Dim> Pool<D> {
 
     /// The memory that it holds.
     pub fn bytes(&self) -> usize {
-        let blocks: usize = self.blocks.iter().map(|block| block.lists.bytes() + block.walls.bytes()).sum();
+        let blocks: usize = self
+            .blocks
+            .iter()
+            .map(|block| block.lists.bytes() + block.walls.bytes() + bytes_of(&block.swaps))
+            .sum();
         let lists = [
             bytes_of(&self.movers),
             bytes_of(&self.obstacles),
@@ -150,6 +159,7 @@ impl<D: Dim> Pool<D> {
             bytes_of(&self.facings),
             bytes_of(&self.tensions),
             self.drops.bytes(),
+            bytes_of(&self.vessels),
             bytes_of(&self.kinds),
             bytes_of(&self.pulls),
         ];

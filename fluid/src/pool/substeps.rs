@@ -1,4 +1,4 @@
-//! The stages of a step.
+//! The substeps of a step, and the searches between them.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use rockslide_core::{Aabb, Dim, Lanes, Vector};
@@ -6,24 +6,15 @@ use rockslide_jobs::{Team, chunks, each};
 
 use super::{BLOCK_LEN, GROUP_LEN, GROUPS_PER_BLOCK, Motion, Pool, Shared};
 use crate::forces::Forces;
-use crate::material::{Coefficients, Mixture};
+use crate::material::Mixture;
+use crate::mover::Spatial;
 use crate::neighbours::Search;
-use crate::pace::Pace;
 use crate::stress::Stresses;
-use crate::survey::Agitation;
 use crate::tension::{Facings, Pulls};
 use crate::tuning::{MAX_ROUND, MIN_ROUND, REALIGN_TOLERANCE, ROUND_TRAVEL};
 use crate::walls::{Surroundings, WallSearch};
 
 impl<D: Dim> Pool<D> {
-    /// Readies the substeps. No particle will be faster than `max_speed`.
-    pub fn begin(&mut self, pace: Pace, max_speed: f32) {
-        (self.pace, self.max_speed, self.done, self.round_end) = (pace, max_speed, 0, 0);
-        self.table.clear();
-        self.table
-            .extend((0..self.materials.len()).map(|index| Coefficients::new(&self.materials, index, &pace)));
-    }
-
     /// Takes some of the step's substeps.
     pub fn substeps(&mut self, team: &Team, surroundings: &impl Surroundings<D>, count: u32) {
         let is_general = self.table.len() > 1 || !self.shears.is_empty() || !self.facings.is_empty();
@@ -65,7 +56,7 @@ impl<D: Dim> Pool<D> {
         self.round_end = self.done;
     }
 
-    fn finest_spacing(&self) -> f32 {
+    pub(super) fn finest_spacing(&self) -> f32 {
         self.table.iter().fold(f32::MAX, |finest, own| own.spacing.at_most(finest))
     }
 
@@ -176,8 +167,9 @@ impl<D: Dim> Pool<D> {
         let (shared, blocks) =
             (Shared { motions, mixture, pace, max_speed: self.max_speed }, &mut blocks[..count]);
 
-        let parts = (each(blocks), chunks(elastic, BLOCK_LEN), chunks(pressures, BLOCK_LEN));
-        let find_stresses = |number: usize, (block, elastic, pressures), shears| {
+        let drags = chunks(cast_slice_mut(&mut self.next), 2 * D::AXES * BLOCK_LEN);
+        let parts = (each(blocks), chunks(elastic, BLOCK_LEN), chunks(pressures, BLOCK_LEN), drags);
+        let find_stresses = |number: usize, (block, elastic, pressures, drags), shears| {
             simd.run(Stresses::<D, GENERAL> {
                 shared,
                 first: number * BLOCK_LEN,
@@ -185,6 +177,7 @@ impl<D: Dim> Pool<D> {
                 elastic,
                 pressures,
                 shears,
+                drags,
             });
         };
         if shears.is_empty() {
@@ -235,27 +228,6 @@ impl<D: Dim> Pool<D> {
         std::mem::swap(&mut self.motions, &mut self.next);
     }
 
-    /// After the last substep: returns the pressure where the fluids are deepest, and their agitation.
-    pub fn survey(&mut self, team: &Team) -> (f32, f32) {
-        let count = self.block_count();
-        let Self { simd, pace, blocks, elastic, .. } = self;
-        let (motions, mixture) =
-            (cast_slice(&self.motions), Mixture { table: &self.table, kinds: &self.kinds });
-        let shared = Shared { motions, mixture, pace, max_speed: self.max_speed };
-        team.for_each_part(each(&mut blocks[..count]), |number, block, _| {
-            let rows = number * BLOCK_LEN..elastic.len().min((number + 1) * BLOCK_LEN);
-            // A single particle's pressure is too noisy.
-            let sums = elastic[rows.clone()]
-                .chunks(4 * GROUP_LEN)
-                .map(|some| some.iter().sum::<f32>() / some.len() as f32);
-            block.mean_pressure = sums.fold(0.0, f32::at_least);
-            block.agitation = simd.run(Agitation { shared, rows, block });
-        });
-        blocks[..count]
-            .iter()
-            .fold((0.0, 0.0), |all, own| (own.mean_pressure.at_least(all.0), own.agitation.at_least(all.1)))
-    }
-
     /// After some substeps: takes each mover to where it was [observed](crate::Mover::observe), and shifts the particles
     /// that are in its way. That adds no velocity, and leaves each on its side of the wall.
     pub fn realign(&mut self, team: &Team, surroundings: &impl Surroundings<D>) {
@@ -281,15 +253,21 @@ impl<D: Dim> Pool<D> {
         }
         for mover in &mut self.movers {
             mover.drift(1.0);
-            mover.velocity = std::mem::take(&mut mover.gap);
+            std::mem::swap(&mut mover.velocity, &mut mover.gap);
         }
         let (movers, mixture) = (&self.movers, Mixture { table: &self.table, kinds: &self.kinds });
         let parts = (each(&mut self.blocks), chunks(cast_slice_mut(&mut self.motions), BLOCK_LEN));
         team.for_each_part(parts, |number, (block, motions), _| {
+            let origin_of = |particle: usize| {
+                self.zones.origins
+                    [usize::from(self.groups[number * GROUPS_PER_BLOCK + particle / GROUP_LEN].zone)]
+            };
+            block.walls.carry_riders(motions, movers, origin_of);
             if block.walls.may_move() {
                 block.walls.follow(movers);
                 block.walls.displace(motions, (number * BLOCK_LEN, mixture));
             }
         });
+        self.movers.iter_mut().for_each(|mover| mover.gap = Spatial::default());
     }
 }

@@ -5,14 +5,15 @@ use rockslide_collide::{Class, Convex, Core, Geometry};
 use rockslide_core::{Aabb, Dim, Lanes, Pose, Position, Rotation, Vector};
 
 use super::select::Candidate;
+use super::vessels::Rider;
 use super::{Contact, Form, Link, Obstacle, Surroundings, Walls};
 use crate::material::Mixture;
 use crate::mover::Mover;
 use crate::neighbours::Sites;
-use crate::pool::{GROUP_LEN, Group, Motion};
+use crate::pool::{BLOCK_LEN, GROUP_LEN, Group, Motion};
 use crate::refill;
 use crate::tree::squared_gap;
-use crate::tuning::{CLEARANCE, LEASH_SLACK, SUPPORT};
+use crate::tuning::{CLEARANCE, LEASH_SLACK, WALL_RANGE};
 
 /// A worker's scratch.
 #[derive(Default)]
@@ -56,6 +57,8 @@ struct Approach<'a, D: Dim, S> {
     placed: &'a Placed<D>,
     motions: &'a [Motion<D>],
     first: usize,
+    /// Those of the block.
+    riders: &'a [Rider<D>],
     /// A ball that holds them.
     center: D::Vector<f32>,
     radius: f32,
@@ -68,7 +71,7 @@ impl<D: Dim, S: Surroundings<D>> WallSearch<'_, D, S> {
     fn place(&self, index: u32, origin: Position<D>) -> Placed<D> {
         let obstacle = &self.obstacles[index as usize];
         let movers = obstacle.movers.map(|mover| &self.movers[mover as usize]);
-        let corners = movers.map(|mover| (mover.center - origin) + mover.shift);
+        let corners = movers.map(|mover| mover.pose_from(origin).position);
         let speed_of = |mover: &Mover<D>| {
             let speed = if self.is_flowing {
                 mover.speed_within(self.time)
@@ -79,7 +82,7 @@ impl<D: Dim, S: Surroundings<D>> WallSearch<'_, D, S> {
         };
         let (pose, bounds, speed) = match obstacle.form {
             Form::Shape { shape, pose } => {
-                let pose = Pose { position: corners[0], rotation: movers[0].turn } * pose;
+                let pose = movers[0].pose_from(origin) * pose;
                 let bounds =
                     self.surroundings.geometry(shape).bounds(pose.rotation).moved_outward(pose.position);
                 (pose, bounds, speed_of(movers[0]))
@@ -121,7 +124,7 @@ impl<D: Dim, S: Surroundings<D>> WallSearch<'_, D, S> {
 
             let leash_at = |speed: f32| speed * self.time + LEASH_SLACK * widest;
             let range_at = |speed: f32, wall: f32| {
-                (leash_at(speed) + wall * self.time + CLEARANCE * widest).at_least(0.5 * SUPPORT * widest)
+                (leash_at(speed) + wall * self.time + CLEARANCE * widest).at_least(WALL_RANGE * widest)
             };
             // A wall that strikes a particle sends it toward other walls.
             let striking = placed
@@ -138,6 +141,7 @@ impl<D: Dim, S: Surroundings<D>> WallSearch<'_, D, S> {
                         placed: wall,
                         motions,
                         first: first + at,
+                        riders: &walls.riders,
                         center: bounds.center(),
                         radius: bounds.half_extents().length(),
                         range: range_at(speed, self.speed_within(wall, bounds)),
@@ -162,6 +166,8 @@ impl<D: Dim, S: Surroundings<D>> WallSearch<'_, D, S> {
             }
         }
         finder.placed = placed;
+        walls.groups =
+            finder.contacts.iter().fold(0, |bits, own| bits | 1 << (usize::from(own.particle) / GROUP_LEN));
         refill(&mut walls.contacts, &finder.contacts);
         refill(&mut walls.links, &finder.links);
     }
@@ -255,6 +261,10 @@ impl<D: Dim, S: Surroundings<D>> Approach<'_, D, S> {
             if bound.distance + outward.dot(motion.position - self.center) > range
                 || around.is_some_and(is_far)
             {
+                continue;
+            }
+            let rider = self.riders.binary_search_by_key(&((row % BLOCK_LEN) as u8), |rider| rider.particle);
+            if rider.is_ok_and(|place| obstacle.is_outside(self.riders[place].vessel, search.movers)) {
                 continue;
             }
             let start = pose.unapply(motion.position);

@@ -6,12 +6,14 @@
 mod find;
 mod resolve;
 mod select;
+mod vessels;
 
 pub(crate) use find::{Finder, WallSearch};
 use rockslide_collide::Geometry;
 use rockslide_core::{Dim, Pose};
 
 use crate::bytes_of;
+use crate::pool::GROUP_LEN;
 
 /// The world around a pool.
 pub trait Surroundings<D: Dim>: Sync {
@@ -125,14 +127,24 @@ pub(crate) struct Walls<D: Dim> {
     /// By particle, and then nearest first.
     contacts: Vec<Contact<D>>,
     links: Vec<Link<D>>,
+    /// By particle. It is empty between steps.
+    riders: Vec<vessels::Rider<D>>,
+    /// A bit for each group that has a contact.
+    groups: u32,
 }
 
 impl<D: Dim> Walls<D> {
+    /// Whether the group of a particle has any contact.
+    #[inline(always)]
+    pub fn is_near(&self, particle: usize) -> bool {
+        self.groups >> (particle / GROUP_LEN) & 1 != 0
+    }
+
     pub fn may_move(&self) -> bool {
         !self.links.is_empty()
     }
 
     pub fn bytes(&self) -> usize {
-        bytes_of(&self.near) + bytes_of(&self.contacts) + bytes_of(&self.links)
+        bytes_of(&self.near) + bytes_of(&self.contacts) + bytes_of(&self.links) + bytes_of(&self.riders)
     }
 }

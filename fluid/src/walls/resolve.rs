@@ -3,7 +3,7 @@
 use rockslide_core::{Dim, Lanes, Rotation, Vector};
 
 use super::{Contact, FIXED, Link, Walls};
-use crate::kernel::Smoothing;
+use crate::kernel::wall_density;
 use crate::material::{Coefficients, Mixture};
 use crate::mover::{Mover, Spatial};
 use crate::pool::{BLOCK_LEN, Motion};
@@ -51,10 +51,9 @@ impl<D: Dim> Walls<D> {
         &mut self,
         motions: &[Motion<D>],
         (first, mixture): (usize, Mixture<'_, D>),
-        smoothing: Smoothing,
         sums: &mut [[f32; BLOCK_LEN]; 2],
     ) {
-        let wall_density = smoothing.wall_density::<D>();
+        let wall_density = wall_density::<D>();
         for contact in &mut self.contacts {
             let particle = usize::from(contact.particle);
             let Motion { position, mut velocity } = motions[particle];
@@ -197,6 +196,14 @@ impl<D: Dim> Walls<D> {
             leave_corner(contacts, &mut self.links, &mut way, material, (1.0, 0.0), least);
             motions[particle].position += way.velocity;
         }
+    }
+
+    /// Whether a particle's way to a point crosses none of its planes.
+    pub fn is_open(&self, particle: usize, to: D::Vector<f32>) -> bool {
+        let own = &self.contacts[self.contacts.partition_point(|own| usize::from(own.particle) < particle)..];
+        own.iter()
+            .take_while(|own| usize::from(own.particle) == particle)
+            .all(|own| own.normal.dot(to) > own.offset)
     }
 
     /// The greatest speed of a particle into a wall that it is close to.

@@ -5,7 +5,7 @@ use rockslide_core::{Dim, Lanes, Position, Rotation, Vector};
 
 use super::{Contact, FIXED, Finder, Form, Link, WallSearch};
 use crate::pool::GROUP_LEN;
-use crate::tuning::{CLEARANCE, COVER_TOLERANCE, LEASH_SLACK, MAX_CONTACTS, SUPPORT};
+use crate::tuning::{CLEARANCE, COVER_TOLERANCE, LEASH_SLACK, MAX_CONTACTS, SUPPORT, WALL_RANGE};
 
 /// A part of an obstacle, as one particle sees it.
 #[derive(Clone, Copy)]
@@ -99,7 +99,7 @@ impl<D: Dim> Finder<D> {
         }
         for (own, weight) in kept[..len].iter().map(|&kept| &candidates[kept]).zip(weights) {
             let is_one_plane = own.barrier.normal.dot(own.nearest.normal) > 0.9999;
-            if !is_one_plane && weight > 0.0 && own.nearest.distance < 0.5 * SUPPORT * spacing {
+            if !is_one_plane && weight > 0.0 && own.nearest.distance < WALL_RANGE * spacing {
                 self.add(search, origin, (particle, position), own, (own.nearest, weight, false));
             }
             self.add(

@@ -4,6 +4,7 @@
 //! [`Port`], and hears of what that has removed or disturbed. Their order is fixed, since it steers results.
 
 mod active;
+mod cells;
 mod character;
 pub(crate) mod destruction;
 mod distant;

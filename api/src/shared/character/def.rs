@@ -131,8 +131,8 @@ impl Engine for CharacterSpec<D> {
             push_ratio: def.push_ratio,
             is_crouching: def.crouching.into(),
         };
-        let [category, mask, user_data] = [def.category, def.mask, def.user_data].map(Bits64::new);
-        let filter = Filter { layer: def.layer.into(), group: def.group, category, mask };
+        let (filter, user_data) =
+            (Filter::new(def.layer, def.group, def.category, def.mask), Bits64::new(def.user_data));
         Self { props, position: Engine::of(def.position), filter, user_data }
     }
 }

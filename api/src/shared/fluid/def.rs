@@ -137,12 +137,7 @@ impl FluidDef {
             max_particles: self.max_particles,
             can_sleep: self.can_sleep.into(),
             color: u32::from_le_bytes(self.color),
-            filter: Filter {
-                layer: self.layer.into(),
-                group: self.group,
-                category: Bits64::new(self.category),
-                mask: Bits64::new(self.mask),
-            },
+            filter: Filter::new(self.layer, self.group, self.category, self.mask),
             user_data: Bits64::new(self.user_data),
         }
     }

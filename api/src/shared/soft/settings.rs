@@ -109,12 +109,7 @@ impl Engine for SoftProps {
             linear_damping: settings.linear_damping,
             gravity_scale: settings.gravity_scale,
             friction: settings.friction,
-            filter: Filter {
-                layer: settings.layer.into(),
-                group: settings.group,
-                category: Bits64::new(settings.category),
-                mask: Bits64::new(settings.mask),
-            },
+            filter: Filter::new(settings.layer, settings.group, settings.category, settings.mask),
             user_data: Bits64::new(settings.user_data),
         }
     }

@@ -25,6 +25,12 @@ record! {
 }
 
 impl Filter {
+    /// From the fields of a def.
+    #[inline]
+    pub fn new(layer: u8, group: i32, category: u64, mask: u64) -> Self {
+        Self { layer: layer.into(), group, category: Bits64::new(category), mask: Bits64::new(mask) }
+    }
+
     #[inline]
     pub(crate) fn signature(&self) -> Signature {
         Signature::new(self.layer, self.category.get())

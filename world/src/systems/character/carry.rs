@@ -7,7 +7,7 @@ use rockslide_jobs::Team;
 use rockslide_solver::{Placement, Twist};
 
 use super::motion::{Heed, Outcome};
-use super::store::{CharacterInfo, MAX_HITS, Motion, SAND, Stance, Wall};
+use super::store::{CharacterInfo, MAX_HITS, Motion, Stance, Wall};
 use super::tuning::{LEAVING_SPEED, SAME_SURFACE, THROWN_SPEED, TREMOR_SLOPS};
 use super::{CharacterScratch, CharacterSlot, Characters, Encounter};
 use crate::check;
@@ -257,19 +257,15 @@ impl<D: Space> Characters<D> {
             let gait = check::in_speed_range(drift + old.gait + old.stride * (1.0 / dt)) - drift;
             let (CharacterInfo { props, shape }, is_airborne) =
                 (self.info[slot], self.ground_of(rigid, slot).is_none());
-            let bears = |&(push, _): &(D::Vector<f32>, _)| {
-                is_airborne && props.up.dot(push) > props.least_rise() * push.length()
-            };
-            let sand = fluids.push_of_sand(rigid, self.body_of(rigid, slot)).map(|push| (push, SAND));
-            let soft_ground = soft
-                .push_on(rigid, shape)
-                .into_iter()
-                .chain(sand)
-                .find(bears)
-                .map(|(_, body)| body)
-                .unwrap_or_default();
+            let bears =
+                |push: D::Vector<f32>| is_airborne && props.up.dot(push) > props.least_rise() * push.length();
+            let soft_ground = soft.push_on(rigid, shape).filter(|own| bears(own.0)).map(|(_, body)| body);
+            let sand = fluids.push_of_sand(rigid, self.body_of(rigid, slot));
+            let flags =
+                if soft_ground.is_none() && sand.is_some_and(bears) { Motion::<D>::ON_SAND } else { 0 };
+            let soft_ground = soft_ground.unwrap_or_default();
             self.stances[slot].motion =
-                Motion { stride: Vector::zero(), gait, carried, soft_ground, flags: 0, ..old };
+                Motion { stride: Vector::zero(), gait, carried, soft_ground, flags, ..old };
             self.set_drift(rigid, (slot, row), drift);
             rigid.restate_move(row, old.stride, log);
         }

@@ -239,10 +239,11 @@ impl<D: Space> Characters<D> {
         let swims = rise.abs() > least
             && self.ground_of(rigid, slot).is_none()
             && waters.bears(rigid, self.info[slot].shape);
-        if swims || (rise > least && old.soft_ground != Handle::default()) {
+        if swims || (rise > least && old.is_on_particles()) {
             rigid.wake(body);
             let (drift, row) = (self.drift(rigid, slot), rigid.row(body).unwrap_or_default());
             self.stances[slot].motion.soft_ground = Handle::default();
+            self.stances[slot].motion.flags &= !Motion::<D>::ON_SAND;
             self.set_drift(
                 rigid,
                 (slot, row),

@@ -1,6 +1,6 @@
 //! What holds a character's body in the solver: its foot, and the walls that it is pressed against. Each is a locked wheel.
 
-use rockslide_core::{Handle, Lanes, Vector};
+use rockslide_core::{Lanes, Vector};
 use rockslide_solver::{Rim, Suspension, Wheel, WheelForces, Wrench};
 
 use super::store::{Motion, Wall};
@@ -92,7 +92,7 @@ impl<D: Space> Characters<D> {
                 motion.knee = (weight / (knee_rate(dt) * knee_rate(dt)))
                     .within(0.0, self.info[slot].props.knee_travel());
             }
-            None if motion.soft_ground != Handle::default() => {
+            None if motion.is_on_particles() => {
                 shove += std::mem::replace(&mut motion.carried, Vector::zero());
                 shove -= (shove - up * up.dot(shove)).capped(FOOT_FRICTION * weight.at_least(0.0) * dt);
             }

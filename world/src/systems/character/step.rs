@@ -244,7 +244,9 @@ impl<D: Space> Characters<D> {
         match rigid.row(body) {
             Some(row) => self.set_drift(rigid, (slot, row), drift),
             None => {
-                *motion = Motion { wish: motion.wish, soft_ground: motion.soft_ground, ..Motion::default() }
+                let flags = motion.flags & Motion::<D>::ON_SAND;
+                *motion =
+                    Motion { wish: motion.wish, soft_ground: motion.soft_ground, flags, ..Motion::default() }
             }
         }
     }

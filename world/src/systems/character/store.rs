@@ -16,9 +16,6 @@ pub(super) const MAX_HITS: usize = 6;
 /// The characters that are copied and hashed together.
 const BLOCK_LEN: usize = 16;
 
-/// Stands for a soft body where particles of sand bear a character.
-pub(super) const SAND: Handle = Handle { slot: u32::MAX, generation: 0 };
-
 record! {
     /// A surface that a character met.
     pub struct Encounter<D: Space> {
@@ -92,7 +89,7 @@ record! {
         pub walls: [Wall<D>; 2],
         /// The body of one of them.
         pub wall_body: Handle,
-        /// The soft body that bears it, or [`SAND`], if it has no other ground.
+        /// The soft body that bears it, if it has no other ground.
         pub soft_ground: Handle,
         /// The bits [`Motion::MOVED`] and so on.
         pub flags: u32,
@@ -114,6 +111,13 @@ impl<D: Space> Motion<D> {
     pub const BORNE: u32 = 8;
     pub const PRESSES: u32 = 16;
     pub const GRIPS: u32 = 32;
+    /// Particles of sand bore it in the last step, and nothing else did.
+    pub const ON_SAND: u32 = 256;
+
+    /// Whether a soft body or sand bears it.
+    pub fn is_on_particles(&self) -> bool {
+        self.soft_ground != Handle::default() || self.has(Self::ON_SAND)
+    }
 
     pub fn has(&self, flag: u32) -> bool {
         self.flags & flag != 0

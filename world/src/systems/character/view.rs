@@ -56,13 +56,13 @@ impl<'a, D: Space> CharacterView<'a, D> {
     /// The soft body that bore it in the last step.
     pub fn soft_ground(self) -> Option<SoftBodyId> {
         Some(self.characters.stances[self.slot].motion.soft_ground)
-            .filter(|&body| body != Default::default() && !self.is_on_sand())
+            .filter(|&body| body != Default::default())
             .map(SoftBodyId)
     }
 
     /// Whether particles of sand did.
     pub fn is_on_sand(self) -> bool {
-        self.characters.stances[self.slot].motion.soft_ground == super::store::SAND
+        self.characters.stances[self.slot].motion.has(super::store::Motion::<D>::ON_SAND)
     }
 
     /// The velocity of the surface that it stands on.

@@ -125,9 +125,11 @@ pub(super) struct Partners<D: Space> {
     max_lead: f32,
     /// The most energy that a body heavier than the pool may put into a unit of its volume.
     pub ram: f32,
+    /// The speed of the fastest body that may strike one of them.
+    pub blow: f32,
 }
 
-heap!(Partners<D> { all skins coupled loads intervals time max_lead ram });
+heap!(Partners<D> { all skins coupled loads intervals time max_lead ram blow });
 
 impl<D: Space> Partners<D> {
     pub fn clear(&mut self, finest_spacing: f32) {

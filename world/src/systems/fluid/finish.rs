@@ -119,7 +119,12 @@ impl<D: Space> Fluids<D> {
             basin.with_team(team, |basin, team| {
                 let Basin { props, pool, partners, .. } = basin;
                 partners.observe_end(rigid, soft, &mut pool.movers);
-                pool.realign(team, &Environment { rigid, fluids: props, skins: &partners.skins });
+                pool.finish(
+                    team,
+                    &Environment { rigid, fluids: props, skins: &partners.skins },
+                    dt,
+                    self.clock.get(),
+                );
                 self.take_back(basin, rigid, (team, dt), &mut scratch.summaries);
             });
         }

@@ -109,28 +109,29 @@ impl<D: Space> Fluids<D> {
 
     /// Wakes the fluids that may feel something within these bounds.
     pub(super) fn wake_within(&mut self, bounds: WorldBox<D>) {
-        let mut near = Vec::new();
-        self.visit_near(bounds, Tiers::ALL, &mut |slot, fluid| {
-            let is_restless = fluid.is_awake != 0 && fluid.still_time == 0.0;
-            if !is_restless && fluid.has_particle_within(bounds.grown(fluid.feeling_range())) {
-                near.push(slot);
-            }
-        });
+        let near =
+            self.reaching_into(bounds, Tiers::ALL, |fluid| fluid.is_awake == 0 || fluid.still_time != 0.0);
         near.into_iter().for_each(|slot| self.wake(slot));
     }
 
-    /// The fluids of some tiers that have a particle that may feel something within the bounds.
-    fn reaching_into(&self, bounds: WorldBox<D>, tiers: Tiers) -> Vec<FluidSlot> {
+    /// The fluids of some tiers that pass a test, and have a particle that may feel something within the bounds.
+    fn reaching_into(
+        &self,
+        bounds: WorldBox<D>,
+        tiers: Tiers,
+        test: fn(&Fluid<D>) -> bool,
+    ) -> Vec<FluidSlot> {
         let mut near = Vec::new();
         self.visit_near(bounds, tiers, &mut |slot, fluid| {
-            near.extend(fluid.has_particle_within(bounds.grown(fluid.feeling_range())).then_some(slot));
+            let is_reached = test(fluid) && fluid.has_particle_within(bounds.grown(fluid.feeling_range()));
+            near.extend(is_reached.then_some(slot));
         });
         near
     }
 
     /// Stops the awake fluids that reach into some bounds.
     pub fn pause(&mut self, bounds: WorldBox<D>) {
-        for slot in self.reaching_into(bounds, Tiers::MOVING) {
+        for slot in self.reaching_into(bounds, Tiers::MOVING, |_| true) {
             let fluid = &mut self.slots.all[slot];
             (fluid.is_awake, fluid.is_paused) = (0, 1);
             self.refile(slot);
@@ -138,13 +139,12 @@ impl<D: Space> Fluids<D> {
     }
 
     pub fn unpause(&mut self, bounds: WorldBox<D>) {
-        let mut near = self.reaching_into(bounds, Tiers::RESTING);
-        near.retain(|&slot| self.slots.all[slot].is_paused != 0);
+        let near = self.reaching_into(bounds, Tiers::RESTING, |fluid| fluid.is_paused != 0);
         near.into_iter().for_each(|slot| self.resume(slot));
     }
 
     pub fn is_awake_within(&self, bounds: WorldBox<D>) -> bool {
-        !self.reaching_into(bounds, Tiers::MOVING).is_empty()
+        !self.reaching_into(bounds, Tiers::MOVING, |_| true).is_empty()
     }
 
     #[inline]

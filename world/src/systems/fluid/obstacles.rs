@@ -146,6 +146,7 @@ impl<D: Space> Finder<D> {
         let liquids = props.iter().filter(|own| !own.is_sand());
         let wading = WADING_DENSITY * liquids.fold(0.0, |densest, own| own.density.at_least(densest));
         partners.clear(props.iter().fold(f32::MAX, |finest, own| own.spacing.at_most(finest)));
+        partners.blow = blow;
         for &slot in slots.iter() {
             partners.loads.extend(&fluids.slots.all[slot].loads);
         }

@@ -127,7 +127,9 @@ impl<D: Space> Basin<D> {
             partners.observe(rigid, soft, &mut pool.movers);
         }
         let environment = Environment { rigid, fluids: props, skins: &partners.skins };
-        if number > 0 {
+        if number == 0 {
+            pool.board(team, &environment, partners.blow);
+        } else {
             pool.realign(team, &environment);
         }
         pool.substeps(team, &environment, self.stride);

@@ -2,7 +2,7 @@
 
 use rockslide_broadphase::{BroadPhase, WorldBox};
 use rockslide_core::{Bits64, Lanes, Position, Vector, VectorOf, record};
-use rockslide_fluid::tuning::SUPPORT;
+use rockslide_fluid::tuning::WALL_RANGE;
 use rockslide_fluid::{Shear, resize};
 
 use super::coupling::Load;
@@ -122,7 +122,7 @@ impl<D: Space> Fluid<D> {
 
     /// A particle feels nothing that is farther away.
     pub fn feeling_range(&self) -> f32 {
-        0.5 * SUPPORT * self.props.spacing
+        WALL_RANGE * self.props.spacing
     }
 
     /// Whether it has been still for long enough to sleep.

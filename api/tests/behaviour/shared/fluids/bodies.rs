@@ -153,12 +153,12 @@ fn a_cloth_holds_water_of_many_times_its_weight_and_sags_under_it() {
 
 #[test]
 fn in_calm_water_a_heavy_box_sinks_and_a_light_one_rises() {
-    for (density, heights) in [(1500.0, 0.0..0.32), (600.0, 0.75..1.0)] {
-        let mut world = tank_of(0.72, 0.4);
+    for (density, heights) in [(2500.0, 0.0..0.18), (1300.0, 0.0..0.32), (800.0, 0.66..0.8)] {
+        let mut world = tank_of(0.64, 0.56);
         let shape = ShapeDef::new(slab(0.24, 0.24, 0.24)).density(density);
-        let body = world.spawn(BodyDef::dynamic().at(xy(0.36, 0.48)).shape(shape)).unwrap();
-        pour_of(&mut world, water(), [0.0, 0.0], [0.72, 0.88], 0.4);
-        run(&mut world, 5.0);
+        let body = world.spawn(BodyDef::dynamic().at(xy(0.32, 0.44)).shape(shape)).unwrap();
+        pour_of(&mut world, water(), [0.0, 0.0], [0.64, 0.8], 0.56);
+        run(&mut world, 4.0);
         let height = world.body(body).unwrap().position().y;
         assert!(heights.contains(&height), "{density}: {height}");
     }
@@ -174,7 +174,7 @@ fn a_heavy_piston_bounces_no_higher_than_it_fell_from() {
         for _ in 0..120 {
             world.step(DT).unwrap();
             let now = world.body(piston).unwrap().position().y as f32;
-            assert!((0.45..height + SPACING).contains(&now), "{density}: {now}");
+            assert!((0.45..height + 0.25 * SPACING).contains(&now), "{density}: {now}");
         }
     }
 }

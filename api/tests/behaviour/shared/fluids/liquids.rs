@@ -9,10 +9,23 @@ fn a_column_of_fifty_particles_is_compressed_by_under_two_percent_and_comes_to_r
     assert_eq!(count(&world, id) as f32, 6.0 * 50.0 * layers(THICKNESS));
     settle(&mut world, id, 8.0);
     assert_near(mean(along(&world, id, 1)), 0.99, 0.01);
+}
 
+#[test]
+fn pressure_grows_with_depth_as_in_hydrostatics() {
+    let mut world = tank_of(0.4, 0.4);
+    let id = pour_of(&mut world, water(), [0.0, 0.0], [0.4, 0.8], 0.4);
+    settle(&mut world, id, 8.0);
     let fluid = world.fluid(id).unwrap();
-    let low = along(&world, id, 1).zip(fluid.pressures()).filter(|(y, _)| (0.2..0.8).contains(y));
-    assert_near(mean(low.map(|(_, &pressure)| pressure)) / (1000.0 * GRAVITY * 1.5), 1.0, 0.1);
+    for low in [0.08, 0.32] {
+        let band = fluid
+            .positions()
+            .iter()
+            .zip(fluid.pressures())
+            .filter(|(at, _)| (low..low + 0.24).contains(&at.y));
+        let shares = band.map(|(at, pressure)| pressure / (1000.0 * GRAVITY * (0.8 - at.y as f32)));
+        assert_near(mean(shares), 1.0, 0.1);
+    }
 }
 
 #[test]
@@ -99,17 +112,6 @@ fn drops_that_collide_keep_both_momenta_and_gain_no_energy() {
     assert!((0.05..0.9).contains(&(after[3] / before[3])), "{before:?} {after:?}");
 }
 
-#[test]
-fn a_heavy_liquid_sinks_under_a_light_one() {
-    let mut world = tank(0.48);
-    let oil = pour(&mut world, water().density(600.0), [0.0, 0.0], [0.24, 0.48]);
-    let brine = pour(&mut world, water().density(1200.0), [0.24, 0.0], [0.48, 0.48]);
-    run(&mut world, 4.0);
-    // A film of each stays on the walls.
-    let share_below = |id| mean(along(&world, id, 1).map(|y| f32::from(y < 0.24)));
-    assert!(share_below(brine) > 0.85 && share_below(oil) < 0.15);
-}
-
 /// Nusselt's film: a layer `h` deep on a slope has the mean speed `g sin(a) h^2 / 3 nu`.
 #[test]
 fn a_viscous_liquid_creeps_down_a_slope_at_the_speed_of_a_film() {
@@ -146,20 +148,9 @@ fn surface_tension_pulls_a_bar_into_a_drop() {
 fn surface_tension_holds_a_puddle_at_its_depth() {
     let mut world = World::new();
     world.spawn(floor()).unwrap();
-    let id = pour_of(&mut world, water().surface_tension(100.0), [-0.24, 0.0], [0.24, 0.32], 0.4);
+    let id = pour_of(&mut world, water().surface_tension(100.0), [-0.48, 0.0], [0.48, 0.24], 0.96);
     run(&mut world, 2.0);
     assert_near(2.0 * mean(along(&world, id, 1)), 0.2, 0.03);
-}
-
-#[test]
-fn a_level_layer_of_water_on_a_much_lighter_liquid_turns_over() {
-    let mut world = tank(0.8);
-    let oil = pour(&mut world, water().density(400.0), [0.0, 0.0], [0.8, 0.32]);
-    let id = pour(&mut world, water(), [0.0, 0.32], [0.8, 0.64]);
-    run(&mut world, 8.0);
-    // Wholly layered, their centres would be 32 cm apart.
-    let rise = mean(along(&world, oil, 1)) - mean(along(&world, id, 1));
-    assert!(rise > 0.1, "{rise}");
 }
 
 #[test]

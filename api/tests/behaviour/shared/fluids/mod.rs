@@ -2,6 +2,7 @@
 
 mod bodies;
 mod game;
+mod layers;
 mod liquids;
 mod refusals;
 mod rest;

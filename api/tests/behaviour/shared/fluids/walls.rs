@@ -1,12 +1,18 @@
 //! Particles stay on their side of every wall.
 
+use rockslide_world::base::Random;
+
 use super::*;
 
 /// A closed box, 40 cm wide and tall inside, with walls 2 mm thick.
 fn flask(body: BodyDef) -> BodyDef {
+    flask_of(body, 8000.0)
+}
+
+fn flask_of(body: BodyDef, density: f32) -> BodyDef {
     let walls =
         vessel([0.4, 0.4], 0.24, 0.002).into_iter().chain([board([-0.002, 0.4], [0.402, 0.402], 0.244)]);
-    with_shapes(body, walls.map(|wall| wall.density(8000.0)))
+    with_shapes(body, walls.map(|wall| wall.density(density)))
 }
 
 #[track_caller]
@@ -70,6 +76,46 @@ fn a_flask_that_is_hurled_at_the_ground_or_struck_keeps_its_water() {
         for _ in 0..30 {
             world.step(DT).unwrap();
             assert_in_flask(&world, flask, id);
+        }
+    }
+}
+
+/// Throws a vessel at a thin floor, with water in the lower part of it.
+fn hurl(random: &mut Random, trial: usize, vessel: impl Fn(BodyDef) -> BodyDef) -> (World, BodyId, FluidId) {
+    let mut world = World::new();
+    world.spawn(BodyDef::fixed().at(xy(0.0, -0.005)).shape(block(400.0, 0.01))).unwrap();
+    let velocity = xy(random.range(-0.8, 0.8), -1.0) * random.range(10.0, 160.0);
+    let turn = tilt(random.range(-0.8, 0.8) * (trial % 2) as f32);
+    let body = BodyDef::dynamic().at(xy(0.0, random.range(1.0, 2.0))).rotation(turn).velocity(velocity);
+    let (body, id) = (world.spawn(vessel(body)).unwrap(), world.add_fluid(water()).unwrap());
+    let middle = world.body(body).unwrap().point_to_world(xy(0.2, 0.08));
+    let like = ParticleDef::default().velocity(velocity);
+    world.fluid_mut(id).unwrap().fill_with(&slab(0.4, 0.16, 0.24), middle, turn, like).unwrap();
+    (world, body, id)
+}
+
+#[test]
+fn a_flask_keeps_its_water_at_any_speed_of_impact() {
+    let mut random = Random::new(5);
+    for trial in 0..18 {
+        let density = [500.0, 8000.0, 80_000.0][trial % 3];
+        let (mut world, flask, id) = hurl(&mut random, trial, |body| flask_of(body, density));
+        for _ in 0..10 {
+            world.step(DT).unwrap();
+            assert_in_flask(&world, flask, id);
+        }
+    }
+}
+
+#[test]
+fn what_spills_from_a_hurled_cup_stays_above_the_floor() {
+    let mut random = Random::new(6);
+    for trial in 0..12 {
+        let walls = || vessel([0.4, 0.2], 0.24, 0.01).into_iter().map(|wall| wall.density(2000.0));
+        let (mut world, _, id) = hurl(&mut random, trial, |body| with_shapes(body, walls()));
+        for _ in 0..10 {
+            world.step(DT).unwrap();
+            assert!(least(along(&world, id, 1)) > -0.005, "{trial} in step {}", world.steps());
         }
     }
 }

@@ -6,6 +6,7 @@ use super::batch::index_bits;
 use super::contact::ParticleContact;
 use super::{Context, Member};
 use crate::space::Space;
+use crate::systems::cells::{Cell, Cells, cell_at};
 use crate::systems::soft::tuning::FARTHEST_SEARCH;
 
 /// A particle, in the middle of the step, as seen by an observer between the two bodies.
@@ -16,15 +17,12 @@ struct Spot<D: Space> {
     path: D::Vector<f32>,
 }
 
-type GridCell = [i32; 3];
-
 #[derive(Default)]
 pub(super) struct Crowd<D: Space> {
     spots: [Vec<Spot<D>>; 2],
-    /// For each bucket, one more than its first spot of the second body.
-    heads: Vec<u32>,
-    /// For each spot of the second body: its cell, and one more than the next spot in its bucket.
-    chains: Vec<(GridCell, u32)>,
+    /// These two hold the spots of the second body.
+    grid: Cells,
+    cells: Vec<Cell>,
 }
 
 impl<D: Space> Crowd<D> {
@@ -101,42 +99,23 @@ impl<D: Space> Crowd<D> {
     }
 
     /// Cells are twice the reach wide, so that a search looks at two along each axis.
-    fn cell_of(point: D::Vector<f32>, reach: f32) -> GridCell {
-        let scale = 0.5 / reach;
-        std::array::from_fn(|axis| {
-            if axis < D::AXES { (point.axis(axis) * scale).nearest_whole() as i32 } else { 0 }
-        })
-    }
-
-    fn bucket(&self, [x, y, z]: GridCell) -> usize {
-        let mixed =
-            x.wrapping_add(y.wrapping_mul(0x2F0B_4C47)).wrapping_add(z.wrapping_mul(0x5BD1_E995)) as u32;
-        (mixed.wrapping_mul(0x9E37_79B1) >> 8) as usize & (self.heads.len() - 1)
+    fn cell_of(point: D::Vector<f32>, reach: f32) -> Cell {
+        cell_at::<D>(|axis| f64::from(point.axis(axis) * (0.5 / reach)))
     }
 
     fn fill(&mut self, reach: f32) {
-        self.heads.clear();
-        self.heads.resize((2 * self.spots[1].len()).next_power_of_two(), 0);
-        self.chains.clear();
-        for (number, spot) in (1..).zip(&self.spots[1]) {
-            let cell = Self::cell_of(spot.middle, reach);
-            let bucket = self.bucket(cell);
-            self.chains.push((cell, std::mem::replace(&mut self.heads[bucket], number)));
-        }
+        self.cells.clear();
+        self.cells.extend(self.spots[1].iter().map(|spot| Self::cell_of(spot.middle, reach)));
+        self.grid.clear();
+        self.grid.catch_up(self.cells.len(), 2 * self.cells.len(), |spot| self.cells[spot]);
     }
 
     #[inline]
     fn visit_near(&self, point: D::Vector<f32>, reach: f32, mut visit: impl FnMut(&Spot<D>)) {
         let least = Self::cell_of(point - Vector::uniform(reach), reach);
         for corner in 0..1 << D::AXES {
-            let cell: GridCell = std::array::from_fn(|axis| least[axis].wrapping_add(corner >> axis & 1));
-            let mut next = self.heads[self.bucket(cell)];
-            while let Some(spot) = (next as usize).checked_sub(1) {
-                if self.chains[spot].0 == cell {
-                    visit(&self.spots[1][spot]);
-                }
-                next = self.chains[spot].1;
-            }
+            let cell = std::array::from_fn(|axis| least[axis].wrapping_add(corner >> axis & 1));
+            self.grid.members(cell, |spot| self.cells[spot]).for_each(|spot| visit(&self.spots[1][spot]));
         }
     }
 }
