@@ -101,8 +101,14 @@ impl<D: Dim, const GENERAL: bool> Kernel for Forces<'_, D, GENERAL> {
         }
 
         let walls = &mut self.block.walls;
+        walls.push_back(
+            (self.next, &pressures[self.first..]),
+            (self.first, mixture),
+            self.movers,
+            pace.substep,
+        );
         walls.follow(self.movers);
-        walls.resolve(self.next, &pressures[self.first..], (self.first, mixture), self.movers, pace.substep);
+        walls.resolve(self.next, &pressures[self.first..], (self.first, mixture), pace.substep);
         let mut is_held_back = false;
         for at in (0..self.next.len()).step_by(L::WIDTH) {
             if walls.is_near(at) {

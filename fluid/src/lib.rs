@@ -31,7 +31,7 @@ pub use mover::{Mover, Spatial};
 pub use pace::{Demand, Pace};
 pub use pool::{Outcome, Pool, Source};
 pub use stress::Shear;
-pub use walls::{Form, Obstacle, Surface, Surroundings};
+pub use walls::{Buoy, Form, Obstacle, Seat, Surface, Surroundings};
 
 /// The bytes that a list holds.
 fn bytes_of<T>(list: &Vec<T>) -> usize {

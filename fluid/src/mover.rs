@@ -5,6 +5,9 @@
 
 use rockslide_core::{Dim, Inertia, Lanes, Pose, Position, Rotation, Vector, record};
 
+use crate::tuning::HALF_BULK;
+use crate::walls::{Buoy, Seat};
+
 record! {
     /// A velocity with a spin, or an impulse with an angular impulse.
     pub struct Spatial<D: Dim> {
@@ -82,6 +85,10 @@ pub struct Mover<D: Dim> {
     pub is_touched: bool,
     /// No point of it is farther from its centre.
     pub reach: f32,
+    /// If it is convex and yields: how it floats, and what it lies on.
+    pub buoy: Option<Buoy<D>>,
+    /// See `buoy`.
+    pub seat: Option<Seat<D>>,
     /// What its body has more of velocity. It gains that in the next substep, as far as its particles let it.
     pub correction: Spatial<D>,
     /// From its body to where it is put.
@@ -111,6 +118,8 @@ impl<D: Dim> Mover<D> {
             pushed: Spatial::default(),
             is_touched: false,
             reach: 0.0,
+            buoy: None,
+            seat: None,
             gap: Spatial::default(),
             correction: Spatial::default(),
             lead: Spatial::default(),
@@ -136,6 +145,18 @@ impl<D: Dim> Mover<D> {
     #[inline]
     pub(crate) fn pose_from(&self, origin: Position<D>) -> Pose<D> {
         Pose { position: (self.center - origin) + self.shift, rotation: self.turn }
+    }
+
+    /// The share of a whole wall that it is to particles of some spacing.
+    #[inline]
+    pub(crate) fn bulk(&self, spacing: f32) -> f32 {
+        if !self.yields || self.reach == 0.0 || self.reach > 4.0 * spacing {
+            return 1.0;
+        }
+        let power = |length: f32| (1..D::AXES).fold(length, |power, _| power * length);
+        let volume =
+            self.buoy.map_or(2.5 * power(self.reach), |buoy| buoy.volume.at_least(power(self.reach)));
+        volume / (volume + HALF_BULK * power(spacing))
     }
 
     /// No point of it is faster for some time, unless the fluid pushes it.
@@ -166,7 +187,10 @@ impl<D: Dim> Mover<D> {
     pub(crate) fn advance(&mut self, h: f32, max_speed: f32) {
         if self.yields {
             let free = self.acceleration.scaled(h).plus(std::mem::take(&mut self.correction));
-            let impulse = std::mem::take(&mut self.pending);
+            let mut impulse = std::mem::take(&mut self.pending);
+            if let Some(buoy) = &mut self.buoy {
+                impulse.linear += buoy.take_force(self.velocity.linear) * h;
+            }
             self.change = self.velocity_change(impulse).plus(free);
             if std::mem::take(&mut self.is_resisted) {
                 self.change = self.resisted(self.change);

@@ -9,9 +9,10 @@ use std::ops::Range;
 use rockslide_core::{Aabb, Dim, Kernel, Lanes, Vector, Wide, set_bits};
 
 use crate::material::Mixture;
-use crate::pool::{GROUP_LEN, Group};
+use crate::pool::{BLOCK_LEN, Block, GROUP_LEN, Group, Motion};
 use crate::tree::{Tree, Visitor, load, squared_gap};
-use crate::tuning::{CLEARANCE, MAX_NEIGHBOURS, SEARCH_RADIUS};
+use crate::tuning::{MAX_NEIGHBOURS, SEARCH_RADIUS};
+use crate::walls::part_across_walls;
 use crate::{bytes_of, refill};
 
 /// An entry has its lanes in the low half, and in the high half how far its row is past that of the last entry.
@@ -47,8 +48,7 @@ impl Lists {
     }
 }
 
-/// What a search knows of a group, axis by axis: where its particles will be in the middle of the round, and then the
-/// normal of the wall that each lies on, or zero.
+/// Where the particles of each group will be in the middle of the round, axis by axis.
 pub(crate) type Sites = [[f32; GROUP_LEN]];
 
 /// A worker's scratch.
@@ -63,6 +63,9 @@ pub(crate) struct Found {
 pub(crate) struct Search<'a, D: Dim> {
     pub rows: Range<usize>,
     pub lists: &'a mut Lists,
+    /// They have their contacts, but not their lists.
+    pub blocks: &'a [Block<D>],
+    pub motions: &'a [Motion<D>],
     pub found: &'a mut Found,
     pub tree: &'a Tree,
     pub sites: &'a Sites,
@@ -100,7 +103,7 @@ impl<D: Dim, L: Lanes> Visitor<D> for Cluster<'_, D, L> {
 
     #[inline(always)]
     fn visit(&mut self, group: usize) {
-        let sites = &self.sites[2 * D::AXES * group..][..D::AXES];
+        let sites = &self.sites[D::AXES * group..][..D::AXES];
         let mut near = 0;
         for first in (0..GROUP_LEN).step_by(L::WIDTH) {
             let gap = squared_gap(self.bounds, Aabb::point(load::<D, L>(sites, first)));
@@ -141,7 +144,7 @@ impl<D: Dim> Kernel for Search<'_, D> {
         self.found.entries.clear();
         for first in self.rows.clone().step_by(L::WIDTH) {
             let (group, member) = (self.groups[first / GROUP_LEN], first % GROUP_LEN);
-            let sites = &self.sites[2 * D::AXES * (first / GROUP_LEN)..];
+            let sites = &self.sites[D::AXES * (first / GROUP_LEN)..];
             let points = load::<D, L>(sites, member);
             let mut bounds = Aabb::<D>::empty();
             for lane in 0..L::WIDTH {
@@ -171,8 +174,8 @@ impl<D: Dim> Kernel for Search<'_, D> {
                 &mut cluster,
             );
             let len = cluster.len;
-            if group.is_on_wall {
-                self.part_across_walls::<L>(len, points, load::<D, L>(&sites[D::AXES..], member));
+            if self.blocks[first / BLOCK_LEN].walls.is_near(first % BLOCK_LEN) {
+                part_across_walls::<D, L>(self.blocks, self.motions, first, &mut self.found.pairs[..len]);
             }
             if !self.meetings.is_empty() {
                 self.part_strangers(len, first, L::WIDTH);
@@ -184,26 +187,6 @@ impl<D: Dim> Kernel for Search<'_, D> {
 }
 
 impl<D: Dim> Search<'_, D> {
-    /// Drops the pairs that lie back to back on a thin wall.
-    #[inline(always)]
-    fn part_across_walls<L: Lanes>(&mut self, len: usize, points: D::Vector<L>, normals: D::Vector<L>) {
-        // Two in a wedge face each other too, but are not so far behind each other.
-        let finest = self.mixture.table.iter().fold(f32::MAX, |finest, own| own.spacing.at_most(finest));
-        let least = L::splat(1.5 * CLEARANCE * finest);
-        for [row, lanes] in &mut self.found.pairs[..len] {
-            let (sites, member) =
-                (&self.sites[2 * D::AXES * (*row as usize / GROUP_LEN)..], *row as usize % GROUP_LEN);
-            let normal = D::Vector::<L>::broadcast(load::<D, f32>(&sites[D::AXES..], member));
-            let are_opposed = normals.dot(normal).less(L::splat(-0.5));
-            if L::any(are_opposed) {
-                let offset = points - D::Vector::<L>::broadcast(load::<D, f32>(sites, member));
-                *lanes &= !L::bits(
-                    are_opposed & offset.dot(normals).greater(least) & offset.dot(normal).less(-least),
-                );
-            }
-        }
-    }
-
     /// Drops the pairs of materials that pass through each other.
     fn part_strangers(&mut self, len: usize, first: usize, width: usize) {
         for [row, lanes] in &mut self.found.pairs[..len] {

@@ -59,7 +59,7 @@ pub(crate) const CALM_VISCOSITY: f32 = 0.2;
 pub(crate) const GRAIN_VISCOSITY: f32 = 1.0;
 /// The pressure that gives the surface of sand its strength, in columns one spacing high: in 2D, and in 3D, where a
 /// particle already rests in a deeper hollow.
-pub(crate) const SURFACE_CONFINEMENT: [f32; 2] = [0.6, 0.3];
+pub(crate) const SURFACE_CONFINEMENT: [f32; 2] = [0.6, 0.4];
 /// The friction of sand that flows fast, over that at rest. Without the difference, heaps overshoot their angle.
 pub(crate) const FAST_FRICTION: f32 = 2.0;
 /// The inertial number at which it has gained half of that.
@@ -93,10 +93,30 @@ pub(crate) const STOKES_NUMBER: f32 = 7.5;
 pub const CLEARANCE: f32 = 0.4;
 /// A part of a wall that is no more than this far before another's plane is covered by that plane.
 pub(crate) const COVER_TOLERANCE: f32 = 0.05;
+/// A particle presses on no other body that is more than this far behind a wall.
+pub(crate) const SHIELD_THICKNESS: f32 = 0.005;
+/// Of too many planes, one stands for those whose normals have a greater cosine with its own.
+pub(crate) const ALIKE_PLANES: f32 = 0.9;
+/// A body of this volume adds half of a wall's density. So one that is smaller than a particle displaces what it should.
+pub(crate) const HALF_BULK: f32 = 0.45;
+/// One of less passes through them, with this coefficient of drag on the area that they feel.
+pub(crate) const POROUS_DRAG: f32 = 0.3;
 /// A particle may go this much farther between two searches than its speed suggests.
 pub(crate) const LEASH_SLACK: f32 = 0.4;
 /// A wall that strays this far from its expected path has its contacts found again. It is well within that slack.
 pub(crate) const REALIGN_TOLERANCE: f32 = 0.1;
+/// Liquid seeps into a gap of up to the first of these. By the second, particles have long since filled it.
+pub const SEEPAGE_GAPS: [f32; 2] = [1.1, 1.6];
+/// The rate at which that brakes a body, over `sqrt(g / spacing)`. It damps its bobbing.
+pub(crate) const SEEPAGE_DRAG: f32 = 0.5;
+/// The area of a wall that a particle at rest covers, over its volume times the slope of the wall's density.
+pub(crate) const WETTED_AREA: f32 = 1.1;
+/// A bound on the force with which a calm liquid can hold a body, over the sum of its pressure on it.
+pub(crate) const YIELD_STRESS: f32 = 0.04;
+/// The layers on a body cling to it with up to this share of their weight more.
+pub(crate) const CLINGING: f32 = 0.4;
+/// No more of that is made up for than this many times what the body gains or lacks of its buoyancy.
+pub(crate) const MAX_FREEING: f32 = 20.0;
 /// A vessel that may go farther than this in a step shields its load.
 pub(crate) const SHIELDING_TRAVEL: f32 = 2.0;
 /// The speed at which a particle leaves a shape that it is inside, over `sqrt(g spacing)`.

@@ -15,7 +15,7 @@ use crate::walls::{Obstacle, Surroundings, WallSearch, Walls};
 impl<D: Dim> Pool<D> {
     /// Readies the substeps. No particle will be faster than `max_speed`.
     pub fn begin(&mut self, pace: Pace, max_speed: f32) {
-        (self.pace, self.max_speed, self.done, self.round_end) = (pace, max_speed, 0, 0);
+        (self.pace, self.max_speed, self.done, self.round_start, self.round_end) = (pace, max_speed, 0, 0, 0);
         self.table.clear();
         self.table
             .extend((0..self.materials.len()).map(|index| Coefficients::new(&self.materials, index, &pace)));

@@ -141,11 +141,7 @@ impl<D: Dim> Pool<D> {
             for (row, &key) in ((self.groups.len() * GROUP_LEN) as u32..).zip(own) {
                 self.rows[key as usize % MAX_PARTICLES] = row;
             }
-            let groups = own.chunks(GROUP_LEN).map(|keys| Group {
-                zone: zone as u16,
-                len: keys.len() as u8,
-                is_on_wall: false,
-            });
+            let groups = own.chunks(GROUP_LEN).map(|keys| Group { zone: zone as u16, len: keys.len() as u8 });
             self.groups.extend(groups);
             keys = later;
         }

@@ -40,7 +40,6 @@ pub(crate) struct Group {
     pub zone: u16,
     /// Its other rows are padding, which has no neighbours and is none.
     pub len: u8,
-    pub is_on_wall: bool,
 }
 
 #[derive(Default)]
@@ -82,8 +81,9 @@ pub struct Pool<D: Dim> {
     simd: Simd,
     pace: Pace,
     max_speed: f32,
-    /// The substeps taken, and the one before which neighbours and walls are sought again.
+    /// The substeps taken, those before the last search for neighbours and walls, and those before the next.
     done: u32,
+    round_start: u32,
     round_end: u32,
     table: Vec<Coefficients<D>>,
     zones: Zones<D>,
@@ -94,6 +94,8 @@ pub struct Pool<D: Dim> {
     rows: Vec<u32>,
     groups: Vec<Group>,
     blocks: Vec<Block<D>>,
+    /// During a search, the lists of the blocks.
+    lists: Vec<Lists>,
     tree: Tree,
     /// [`Motion`]s, in words that suit all uses of `next`.
     motions: Vec<u64>,
@@ -150,6 +152,7 @@ impl<D: Dim> Pool<D> {
             bytes_of(&self.rows),
             bytes_of(&self.groups),
             bytes_of(&self.blocks),
+            bytes_of(&self.lists),
             bytes_of(&self.motions),
             bytes_of(&self.next),
             bytes_of(&self.pressures),

@@ -12,7 +12,7 @@ use crate::neighbours::Search;
 use crate::stress::Stresses;
 use crate::tension::{Facings, Pulls};
 use crate::tuning::{MAX_ROUND, MIN_ROUND, REALIGN_TOLERANCE, ROUND_TRAVEL};
-use crate::walls::{Surroundings, WallSearch};
+use crate::walls::{Surroundings, WallSearch, lift_from_seats};
 
 impl<D: Dim> Pool<D> {
     /// Takes some of the step's substeps.
@@ -21,9 +21,14 @@ impl<D: Dim> Pool<D> {
         for _ in 0..count {
             if self.done == self.round_end {
                 let len = self.round_len();
-                self.round_end += len;
+                (self.round_start, self.round_end) = (self.done, self.done + len);
                 self.find_walls(team, surroundings, len as f32 * self.pace.substep, true);
                 self.find_neighbours(team);
+                let (count, mixture) =
+                    (self.block_count(), Mixture { table: &self.table, kinds: &self.kinds });
+                for (first, block) in (0..).step_by(BLOCK_LEN).zip(&self.blocks[..count]) {
+                    block.walls.wet_seats((first, mixture), &mut self.movers);
+                }
             }
             if is_general {
                 self.substep::<true>(team)
@@ -46,12 +51,16 @@ impl<D: Dim> Pool<D> {
             Mixture { table: &self.table, kinds: &self.kinds },
         );
         for (first, block) in (0..).step_by(BLOCK_LEN).zip(&mut blocks[..count]) {
-            block.walls.measure(&motions[first..]);
             block.walls.load_movers((&motions[first..], &pressures[first..]), (first, mixture), movers, 0.0);
         }
         movers.iter_mut().for_each(|mover| mover.advance(0.0, self.max_speed));
         for (first, block) in (0..).step_by(BLOCK_LEN).zip(&blocks[..count]) {
-            block.walls.share_changes(&mut motions[first..], movers);
+            block.walls.push_back(
+                (&mut motions[first..], &pressures[first..]),
+                (first, mixture),
+                movers,
+                0.0,
+            );
         }
         self.round_end = self.done;
     }
@@ -68,6 +77,8 @@ impl<D: Dim> Pool<D> {
         let left = self.pace.substeps - self.done;
         let longest = ((ROUND_TRAVEL * self.finest_spacing() / travel.at_least(f32::MIN_POSITIVE)) as u32)
             .clamp(MIN_ROUND, MAX_ROUND);
+        // A wall that has cut one round short will cut the next, and a long one has many more planes to find.
+        let longest = if self.done > 0 { longest.min(2 * (self.done - self.round_start)) } else { longest };
         left.div_ceil(left.div_ceil(longest))
     }
 
@@ -85,19 +96,23 @@ impl<D: Dim> Pool<D> {
             is_flowing,
         };
         self.workers.prepare(team);
+        let site_lines = D::AXES * self.groups.len();
         let (motions, workers, pulls) =
             (cast_slice::<_, Motion<D>>(&self.motions), &self.workers, &self.pulls);
         let parts = (
             each(&mut self.blocks),
             chunks(&mut self.groups, GROUPS_PER_BLOCK),
-            chunks(cast_slice_mut::<_, [f32; GROUP_LEN]>(&mut self.next), 2 * D::AXES * GROUPS_PER_BLOCK),
+            chunks(
+                &mut cast_slice_mut::<_, [f32; GROUP_LEN]>(&mut self.next)[..site_lines],
+                D::AXES * GROUPS_PER_BLOCK,
+            ),
             chunks(&mut self.leashes, BLOCK_LEN),
         );
         team.for_each_part(parts, |number, (block, groups, sites, leashes), worker| {
             let rows = number * BLOCK_LEN..number * BLOCK_LEN + leashes.len();
             let motions = &motions[rows.clone()];
             let mut fastest = 0.0;
-            for (number, (group, sites)) in groups.iter().zip(sites.chunks_mut(2 * D::AXES)).enumerate() {
+            for (number, (group, sites)) in groups.iter().zip(sites.chunks_mut(D::AXES)).enumerate() {
                 let (own, mut bounds) = (&motions[number * GROUP_LEN..][..group.len.into()], Aabb::empty());
                 for member in 0..GROUP_LEN {
                     let Motion { position, velocity } = own[member.min(own.len() - 1)];
@@ -116,7 +131,7 @@ impl<D: Dim> Pool<D> {
             search.run(
                 (rows.start, motions),
                 &mut block.walls,
-                (groups, sites, leashes),
+                (groups, leashes),
                 &mut workers.get(worker).1,
             );
         });
@@ -127,10 +142,13 @@ impl<D: Dim> Pool<D> {
         let (count, len) = (self.block_count(), self.elastic.len());
         let Self { simd, blocks, workers, tree, next, groups, zone_starts, table, kinds, meetings, .. } =
             self;
-        team.for_each_part(each(&mut blocks[..count]), |number, block, worker| {
+        self.lists.extend(blocks[..count].iter_mut().map(|block| std::mem::take(&mut block.lists)));
+        team.for_each_part(each(&mut self.lists), |number, lists, worker| {
             simd.run(Search {
                 rows: number * BLOCK_LEN..len.min((number + 1) * BLOCK_LEN),
-                lists: &mut block.lists,
+                lists,
+                blocks,
+                motions: cast_slice(&self.motions),
                 found: &mut workers.get(worker).0,
                 tree,
                 sites: cast_slice(next),
@@ -140,6 +158,7 @@ impl<D: Dim> Pool<D> {
                 meetings,
             });
         });
+        blocks.iter_mut().zip(self.lists.drain(..)).for_each(|(block, lists)| block.lists = lists);
         if !self.facings.is_empty() {
             self.drops.find(&blocks[..count], len, Mixture { table, kinds });
         }
@@ -206,6 +225,7 @@ impl<D: Dim> Pool<D> {
                 pace.substep,
             );
         }
+        lift_from_seats(movers);
         movers.iter_mut().for_each(|mover| mover.advance(pace.substep, shared.max_speed));
 
         let parts =

@@ -9,7 +9,6 @@ use super::vessels::Rider;
 use super::{Contact, Form, Link, Obstacle, Surroundings, Walls};
 use crate::material::Mixture;
 use crate::mover::Mover;
-use crate::neighbours::Sites;
 use crate::pool::{BLOCK_LEN, GROUP_LEN, Group, Motion};
 use crate::refill;
 use crate::tree::squared_gap;
@@ -95,12 +94,12 @@ impl<D: Dim, S: Surroundings<D>> WallSearch<'_, D, S> {
         Placed { obstacle: index, pose, corners, bounds, speed }
     }
 
-    /// Finds the contacts of the block that starts at row `first`, and sets its leashes and the normals of its sites.
+    /// Finds the contacts of the block that starts at row `first`, and sets its leashes.
     pub fn run(
         &self,
         (first, motions): (usize, &[Motion<D>]),
         walls: &mut Walls<D>,
-        (groups, sites, leashes): (&mut [Group], &mut Sites, &mut [f32]),
+        (groups, leashes): (&[Group], &mut [f32]),
         finder: &mut Finder<D>,
     ) {
         let widest = self.mixture.table.iter().fold(0.0, |widest, own| own.spacing.at_least(widest));
@@ -108,7 +107,7 @@ impl<D: Dim, S: Surroundings<D>> WallSearch<'_, D, S> {
         let mut zone = None;
         finder.contacts.clear();
         finder.links.clear();
-        for (number, group) in groups.iter_mut().enumerate() {
+        for (number, group) in groups.iter().enumerate() {
             let origin = self.origins[usize::from(group.zone)];
             if zone.replace(group.zone) != Some(group.zone) {
                 placed.clear();
@@ -151,17 +150,11 @@ impl<D: Dim, S: Surroundings<D>> WallSearch<'_, D, S> {
                 }
             }
 
-            let normals = &mut sites[2 * D::AXES * number + D::AXES..][..D::AXES];
-            normals.fill([0.0; GROUP_LEN]);
-            group.is_on_wall = false;
             for (member, motion) in motions.iter().enumerate() {
                 if !finder.candidates[member].is_empty() {
                     let spacing = self.mixture.of(first + at + member).spacing;
                     let particle = (at + member, motion.position, spacing);
-                    if let Some(normal) = finder.select(self, origin, particle, &mut leashes[at + member]) {
-                        (0..D::AXES).for_each(|axis| normals[axis][member] = normal.axis(axis));
-                        group.is_on_wall = true;
-                    }
+                    finder.select(self, origin, particle, &mut leashes[at + member]);
                 }
             }
         }

@@ -3,14 +3,22 @@
 //! For a round of substeps, each particle sees the shapes near it as a few planes. A plane adds to its density, so that
 //! pressure acts across it, and is a barrier that its centre cannot cross.
 
+mod buoyancy;
+mod density;
 mod find;
+mod parting;
 mod resolve;
+mod seepage;
 mod select;
 mod vessels;
 
+pub use buoyancy::Buoy;
 pub(crate) use find::{Finder, WallSearch};
+pub(crate) use parting::part_across_walls;
 use rockslide_collide::Geometry;
 use rockslide_core::{Dim, Pose};
+pub use seepage::Seat;
+pub(crate) use seepage::lift_from_seats;
 
 use crate::bytes_of;
 use crate::pool::GROUP_LEN;
@@ -86,12 +94,12 @@ struct Contact<D: Dim> {
     normal: D::Vector<f32>,
     /// `normal . x` on the plane.
     offset: f32,
-    /// The share of a whole wall's density that it adds.
+    /// The share of a whole wall's density that it has.
     weight: f32,
     friction: f32,
     /// At the start of the substep.
     distance: f32,
-    /// How fast its density falls with that distance.
+    /// How fast the particle's density falls with that distance. Beside a nearer facet it may rise a little.
     slope: f32,
 }
 
@@ -115,6 +123,12 @@ struct Link<D: Dim> {
     velocity: D::Vector<f32>,
     /// What the particle did to the wall since the movers last heard.
     impulse: D::Vector<f32>,
+    /// Whether its body is smaller than a particle, and so is no barrier but only drags at it.
+    is_porous: bool,
+    /// The share of their difference in velocity that this took in the last substep.
+    form_drag: f32,
+    /// Whether its barrier did some of that.
+    has_barred: bool,
     /// The shares of the wall's change of velocity that the particle takes: along the normal, and in any direction.
     grip: [f32; 2],
 }

@@ -3,11 +3,10 @@
 use rockslide_core::{Dim, Lanes, Rotation, Vector};
 
 use super::{Contact, FIXED, Link, Walls};
-use crate::kernel::wall_density;
 use crate::material::{Coefficients, Mixture};
 use crate::mover::{Mover, Spatial};
-use crate::pool::{BLOCK_LEN, Motion};
-use crate::tuning::{CLEARANCE, CORNER_ROUNDS, PUSH_OUT_SPEED, WEDGE_OVERSHOOT, WEDGE_ROUNDS};
+use crate::pool::Motion;
+use crate::tuning::{CLEARANCE, CORNER_ROUNDS, POROUS_DRAG, PUSH_OUT_SPEED, WEDGE_OVERSHOOT, WEDGE_ROUNDS};
 
 impl<D: Dim> Link<D> {
     /// Its movers, each with its share.
@@ -38,6 +37,12 @@ impl<D: Dim> Contact<D> {
         pressure * self.slope * material.inverse_density
     }
 
+    /// The share of its velocity against a porous body that its particle loses in a substep.
+    #[inline(always)]
+    fn form_drag(&self, velocity: D::Vector<f32>, h: f32) -> f32 {
+        (POROUS_DRAG * self.slope * velocity.length() * h).within(0.0, 0.5)
+    }
+
     /// The speed along the normal that a particle lacks to end the substep at least `least` before the plane.
     #[inline(always)]
     fn shortfall(&self, motion: &Motion<D>, least: f32, h: f32) -> f32 {
@@ -46,29 +51,6 @@ impl<D: Dim> Contact<D> {
 }
 
 impl<D: Dim> Walls<D> {
-    /// Adds up what the walls give to the density of each particle, and to its rate.
-    pub fn add_densities(
-        &mut self,
-        motions: &[Motion<D>],
-        (first, mixture): (usize, Mixture<'_, D>),
-        sums: &mut [[f32; BLOCK_LEN]; 2],
-    ) {
-        let wall_density = wall_density::<D>();
-        for contact in &mut self.contacts {
-            let particle = usize::from(contact.particle);
-            let Motion { position, mut velocity } = motions[particle];
-            contact.distance = contact.normal.dot(position) - contact.offset;
-            let (density, slope) =
-                wall_density(contact.distance, mixture.of(first + particle).inverse_support);
-            contact.slope = slope * contact.weight;
-            if let Some(link) = self.links.get(contact.link as usize) {
-                velocity -= link.velocity;
-            }
-            sums[0][particle] += density * contact.weight;
-            sums[1][particle] -= contact.slope * contact.normal.dot(velocity);
-        }
-    }
-
     /// Gives the movers the pressure of this substep and the blows of the last, and tells them how the particles resist.
     pub fn load_movers(
         &mut self,
@@ -83,49 +65,58 @@ impl<D: Dim> Walls<D> {
                 (usize::from(contact.particle), mixture.of(first + usize::from(contact.particle)));
             let thrust = contact.thrust(pressures[particle], material);
             let was_struck = link.impulse.length_squared() > 0.0;
-            let impulse = std::mem::replace(&mut link.impulse, Vector::zero())
-                - contact.normal * (thrust * h * material.mass);
+            let pressing = contact.normal * -(thrust * h * material.mass);
+            let impulse = std::mem::replace(&mut link.impulse, Vector::zero()) + pressing;
             if link.is_rigid {
                 link.arm =
                     motions[particle].position - (link.rest_center + movers[link.movers[0] as usize].shift);
             }
             link.grip = [0.0; 2];
+            if material.friction == 0.0 {
+                let Mover { buoy, seat, .. } = &mut movers[link.movers[0] as usize];
+                buoy.iter_mut().for_each(|buoy| buoy.add((contact, link), material, pressures[particle]));
+                seat.iter_mut().for_each(|seat| seat.add((contact, link), material, pressing, h));
+            }
             if thrust == 0.0 && !was_struck {
                 continue;
             }
-            let is_barred = was_struck && contact.distance < 1.1 * CLEARANCE * material.spacing;
-            let closeness = if is_barred { 1.0 } else { (contact.slope * material.spacing).at_most(1.0) };
+            let is_barred = std::mem::take(&mut link.has_barred);
+            let closeness = if is_barred { 1.0 } else { (contact.slope * material.spacing).within(0.0, 1.0) };
             let sideways =
                 closeness * if contact.friction > 0.0 { 0.5 } else { material.wall_drag.at_most(0.5) };
-            link.grip = [closeness - sideways, sideways];
+            link.grip = [closeness - sideways, sideways + link.form_drag];
             for (mover, share) in link.ends() {
                 let mover = &mut movers[mover];
                 mover.is_touched = true;
                 if mover.yields {
                     mover.pending = mover.pending.plus(Spatial::along(impulse * share, link.arm));
                     mover.resist(contact.normal, link.arm, link.grip[0] * share * material.mass);
-                    for axis in (0..D::AXES).filter(|_| sideways > 0.0) {
-                        mover.resist(Vector::unit(axis), link.arm, sideways * share * material.mass);
+                    for axis in (0..D::AXES).filter(|_| link.grip[1] > 0.0) {
+                        mover.resist(Vector::unit(axis), link.arm, link.grip[1] * share * material.mass);
                     }
                 }
             }
         }
     }
 
-    /// Between substeps: measures the distances of the contacts that may move.
-    pub fn measure(&mut self, motions: &[Motion<D>]) {
+    /// Gives the particles the counterpart of what the movers were loaded with, before their planes turn: their own
+    /// pressure, and their shares of what the movers have gained.
+    pub fn push_back(
+        &self,
+        (motions, pressures): (&mut [Motion<D>], &[f32]),
+        (first, mixture): (usize, Mixture<'_, D>),
+        movers: &[Mover<D>],
+        h: f32,
+    ) {
         for link in &self.links {
-            let contact = &mut self.contacts[link.contact as usize];
-            contact.distance =
-                contact.normal.dot(motions[usize::from(contact.particle)].position) - contact.offset;
-        }
-    }
-
-    /// Between substeps: gives the particles their shares of what the movers have gained.
-    pub fn share_changes(&self, motions: &mut [Motion<D>], movers: &[Mover<D>]) {
-        for link in self.links.iter().filter(|link| link.grip[0] > 0.0) {
             let contact = &self.contacts[link.contact as usize];
-            motions[usize::from(contact.particle)].velocity += link.shared_change(contact.normal, movers);
+            let particle = usize::from(contact.particle);
+            let velocity = &mut motions[particle].velocity;
+            *velocity +=
+                contact.normal * (contact.thrust(pressures[particle], mixture.of(first + particle)) * h);
+            if link.grip != [0.0; 2] {
+                *velocity += link.shared_change(contact.normal, movers);
+            }
         }
     }
 
@@ -133,48 +124,63 @@ impl<D: Dim> Walls<D> {
     pub fn follow(&mut self, movers: &[Mover<D>]) {
         for link in &mut self.links {
             let contact = &mut self.contacts[link.contact as usize];
-            contact.normal = movers[link.movers[0] as usize].turn.rotate(link.rest_normal);
+            let mover = &movers[link.movers[0] as usize];
+            let (mut normal, mut height) = (mover.turn.rotate(link.rest_normal), link.height);
+            // The plane of a small body that spins would sweep far past it. The ball around the body bounds it too.
+            let beyond = link.arm.length();
+            if link.is_rigid
+                && mover.reach > 0.0
+                && beyond - mover.reach > (normal.dot(link.arm) - height).at_least(0.0)
+            {
+                (normal, height) = (link.arm * (1.0 / beyond), mover.reach);
+            }
+            contact.normal = normal;
             contact.offset =
-                link.height + contact.normal.dot(link.rest_center + link.mean(movers, |mover| mover.shift));
+                height + contact.normal.dot(link.rest_center + link.mean(movers, |mover| mover.shift));
             link.velocity = link.mean(movers, |mover| mover.velocity.at(link.arm));
         }
     }
 
-    /// Changes the velocities by the walls' pressure and friction, and so that no particle crosses a barrier.
+    /// Changes the velocities by the pressure on fixed walls, by friction, and so that no particle crosses a barrier.
     pub fn resolve(
         &mut self,
         motions: &mut [Motion<D>],
         pressures: &[f32],
         (first, mixture): (usize, Mixture<'_, D>),
-        movers: &[Mover<D>],
         h: f32,
     ) {
         for contacts in self.contacts.chunk_by(|a, b| a.particle == b.particle) {
             let particle = usize::from(contacts[0].particle);
             let (motion, material) = (&mut motions[particle], mixture.of(first + particle));
             let least = |contact: &Contact<D>| {
-                (CLEARANCE * material.spacing)
-                    .at_most(contact.distance + PUSH_OUT_SPEED * material.ripple_speed * h)
+                let clearance = CLEARANCE * material.spacing;
+                // Slowly while it is barely too near, or a wedge would spit it out again and again.
+                let haste = (2.0 - 2.0 * contact.distance / clearance).within(0.0, 1.0);
+                clearance.at_most(contact.distance + haste * PUSH_OUT_SPEED * material.ripple_speed * h)
             };
             let mut is_barred = false;
             for contact in contacts {
                 let mut pressed = contact.thrust(pressures[particle], material) * h;
-                motion.velocity += contact.normal * pressed;
                 let mut link = self.links.get_mut(contact.link as usize);
-                if let Some(link) = link.as_ref().filter(|link| link.grip[0] > 0.0) {
-                    motion.velocity += link.shared_change(contact.normal, movers);
+                if link.is_none() {
+                    motion.velocity += contact.normal * pressed;
                 }
                 let before = motion.velocity;
                 let shortfall = contact.shortfall(motion, least(contact), h);
                 if contact.is_barrier && shortfall > 0.0 {
                     motion.velocity += contact.normal * shortfall;
                     (pressed, is_barred) = (pressed + shortfall, true);
+                    link.iter_mut().for_each(|link| link.has_barred = true);
                 }
                 if pressed > 0.0 || contact.slope > 0.0 {
                     let wall = link.as_ref().map_or(Vector::zero(), |link| link.velocity + link.conveyor);
                     motion.velocity -= friction(contact, motion.velocity - wall, pressed, material);
                 }
                 if let Some(link) = &mut link {
+                    if link.is_porous {
+                        link.form_drag = contact.form_drag(motion.velocity - link.velocity, h);
+                        motion.velocity -= (motion.velocity - link.velocity) * link.form_drag;
+                    }
                     link.impulse += (before - motion.velocity) * material.mass;
                 }
             }
@@ -198,14 +204,6 @@ impl<D: Dim> Walls<D> {
         }
     }
 
-    /// Whether a particle's way to a point crosses none of its planes.
-    pub fn is_open(&self, particle: usize, to: D::Vector<f32>) -> bool {
-        let own = &self.contacts[self.contacts.partition_point(|own| usize::from(own.particle) < particle)..];
-        own.iter()
-            .take_while(|own| usize::from(own.particle) == particle)
-            .all(|own| own.normal.dot(to) > own.offset)
-    }
-
     /// The greatest speed of a particle into a wall that it is close to.
     pub fn closing_speed(&self, motions: &[Motion<D>]) -> f32 {
         self.contacts.iter().filter(|contact| contact.slope > 0.0).fold(0.0, |fastest, contact| {
@@ -225,9 +223,9 @@ fn friction<D: Dim>(
     material: &Coefficients<D>,
 ) -> D::Vector<f32> {
     let sliding = velocity - contact.normal * contact.normal.dot(velocity);
-    let mut share = material.wall_drag * (contact.slope * material.spacing).at_most(1.0);
+    let mut share = material.wall_drag * (contact.slope * material.spacing).within(0.0, 1.0);
     if contact.friction > 0.0 {
-        share += contact.friction * pressed * sliding.length().inverse_or_zero();
+        share += contact.friction * pressed.at_least(0.0) * sliding.length().inverse_or_zero();
     }
     sliding * share.at_most(1.0)
 }
@@ -242,7 +240,7 @@ fn leave_corner<D: Dim>(
     (h, mass): (f32, f32),
     least: impl Fn(&Contact<D>) -> f32,
 ) {
-    let tolerance = 0.01 * material.spacing / h;
+    let tolerance = 0.001 * material.spacing / h;
     let barriers = || contacts.iter().filter(|own| own.is_barrier);
     let body_of =
         |links: &[Link<D>], contact: &Contact<D>| links.get(contact.link as usize).map(|link| link.movers[0]);
@@ -256,6 +254,7 @@ fn leave_corner<D: Dim>(
                 worst = shortfall.at_least(worst);
                 if let Some(link) = links.get_mut(contact.link as usize) {
                     link.impulse -= contact.normal * (shortfall * overshoot * mass);
+                    link.has_barred |= mass > 0.0;
                 }
             }
         }
@@ -270,7 +269,7 @@ fn leave_corner<D: Dim>(
         // There is room between the planes of one body, and overshooting finds it sooner.
         _ = (0..WEDGE_ROUNDS).any(|_| go_round(links, Some(vessel), WEDGE_OVERSHOOT));
     }
-    if (0..2).any(|_| go_round(links, Some(None), 1.0)) {
+    if (0..WEDGE_ROUNDS).any(|_| go_round(links, Some(None), 1.0)) {
         return;
     }
     // In a narrow wedge that is not enough. Where the particle stands is before every fixed plane.

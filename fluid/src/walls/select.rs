@@ -3,9 +3,11 @@
 use rockslide_collide::query::Plane;
 use rockslide_core::{Dim, Lanes, Position, Rotation, Vector};
 
-use super::{Contact, FIXED, Finder, Form, Link, WallSearch};
+use super::{Contact, FIXED, Finder, Form, Link, Obstacle, WallSearch};
 use crate::pool::GROUP_LEN;
-use crate::tuning::{CLEARANCE, COVER_TOLERANCE, LEASH_SLACK, MAX_CONTACTS, SUPPORT, WALL_RANGE};
+use crate::tuning::{
+    ALIKE_PLANES, CLEARANCE, COVER_TOLERANCE, LEASH_SLACK, MAX_CONTACTS, SHIELD_THICKNESS, WALL_RANGE,
+};
 
 /// A part of an obstacle, as one particle sees it.
 #[derive(Clone, Copy)]
@@ -37,23 +39,85 @@ impl<D: Dim> Candidate<D> {
             })
     }
 
-    /// The share of its density that a nearer plane has not given already: how far its nearest point is before that plane,
-    /// over how far the particle is. That is one in a square corner, and zero across a seam or an outer edge.
-    fn exposure(&self, nearer: Plane<D>, spacing: f32) -> f32 {
-        let depth = self.nearest.distance * self.nearest.normal.dot(nearer.normal);
-        ((nearer.distance - depth) / nearer.distance.at_least(0.1 * spacing)).within(0.0, 1.0)
+    /// Whether its nearest point is behind a nearer plane, and so out of the particle's touch.
+    fn is_shielded(&self, nearer: Plane<D>, spacing: f32) -> bool {
+        self.nearest.distance * self.nearest.normal.dot(nearer.normal) - nearer.distance
+            > SHIELD_THICKNESS * spacing
+    }
+}
+
+/// What a plane does beside adding density.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Density,
+    Barrier,
+    Porous,
+}
+
+/// The candidates that a particle heeds.
+struct Choice {
+    /// The place of each, and whether it adds density.
+    kept: [(usize, bool); MAX_CONTACTS],
+    len: usize,
+    /// The distance of the nearest that there is no room for.
+    unheeded: f32,
+}
+
+impl Choice {
+    /// The candidates are nearest first. Of those whose normals have a cosine above `alike`, one stands for all.
+    fn new<D: Dim, S>(
+        candidates: &[Candidate<D>],
+        search: &WallSearch<'_, D, S>,
+        (position, spacing): (D::Vector<f32>, f32),
+        alike: f32,
+    ) -> Self {
+        let mut choice = Self { kept: [(0, false); MAX_CONTACTS], len: 0, unheeded: f32::MAX };
+        for (place, own) in candidates.iter().enumerate() {
+            let nearer = || choice.kept[..choice.len].iter().map(|&(kept, _)| &candidates[kept]);
+            let obstacles =
+                |other: &Candidate<D>| [own, other].map(|of| &search.obstacles[of.obstacle as usize]);
+            let is_one_body = |[a, b]: [&Obstacle<D>; 2]| !a.moves && !b.moves || a.movers == b.movers;
+            let is_one_skin = |[a, b]: [&Obstacle<D>; 2]| matches!((a.form, b.form), (Form::Face { body: a, .. }, Form::Face { body: b, .. }) if a == b);
+            let covers = |other: &Candidate<D>| {
+                let tolerance = COVER_TOLERANCE * spacing;
+                let slip = (own.wall_velocity - other.wall_velocity).dot(other.barrier.normal).at_least(0.0)
+                    * search.time;
+                (is_one_body(obstacles(other)) || is_one_skin(obstacles(other)) && slip < tolerance)
+                    && own.is_behind(other.barrier, position, tolerance)
+            };
+            let shields = |other: &Candidate<D>| {
+                own.is_shielded(other.nearest, spacing)
+                    && !is_one_body(obstacles(other))
+                    && !is_one_skin(obstacles(other))
+            };
+            if nearer().any(covers) {
+                continue;
+            }
+            if choice.len == MAX_CONTACTS
+                || nearer().any(|other| own.nearest.normal.dot(other.nearest.normal) > alike)
+            {
+                choice.unheeded = own.nearest.distance.at_most(choice.unheeded);
+                if choice.len == MAX_CONTACTS {
+                    break;
+                }
+            } else {
+                choice.kept[choice.len] = (place, !nearer().any(shields));
+                choice.len += 1;
+            }
+        }
+        choice
     }
 }
 
 impl<D: Dim> Finder<D> {
-    /// Turns the candidates of a particle into contacts, and returns the normal of the wall that it lies on, if any.
+    /// Turns the candidates of a particle into contacts.
     pub(super) fn select<S>(
         &mut self,
         search: &WallSearch<'_, D, S>,
         origin: Position<D>,
         (particle, position, spacing): (usize, D::Vector<f32>, f32),
         leash: &mut f32,
-    ) -> Option<D::Vector<f32>> {
+    ) {
         let mut candidates = std::mem::take(&mut self.candidates[particle % GROUP_LEN]);
         // Parts come in the order of a tree, which must not steer a result.
         candidates.sort_unstable_by(|a, b| {
@@ -62,59 +126,36 @@ impl<D: Dim> Finder<D> {
                 .total_cmp(&b.nearest.distance)
                 .then((a.obstacle, a.part).cmp(&(b.obstacle, b.part)))
         });
-        let (mut kept, mut weights, mut len) = ([0; MAX_CONTACTS], [0.0_f32; MAX_CONTACTS], 0);
-        for (number, own) in candidates.iter().enumerate() {
-            let nearer = kept[..len].iter().map(|&kept| &candidates[kept]);
-            let covers = |other: &Candidate<D>| {
-                let tolerance = COVER_TOLERANCE * spacing;
-                let slip = (own.wall_velocity - other.wall_velocity).dot(other.barrier.normal).at_least(0.0)
-                    * search.time;
-                let [a, b] = [own, other].map(|candidate| &search.obstacles[candidate.obstacle as usize]);
-                let is_one_body = !a.moves && !b.moves || a.movers == b.movers;
-                let is_one_skin = matches!((a.form, b.form), (Form::Face { body: a, .. }, Form::Face { body: b, .. }) if a == b);
-                (is_one_body || is_one_skin && slip < tolerance)
-                    && own.is_behind(other.barrier, position, tolerance)
-            };
-            if nearer.clone().any(covers) {
+        let choose = |alike: f32| Choice::new(&candidates, search, (position, spacing), alike);
+        let mut choice = choose(f32::MAX);
+        // Of too many, the nearest could all be on one side of a hollow.
+        if choice.unheeded < WALL_RANGE * spacing {
+            choice = choose(ALIKE_PLANES);
+        }
+        *leash = leash.at_most((choice.unheeded - CLEARANCE * spacing).at_least(0.5 * LEASH_SLACK * spacing));
+        for &(place, is_felt) in &choice.kept[..choice.len] {
+            let own = &candidates[place];
+            let bulk =
+                search.movers[search.obstacles[own.obstacle as usize].movers[0] as usize].bulk(spacing);
+            let (weight, is_porous) = (if is_felt { bulk } else { 0.0 }, bulk < 0.5);
+            if is_porous {
+                self.add(search, origin, (particle, position), own, (own.nearest, weight, Role::Porous));
                 continue;
             }
-            if len == MAX_CONTACTS {
-                *leash = leash.at_most(
-                    (own.nearest.distance - CLEARANCE * spacing).at_least(0.5 * LEASH_SLACK * spacing),
-                );
-                break;
-            }
-            // What is out of reach of the density now may come within it.
-            weights[len] =
-                nearer.fold(1.0, |weight, other| own.exposure(other.nearest, spacing).at_most(weight));
-            if len > 0 && weights[len] > 0.0 {
-                // In a blunt corner, two planes that are equally near weigh the same. Otherwise each would push the
-                // particle over to the other, for ever.
-                let bend = 1.0 - own.nearest.normal.dot(candidates[kept[0]].nearest.normal);
-                let evenness = (weights[len] * bend.inverse_or_zero()).within(0.0, 1.0);
-                let shared = 0.5 * evenness * (weights[0] - weights[len]).at_least(0.0);
-                (weights[0], weights[len]) = (weights[0] - shared, weights[len] + shared);
-            }
-            (kept[len], len) = (number, len + 1);
-        }
-        for (own, weight) in kept[..len].iter().map(|&kept| &candidates[kept]).zip(weights) {
             let is_one_plane = own.barrier.normal.dot(own.nearest.normal) > 0.9999;
             if !is_one_plane && weight > 0.0 && own.nearest.distance < WALL_RANGE * spacing {
-                self.add(search, origin, (particle, position), own, (own.nearest, weight, false));
+                self.add(search, origin, (particle, position), own, (own.nearest, weight, Role::Density));
             }
             self.add(
                 search,
                 origin,
                 (particle, position),
                 own,
-                (own.barrier, if is_one_plane { weight } else { 0.0 }, true),
+                (own.barrier, if is_one_plane { weight } else { 0.0 }, Role::Barrier),
             );
         }
-        let nearest =
-            candidates.first().map(|first| first.nearest).filter(|plane| plane.distance < SUPPORT * spacing);
         candidates.clear();
         self.candidates[particle % GROUP_LEN] = candidates;
-        nearest.map(|plane| plane.normal)
     }
 
     #[inline]
@@ -124,7 +165,7 @@ impl<D: Dim> Finder<D> {
         origin: Position<D>,
         (particle, position): (usize, D::Vector<f32>),
         candidate: &Candidate<D>,
-        (Plane { normal, distance }, weight, is_barrier): (Plane<D>, f32, bool),
+        (Plane { normal, distance }, weight, role): (Plane<D>, f32, Role),
     ) {
         let obstacle = &search.obstacles[candidate.obstacle as usize];
         let (offset, mut link) = (normal.dot(position) - distance, FIXED);
@@ -142,18 +183,21 @@ impl<D: Dim> Finder<D> {
                 is_rigid,
                 rest_normal: movers[0].turn.unrotate(normal),
                 height: offset - normal.dot(center),
+                is_porous: role == Role::Porous,
                 rest_center,
                 arm: if is_rigid { position - center } else { Vector::zero() },
                 conveyor: candidate.conveyor,
                 velocity: candidate.wall_velocity,
                 impulse: Vector::zero(),
+                form_drag: 0.0,
+                has_barred: false,
                 grip: [0.0; 2],
             });
         }
         let (particle, friction) = (particle as u8, candidate.friction);
         self.contacts.push(Contact {
             particle,
-            is_barrier,
+            is_barrier: role == Role::Barrier,
             link,
             normal,
             offset,

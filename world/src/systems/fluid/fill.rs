@@ -9,7 +9,7 @@ use rockslide_solver::Placement;
 
 use super::query::Volume;
 use super::store::{Fluid, time_of};
-use super::tuning::{FILL_CLEARANCE, FILL_GAP, FILL_JITTER, FILL_OVERHANG, MAX_FILL_SITES};
+use super::tuning::{FILL_CLEARANCE, FILL_GAP, FILL_JITTER, FILL_OVERHANG, FILL_SAMPLES, MAX_FILL_SITES};
 use super::{FluidScratch, FluidSlot, Fluids, Particle};
 use crate::check;
 use crate::rigid::Rigid;
@@ -105,20 +105,26 @@ impl<D: Space> Fluids<D> {
         let mut random = Random::new(rigid.steps() ^ (fluid.len() as u64) << 32);
         let FluidScratch { places, soft_bodies, .. } = scratch;
         places.clear();
-        for site in 0..sites as usize {
+        let mut place_at = |site: usize, random: &mut Random| {
             let cell = [site % counts[0], site / counts[0] % counts[1], site / (counts[0] * counts[1])];
             let offset =
                 D::Vector::<f32>::from_axes(|axis| cell[axis] as f32 - 0.5 * (counts[axis] - 1) as f32);
-            let local = middle + offset * spacing;
-            if contains(geometry, local) {
-                let local = local + random.vector::<D::Vector<f32>>(FILL_JITTER * spacing);
-                let position = volume.placement.position.moved(volume.placement.rotation.rotate(local));
-                let is_in_range = (0..D::AXES).all(|axis| position.axis(axis).abs() <= tuning::MAX_POSITION);
-                if is_in_range && self.has_room_at((rigid, soft), fluid, position, soft_bodies) {
-                    places.push(position);
-                    fluid.check_room(places.len(), self.particles())?;
-                }
-            }
+            let local = Some(middle + offset * spacing).filter(|&local| contains(geometry, local))?;
+            let local = local + random.vector::<D::Vector<f32>>(FILL_JITTER * spacing);
+            let position = volume.placement.position.moved(volume.placement.rotation.rotate(local));
+            let is_in_range = (0..D::AXES).all(|axis| position.axis(axis).abs() <= tuning::MAX_POSITION);
+            (is_in_range && self.has_room_at((rigid, soft), fluid, position, soft_bodies)).then_some(position)
+        };
+        if sites > (16 * FILL_SAMPLES) as f64 && fluid.check_room(sites as usize, self.particles()).is_err() {
+            // A poll shows most such fills to be too large, by more than six of its standard errors.
+            let poll = (0..FILL_SAMPLES).filter_map(|_| place_at(random.below(sites as usize), &mut random));
+            let free = poll.count() as f64;
+            let least = (free - 6.0 * free.sqrt()) / FILL_SAMPLES as f64 * sites;
+            fluid.check_room(least as usize, self.particles())?;
+        }
+        for position in (0..sites as usize).filter_map(|site| place_at(site, &mut random)) {
+            places.push(position);
+            fluid.check_room(places.len(), self.particles())?;
         }
         if places.is_empty() {
             return Ok(());

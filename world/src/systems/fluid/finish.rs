@@ -9,7 +9,7 @@ use super::obstacles::Environment;
 use super::step::Basin;
 use super::store::{Fluid, widened};
 use super::tuning::{
-    LAYERING_PATIENCE, LOAD_FALL, LOAD_RISE, MAX_PRESSURE, SLEEP_MEAN_SPEED, SLEEP_TOP_SPEED,
+    LAYERING_PATIENCE, LOAD_FALL, LOAD_RISE, MAX_PRESSURE, SLEEP_MEAN_SPEED, SLEEP_RATTLE, SLEEP_TOP_SPEED,
 };
 use super::{FluidScratch, Fluids};
 use crate::check::is_finite;
@@ -25,10 +25,12 @@ record! {
     pub(super) struct Summary<D: Space> {
         low: Position<D>,
         high: Position<D>,
-        /// The greatest squares of a velocity and of a move.
+        /// The greatest squares of a velocity and of a move, and the greatest *headway*: the product of a move with the last.
+        /// A particle that rattles in a sharp hollow makes none.
         fastest: f32,
         farthest: f32,
-        /// The sums of the velocities, and of the squares of the moves.
+        headway: f32,
+        /// The sums of the velocities, and of the headways.
         velocity: VectorOf<D>,
         motion: f32,
     }
@@ -42,6 +44,7 @@ impl<D: Space> Summary<D> {
             high,
             fastest: self.fastest.at_least(other.fastest),
             farthest: self.farthest.at_least(other.farthest),
+            headway: self.headway.at_least(other.headway),
             velocity: self.velocity + other.velocity,
             motion: self.motion + other.motion,
         }
@@ -76,6 +79,7 @@ impl<D: Space> Fluid<D> {
                 if velocity.length_squared() > max_speed * max_speed {
                     velocity = velocity.capped(max_speed);
                 }
+                let headway = moves[at].dot(position - positions[at]).at_least(0.0);
                 (moves[at], positions[at]) = (position - positions[at], position);
                 velocities[at] = snapped(velocity, MIN_MOTION);
                 pressures[at] = snapped(pressure, MIN_FORCE).within(0.0, MAX_PRESSURE);
@@ -84,7 +88,7 @@ impl<D: Space> Fluid<D> {
                 all.fastest = velocities[at].length_squared().at_least(all.fastest);
                 all.farthest = moves[at].length_squared().at_least(all.farthest);
                 all.velocity += velocities[at];
-                all.motion += moves[at].length_squared();
+                (all.headway, all.motion) = (headway.at_least(all.headway), all.motion + headway);
             }
             *summary = all;
         });
@@ -147,9 +151,10 @@ impl<D: Space> Fluids<D> {
         for (place, &slot) in basin.slots.iter().enumerate() {
             let (fluid, ripple) =
                 (&mut self.slots.all[slot], basin.pool.materials[place].ripple_speed() * dt);
-            let Summary { farthest, motion, .. } =
+            let Summary { farthest, headway, motion, .. } =
                 fluid.take_back((&basin.pool, place), team, max_speed, summaries);
-            let is_still = farthest.sqrt() < SLEEP_TOP_SPEED * ripple
+            let is_still = farthest.sqrt() < SLEEP_RATTLE * ripple
+                && headway.sqrt() < SLEEP_TOP_SPEED * ripple
                 && (motion / fluid.len() as f32).sqrt() < SLEEP_MEAN_SPEED * ripple;
             still_time = if is_still { still_time.at_most(fluid.still_time + waited) } else { 0.0 };
             fluid.load = load.within(0.0, MAX_PRESSURE);

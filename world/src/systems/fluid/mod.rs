@@ -14,6 +14,7 @@ mod islands;
 mod obstacles;
 mod props;
 mod query;
+mod solids;
 mod step;
 mod store;
 mod stored;

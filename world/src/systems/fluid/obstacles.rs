@@ -3,10 +3,12 @@
 use rockslide_broadphase::{Tiers, WorldBox};
 use rockslide_collide::Geometry;
 use rockslide_core::{Lanes, Rotation, ShellSort, Vector, tuning};
+use rockslide_fluid::tuning::SEEPAGE_GAPS;
 use rockslide_fluid::{Form, Obstacle, Surface, Surroundings};
 
 use super::coupling::{Load, Skin};
 use super::islands::course;
+use super::solids::Solid;
 use super::step::Basin;
 use super::tuning::{SPEED_GROWTH, SPEED_SLACK, WADING_DENSITY};
 use super::{FluidProps, Fluids};
@@ -94,9 +96,11 @@ pub(super) struct Finder<D: Space> {
     shapes: Vec<(BodySlot, ShapeSlot, u32)>,
     soft_bodies: Vec<(SoftBodySlot, u32)>,
     near: Vec<SoftBodySlot>,
+    /// That of each rigid mover.
+    bodies: Vec<BodySlot>,
 }
 
-crate::store::heap::heap!(Finder<D> { boxes shapes soft_bodies near });
+crate::store::heap::heap!(Finder<D> { boxes shapes soft_bodies near bodies });
 
 impl<D: Space> Finder<D> {
     /// Gives a loaded pool its obstacles. Returns the speed of the fastest wall against the flow, and the speed to which
@@ -144,7 +148,7 @@ impl<D: Space> Finder<D> {
 
         let density = props.iter().fold(0.0, |densest, own| own.density.at_least(densest));
         let liquids = props.iter().filter(|own| !own.is_sand());
-        let wading = WADING_DENSITY * liquids.fold(0.0, |densest, own| own.density.at_least(densest));
+        let wading = WADING_DENSITY * liquids.clone().fold(0.0, |densest, own| own.density.at_least(densest));
         partners.clear(props.iter().fold(f32::MAX, |finest, own| own.spacing.at_most(finest)));
         partners.blow = blow;
         for &slot in slots.iter() {
@@ -152,8 +156,10 @@ impl<D: Space> Finder<D> {
         }
         partners.loads.shell_sort_by_key(Load::key);
         partners.loads.dedup_by_key(|load| load.key());
+        self.bodies.clear();
         for on_body in self.shapes.chunk_by(|a, b| a.0 == b.0) {
             let (body, shape, _) = on_body[0];
+            self.bodies.push(body);
             let least_mass = if rigid.body_info(body).props.has(BodyProps::WALKS) {
                 wading * rigid.collider(shape).geometry.mass_properties().volume
             } else {
@@ -176,6 +182,16 @@ impl<D: Space> Finder<D> {
                     .iter()
                     .for_each(|&(.., block)| pool.bring_near(block as usize, pool.obstacles.len() as u32));
                 pool.obstacles.push(Obstacle { form, movers: [mover; 3], moves });
+            }
+        }
+        let widest_gap = SEEPAGE_GAPS[1] * liquids.fold(0.0, |coarsest, own| own.spacing.at_least(coarsest));
+        for (mover, &body) in
+            pool.movers.iter_mut().zip(&self.bodies).filter(|own| own.0.yields && widest_gap > 0.0)
+        {
+            if let Some(solid) = Solid::of(rigid, body, mover.center) {
+                mover.seat = solid.seat(widest_gap, &self.bodies, |filter| search.meets(filter));
+                let walks = rigid.body_info(body).props.has(BodyProps::WALKS);
+                mover.buoy = (!walks).then(|| solid.buoy(mover.acceleration.linear, search.flow));
             }
         }
         for places in self.soft_bodies.chunk_by(|a, b| a.0 == b.0) {

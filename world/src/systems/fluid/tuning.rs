@@ -25,6 +25,8 @@ pub(super) const CELL_WIDTH: f32 = 2.0;
 pub(super) const MAX_CROWDING: usize = 8;
 /// The most places that one fill looks at.
 pub(super) const MAX_FILL_SITES: f64 = (1 << 26) as f64;
+/// The places that a fill which may be too large looks at first.
+pub(super) const FILL_SAMPLES: usize = 1 << 14;
 /// A fill keeps this far from other particles, and from solids. Nearer, they would be thrown apart.
 pub(super) const FILL_GAP: f32 = 0.9;
 pub(super) const FILL_CLEARANCE: f32 = 0.35;
@@ -77,6 +79,8 @@ pub(super) const LEAD_FADE: f32 = 2.0;
 /// go on finding better places long after the whole has come to rest.
 pub(super) const SLEEP_TOP_SPEED: f32 = 0.3;
 pub(super) const SLEEP_MEAN_SPEED: f32 = 0.015;
+/// One that only goes to and fro may be this fast.
+pub(super) const SLEEP_RATTLE: f32 = 1.0;
 /// A wave stands still at each turn, so a fluid waits this many times as long as a body.
 pub(super) const SLEEP_PATIENCE: f32 = 2.0;
 /// Liquids of different densities wait this many times as long again. A level layer on a lighter one is slow to start.

@@ -30,6 +30,49 @@ fn a_crate_floats_at_archimedes_draught_and_sleeps_with_its_water() {
     }
 }
 
+/// Fills a tank to some depth around crates that are stacked on its floor.
+fn flood(depth: f32, density: f32, crates: usize) -> (World, FluidId, Vec<BodyId>) {
+    let mut world = tank_of(0.64, 0.56);
+    let shape = ShapeDef::new(slab(0.32, 0.24, 0.32)).density(density);
+    let at = |place: usize| BodyDef::dynamic().at(xy(0.32, 0.12 + 0.24 * place as f32)).shape(shape.clone());
+    let crates = (0..crates).map(|place| world.spawn(at(place)).unwrap()).collect();
+    let id = pour_of(&mut world, water(), [0.0, 0.0], [0.64, depth], 0.56);
+    (world, id, crates)
+}
+
+#[test]
+fn a_flood_lifts_crates_off_the_floor_to_their_draught() {
+    let share = 0.5 * if AXES == 3 { 0.32 / 0.56 } else { 1.0 };
+    for (depth, density) in [(0.16, 1.0), (0.16, 500.0), (0.2, 500.0), (0.24, 300.0), (0.6, 500.0)] {
+        let (mut world, id, crates) = flood(depth, density, 1);
+        for _ in 0..30 {
+            world.step(DT).unwrap();
+            assert!(world.body(crates[0]).unwrap().velocity().length() < 1.5, "{depth} {density}");
+        }
+        settle(&mut world, id, 15.0);
+        let draught = 0.24 * density / 1000.0;
+        let level = depth + share * (draught - depth.min(0.24));
+        let bottom = world.body(crates[0]).unwrap().position().y - 0.12;
+        assert_near(bottom, (level - draught).into(), 0.6 * f64::from(SPACING));
+    }
+    let (mut world, _, crates) = flood(0.72, 400.0, 2);
+    run(&mut world, 2.0);
+    assert!(crates.iter().all(|&own| world.body(own).unwrap().position().y > 0.4));
+}
+
+#[test]
+fn a_stone_on_the_bottom_weighs_what_archimedes_says() {
+    for (depth, density, displaced) in [(0.08, 500.0, 1.0 / 3.0), (0.6, 1300.0, 1.0), (0.6, 3000.0, 1.0)] {
+        let (mut world, _, crates) = flood(depth, density, 1);
+        run(&mut world, 0.9);
+        let mut contacts = Vec::new();
+        world.contacts(&mut contacts);
+        let borne: f32 = contacts.iter().map(|contact| contact.normal_impulse / DT).sum();
+        let lost = 1.0 - borne / (GRAVITY * world.body(crates[0]).unwrap().mass());
+        assert_near(lost / (displaced * 1000.0 / density), 1.0, 0.15);
+    }
+}
+
 #[test]
 fn a_body_takes_the_momentum_that_a_jet_loses() {
     for density in [1.0, 300.0, 8000.0] {
@@ -152,16 +195,34 @@ fn a_cloth_holds_water_of_many_times_its_weight_and_sags_under_it() {
 }
 
 #[test]
-fn in_calm_water_a_heavy_box_sinks_and_a_light_one_rises() {
-    for (density, heights) in [(2500.0, 0.0..0.18), (1300.0, 0.0..0.32), (800.0, 0.66..0.8)] {
+fn in_calm_water_a_box_sinks_hovers_or_rises_by_its_density() {
+    for (density, heights) in
+        [(2500.0, 0.0..0.18), (1100.0, 0.0..0.24), (1000.0, 0.38..0.5), (900.0, 0.6..0.7)]
+    {
         let mut world = tank_of(0.64, 0.56);
         let shape = ShapeDef::new(slab(0.24, 0.24, 0.24)).density(density);
         let body = world.spawn(BodyDef::dynamic().at(xy(0.32, 0.44)).shape(shape)).unwrap();
-        pour_of(&mut world, water(), [0.0, 0.0], [0.64, 0.8], 0.56);
-        run(&mut world, 4.0);
-        let height = world.body(body).unwrap().position().y;
+        pour_of(&mut world, water(), [0.0, 0.0], [0.64, 0.76], 0.56);
+        // With a coefficient of drag of one half.
+        let terminal = (4.0 * GRAVITY * 0.24 * (density / 1000.0 - 1.0).abs()).sqrt();
+        let mut height = 0.44;
+        for _ in 0..8 {
+            run(&mut world, 0.5);
+            let last = std::mem::replace(&mut height, world.body(body).unwrap().position().y as f32);
+            assert!((height - last).abs() < 0.5 * terminal + SPACING, "{density}: {last} to {height}");
+        }
         assert!(heights.contains(&height), "{density}: {height}");
     }
+}
+
+#[test]
+fn a_small_ball_that_is_a_little_lighter_than_water_rises_from_the_depth() {
+    let mut world = tank_of(0.48, 0.48);
+    let shape = ShapeDef::new(ball(0.08)).density(900.0);
+    let body = world.spawn(BodyDef::dynamic().at(xy(0.24, 0.24)).shape(shape)).unwrap();
+    pour_of(&mut world, water(), [0.0, 0.0], [0.48, 1.6], 0.48);
+    run(&mut world, 2.0);
+    assert!(world.body(body).unwrap().position().y > 0.4, "{}", world.body(body).unwrap().position());
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Particle fluids and sand.
 
 mod bodies;
+mod debris;
 mod game;
 mod layers;
 mod liquids;

@@ -208,3 +208,40 @@ fn water_sleeps_in_a_basin_with_blunt_corners() {
     let id = pour(&mut world, water(), [0.0, 0.24], [1.2, 0.56]);
     settle(&mut world, id, 15.0);
 }
+
+#[test]
+fn water_sleeps_on_rough_ground() {
+    let mut random = Random::new(8);
+    for (bump, cell) in [(0.02, 0.1), (0.06, 0.1), (0.03, 0.04), (0.5, 0.2)] {
+        let mut world = tank_of(0.8, 0.24);
+        let profile: Vec<_> = (0..=(0.8 / cell) as u32 + 1)
+            .map(|place| [place as f32 * cell, random.range(0.0, bump)])
+            .collect();
+        world.spawn(BodyDef::fixed().shape(terrain(&profile))).unwrap();
+        let id = pour_of(&mut world, water(), [0.0, bump], [0.8, bump + 0.24], 0.24);
+        settle(&mut world, id, 12.0);
+    }
+}
+
+#[test]
+fn a_wave_is_not_felt_through_a_thin_wall() {
+    for thickness in [0.001, 0.015] {
+        let mut world = tank_of(0.8, 0.24);
+        world.spawn(BodyDef::fixed().shape(board([0.4 - thickness, 0.0], [0.4, 4.0], 1.0))).unwrap();
+        let calm = pour_of(&mut world, water().can_sleep(false), [0.4, 0.0], [0.8, 0.32], 0.24);
+        run(&mut world, 1.5);
+        let like = ParticleDef::default().velocity(xy(4.0, 0.0));
+        let wave = world.add_fluid(water()).unwrap();
+        world
+            .fluid_mut(wave)
+            .unwrap()
+            .fill_with(&slab(0.2, 0.6, 0.24), xy(0.1, 0.3), tilt(0.0), like)
+            .unwrap();
+        for _ in 0..40 {
+            world.step(DT).unwrap();
+            let fastest =
+                greatest(world.fluid(calm).unwrap().velocities().iter().map(|velocity| velocity.length()));
+            assert!(fastest < 0.3, "{thickness}: {fastest}");
+        }
+    }
+}

@@ -10,6 +10,7 @@ mod recordings;
 mod samples;
 mod snapshots;
 pub mod systems;
+mod wreck;
 
 use self::game::saved;
 use super::*;

@@ -42,16 +42,17 @@ fn write_samples() {
     std::fs::write(path(SIMULATION_REVISION, "recording"), world.stop_recording().unwrap().as_bytes())
         .unwrap();
 
-    let mut world = World::new();
+    write_sample("systems", systems::populate, systems::frame);
+    write_sample("wreck", wreck::populate, wreck::frame);
+}
+
+fn write_sample(name: &str, populate: fn(&mut World), frame: fn(&mut World)) {
+    let (mut world, path) = (World::new(), |kind: &str| path(SIMULATION_REVISION, &format!("{name}.{kind}")));
     world.start_recording();
-    systems::populate(&mut world);
-    (0..6).for_each(|_| systems::frame(&mut world));
-    std::fs::write(path(SIMULATION_REVISION, "systems.snapshot"), saved(&world).to_bytes()).unwrap();
-    std::fs::write(
-        path(SIMULATION_REVISION, "systems.recording"),
-        world.stop_recording().unwrap().as_bytes(),
-    )
-    .unwrap();
+    populate(&mut world);
+    (0..6).for_each(|_| frame(&mut world));
+    std::fs::write(path("snapshot"), saved(&world).to_bytes()).unwrap();
+    std::fs::write(path("recording"), world.stop_recording().unwrap().as_bytes()).unwrap();
 }
 
 /// Checks what holds of the game at the end of the samples, whichever release played it.
@@ -108,6 +109,20 @@ fn every_sample_of_the_game_systems_plays_on() {
     }
 }
 
+#[test]
+fn every_sample_of_fluids_and_wreckage_plays_on() {
+    for ((snapshot, _), (recording, _)) in samples("wreck.snapshot").iter().zip(samples("wreck.recording")) {
+        let [mut loaded, mut replayed] = [World::new(), World::new()];
+        loaded.restore(&Snapshot::from_bytes(snapshot).unwrap()).unwrap();
+        replayed.replay(&Recording::from_bytes(&recording).unwrap()).unwrap();
+        for mut world in [loaded, replayed] {
+            wreck::frame(&mut world);
+            world.audit().unwrap();
+            wreck::assert_is_the_wreck(&world);
+        }
+    }
+}
+
 /// What a tyre had yet to take back of its own error, of which it now makes none. No call ever showed it.
 const RETIRED: [&str; 2] = ["vehicles.wheels.creep_ahead", "vehicles.wheels.creep_side"];
 
@@ -116,7 +131,7 @@ fn no_column_of_a_sample_model_is_forgotten() {
     let paths = |bytes: &[u8]| -> BTreeSet<_> {
         format::File::read(bytes).sections.remove(0).columns.into_iter().map(|column| column.path).collect()
     };
-    for (bytes, _) in [samples("snapshot"), samples("systems.snapshot")].concat() {
+    for (bytes, _) in [samples("snapshot"), samples("systems.snapshot"), samples("wreck.snapshot")].concat() {
         let again = paths(&Snapshot::from_bytes(&bytes).unwrap().to_bytes());
         let lost =
             paths(&bytes).into_iter().find(|path| !again.contains(path) && !RETIRED.contains(&path.as_str()));
