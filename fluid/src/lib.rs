@@ -18,6 +18,7 @@ mod order;
 mod pace;
 mod pool;
 mod settling;
+mod sites;
 mod stress;
 mod survey;
 mod tension;

@@ -10,6 +10,7 @@ use rockslide_core::{Aabb, Dim, Kernel, Lanes, Vector, Wide, set_bits};
 
 use crate::material::Mixture;
 use crate::pool::{BLOCK_LEN, Block, GROUP_LEN, Group, Motion};
+use crate::sites::Sites;
 use crate::tree::{Tree, Visitor, load, squared_gap};
 use crate::tuning::{MAX_NEIGHBOURS, SEARCH_RADIUS};
 use crate::walls::part_across_walls;
@@ -47,9 +48,6 @@ impl Lists {
         bytes_of(&self.entries) + bytes_of(&self.clusters)
     }
 }
-
-/// Where the particles of each group will be in the middle of the round, axis by axis.
-pub(crate) type Sites = [[f32; GROUP_LEN]];
 
 /// A worker's scratch.
 #[derive(Default)]
@@ -146,10 +144,7 @@ impl<D: Dim> Kernel for Search<'_, D> {
             let (group, member) = (self.groups[first / GROUP_LEN], first % GROUP_LEN);
             let sites = &self.sites[D::AXES * (first / GROUP_LEN)..];
             let points = load::<D, L>(sites, member);
-            let mut bounds = Aabb::<D>::empty();
-            for lane in 0..L::WIDTH {
-                bounds = bounds.union(Aabb::point(load::<D, f32>(sites, member + lane)));
-            }
+            let bounds = self.blocks[first / BLOCK_LEN].outlines[first % BLOCK_LEN / GROUP_LEN].site_bounds;
             // Both of a pair must round its reach alike, so it is the product of a radius of each.
             let radius = self.mixture.lanes::<L>(first).spacing * L::splat(SEARCH_RADIUS);
             let is_live = L::mask(((1 << group.len) - 1) >> member);

@@ -2,7 +2,7 @@
 
 /// The most particles of a pool. An index shares 64 bits with its sort key.
 pub const MAX_PARTICLES: usize = 1 << 24;
-/// A particle has about 45 neighbours in 3D. Those past this many are ignored, which bounds the work of a crush.
+/// A particle has about 40 neighbours in 3D. Those past this many are ignored, which bounds the work of a crush.
 pub(crate) const MAX_NEIGHBOURS: f32 = 512.0;
 /// The most planes that hold one particle.
 pub(crate) const MAX_CONTACTS: usize = 16;
@@ -11,8 +11,8 @@ pub(crate) const MAX_CONTACTS: usize = 16;
 pub(crate) const SUPPORT: f32 = 2.25;
 /// The weight of `t^4` beside `t^7` in the kernel, at which the tail of its spectrum is least.
 pub(crate) const KERNEL_TAIL: f32 = 0.7;
-/// Neighbours are listed within this distance. It stays under the next shell of a square lattice.
-pub(crate) const SEARCH_RADIUS: f32 = 2.2;
+/// Neighbours are listed within this distance. Beyond it, a pair has less than 0.4% of the force of the nearest.
+pub(crate) const SEARCH_RADIUS: f32 = 2.1;
 /// A particle feels a wall within this distance. With more or less, the first layers stick to the wall.
 pub const WALL_RANGE: f32 = 1.35;
 /// A wall counts for this much more than the layers that it stands for, since the first layer would crowd against it.
@@ -21,8 +21,8 @@ pub(crate) const WALL_EXCESS: f32 = 1.03;
 pub(crate) const ROUND_TRAVEL: f32 = 2.0;
 /// But a search costs more than a substep, so it serves at least this many.
 pub(crate) const MIN_ROUND: u32 = 3;
-/// And at most this many, since particles that are at rest may not stay so.
-pub(crate) const MAX_ROUND: u32 = 64;
+/// And at most this many. Under pressure, particles drift toward those that they do not know, and in some 50 collapse.
+pub(crate) const MAX_ROUND: u32 = 20;
 /// Particles at one point have no direction to part in, so each is shifted by up to this.
 pub(crate) const TWIN_SHIFT: f32 = 0.05;
 

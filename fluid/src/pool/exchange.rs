@@ -4,9 +4,10 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use rockslide_core::{Aabb, Dim, Lanes, Position, Random, Simd, Vector};
 use rockslide_jobs::{Team, chunks, each};
 
-use super::{BLOCK_LEN, Block, GROUP_LEN, Group, Motion, Pool};
+use super::{BLOCK_LEN, Block, GROUP_LEN, GROUPS_PER_BLOCK, Group, Motion, Pool};
 use crate::order::{INDEX_BITS, hilbert_index, sort};
 use crate::resize;
+use crate::sites::Foresight;
 use crate::stress::Shear;
 use crate::tension::Facing;
 use crate::tuning::{MAX_PARTICLES, TWIN_SHIFT, ZONE_TILE};
@@ -188,8 +189,6 @@ impl<D: Dim> Pool<D> {
             (each(&mut self.blocks), chunks(motions, BLOCK_LEN), chunks(&mut self.elastic, BLOCK_LEN));
         team.for_each_part(parts, |number, (block, motions, elastic), _| {
             block.walls.near.clear();
-            block.bounds.fill(Aabb::empty());
-            let mut fastest = 0.0;
             let mut last =
                 (number * BLOCK_LEN).checked_sub(1).map(particle_in).map(|(own, place)| own.positions[place]);
             for (at, (motion, elastic)) in motions.iter_mut().zip(elastic).enumerate() {
@@ -203,10 +202,10 @@ impl<D: Dim> Pool<D> {
                 }
                 (*motion, *elastic) =
                     (Motion { position, velocity: own.velocities[place] }, own.pressures[place]);
-                block.bounds[at / GROUP_LEN] = block.bounds[at / GROUP_LEN].union(Aabb::point(position));
-                fastest = motion.velocity.length_squared().at_least(fastest);
             }
-            block.top_speed = fastest.sqrt();
+            let groups = &groups[number * GROUPS_PER_BLOCK..][..motions.len() / GROUP_LEN];
+            let sites = &mut [[0.0; GROUP_LEN]; 3 * GROUPS_PER_BLOCK];
+            self.simd.run(Foresight { motions, groups, time: 0.0, sites, outlines: &mut block.outlines });
         });
         team.for_each_part(chunks(&mut self.shears, KEYS_PER_TASK), |task, shears, _| {
             for (row, shear) in (task * KEYS_PER_TASK..).zip(shears) {

@@ -17,6 +17,7 @@ use crate::material::{Coefficients, Material, Mixture};
 use crate::mover::Mover;
 use crate::neighbours::{Found, Lists};
 use crate::pace::Pace;
+use crate::sites::Outline;
 use crate::stress::Shear;
 use crate::tension::Facing;
 use crate::tree::Tree;
@@ -48,9 +49,7 @@ pub(crate) struct Block<D: Dim> {
     pub walls: Walls<D>,
     /// The rows that would change places after this step.
     pub swaps: Vec<[u32; 2]>,
-    /// Those of the sites of each group.
-    bounds: [Aabb<D>; GROUPS_PER_BLOCK],
-    top_speed: f32,
+    pub outlines: [Outline<D>; GROUPS_PER_BLOCK],
     agitation: f32,
     mean_pressure: f32,
 }
@@ -127,7 +126,7 @@ impl<D: Dim> Pool<D> {
         let own = &self.blocks[block];
         let groups =
             &self.groups[block * GROUPS_PER_BLOCK..self.groups.len().min((block + 1) * GROUPS_PER_BLOCK)];
-        let mut bounds = own.bounds.iter().copied();
+        let mut bounds = own.outlines.iter().map(|own| own.bounds);
         for run in groups.chunk_by(|a, b| a.zone == b.zone) {
             let all = bounds.by_ref().take(run.len()).fold(Aabb::empty(), Aabb::union);
             visit(self.zones.origins[usize::from(run[0].zone)], all);

@@ -1,7 +1,7 @@
 //! The substeps of a step, and the searches between them.
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use rockslide_core::{Aabb, Dim, Lanes, Vector};
+use rockslide_core::{Dim, Lanes, Vector};
 use rockslide_jobs::{Team, chunks, each};
 
 use super::{BLOCK_LEN, GROUP_LEN, GROUPS_PER_BLOCK, Motion, Pool, Shared};
@@ -9,6 +9,7 @@ use crate::forces::Forces;
 use crate::material::Mixture;
 use crate::mover::Spatial;
 use crate::neighbours::Search;
+use crate::sites::{Foresight, Outline};
 use crate::stress::Stresses;
 use crate::tension::{Facings, Pulls};
 use crate::tuning::{MAX_ROUND, MIN_ROUND, REALIGN_TOLERANCE, ROUND_TRAVEL};
@@ -69,9 +70,13 @@ impl<D: Dim> Pool<D> {
         self.table.iter().fold(f32::MAX, |finest, own| own.spacing.at_most(finest))
     }
 
+    fn outlines(&self) -> impl Iterator<Item = &Outline<D>> {
+        self.blocks.iter().flat_map(|block| &block.outlines).take(self.groups.len())
+    }
+
     /// The substeps until the next search. The rest of the step is cut into equal rounds.
     fn round_len(&self) -> u32 {
-        let particles = self.blocks[..self.block_count()].iter().map(|block| block.top_speed);
+        let particles = self.outlines().map(|own| own.speed);
         let walls = self.movers.iter().map(|mover| mover.speed_within(0.0));
         let travel = particles.chain(walls).fold(0.0, f32::at_least) * self.pace.substep;
         let left = self.pace.substeps - self.done;
@@ -111,19 +116,7 @@ impl<D: Dim> Pool<D> {
         team.for_each_part(parts, |number, (block, groups, sites, leashes), worker| {
             let rows = number * BLOCK_LEN..number * BLOCK_LEN + leashes.len();
             let motions = &motions[rows.clone()];
-            let mut fastest = 0.0;
-            for (number, (group, sites)) in groups.iter().zip(sites.chunks_mut(D::AXES)).enumerate() {
-                let (own, mut bounds) = (&motions[number * GROUP_LEN..][..group.len.into()], Aabb::empty());
-                for member in 0..GROUP_LEN {
-                    let Motion { position, velocity } = own[member.min(own.len() - 1)];
-                    let site = position + velocity * (0.5 * time);
-                    (0..D::AXES).for_each(|axis| sites[axis][member] = site.axis(axis));
-                    (bounds, fastest) =
-                        (bounds.union(Aabb::point(site)), velocity.length_squared().at_least(fastest));
-                }
-                block.bounds[number] = bounds;
-            }
-            block.top_speed = fastest.sqrt();
+            self.simd.run(Foresight { motions, groups, time, sites, outlines: &mut block.outlines });
             let pulls = pulls.get(rows.clone()).unwrap_or_default();
             let pull = pulls.iter().fold(0.0, |most, pull| pull.length_squared().at_least(most)).sqrt();
             let search =
@@ -131,14 +124,16 @@ impl<D: Dim> Pool<D> {
             search.run(
                 (rows.start, motions),
                 &mut block.walls,
-                (groups, leashes),
+                (groups, &block.outlines, leashes),
                 &mut workers.get(worker).1,
             );
         });
     }
 
     fn find_neighbours(&mut self, team: &Team) {
-        self.tree.rebuild(self.blocks.iter().flat_map(|block| block.bounds).take(self.groups.len()));
+        let mut tree = std::mem::take(&mut self.tree);
+        tree.rebuild(self.outlines().map(|own| own.site_bounds));
+        self.tree = tree;
         let (count, len) = (self.block_count(), self.elastic.len());
         let Self { simd, blocks, workers, tree, next, groups, zone_starts, table, kinds, meetings, .. } =
             self;

@@ -2,7 +2,7 @@
 
 use rockslide_core::{Dim, Lanes, Vector};
 
-use super::{Contact, Walls};
+use super::{Contact, Role, Walls};
 use crate::kernel::wall_density;
 use crate::material::Mixture;
 use crate::pool::{BLOCK_LEN, Motion};
@@ -29,9 +29,10 @@ impl<D: Dim> Walls<D> {
                 let (density, slope) =
                     wall_density(contact.distance, mixture.of(first + particle).inverse_support);
                 contact.slope = 0.0;
-                if density * contact.weight > LEAST_DENSITY {
-                    contact.slope = slope * contact.weight;
-                    (felt[len], len) = ((place, density * contact.weight), len + 1);
+                let bulk = self.links.get(usize::from(contact.link)).map_or(1.0, |link| link.bulk);
+                if contact.role != Role::Barrier && density * bulk > LEAST_DENSITY {
+                    contact.slope = slope * bulk;
+                    (felt[len], len) = ((place, density * bulk), len + 1);
                 }
             }
             sums[0][particle] = match felt[..len] {

@@ -11,6 +11,7 @@ use crate::material::Mixture;
 use crate::mover::Mover;
 use crate::pool::{BLOCK_LEN, GROUP_LEN, Group, Motion};
 use crate::refill;
+use crate::sites::Outline;
 use crate::tree::squared_gap;
 use crate::tuning::{CLEARANCE, LEASH_SLACK, WALL_RANGE};
 
@@ -99,7 +100,7 @@ impl<D: Dim, S: Surroundings<D>> WallSearch<'_, D, S> {
         &self,
         (first, motions): (usize, &[Motion<D>]),
         walls: &mut Walls<D>,
-        (groups, leashes): (&[Group], &mut [f32]),
+        (groups, outlines, leashes): (&[Group], &[Outline<D>], &mut [f32]),
         finder: &mut Finder<D>,
     ) {
         let widest = self.mixture.table.iter().fold(0.0, |widest, own| own.spacing.at_least(widest));
@@ -115,11 +116,8 @@ impl<D: Dim, S: Surroundings<D>> WallSearch<'_, D, S> {
             }
             let at = number * GROUP_LEN;
             let motions = &motions[at..][..group.len.into()];
-            let bounds =
-                motions.iter().fold(Aabb::<D>::empty(), |all, own| all.union(Aabb::point(own.position)));
-            let fastest =
-                motions.iter().fold(0.0, |fastest, own| own.velocity.length_squared().at_least(fastest));
-            let own_speed = if self.is_flowing { fastest.sqrt() + self.gain } else { 0.0 };
+            let Outline { bounds, speed, .. } = outlines[number];
+            let own_speed = if self.is_flowing { speed + self.gain } else { 0.0 };
 
             let leash_at = |speed: f32| speed * self.time + LEASH_SLACK * widest;
             let range_at = |speed: f32, wall: f32| {

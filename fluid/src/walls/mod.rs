@@ -21,7 +21,8 @@ pub use seepage::Seat;
 pub(crate) use seepage::lift_from_seats;
 
 use crate::bytes_of;
-use crate::pool::GROUP_LEN;
+use crate::pool::{BLOCK_LEN, GROUP_LEN};
+use crate::tuning::MAX_CONTACTS;
 
 /// The world around a pool.
 pub trait Surroundings<D: Dim>: Sync {
@@ -82,25 +83,45 @@ pub struct Obstacle<D: Dim> {
 }
 
 /// Stands for the link of a contact that has none.
-const FIXED: u32 = u32::MAX;
+const FIXED: u16 = u16::MAX;
+const _: () = assert!(2 * MAX_CONTACTS * BLOCK_LEN < FIXED as usize);
+
+/// What a plane does to its particle.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Density,
+    Barrier,
+    Both,
+}
 
 /// A particle before a plane.
 #[derive(Clone, Copy)]
 struct Contact<D: Dim> {
     /// Within its block.
     particle: u8,
-    is_barrier: bool,
-    link: u32,
+    role: Role,
+    link: u16,
     normal: D::Vector<f32>,
     /// `normal . x` on the plane.
     offset: f32,
-    /// The share of a whole wall's density that it has.
-    weight: f32,
     friction: f32,
     /// At the start of the substep.
     distance: f32,
     /// How fast the particle's density falls with that distance. Beside a nearer facet it may rise a little.
     slope: f32,
+}
+
+impl<D: Dim> Contact<D> {
+    #[inline(always)]
+    fn is_barrier(&self) -> bool {
+        self.role != Role::Density
+    }
+}
+
+/// Whether a body is so much smaller than a particle that it is no barrier, and only drags at it.
+#[inline(always)]
+fn is_porous(bulk: f32) -> bool {
+    bulk < 0.5
 }
 
 /// How the plane of a contact moves.
@@ -123,9 +144,9 @@ struct Link<D: Dim> {
     velocity: D::Vector<f32>,
     /// What the particle did to the wall since the movers last heard.
     impulse: D::Vector<f32>,
-    /// Whether its body is smaller than a particle, and so is no barrier but only drags at it.
-    is_porous: bool,
-    /// The share of their difference in velocity that this took in the last substep.
+    /// The share of a whole wall's density that its body has.
+    bulk: f32,
+    /// If that is [porous](is_porous): the share of their difference in velocity that it took in the last substep.
     form_drag: f32,
     /// Whether its barrier did some of that.
     has_barred: bool,

@@ -2,7 +2,7 @@
 
 use rockslide_core::{Dim, Lanes, Rotation, Vector};
 
-use super::{Contact, FIXED, Link, Walls};
+use super::{Contact, FIXED, Link, Walls, is_porous};
 use crate::material::{Coefficients, Mixture};
 use crate::mover::{Mover, Spatial};
 use crate::pool::Motion;
@@ -167,7 +167,7 @@ impl<D: Dim> Walls<D> {
                 }
                 let before = motion.velocity;
                 let shortfall = contact.shortfall(motion, least(contact), h);
-                if contact.is_barrier && shortfall > 0.0 {
+                if contact.is_barrier() && shortfall > 0.0 {
                     motion.velocity += contact.normal * shortfall;
                     (pressed, is_barred) = (pressed + shortfall, true);
                     link.iter_mut().for_each(|link| link.has_barred = true);
@@ -177,7 +177,7 @@ impl<D: Dim> Walls<D> {
                     motion.velocity -= friction(contact, motion.velocity - wall, pressed, material);
                 }
                 if let Some(link) = &mut link {
-                    if link.is_porous {
+                    if is_porous(link.bulk) {
                         link.form_drag = contact.form_drag(motion.velocity - link.velocity, h);
                         motion.velocity -= (motion.velocity - link.velocity) * link.form_drag;
                     }
@@ -241,7 +241,7 @@ fn leave_corner<D: Dim>(
     least: impl Fn(&Contact<D>) -> f32,
 ) {
     let tolerance = 0.001 * material.spacing / h;
-    let barriers = || contacts.iter().filter(|own| own.is_barrier);
+    let barriers = || contacts.iter().filter(|own| own.is_barrier());
     let body_of =
         |links: &[Link<D>], contact: &Contact<D>| links.get(contact.link as usize).map(|link| link.movers[0]);
     // Heeds those of one body, or all, and returns whether they were met.
@@ -274,7 +274,7 @@ fn leave_corner<D: Dim>(
     }
     // In a narrow wedge that is not enough. Where the particle stands is before every fixed plane.
     let mut share = 1.0_f32;
-    for contact in contacts.iter().filter(|own| own.is_barrier && own.link == FIXED) {
+    for contact in contacts.iter().filter(|own| own.is_barrier() && own.link == FIXED) {
         let room = (contact.distance - 0.5 * CLEARANCE * material.spacing).at_least(0.0);
         let way = -contact.normal.dot(motion.velocity) * h;
         if way > room {

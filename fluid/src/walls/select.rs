@@ -3,7 +3,7 @@
 use rockslide_collide::query::Plane;
 use rockslide_core::{Dim, Lanes, Position, Rotation, Vector};
 
-use super::{Contact, FIXED, Finder, Form, Link, Obstacle, WallSearch};
+use super::{Contact, FIXED, Finder, Form, Link, Obstacle, Role, WallSearch, is_porous};
 use crate::pool::GROUP_LEN;
 use crate::tuning::{
     ALIKE_PLANES, CLEARANCE, COVER_TOLERANCE, LEASH_SLACK, MAX_CONTACTS, SHIELD_THICKNESS, WALL_RANGE,
@@ -44,14 +44,6 @@ impl<D: Dim> Candidate<D> {
         self.nearest.distance * self.nearest.normal.dot(nearer.normal) - nearer.distance
             > SHIELD_THICKNESS * spacing
     }
-}
-
-/// What a plane does beside adding density.
-#[derive(Clone, Copy, PartialEq)]
-enum Role {
-    Density,
-    Barrier,
-    Porous,
 }
 
 /// The candidates that a particle heeds.
@@ -137,22 +129,21 @@ impl<D: Dim> Finder<D> {
             let own = &candidates[place];
             let bulk =
                 search.movers[search.obstacles[own.obstacle as usize].movers[0] as usize].bulk(spacing);
-            let (weight, is_porous) = (if is_felt { bulk } else { 0.0 }, bulk < 0.5);
-            if is_porous {
-                self.add(search, origin, (particle, position), own, (own.nearest, weight, Role::Porous));
-                continue;
-            }
             let is_one_plane = own.barrier.normal.dot(own.nearest.normal) > 0.9999;
-            if !is_one_plane && weight > 0.0 && own.nearest.distance < WALL_RANGE * spacing {
-                self.add(search, origin, (particle, position), own, (own.nearest, weight, Role::Density));
+            let mut add =
+                |plane, role| self.add(search, origin, (particle, position), own, (plane, bulk, role));
+            if is_porous(bulk) {
+                if is_felt {
+                    add(own.nearest, Role::Density);
+                }
+            } else if is_one_plane && is_felt {
+                add(own.barrier, Role::Both);
+            } else {
+                if is_felt && own.nearest.distance < WALL_RANGE * spacing {
+                    add(own.nearest, Role::Density);
+                }
+                add(own.barrier, Role::Barrier);
             }
-            self.add(
-                search,
-                origin,
-                (particle, position),
-                own,
-                (own.barrier, if is_one_plane { weight } else { 0.0 }, Role::Barrier),
-            );
         }
         candidates.clear();
         self.candidates[particle % GROUP_LEN] = candidates;
@@ -165,7 +156,7 @@ impl<D: Dim> Finder<D> {
         origin: Position<D>,
         (particle, position): (usize, D::Vector<f32>),
         candidate: &Candidate<D>,
-        (Plane { normal, distance }, weight, role): (Plane<D>, f32, Role),
+        (Plane { normal, distance }, bulk, role): (Plane<D>, f32, Role),
     ) {
         let obstacle = &search.obstacles[candidate.obstacle as usize];
         let (offset, mut link) = (normal.dot(position) - distance, FIXED);
@@ -175,7 +166,7 @@ impl<D: Dim> Finder<D> {
             let rest_center = if is_rigid { movers[0].center - origin } else { position };
             let center =
                 (0..3).fold(rest_center, |center, end| center + movers[end].shift * candidate.shares[end]);
-            link = self.links.len() as u32;
+            link = self.links.len() as u16;
             self.links.push(Link {
                 contact: self.contacts.len() as u32,
                 movers: obstacle.movers,
@@ -183,7 +174,7 @@ impl<D: Dim> Finder<D> {
                 is_rigid,
                 rest_normal: movers[0].turn.unrotate(normal),
                 height: offset - normal.dot(center),
-                is_porous: role == Role::Porous,
+                bulk,
                 rest_center,
                 arm: if is_rigid { position - center } else { Vector::zero() },
                 conveyor: candidate.conveyor,
@@ -195,16 +186,6 @@ impl<D: Dim> Finder<D> {
             });
         }
         let (particle, friction) = (particle as u8, candidate.friction);
-        self.contacts.push(Contact {
-            particle,
-            is_barrier: role == Role::Barrier,
-            link,
-            normal,
-            offset,
-            weight,
-            friction,
-            distance,
-            slope: 0.0,
-        });
+        self.contacts.push(Contact { particle, role, link, normal, offset, friction, distance, slope: 0.0 });
     }
 }

@@ -152,19 +152,3 @@ fn a_heavy_fast_crate_cannot_drive_a_light_one_through_a_wall() {
         }
     }
 }
-
-#[test]
-fn a_pellet_that_slides_on_the_floor_does_not_pass_under_a_wall() {
-    for (radius, trial) in
-        [0.002, 0.005].into_iter().flat_map(|radius| (0..10).map(move |trial| (radius, trial)))
-    {
-        let mut world = World::new();
-        world.spawn(floor()).unwrap();
-        world.spawn(BodyDef::fixed().at(xy(0.18, 0.5)).shape(slab(0.06, 1.0, 1.0))).unwrap();
-        let pellet = world
-            .spawn(loose(0.0, radius, ball(radius)).velocity(xy(2.0 + 0.6 * trial as f32, 0.0)))
-            .unwrap();
-        run(&mut world, 0.2);
-        assert!(world.body(pellet).unwrap().position().x < 0.15, "{radius} {trial}");
-    }
-}

@@ -60,10 +60,10 @@ fn add_pile(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
 fn add_flood(world: &mut World) -> Result<(), Error> {
     let length = 1100.0 * 0.25_f32.powi(Vector::AXES.len() as i32);
     for (def, size, y) in [
-        (FluidDef::water(0.25), Vector::ONE.with_x(length), -40.0),
-        (FluidDef::sand(0.25), Vector::ONE, -39.0),
+        (FluidDef::water(0.25).density(2.0), Vector::ONE.with_x(length), -40.0),
+        (FluidDef::sand(0.25).density(3.0), Vector::ONE, -39.0),
     ] {
-        let fluid = world.add_fluid(def.density(2.0).max_substeps(4))?;
+        let fluid = world.add_fluid(def.max_substeps(4))?;
         world.fluid_mut(fluid)?.fill(&cuboid(size), xy(0.0, y), BodyDef::default().rotation)?;
     }
     world.spawn(

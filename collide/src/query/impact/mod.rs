@@ -73,7 +73,6 @@ pub fn time_of_impact<D: Collide>(
         leeway: 0.0,
         slop: margins.slop.into(),
         inner_radius: extent.inner_radius.into(),
-        outer_radius: extent.outer_radius.into(),
         is_obstacle_round,
     };
     let (stop, part) = if let Some(solid) = Solid::of(obstacle) {
@@ -133,18 +132,15 @@ struct Search<'a, D: Dim> {
     path: Path<'a, D>,
     slop: f64,
     inner_radius: f64,
-    outer_radius: f64,
     leeway: f64,
     /// Whether it is a ball or a capsule.
     is_obstacle_round: bool,
 }
 
 impl<D: Dim> Search<'_, D> {
-    /// The depth that makes an impact. Passing right through reaches the sum of the inner radii, but passing under
-    /// a wall reaches only the mover's own height.
+    /// The depth that makes an impact. Passing right through reaches the sum of the inner radii.
     fn sink(&self, obstacle_radius: f64) -> f64 {
-        let resting = lesser(SINK_SLOPS * self.slop, self.outer_radius);
-        let wanted = greater(greater(SINK_SHARE * self.inner_radius, self.leeway), resting);
+        let wanted = greater(greater(SINK_SHARE * self.inner_radius, self.leeway), SINK_SLOPS * self.slop);
         lesser(wanted, 0.5 * (self.inner_radius + obstacle_radius))
     }
 

@@ -1,7 +1,8 @@
 //! Writing a step's motion back into the fluids.
 
+use rockslide_broadphase::{Tiers, WorldBox};
 use rockslide_core::{Lanes, Position, Vector, VectorOf, record, tuning};
-use rockslide_fluid::{Outcome, Pool, Shear, resize};
+use rockslide_fluid::{Material, Outcome, Pool, Shear, resize};
 use rockslide_jobs::{Team, chunks, each};
 use rockslide_solver::{MIN_FORCE, MIN_MOTION, snapped};
 
@@ -10,6 +11,7 @@ use super::step::Basin;
 use super::store::{Fluid, widened};
 use super::tuning::{
     LAYERING_PATIENCE, LOAD_FALL, LOAD_RISE, MAX_PRESSURE, SLEEP_MEAN_SPEED, SLEEP_RATTLE, SLEEP_TOP_SPEED,
+    STRAY_SPEED,
 };
 use super::{FluidScratch, Fluids};
 use crate::check::is_finite;
@@ -30,6 +32,9 @@ record! {
         fastest: f32,
         farthest: f32,
         headway: f32,
+        /// The number of those that plummet, which count for neither of the last two, and the least depth among them.
+        strays: u32,
+        stray_depth: f32,
         /// The sums of the velocities, and of the headways.
         velocity: VectorOf<D>,
         motion: f32,
@@ -44,10 +49,47 @@ impl<D: Space> Summary<D> {
             high,
             fastest: self.fastest.at_least(other.fastest),
             farthest: self.farthest.at_least(other.farthest),
+            strays: self.strays + other.strays,
+            stray_depth: self.stray_depth.at_most(other.stray_depth),
             headway: self.headway.at_least(other.headway),
             velocity: self.velocity + other.velocity,
             motion: self.motion + other.motion,
         }
+    }
+}
+
+/// The way in which the particles of a fluid fall.
+#[derive(Clone, Copy)]
+struct Fall<D: Space> {
+    origin: Position<D>,
+    /// The axis that is nearest its gravity, or zero.
+    down: D::Vector<f32>,
+    /// One that is faster along that plummets.
+    speed: f32,
+}
+
+impl<D: Space> Fall<D> {
+    fn new(origin: Position<D>, material: &Material<D>) -> Self {
+        let (gravity, most) = (material.gravity, material.gravity.magnitudes().greatest());
+        let axis = (0..D::AXES).find(|&axis| most > 0.0 && gravity.axis(axis).abs() == most);
+        let down =
+            axis.map_or(Vector::zero(), |axis| D::Vector::<f32>::unit(axis) * gravity.axis(axis).signum());
+        Self { origin, down, speed: STRAY_SPEED * material.ripple_speed() }
+    }
+
+    /// Whether there is no shape left to fall on from some depth.
+    fn is_endless(&self, rigid: &Rigid<D>, depth: f32) -> bool {
+        let (start, far) = (self.origin.moved(self.down * depth), 2.0 * tuning::MAX_POSITION);
+        let corner = |side: f64| {
+            let is_start = |axis: usize| f64::from(self.down.axis(axis)) == -side;
+            Position::from_axes(|axis| if is_start(axis) { start.axis(axis) } else { side * far })
+        };
+        let mut is_void = true;
+        rigid.overlapping(WorldBox::between([corner(-1.0), corner(1.0)]), Tiers::ALL, |_| {
+            is_void = false;
+            false
+        });
+        is_void
     }
 }
 
@@ -58,6 +100,7 @@ impl<D: Space> Fluid<D> {
         (pool, place): (&Pool<D>, usize),
         team: &Team,
         max_speed: f32,
+        fall: Fall<D>,
         summaries: &mut Vec<Summary<D>>,
     ) -> Summary<D> {
         let len = self.len();
@@ -68,7 +111,7 @@ impl<D: Space> Fluid<D> {
             each(summaries),
         );
         team.for_each_part(parts, |run, ((positions, moves), (velocities, pressures), summary), _| {
-            let mut all = Summary::<D>::default();
+            let mut all = Summary::<D> { stray_depth: f32::MAX, ..Summary::default() };
             for at in 0..positions.len() {
                 let Outcome { mut position, mut velocity, pressure, .. } =
                     pool.outcome(place, run * RUN_LEN + at);
@@ -86,9 +129,14 @@ impl<D: Space> Fluid<D> {
                 [all.low, all.high] =
                     if at == 0 { [position; 2] } else { widened([all.low, all.high], position) };
                 all.fastest = velocities[at].length_squared().at_least(all.fastest);
-                all.farthest = moves[at].length_squared().at_least(all.farthest);
                 all.velocity += velocities[at];
-                (all.headway, all.motion) = (headway.at_least(all.headway), all.motion + headway);
+                if velocity.dot(fall.down) > fall.speed {
+                    all.strays += 1;
+                    all.stray_depth = (position - fall.origin).dot(fall.down).at_most(all.stray_depth);
+                } else {
+                    all.farthest = moves[at].length_squared().at_least(all.farthest);
+                    (all.headway, all.motion) = (headway.at_least(all.headway), all.motion + headway);
+                }
             }
             *summary = all;
         });
@@ -151,11 +199,15 @@ impl<D: Space> Fluids<D> {
         for (place, &slot) in basin.slots.iter().enumerate() {
             let (fluid, ripple) =
                 (&mut self.slots.all[slot], basin.pool.materials[place].ripple_speed() * dt);
-            let Summary { farthest, headway, motion, .. } =
-                fluid.take_back((&basin.pool, place), team, max_speed, summaries);
+            let fall = Fall::new(fluid.positions[0], &basin.pool.materials[place]);
+            let Summary { farthest, headway, motion, strays, stray_depth, .. } =
+                fluid.take_back((&basin.pool, place), team, max_speed, fall, summaries);
+            // Drops that have spilled off the world must not keep a pond awake for ever.
             let is_still = farthest.sqrt() < SLEEP_RATTLE * ripple
                 && headway.sqrt() < SLEEP_TOP_SPEED * ripple
-                && (motion / fluid.len() as f32).sqrt() < SLEEP_MEAN_SPEED * ripple;
+                && (motion / fluid.len() as f32).sqrt() < SLEEP_MEAN_SPEED * ripple
+                && (strays == 0
+                    || 2 * (strays as usize) < fluid.len() && fall.is_endless(rigid, stray_depth));
             still_time = if is_still { still_time.at_most(fluid.still_time + waited) } else { 0.0 };
             fluid.load = load.within(0.0, MAX_PRESSURE);
             fluid.flow.agitation = snapped(agitation, MIN_MOTION).within(0.0, tuning::MAX_SPEED);

@@ -81,6 +81,8 @@ pub(super) const SLEEP_TOP_SPEED: f32 = 0.3;
 pub(super) const SLEEP_MEAN_SPEED: f32 = 0.015;
 /// One that only goes to and fro may be this fast.
 pub(super) const SLEEP_RATTLE: f32 = 1.0;
+/// One that falls this fast, with nothing under it, is out of sight: it has fallen over a thousand spacings.
+pub(super) const STRAY_SPEED: f32 = 48.0;
 /// A wave stands still at each turn, so a fluid waits this many times as long as a body.
 pub(super) const SLEEP_PATIENCE: f32 = 2.0;
 /// Liquids of different densities wait this many times as long again. A level layer on a lighter one is slow to start.

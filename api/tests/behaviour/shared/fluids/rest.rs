@@ -88,3 +88,18 @@ fn snapshots_bytes_recordings_threads_and_lanes_all_give_the_same_future() {
         assert_eq!(play_on(&mut other), middle);
     }
 }
+
+#[test]
+fn a_drop_that_spills_off_the_world_lets_its_pond_sleep_but_one_that_will_land_does_not() {
+    for has_ground in [false, true] {
+        let mut world = tank(0.24);
+        if has_ground {
+            world.spawn(floor().at(xy(0.0, -200.0))).unwrap();
+        }
+        let id = pour(&mut world, water().friction(1.0), [0.0, 0.0], [0.24, 0.2]);
+        world.fluid_mut(id).unwrap().emit(ParticleDef::default().at(xy(2.0, 0.0))).unwrap();
+        settle(&mut world, id, 10.0);
+        let depths = if has_ground { 199.4..199.5 } else { 45.0..150.0 };
+        assert!(depths.contains(&-least(along(&world, id, 1))), "{}", least(along(&world, id, 1)));
+    }
+}

@@ -34,8 +34,8 @@ pub fn frame(world: &mut World) {
     let (tower, pane) = (find(&|body| world.is_structure(body.id())), find(&|body| body.user_data() == PANE));
     match world.steps() {
         1 => _ = world.fluid_mut(fluid).unwrap().emit(ParticleDef::default().at(xy(0.0, 2.0))).unwrap(),
-        2 => _ = world.break_bond(tower.unwrap(), 2, 3).unwrap(),
-        3 => _ = world.fracture(pane.unwrap(), FractureDef::new(4).seed(7)).unwrap(),
+        2 => world.break_bond(tower.unwrap(), 2, 3).unwrap(),
+        3 => world.fracture(pane.unwrap(), FractureDef::new(4).seed(7), &mut Vec::new()).unwrap(),
         4 => _ = world.fluid_mut(fluid).unwrap().drain(&ball(0.2), xy(0.0, 2.0), tilt(0.0)).unwrap(),
         _ => {}
     }
