@@ -2,7 +2,7 @@
 
 use rockslide_core::{Dim, Lanes, Vector};
 
-use super::{Contact, Role, Walls};
+use super::{Contact, FELT, Walls};
 use crate::kernel::wall_density;
 use crate::material::Mixture;
 use crate::pool::{BLOCK_LEN, Motion};
@@ -30,7 +30,7 @@ impl<D: Dim> Walls<D> {
                     wall_density(contact.distance, mixture.of(first + particle).inverse_support);
                 contact.slope = 0.0;
                 let bulk = self.links.get(usize::from(contact.link)).map_or(1.0, |link| link.bulk);
-                if contact.role != Role::Barrier && density * bulk > LEAST_DENSITY {
+                if contact.roles & FELT != 0 && density * bulk > LEAST_DENSITY {
                     contact.slope = slope * bulk;
                     (felt[len], len) = ((place, density * bulk), len + 1);
                 }

@@ -86,20 +86,18 @@ pub struct Obstacle<D: Dim> {
 const FIXED: u16 = u16::MAX;
 const _: () = assert!(2 * MAX_CONTACTS * BLOCK_LEN < FIXED as usize);
 
-/// What a plane does to its particle.
-#[derive(Clone, Copy, PartialEq)]
-enum Role {
-    Density,
-    Barrier,
-    Both,
-}
+/// The bits of what a plane does: it adds density; it is a barrier; and it is a wall of its own, and not a part that
+/// is flush with a nearer one or behind it.
+const FELT: u8 = 1;
+const BARRIER: u8 = 2;
+const EXPOSED: u8 = 4;
 
 /// A particle before a plane.
 #[derive(Clone, Copy)]
 struct Contact<D: Dim> {
     /// Within its block.
     particle: u8,
-    role: Role,
+    roles: u8,
     link: u16,
     normal: D::Vector<f32>,
     /// `normal . x` on the plane.
@@ -114,7 +112,7 @@ struct Contact<D: Dim> {
 impl<D: Dim> Contact<D> {
     #[inline(always)]
     fn is_barrier(&self) -> bool {
-        self.role != Role::Density
+        self.roles & BARRIER != 0
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rockslide_core::{Dim, Lanes, MAX_WIDTH, Vector, Wide, per_lane, set_bits};
 
-use super::{Contact, Walls};
+use super::{Contact, EXPOSED, Walls};
 use crate::pool::{BLOCK_LEN, Block, Motion};
 
 impl<D: Dim> Walls<D> {
@@ -42,7 +42,10 @@ pub(crate) fn part_across_walls<D: Dim, L: Lanes>(
     }
     for place in 0..planes.iter().map(|own| own.len()).max().unwrap_or(0) {
         let own = per_lane::<L, _>(|lane| {
-            planes[lane].get(place).map_or((Vector::zero(), 0.0), |own| (own.normal, own.offset))
+            planes[lane]
+                .get(place)
+                .filter(|own| own.roles & EXPOSED != 0)
+                .map_or((Vector::zero(), 0.0), |own| (own.normal, own.offset))
         });
         let (normal, offset) =
             (D::Vector::<L>::gather(|lane| &own[lane].0), L::load(&own.map(|plane| plane.1)));
@@ -51,7 +54,7 @@ pub(crate) fn part_across_walls<D: Dim, L: Lanes>(
                 L::bits(normal.dot(Wide::broadcast(motions[*row as usize].position)).less(offset)) & *lanes;
             if hidden != 0 {
                 let (walls, other) = walls_of(*row as usize);
-                for back in walls.of(other..other + 1) {
+                for back in walls.of(other..other + 1).iter().filter(|own| own.roles & EXPOSED != 0) {
                     for lane in set_bits(hidden) {
                         if back.normal.dot(own[lane].0) < -0.5 && back.hides(motions[first + lane].position) {
                             *lanes &= !(1 << lane);

@@ -3,7 +3,7 @@
 use rockslide_collide::query::Plane;
 use rockslide_core::{Dim, Lanes, Position, Rotation, Vector};
 
-use super::{Contact, FIXED, Finder, Form, Link, Obstacle, Role, WallSearch, is_porous};
+use super::{BARRIER, Contact, EXPOSED, FELT, FIXED, Finder, Form, Link, Obstacle, WallSearch, is_porous};
 use crate::pool::GROUP_LEN;
 use crate::tuning::{
     ALIKE_PLANES, CLEARANCE, COVER_TOLERANCE, LEASH_SLACK, MAX_CONTACTS, SHIELD_THICKNESS, WALL_RANGE,
@@ -39,17 +39,16 @@ impl<D: Dim> Candidate<D> {
             })
     }
 
-    /// Whether its nearest point is behind a nearer plane, and so out of the particle's touch.
-    fn is_shielded(&self, nearer: Plane<D>, spacing: f32) -> bool {
-        self.nearest.distance * self.nearest.normal.dot(nearer.normal) - nearer.distance
-            > SHIELD_THICKNESS * spacing
+    /// How far its nearest point is behind a nearer plane.
+    fn depth_behind(&self, nearer: &Self) -> f32 {
+        self.nearest.distance * self.nearest.normal.dot(nearer.nearest.normal) - nearer.nearest.distance
     }
 }
 
 /// The candidates that a particle heeds.
 struct Choice {
-    /// The place of each, and whether it adds density.
-    kept: [(usize, bool); MAX_CONTACTS],
+    /// The place of each, and the roles of its nearest plane.
+    kept: [(usize, u8); MAX_CONTACTS],
     len: usize,
     /// The distance of the nearest that there is no room for.
     unheeded: f32,
@@ -63,7 +62,7 @@ impl Choice {
         (position, spacing): (D::Vector<f32>, f32),
         alike: f32,
     ) -> Self {
-        let mut choice = Self { kept: [(0, false); MAX_CONTACTS], len: 0, unheeded: f32::MAX };
+        let mut choice = Self { kept: [(0, 0); MAX_CONTACTS], len: 0, unheeded: f32::MAX };
         for (place, own) in candidates.iter().enumerate() {
             let nearer = || choice.kept[..choice.len].iter().map(|&(kept, _)| &candidates[kept]);
             let obstacles =
@@ -78,7 +77,7 @@ impl Choice {
                     && own.is_behind(other.barrier, position, tolerance)
             };
             let shields = |other: &Candidate<D>| {
-                own.is_shielded(other.nearest, spacing)
+                own.depth_behind(other) > SHIELD_THICKNESS * spacing
                     && !is_one_body(obstacles(other))
                     && !is_one_skin(obstacles(other))
             };
@@ -93,7 +92,10 @@ impl Choice {
                     break;
                 }
             } else {
-                choice.kept[choice.len] = (place, !nearer().any(shields));
+                let is_exposed = nearer().all(|other| own.depth_behind(other) < -SHIELD_THICKNESS * spacing);
+                let roles =
+                    if nearer().any(shields) { 0 } else { FELT } | if is_exposed { EXPOSED } else { 0 };
+                choice.kept[choice.len] = (place, roles);
                 choice.len += 1;
             }
         }
@@ -125,24 +127,22 @@ impl<D: Dim> Finder<D> {
             choice = choose(ALIKE_PLANES);
         }
         *leash = leash.at_most((choice.unheeded - CLEARANCE * spacing).at_least(0.5 * LEASH_SLACK * spacing));
-        for &(place, is_felt) in &choice.kept[..choice.len] {
+        for &(place, roles) in &choice.kept[..choice.len] {
             let own = &candidates[place];
             let bulk =
                 search.movers[search.obstacles[own.obstacle as usize].movers[0] as usize].bulk(spacing);
             let is_one_plane = own.barrier.normal.dot(own.nearest.normal) > 0.9999;
             let mut add =
-                |plane, role| self.add(search, origin, (particle, position), own, (plane, bulk, role));
+                |plane, roles| self.add(search, origin, (particle, position), own, (plane, bulk, roles));
             if is_porous(bulk) {
-                if is_felt {
-                    add(own.nearest, Role::Density);
-                }
-            } else if is_one_plane && is_felt {
-                add(own.barrier, Role::Both);
+                add(own.nearest, roles & FELT);
+            } else if is_one_plane {
+                add(own.barrier, roles | BARRIER);
             } else {
-                if is_felt && own.nearest.distance < WALL_RANGE * spacing {
-                    add(own.nearest, Role::Density);
+                if roles != 0 && own.nearest.distance < WALL_RANGE * spacing {
+                    add(own.nearest, roles);
                 }
-                add(own.barrier, Role::Barrier);
+                add(own.barrier, BARRIER);
             }
         }
         candidates.clear();
@@ -156,7 +156,7 @@ impl<D: Dim> Finder<D> {
         origin: Position<D>,
         (particle, position): (usize, D::Vector<f32>),
         candidate: &Candidate<D>,
-        (Plane { normal, distance }, bulk, role): (Plane<D>, f32, Role),
+        (Plane { normal, distance }, bulk, roles): (Plane<D>, f32, u8),
     ) {
         let obstacle = &search.obstacles[candidate.obstacle as usize];
         let (offset, mut link) = (normal.dot(position) - distance, FIXED);
@@ -186,6 +186,6 @@ impl<D: Dim> Finder<D> {
             });
         }
         let (particle, friction) = (particle as u8, candidate.friction);
-        self.contacts.push(Contact { particle, role, link, normal, offset, friction, distance, slope: 0.0 });
+        self.contacts.push(Contact { particle, roles, link, normal, offset, friction, distance, slope: 0.0 });
     }
 }

@@ -10,7 +10,8 @@ use rockslide_fluid::{Mover, Spatial};
 use rockslide_solver::{MIN_MOTION, Twist, intervals_to_bear, snapped};
 
 use super::tuning::{
-    FREE_INTERVALS, INTERVAL_RANGE, LEAD_FADE, MAX_LEAD, MAX_REACTION, SOFT_INTERVALS, USUAL_LEAD,
+    FREE_INTERVALS, INTERVAL_RANGE, LEAD_FADE, MAX_LEAD, MAX_REACTION, SAND_INTERVALS, SOFT_INTERVALS,
+    USUAL_LEAD,
 };
 use crate::check::{in_effort_range, is_finite};
 use crate::rigid::{Filter, Port, Rigid, StepPort};
@@ -120,6 +121,8 @@ pub(super) struct Partners<D: Space> {
     /// Those of the last step, ascending.
     pub loads: Vec<Load<D>>,
     pub intervals: u32,
+    /// Those that any body that yields asks for.
+    fewest_intervals: u32,
     /// The length of one.
     time: f32,
     max_lead: f32,
@@ -129,10 +132,11 @@ pub(super) struct Partners<D: Space> {
     pub blow: f32,
 }
 
-heap!(Partners<D> { all skins coupled loads intervals time max_lead ram blow });
+heap!(Partners<D> { all skins coupled loads intervals fewest_intervals time max_lead ram blow });
 
 impl<D: Space> Partners<D> {
-    pub fn clear(&mut self, finest_spacing: f32) {
+    pub fn clear(&mut self, finest_spacing: f32, has_sand: bool) {
+        self.fewest_intervals = if has_sand { SAND_INTERVALS } else { INTERVAL_RANGE[0] };
         self.max_lead = MAX_LEAD * finest_spacing;
         self.all.clear();
         self.skins.clear();
@@ -192,8 +196,8 @@ impl<D: Space> Partners<D> {
                 .map_or(0.0, |load| load.acceleration.greatest_within(mover.reach));
             let felt =
                 (held * dt * dt / (USUAL_LEAD * self.max_lead)).at_least(FREE_INTERVALS * FREE_INTERVALS);
-            let wanted =
-                intervals_to_bear(felt.at_most(borne / own_mass), INTERVAL_RANGE[1]).max(INTERVAL_RANGE[0]);
+            let wanted = intervals_to_bear(felt.at_most(borne / own_mass), INTERVAL_RANGE[1])
+                .max(self.fewest_intervals);
             let [_, affordable] = awake.paces[row].affordable_intervals();
             self.intervals = self.intervals.max(wanted.min(affordable));
             self.coupled.push(row);

@@ -149,7 +149,10 @@ impl<D: Space> Finder<D> {
         let density = props.iter().fold(0.0, |densest, own| own.density.at_least(densest));
         let liquids = props.iter().filter(|own| !own.is_sand());
         let wading = WADING_DENSITY * liquids.clone().fold(0.0, |densest, own| own.density.at_least(densest));
-        partners.clear(props.iter().fold(f32::MAX, |finest, own| own.spacing.at_most(finest)));
+        partners.clear(
+            props.iter().fold(f32::MAX, |finest, own| own.spacing.at_most(finest)),
+            props.iter().any(FluidProps::is_sand),
+        );
         partners.blow = blow;
         for &slot in slots.iter() {
             partners.loads.extend(&fluids.slots.all[slot].loads);

@@ -61,6 +61,8 @@ pub(super) const WORTH_SHARING: usize = 1024;
 
 /// The fewest and the most turns that a pool takes with the rigid bodies that it pushes.
 pub(super) const INTERVAL_RANGE: [u32; 2] = [4, 128];
+/// The fewest with sand. It rings like a solid, and with fewer the late answer of a light bucket keeps it ringing.
+pub(super) const SAND_INTERVALS: u32 = 8;
 /// The most for a body that is not held.
 pub(super) const FREE_INTERVALS: f32 = 8.0;
 /// One that is held gets enough to give way by this share of [`MAX_LEAD`].

@@ -92,6 +92,18 @@ fn a_body_takes_the_momentum_that_a_jet_loses() {
 }
 
 #[test]
+fn a_boat_of_thin_plates_floats_at_its_draught_and_sleeps() {
+    let mut world = tank_of(0.72, 0.56);
+    let id = pour_of(&mut world, water(), [0.0, 0.0], [0.72, 0.28], 0.56);
+    let [floor, surface] = if AXES == 3 { [0.408 * 0.328, 0.72 * 0.56] } else { [0.408, 0.72] };
+    let boat = with_shapes(BodyDef::dynamic().at(xy(0.16, 0.3)), vessel([0.4, 0.2], 0.32, 0.004));
+    let boat = world.spawn(boat.mass(1000.0 * 0.08 * floor)).unwrap();
+    settle(&mut world, id, 10.0);
+    let keel = world.body(boat).unwrap().point_to_world(xy(0.2, -0.004)).y as f32;
+    assert_near(0.28 + 0.08 * floor / surface - keel, 0.08, 0.4 * f64::from(SPACING));
+}
+
+#[test]
 fn a_stream_turns_a_wheel() {
     let mut world = World::new();
     let paddle = |turn: f32| {

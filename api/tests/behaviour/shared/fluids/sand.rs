@@ -76,3 +76,16 @@ fn a_character_stands_and_walks_on_sand() {
     let position = world.character(id).unwrap().position();
     assert!(position.x > 1.2 && position.y > 0.8, "{position}");
 }
+
+#[test]
+fn a_bucket_of_sand_comes_to_rest_whatever_it_weighs() {
+    for share in [0.02, 0.08, 0.15, 0.5] {
+        let mut world = World::new();
+        world.spawn(floor()).unwrap();
+        let id = pour_of(&mut world, FluidDef::sand(SPACING), [0.0, 0.012], [0.4, 0.252], 0.4);
+        let mass = share * world.fluid(id).unwrap().particle_mass() * count(&world, id) as f32;
+        let bucket = with_shapes(BodyDef::dynamic().at(xy(0.0, 0.012)), vessel([0.4, 0.4], 0.4, 0.01));
+        world.spawn(bucket.mass(mass)).unwrap();
+        settle(&mut world, id, 5.0);
+    }
+}
