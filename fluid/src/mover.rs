@@ -85,9 +85,9 @@ pub struct Mover<D: Dim> {
     pub is_touched: bool,
     /// No point of it is farther from its centre.
     pub reach: f32,
-    /// If it is convex and yields: how it floats, and what it lies on.
+    /// How it floats, if it is convex and yields.
     pub buoy: Option<Buoy<D>>,
-    /// See `buoy`.
+    /// What such a body lies on.
     pub seat: Option<Seat<D>>,
     /// What its body has more of velocity. It gains that in the next substep, as far as its particles let it.
     pub correction: Spatial<D>,
@@ -150,10 +150,12 @@ impl<D: Dim> Mover<D> {
     /// The share of a whole wall that it is to particles of some spacing.
     #[inline]
     pub(crate) fn bulk(&self, spacing: f32) -> f32 {
+        // A large one would lack less than a hundredth.
         if !self.yields || self.reach == 0.0 || self.reach > 4.0 * spacing {
             return 1.0;
         }
         let power = |length: f32| (1..D::AXES).fold(length, |power, _| power * length);
+        // Of unknown volume, it is between a cube and a ball. A plank is as much of a wall as its breadth makes it.
         let volume =
             self.buoy.map_or(2.5 * power(self.reach), |buoy| buoy.volume.at_least(power(self.reach)));
         volume / (volume + HALF_BULK * power(spacing))

@@ -188,7 +188,7 @@ impl<D: Dim> Pool<D> {
         let parts =
             (each(&mut self.blocks), chunks(motions, BLOCK_LEN), chunks(&mut self.elastic, BLOCK_LEN));
         team.for_each_part(parts, |number, (block, motions, elastic), _| {
-            block.walls.near.clear();
+            block.walls.forget();
             let mut last =
                 (number * BLOCK_LEN).checked_sub(1).map(particle_in).map(|(own, place)| own.positions[place]);
             for (at, (motion, elastic)) in motions.iter_mut().zip(elastic).enumerate() {

@@ -160,13 +160,19 @@ pub(crate) struct Walls<D: Dim> {
     /// By particle, and then nearest first.
     contacts: Vec<Contact<D>>,
     links: Vec<Link<D>>,
-    /// By particle. It is empty between steps.
+    /// By particle.
     riders: Vec<vessels::Rider<D>>,
     /// A bit for each group that has a contact.
     groups: u32,
 }
 
 impl<D: Dim> Walls<D> {
+    /// Readies them for a new step.
+    pub fn forget(&mut self) {
+        self.near.clear();
+        self.riders.clear();
+    }
+
     /// Whether the group of a particle has any contact.
     #[inline(always)]
     pub fn is_near(&self, particle: usize) -> bool {

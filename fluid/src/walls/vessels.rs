@@ -155,7 +155,7 @@ impl<D: Dim, S: Surroundings<D>> WallSearch<'_, D, S> {
         groups: &[Group],
         walls: &mut Walls<D>,
     ) {
-        for Rider { particle, vessel, start } in walls.riders.drain(..) {
+        for &Rider { particle, vessel, start } in &walls.riders {
             let (particle, near) = (usize::from(particle), &walls.near);
             let spot = self.spot((first, motions), groups, particle);
             let (way, fixed) = (
