@@ -40,9 +40,12 @@ impl Cells {
     #[inline]
     fn bucket(&self, [x, y, z]: Cell) -> usize {
         // Cells that follow each other along x share a line of the cache.
-        let row =
-            (y as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) ^ (z as u64).wrapping_mul(0xC2B2_AE3D_27D4_EB4F);
-        ((row >> 32).wrapping_add(x as u64) & (self.heads.len() as u64 - 1)) as usize
+        let row = (y as u64)
+            .wrapping_mul(0xC13F_A9A9_02A6_328F)
+            .wrapping_add((z as u64).wrapping_mul(0x91E1_0DA5_C79E_7B1D));
+        // The highest bits of these multiples spread the rows most evenly.
+        (row.rotate_left(self.heads.len().trailing_zeros()).wrapping_add(x as u64)
+            & (self.heads.len() as u64 - 1)) as usize
     }
 
     /// Enters those of `len` items that it lacks. It has at least half as many buckets as are wanted.
@@ -63,8 +66,10 @@ impl Cells {
     /// The items in a cell, descending.
     #[inline]
     pub fn members(&self, cell: Cell, cell_of: impl Fn(usize) -> Cell) -> impl Iterator<Item = usize> {
+        // Comparing the arrays would go through memory, and stall.
+        let is_same = move |[x, y, z]: Cell| (x ^ cell[0]) | (y ^ cell[1]) | (z ^ cell[2]) == 0;
         let item = |link: u32| (link != END).then_some(link as usize);
         std::iter::successors(item(self.heads[self.bucket(cell)]), move |&last| item(self.links[last]))
-            .filter(move |&own| cell_of(own) == cell)
+            .filter(move |&own| is_same(cell_of(own)))
     }
 }
